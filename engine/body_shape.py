@@ -1,0 +1,24 @@
+"""The size and abilities of a walking body, shared by the bake and the mover."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from defilade.engine.limits import Limits, Share
+
+GRAVITY = 15.0  # m/s²; brisker than the Earth's, as in most shooters
+
+
+@dataclass(frozen=True, slots=True)
+class BodyShape:
+    radius: Annotated[float, Limits(0.1, 2)] = 0.35  # metres
+    height: Annotated[float, Limits(0.5, 5)] = 1.8  # metres, standing
+    crouch_height: Annotated[float, Limits(0.3, 5)] = 1.1  # metres
+    eye_depth: Annotated[float, Limits(0, 1)] = 0.15  # metres from the top of the head down to the eyes
+    run_speed: Annotated[float, Limits(0.1, 20)] = 5.0  # m/s
+    crouch_pace: Share = 0.5  # of the run speed
+    acceleration: Annotated[float, Limits(1, 500)] = 35.0  # m/s²
+    step: Annotated[float, Limits(0, 2)] = 0.4  # metres climbed without a jump
+    slope: Annotated[float, Limits(1, 85)] = 46.0  # degrees
+    jump_height: Annotated[float, Limits(0, 10)] = 1.0  # metres that the feet rise, untucked
+    tuck: Annotated[float, Limits(0, 2)] = 0.4  # metres more, by crouching in the air
+    safe_drop: Annotated[float, Limits(0, 30)] = 5.0  # metres; bots plan no longer fall

@@ -1,0 +1,97 @@
+"""What an import yields: plain geometry and markup, shared by the simulation and the viewer."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from defilade.engine.arrays import Floats, Vec3
+from defilade.engine.errors import Problem
+from defilade.engine.packed_scene import PackedScene
+
+MarkerKind: TypeAlias = Literal[
+    "spawn", "patrol", "patrol_area", "cover", "region", "site", "hold", "choke", "link", "area", "bounds",
+    "ammo",
+]  # fmt: skip
+
+
+@dataclass(frozen=True, slots=True)
+class Surface:
+    """What a mesh does to bodies, sight and shots."""
+
+    solid: bool = True  # stops bodies
+    concealment: float = 1.0  # share of sight stopped
+    protection: float = 1.0  # share of a shot's damage stopped
+    destructible: bool = False
+    health: float = 100.0  # damage that destroys it, if destructible
+    explosive: bool = False  # implies destructible
+    movable: bool = False
+    navigation_only: bool = False  # a "-navmesh" mesh: ground to bake, and nothing else
+    area: str = ""  # the navigation area of its walkable faces
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Material:
+    name: str = ""
+    colour: tuple[float, float, float, float] = (0.8, 0.8, 0.8, 1.0)  # linear RGBA
+    texture: bytes | None = None  # the base colour image, still encoded
+    metallic: float = 0.0
+    roughness: float = 1.0
+    emission: Vec3 = (0.0, 0.0, 0.0)
+    alpha_mode: Literal["OPAQUE", "MASK", "BLEND"] = "OPAQUE"
+    double_sided: bool = False
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Part:
+    """The triangles of one node that share a material, placed in the world and wound outwards."""
+
+    node: int  # index into the packed scene
+    vertices: Floats  # (n, 3)
+    faces: NDArray[np.int32]  # (m, 3)
+    surface: Surface = Surface()
+    material: Material = field(default_factory=Material)
+    visible: bool = True
+    normals: NDArray[np.float32] | None = None  # (n, 3)
+    uvs: NDArray[np.float32] | None = None  # (n, 2), glTF's way: v runs down the image
+    colours: NDArray[np.float32] | None = None  # (n, 4), linear
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Marker:
+    kind: MarkerKind
+    path: str  # of its node
+    position: Vec3
+    label: str = ""  # "A" for site_A, "Long" for region_Long, a patrol's route, an area's name
+    team: Literal["red", "blue"] | None = None
+    yaw: float = 0.0  # degrees
+    extent: Vec3 | None = None  # half sizes of its box, turned by yaw; None if the author gave no size
+    points: tuple[Vec3, ...] = ()  # a patrol's stops in order, or a link's two ends
+    waits: tuple[float, ...] = ()  # seconds at each of a patrol's stops
+    options: Mapping[str, Any] = field(default_factory=dict)  # parsed: weight, cost, kind, one_way, ...
+
+
+@dataclass(frozen=True, slots=True)
+class GeometrySummary:
+    """The whole default scene as placed, before markup."""
+
+    triangles: int
+    area: float  # m²
+    min: Vec3
+    max: Vec3
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class ImportedScene:
+    name: str  # for messages: the file's name
+    scene: PackedScene
+    parts: tuple[Part, ...]
+    markers: tuple[Marker, ...]
+    geometry: GeometrySummary
+    problems: tuple[Problem, ...] = ()
+    digest: str = ""  # of the content, whatever the file is called
+    sources: tuple[Path, ...] = ()  # the file, then each external file that it uses
+    scale: float = 1.0  # already applied
