@@ -1,1 +1,37 @@
 """The engine: worlds, scenes, navigation, physics and map knowledge. It knows nothing of bots."""
+
+from defilade.engine.body_shape import BodyShape
+from defilade.engine.columns import Column, ColumnComponent, Table, VectorColumn
+from defilade.engine.debug_draw import DebugDraw, DebugLayer
+from defilade.engine.errors import DefiladeError, InputError, Problem, UnplayableLevel
+from defilade.engine.input_map import InputMap
+from defilade.engine.packed_scene import PackedNode, PackedScene
+from defilade.engine.scene_tree import ChildOf, Groups, Name, Node, SceneTree
+from defilade.engine.streams import Stream
+from defilade.engine.transform import Transform
+from defilade.engine.world import World
+
+__all__ = [
+    "BodyShape",
+    "ChildOf",
+    "Column",
+    "ColumnComponent",
+    "DebugDraw",
+    "DebugLayer",
+    "DefiladeError",
+    "Groups",
+    "InputError",
+    "InputMap",
+    "Name",
+    "Node",
+    "PackedNode",
+    "PackedScene",
+    "Problem",
+    "SceneTree",
+    "Stream",
+    "Table",
+    "Transform",
+    "UnplayableLevel",
+    "VectorColumn",
+    "World",
+]

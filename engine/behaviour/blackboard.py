@@ -1,0 +1,29 @@
+"""A blackboard whose keys carry their types, so that mypy checks each read and write."""
+
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Key(Generic[T]):
+    name: str
+    default: T  # shared by every blackboard, so keep it immutable
+
+
+@dataclass(slots=True)
+class Blackboard:
+    values: dict[str, Any] = field(default_factory=dict)
+
+    def __getitem__(self, key: Key[T]) -> T:
+        return self.values.get(key.name, key.default)  # type: ignore[no-any-return]
+
+    def __setitem__(self, key: Key[T], value: T) -> None:
+        self.values[key.name] = value
+
+    def __delitem__(self, key: Key[Any]) -> None:
+        self.values.pop(key.name, None)
+
+    def __contains__(self, key: Key[Any]) -> bool:
+        return key.name in self.values

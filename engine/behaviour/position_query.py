@@ -1,0 +1,150 @@
+"""Chooses a position: generate, filter, score, run the costly tests on the best first, fall back."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeAlias, TypeVar
+
+import numpy as np
+
+from defilade.engine.arrays import Floats, Ints, Vec3
+from defilade.engine.vectors import as_vec3
+
+C = TypeVar("C")
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+@dataclass(slots=True)
+class Candidates:
+    ids: Ints  # of cover spots or cells, as the generator chooses
+    positions: Floats
+    notes: dict[str, Any] = field(default_factory=dict)  # arrays that one term leaves for the next
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def take(self, rows: Ints) -> Candidates:
+        notes = {name: values[rows] for name, values in self.notes.items()}
+        return Candidates(self.ids[rows], self.positions[rows], notes)
+
+
+# Given all the candidates at once, a test returns a flag for each and a term a score, usually 0 to 1.
+Term: TypeAlias = Callable[[C, Candidates], Any]
+
+
+def costly(term: F) -> F:
+    """Mark a test or term that casts rays or plans paths, so that only the best candidates meet it."""
+    term.costly = True  # type: ignore[attr-defined]
+    return term
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    id: int
+    position: Vec3
+    score: float | None
+    terms: dict[str, float]  # weighted
+    outcome: str  # "chosen", "outscored", "not tested", or "failed NAME"
+
+
+@dataclass(slots=True)
+class QueryResult:
+    name: str
+    candidates: Candidates
+    tests: list[str]
+    failed: Ints  # for each candidate, an index into `tests`; -1 if it passed all; -2 if not tested
+    terms: dict[str, tuple[Ints, Floats]]  # the rows that each term scored, and its weighted scores
+    best: int = -1  # the row of the winner
+    score: float = 0.0
+    notes: dict[str, Any] = field(default_factory=dict)  # the winner's
+    earlier: QueryResult | None = None  # the query that found nothing and fell back to this one
+
+    @property
+    def found(self) -> bool:
+        return self.best >= 0
+
+    @property
+    def id(self) -> int | None:
+        return int(self.candidates.ids[self.best]) if self.found else None
+
+    @property
+    def position(self) -> Vec3 | None:
+        return as_vec3(self.candidates.positions[self.best]) if self.found else None
+
+    def explain(self) -> list[Verdict]:
+        """Every candidate: the winner, then by score, then the rejected."""
+        terms: list[dict[str, float]] = [{} for _ in range(len(self.candidates))]
+        for name, (rows, scores) in self.terms.items():
+            for row, score in zip(rows.tolist(), scores.tolist(), strict=True):
+                terms[row][name] = score
+        ranked = []
+        for row, failed in enumerate(self.failed.tolist()):
+            rank = 0 if row == self.best else 3 if failed >= 0 else -failed
+            outcome = (
+                ("chosen", "outscored", "not tested")[rank] if rank < 3 else f"failed {self.tests[failed]}"
+            )
+            total = sum(terms[row].values()) if terms[row] else None
+            spot, position = int(self.candidates.ids[row]), as_vec3(self.candidates.positions[row])
+            ranked.append((rank, -(total or 0), row, Verdict(spot, position, total, terms[row], outcome)))
+        return [verdict for *_, verdict in sorted(ranked)]
+
+
+@dataclass(frozen=True)
+class PositionQuery(Generic[C]):
+    generate: Callable[[C], Candidates]
+    require: Sequence[Term[C]] = ()
+    prefer: Mapping[Term[C], float] = field(default_factory=dict)
+    fallback: PositionQuery[C] | None = None
+    name: str = "position"
+    batch: int = 12  # candidates that meet the costly tests together
+    most_tested: int = 48
+
+    def plus(
+        self, require: Sequence[Term[C]] = (), prefer: Mapping[Term[C], float] | None = None
+    ) -> PositionQuery[C]:
+        """This query and its fallbacks, with more tests and terms or other weights."""
+        return dataclasses.replace(
+            self,
+            require=[*self.require, *require],
+            prefer={**self.prefer, **(prefer or {})},
+            fallback=self.fallback and self.fallback.plus(require, prefer),
+        )
+
+    def run(self, context: C, earlier: QueryResult | None = None) -> QueryResult:
+        candidates = self.generate(context)
+        names = [test.__name__ for test in self.require]
+        result = QueryResult(self.name, candidates, names, np.full(len(candidates), -2), {}, earlier=earlier)
+        rows, kept, scores = self._judge(context, result, np.arange(len(candidates)), candidates, False)
+        ranking = np.argsort(-scores, kind="stable")[: self.most_tested]
+        for start in range(0, len(ranking), self.batch):
+            chosen = ranking[start : start + self.batch]
+            passed, finalists, more = self._judge(context, result, rows[chosen], kept.take(chosen), True)
+            if len(passed):
+                totals = scores[np.searchsorted(rows, passed)] + more
+                winner = int(totals.argmax())
+                result.failed[passed] = -1
+                result.best, result.score = int(passed[winner]), float(totals[winner])
+                result.notes = {name: values[winner].tolist() for name, values in finalists.notes.items()}
+                return result
+        return self.fallback.run(context, result) if self.fallback else result
+
+    def _judge(
+        self, context: C, result: QueryResult, rows: Ints, candidates: Candidates, is_costly: bool
+    ) -> tuple[Ints, Candidates, Floats]:
+        """Apply the cheap or the costly tests, and score those that pass."""
+        for number, test in enumerate(self.require):
+            if len(rows) and hasattr(test, "costly") == is_costly:
+                passes = np.asarray(test(context, candidates), bool)
+                keep = passes.nonzero()[0]
+                if len(keep) < len(rows):
+                    result.failed[rows[~passes]] = number
+                    rows, candidates = rows[keep], candidates.take(keep)
+        total = np.zeros(len(rows))
+        for term, weight in self.prefer.items():
+            if len(rows) and hasattr(term, "costly") == is_costly:
+                scores = np.multiply(term(context, candidates), float(weight))
+                result.terms[term.__name__] = (rows, scores)
+                total += scores
+        return rows, candidates, total

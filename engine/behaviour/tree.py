@@ -1,0 +1,177 @@
+"""Behaviour trees. One tree serves any number of agents; each agent keeps a `TreeState`."""
+
+from __future__ import annotations
+
+import copy
+import enum
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+A = TypeVar("A")
+
+
+class Status(enum.IntEnum):
+    FAILURE = 0
+    SUCCESS = 1
+    RUNNING = 2
+
+
+FAILURE, SUCCESS, RUNNING = Status.FAILURE, Status.SUCCESS, Status.RUNNING
+
+
+@dataclass(slots=True)
+class TreeState:
+    """Plain data, keyed by each node's place in the tree."""
+
+    now: float = 0.0  # seconds, at the last tick
+    statuses: dict[int, Status] = field(default_factory=dict)  # of the nodes that the last tick reached
+    acting: list[int] = field(default_factory=list)  # the actions that are running
+    marks: dict[int, float] = field(default_factory=dict)  # what running nodes note for the next tick
+    previous: dict[int, float] = field(default_factory=dict)  # the marks of the tick before
+    timers: dict[int, float] = field(default_factory=dict)  # notes that outlast a run
+
+
+class Node(Generic[A]):
+    """Subclasses implement `tick`, and note their result in `state.statuses`."""
+
+    is_guard = False  # it only asks, so a running sequence asks it again on every tick
+    is_parallel = False
+
+    def __init__(self, *children: Node[A], name: str = "") -> None:
+        for child in children:
+            if not isinstance(child, Node):
+                raise TypeError(f"{child!r} is not a tree node. Mark it with @condition or @action.")
+        self.children = children
+        self.name = name or type(self).__name__
+        self.index = 0
+
+    def tick(self, agent: A, state: TreeState) -> Status:
+        raise NotImplementedError
+
+
+class Condition(Node[A]):
+    is_guard = True
+
+    def __init__(self, test: Callable[[A], object], name: str = "") -> None:
+        super().__init__(name=name or test.__name__)
+        self.test = test
+
+    def __call__(self, agent: A) -> bool:
+        return bool(self.test(agent))
+
+    def tick(self, agent: A, state: TreeState) -> Status:
+        status = state.statuses[self.index] = SUCCESS if self.test(agent) else FAILURE
+        return status
+
+
+class Action(Node[A]):
+    """Does something, and returns a `Status`; True and None mean success, and False failure.
+
+    `on_stop` is called once when a running action ends or is interrupted, and always before the
+    action that takes its place starts.
+    """
+
+    def __init__(
+        self,
+        run: Callable[[A], Status | bool | None],
+        name: str = "",
+        on_start: Callable[[A], object] | None = None,
+        on_stop: Callable[[A], object] | None = None,
+    ) -> None:
+        super().__init__(name=name or run.__name__)
+        self.run, self.on_start, self.on_stop = run, on_start, on_stop
+        self.rivals: dict[int, Action[A]] = {}  # the actions that cannot run beside this one
+
+    def __call__(self, agent: A) -> Status | bool | None:
+        return self.run(agent)
+
+    def tick(self, agent: A, state: TreeState) -> Status:
+        acting, index = state.acting, self.index
+        resumed = index in acting
+        if not resumed:
+            for rival in [self.rivals[other] for other in acting if other in self.rivals]:
+                rival.stop(agent, state)
+            if self.on_start:
+                self.on_start(agent)
+        result = self.run(agent)
+        if result is RUNNING:
+            status = RUNNING
+            if not resumed:
+                acting.append(index)
+        else:
+            status = SUCCESS if result or result is None else FAILURE
+            if resumed:
+                self.stop(agent, state)
+        state.statuses[index] = status
+        return status
+
+    def stop(self, agent: A, state: TreeState) -> None:
+        state.acting.remove(self.index)
+        if self.on_stop:
+            self.on_stop(agent)
+
+
+def condition(test: Callable[[A], object]) -> Condition[A]:
+    return Condition(test)
+
+
+def action(run: Callable[[A], Status | bool | None]) -> Action[A]:
+    return Action(run)
+
+
+def abandon(node: Node[A], agent: A, state: TreeState) -> None:
+    """Interrupt whatever is running at or below `node`."""
+    state.marks.pop(node.index, None)
+    if isinstance(node, Action) and node.index in state.acting:
+        node.stop(agent, state)
+    for child in node.children:
+        abandon(child, agent, state)
+
+
+class Tree(Generic[A]):
+    def __init__(self, root: Node[A]) -> None:
+        self.nodes: list[Node[A]] = []  # parents first; a node's `index` is its place here
+        self.depths: list[int] = []
+        self._actions: dict[int, Action[A]] = {}
+        self.root = self._adopt(root, 0)
+        self._find_rivals(self.root)
+
+    def tick(self, agent: A, state: TreeState, now: float = 0.0) -> Status:
+        state.now, state.previous, state.marks = now, state.marks, {}
+        statuses = state.statuses = {}
+        status = self.root.tick(agent, state)
+        for index in state.acting[:]:
+            if index not in statuses:
+                if index in self._actions:
+                    self._actions[index].stop(agent, state)
+                else:  # left by a tree that has since been swapped for this one
+                    state.acting.remove(index)
+        return status
+
+    def interrupt(self, agent: A, state: TreeState) -> None:
+        abandon(self.root, agent, state)
+
+    def doing(self, state: TreeState) -> str:
+        """The name of the first running action, or nothing."""
+        return self.nodes[state.acting[0]].name if state.acting else ""
+
+    def _adopt(self, original: Node[A], depth: int) -> Node[A]:
+        # Copied, so that one node can stand in several places and several trees.
+        node = copy.copy(original)
+        node.index = len(self.nodes)
+        self.nodes.append(node)
+        self.depths.append(depth)
+        if isinstance(node, Action):
+            node.rivals = {}
+            self._actions[node.index] = node
+        node.children = tuple(self._adopt(child, depth + 1) for child in original.children)
+        return node
+
+    def _find_rivals(self, node: Node[A]) -> list[Action[A]]:
+        branches = [self._find_rivals(child) for child in node.children]
+        below = [leaf for branch in branches for leaf in branch]
+        for branch in () if node.is_parallel else branches:
+            for leaf in branch:
+                leaf.rivals |= {other.index: other for other in below if other not in branch}
+        return [node] if isinstance(node, Action) else below

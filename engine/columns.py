@@ -1,0 +1,173 @@
+"""Hot components: ordinary attributes for one entity, NumPy columns for a batch of them.
+
+A component in a `Table` is a view over its row, never a copy, so both ways see one truth.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any, ClassVar, Generic, Self, TypeVar, overload
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from defilade.engine.arrays import Ints
+from defilade.engine.errors import suggestion
+
+T = TypeVar("T")
+
+
+class Column(Generic[T]):
+    """A number or a flag. On the class it is the key to the whole column: `table[Health.current]`."""
+
+    def __init__(self, default: T, dtype: DTypeLike | None = None) -> None:
+        self.default = default
+        self.blank = np.array([default], dtype)
+        if self.blank.dtype.kind == "i":
+            self.blank = self.blank.astype(np.int64)
+        self.name = ""
+        self.slot = 0
+
+    @overload
+    def __get__(self, view: None, owner: type) -> Self: ...
+    @overload
+    def __get__(self, view: ColumnComponent, owner: type) -> T: ...
+    def __get__(self, view: ColumnComponent | None, owner: type) -> Any:
+        return self if view is None else view._cells[self.slot][view._row]
+
+    def __set__(self, view: ColumnComponent, value: T) -> None:
+        view._cells[self.slot][view._row] = value
+
+    def cells(self, array: NDArray[Any]) -> Any:
+        # A memoryview yields plain Python numbers, four times faster than indexing the array.
+        return memoryview(array)
+
+
+class VectorColumn(Column[T]):
+    """A few floats, read and written as a tuple."""
+
+    @overload
+    def __get__(self, view: None, owner: type) -> Self: ...
+    @overload
+    def __get__(self, view: ColumnComponent, owner: type) -> T: ...
+    def __get__(self, view: ColumnComponent | None, owner: type) -> Any:
+        return self if view is None else tuple(view._cells[self.slot][view._row].tolist())
+
+    def cells(self, array: NDArray[Any]) -> Any:
+        return array
+
+
+class ArrayColumn(Column[Any]):
+    """A small array or record that only batch code reads."""
+
+    def cells(self, array: NDArray[Any]) -> Any:
+        return array
+
+
+class ColumnComponent:
+    """Subclass it with `Column` attributes; construct it with keywords, as a dataclass."""
+
+    __slots__ = ("_cells", "_row")
+    columns: ClassVar[dict[str, Column[Any]]] = {}
+
+    def __init_subclass__(cls) -> None:
+        cls.columns = dict(cls.columns)
+        for name, column in vars(cls).items():
+            if isinstance(column, Column):
+                column.name, column.slot = name, len(cls.columns)
+                cls.columns[name] = column
+
+    def __init__(self, *ordered: Any, **values: Any) -> None:
+        self._cells: list[Any] = [column.cells(column.blank.copy()) for column in self.columns.values()]
+        self._row = 0
+        for name, value in (dict(zip(self.columns, ordered, strict=False)) | values).items():
+            if name not in self.columns:
+                raise TypeError(f'{type(self).__name__} has no "{name}".{suggestion(name, self.columns)}')
+            setattr(self, name, value)
+
+    def values(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.columns}
+
+    def reset(self, *names: str) -> None:
+        """Return the named fields to their defaults."""
+        for name in names:
+            setattr(self, name, self.columns[name].default)
+
+    def __repr__(self) -> str:
+        shown = (name for name, column in self.columns.items() if not isinstance(column, ArrayColumn))
+        return f"{type(self).__name__}({', '.join(f'{name}={getattr(self, name)!r}' for name in shown)})"
+
+
+class Table:
+    """One row for each entity that has all of `kinds`, in the order in which they joined."""
+
+    def __init__(self, kinds: Sequence[type[ColumnComponent]]) -> None:
+        self.kinds = tuple(kinds)
+        self.ids: Ints = np.zeros(0, np.int64)
+        self.row_of: dict[int, int] = {}
+        self.version = 0  # rises whenever arrays taken from the table go stale
+        self._storage = {column: column.blank[:0] for kind in kinds for column in kind.columns.values()}
+        self._arrays: dict[Column[Any], NDArray[Any]] = {}
+        self._cells: dict[type, list[Any]] = {kind: [] for kind in kinds}
+        self._views: list[dict[type, ColumnComponent]] = []
+        self._publish()
+
+    def __len__(self) -> int:
+        return len(self._views)
+
+    def __getitem__(self, column: Column[Any]) -> NDArray[Any]:
+        return self._arrays[column]
+
+    def put(self, entity: int, components: Iterable[ColumnComponent]) -> None:
+        """Move the components' values into the entity's row, and make them views of it."""
+        if entity not in self.row_of:
+            self._append(entity)
+        row = self.row_of[entity]
+        for component in components:
+            kind = type(component)
+            if (replaced := self._views[row].get(kind)) is component:
+                continue
+            if replaced is not None:
+                _detach(replaced)
+            for name, column in kind.columns.items():
+                self._arrays[column][row] = getattr(component, name)
+            component._cells, component._row = self._cells[kind], row
+            self._views[row][kind] = component
+
+    def drop(self, entity: int) -> None:
+        row = self.row_of[entity]
+        for component in self._views.pop(row).values():
+            _detach(component)
+        self._storage = {column: np.delete(array, row, axis=0) for column, array in self._storage.items()}
+        self.ids = np.delete(self.ids, row)
+        self.row_of = {entity: row for row, entity in enumerate(self.ids.tolist())}
+        for row, views in enumerate(self._views):
+            for component in views.values():
+                component._row = row
+        self._publish()
+
+    def clear(self) -> None:
+        # Components that are still held elsewhere keep the old arrays.
+        self._storage = {column: column.blank[:0] for column in self._storage}
+        self._cells = {kind: [] for kind in self.kinds}
+        self.ids, self.row_of, self._views = self.ids[:0], {}, []
+        self._publish()
+
+    def _append(self, entity: int) -> None:
+        row = self.row_of[entity] = len(self._views)
+        self._views.append({})
+        self.ids = np.append(self.ids, entity)
+        for column, array in self._storage.items():
+            if len(array) <= row:
+                self._storage[column] = np.concatenate([array, np.repeat(column.blank, row + 1, axis=0)])
+        self._publish()
+
+    def _publish(self) -> None:
+        self.version += 1
+        self._arrays = {column: array[: len(self)] for column, array in self._storage.items()}
+        for kind in self.kinds:
+            self._cells[kind][:] = [column.cells(self._arrays[column]) for column in kind.columns.values()]
+
+
+def _detach(component: ColumnComponent) -> None:
+    component._cells, component._row = type(component)(**component.values())._cells, 0

@@ -1,0 +1,144 @@
+"""Turns components into JSON-ready data and back. Reading it back never imports or runs anything."""
+
+import base64
+import dataclasses
+import enum
+import math
+import sys
+import weakref
+from collections import deque
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from defilade.engine.columns import ColumnComponent
+from defilade.engine.errors import InputError
+
+_COLLECTIONS: dict[str, Any] = {"tuple": tuple, "set": set, "frozenset": frozenset}
+# Classes defined inside a function cannot be found by name, so those that were saved are remembered.
+_saved_classes: weakref.WeakValueDictionary[str, type] = weakref.WeakValueDictionary()
+
+
+def to_plain(value: Any) -> Any:
+    kind = type(value)
+    if value is None or kind in (bool, int, str):
+        return value
+    if kind is float:
+        return value if math.isfinite(value) else {"$": "float", "of": repr(value)}
+    if kind is list:
+        return [to_plain(item) for item in value]
+    if kind is tuple:
+        return {"$": "tuple", "of": [to_plain(item) for item in value]}
+    if kind is dict:
+        return {"$": "dict", "of": [[to_plain(key), to_plain(item)] for key, item in value.items()]}
+    if kind in (set, frozenset):
+        return {"$": kind.__name__, "of": sorted(map(to_plain, value), key=repr)}
+    if kind is deque:
+        return {"$": "deque", "of": [to_plain(item) for item in value], "maxlen": value.maxlen}
+    if kind in (bytes, bytearray):
+        return {"$": kind.__name__, "of": base64.b64encode(value).decode()}
+    if isinstance(value, np.ndarray | np.void):
+        return _array_to_plain(np.asarray(value))
+    if isinstance(value, np.generic):
+        return to_plain(value.item())
+    return _object_to_plain(value)
+
+
+def from_plain(data: Any) -> Any:
+    if type(data) is list:
+        return [from_plain(item) for item in data]
+    if type(data) is not dict:
+        return data
+    tag, content = data["$"], data["of"]
+    if tag in _COLLECTIONS:
+        return _COLLECTIONS[tag](map(from_plain, content))
+    match tag:
+        case "float":
+            return float(content)
+        case "dict":
+            return {from_plain(key): from_plain(item) for key, item in content}
+        case "deque":
+            return deque(map(from_plain, content), data["maxlen"])
+        case "bytes":
+            return base64.b64decode(content)
+        case "bytearray":
+            return bytearray(base64.b64decode(content))
+        case "array":
+            flat = np.frombuffer(base64.b64decode(content), _dtype(data["dtype"]))
+            return flat.reshape(data["shape"]).copy()
+    return _object_from_plain(_class_named(tag), content)
+
+
+def fields_of(component: Any) -> dict[str, Any]:
+    """The fields of a dataclass or a column component, by name."""
+    if isinstance(component, ColumnComponent):
+        return component.values()
+    return {name: getattr(component, name) for name in _field_names(type(component))}  # type: ignore[arg-type]
+
+
+@cache
+def _field_names(kind: type) -> tuple[str, ...]:
+    return tuple(field.name for field in dataclasses.fields(kind))
+
+
+def _array_to_plain(array: Any) -> dict[str, Any]:
+    if array.dtype.hasobject:
+        raise InputError("An array of Python objects cannot be saved. Keep them in a list.")
+    content = base64.b64encode(array.tobytes()).decode()
+    dtype = to_plain(np.lib.format.dtype_to_descr(array.dtype))
+    return {"$": "array", "of": content, "dtype": dtype, "shape": list(array.shape)}
+
+
+def _dtype(described: Any) -> Any:
+    return np.lib.format.descr_to_dtype(from_plain(described))
+
+
+def _is_saveable(kind: type) -> bool:
+    named_tuple = issubclass(kind, tuple) and hasattr(kind, "_fields")
+    return named_tuple or dataclasses.is_dataclass(kind) or issubclass(kind, ColumnComponent | enum.Enum)
+
+
+def _object_to_plain(value: Any) -> dict[str, Any]:
+    kind = type(value)
+    if not _is_saveable(kind):
+        raise InputError(
+            f"A {kind.__qualname__} cannot be saved. Keep a match's state in dataclasses, enums, "
+            "numbers, text, arrays and the built-in collections."
+        )
+    name = f"{kind.__module__}:{kind.__qualname__}"
+    _saved_classes[name] = kind
+    if isinstance(value, enum.Enum):
+        return {"$": name, "of": to_plain(value.value)}
+    fields = value._asdict() if isinstance(value, tuple) else fields_of(value)  # type: ignore[attr-defined]
+    return {"$": name, "of": {field: to_plain(item) for field, item in fields.items()}}
+
+
+def _class_named(name: str) -> Any:
+    module, _, qualified = name.partition(":")
+    found: Any = sys.modules.get(module)
+    for part in qualified.split("."):
+        found = getattr(found, "__dict__", {}).get(part)
+    found = found or _saved_classes.get(name)
+    if not isinstance(found, type) or not _is_saveable(found):
+        raise InputError(f'The saved match holds a "{name}", which is unknown here. Import it first.')
+    return found
+
+
+def _object_from_plain(kind: Any, content: Any) -> Any:
+    if issubclass(kind, enum.Enum):
+        return kind(from_plain(content))
+    fields = {name: from_plain(item) for name, item in content.items()}
+    if not dataclasses.is_dataclass(kind):
+        return kind(**fields)
+    value = object.__new__(kind)  # type: ignore[arg-type]
+    for field in dataclasses.fields(kind):
+        # A field added since the save takes its default.
+        if field.name in fields:
+            item = fields[field.name]
+        elif field.default_factory is not dataclasses.MISSING:
+            item = field.default_factory()
+        elif (item := field.default) is dataclasses.MISSING:
+            raise KeyError(field.name)
+        object.__setattr__(value, field.name, item)
+    return value

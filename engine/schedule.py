@@ -1,0 +1,57 @@
+"""Systems in named phases, run in a fixed order and timed one by one."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from time import perf_counter
+from typing import Generic, TypeVar
+
+from defilade.engine.errors import InputError, suggestion
+
+Context = TypeVar("Context")
+
+PHASES = ("input", "sense", "coordinate", "decide", "control", "move", "fire", "resolve", "flush")
+
+
+@dataclass(slots=True)
+class ScheduledSystem(Generic[Context]):
+    name: str
+    phase: str
+    run: Callable[[Context], object]
+    last_seconds: float = 0.0  # wall clock, for monitors only
+    total_seconds: float = 0.0
+
+
+class Schedule(Generic[Context]):
+    def __init__(self, phases: Sequence[str] = PHASES) -> None:
+        self.phases = tuple(phases)
+        self.systems: list[ScheduledSystem[Context]] = []
+
+    def add(self, system: Callable[[Context], object], phase: str, name: str | None = None) -> None:
+        """Run `system` after those already in `phase`."""
+        if phase not in self.phases:
+            raise InputError(
+                f'There is no phase "{phase}".{suggestion(phase, self.phases)} '
+                f"The phases are {', '.join(self.phases)}."
+            )
+        name = name or str(getattr(system, "__name__", type(system).__name__))
+        added = [*self.systems, ScheduledSystem(name, phase, system)]
+        self.systems = sorted(added, key=lambda each: self.phases.index(each.phase))
+
+    def remove(self, name: str) -> None:
+        names = [system.name for system in self.systems]
+        if name not in names:
+            raise InputError(f'No system is called "{name}".{suggestion(name, names)}')
+        self.systems = [system for system in self.systems if system.name != name]
+
+    def run(self, context: Context) -> None:
+        started = perf_counter()
+        for system in self.systems:
+            system.run(context)
+            ended = perf_counter()
+            system.last_seconds = ended - started
+            system.total_seconds += ended - started
+            started = ended
+
+    def timings(self) -> dict[str, float]:
+        """Wall-clock seconds spent in each system so far."""
+        return {system.name: system.total_seconds for system in self.systems}

@@ -1,0 +1,46 @@
+"""Where a thing is, relative to its parent in the scene tree."""
+
+import math
+
+import numpy as np
+
+from defilade.engine.arrays import Floats, Vec3
+from defilade.engine.columns import Column, ColumnComponent, VectorColumn
+
+
+class Transform(ColumnComponent):
+    __slots__ = ()
+    position = VectorColumn[Vec3]((0.0, 0.0, 0.0))  # metres, Z up; a body's is at its feet
+    yaw = Column(0.0)  # degrees about Z, 0 along +Y, counter-clockwise from above
+    pitch = Column(0.0)  # degrees, up is positive
+    roll = Column(0.0)  # degrees about the forward axis
+    scale = VectorColumn[Vec3]((1.0, 1.0, 1.0))
+
+
+def matrix_of(transform: Transform) -> Floats:
+    angles = [math.radians(angle) for angle in (transform.yaw, transform.pitch, transform.roll)]
+    (cy, cp, cr), (sy, sp, sr) = map(math.cos, angles), map(math.sin, angles)
+    matrix = np.eye(4)
+    matrix[:3, :3] = [
+        [cy * cr - sy * sp * sr, -sy * cp, cy * sr + sy * sp * cr],
+        [sy * cr + cy * sp * sr, cy * cp, sy * sr - cy * sp * cr],
+        [-cp * sr, sp, cp * cr],
+    ]
+    matrix[:3, :3] *= transform.scale
+    matrix[:3, 3] = transform.position
+    return matrix
+
+
+def transform_of(matrix: Floats) -> Transform:
+    """The transform nearest to a 4x4 matrix. Shear is lost."""
+    scale = np.linalg.norm(matrix[:3, :3], axis=0)
+    if np.linalg.det(matrix[:3, :3]) < 0:
+        scale[0] *= -1
+    turn = (matrix[:3, :3] / np.where(scale == 0, 1, scale)).tolist()
+    level = math.hypot(turn[0][1], turn[1][1])
+    if level > 1e-9:
+        yaw, roll = math.atan2(-turn[0][1], turn[1][1]), math.atan2(-turn[2][0], turn[2][2])
+    else:  # facing straight up or down, where yaw and roll are one turn
+        yaw, roll = math.atan2(turn[1][0], turn[0][0]), 0.0
+    angles = map(math.degrees, (yaw, math.atan2(turn[2][1], level), roll))
+    return Transform(matrix[:3, 3], *angles, scale)

@@ -1,0 +1,52 @@
+"""Sums on single vectors, in plain floats: NumPy is thirty times slower for one."""
+
+import math
+
+from defilade.engine.arrays import Vec3
+
+
+def raised(point: Vec3, height: float) -> Vec3:
+    return point[0], point[1], point[2] + height
+
+
+def between(start: Vec3, end: Vec3, share: float) -> Vec3:
+    return (
+        start[0] + (end[0] - start[0]) * share,
+        start[1] + (end[1] - start[1]) * share,
+        start[2] + (end[2] - start[2]) * share,
+    )
+
+
+def flat_distance(a: Vec3, b: Vec3) -> float:
+    return math.hypot(b[0] - a[0], b[1] - a[1])
+
+
+def yaw_towards(start: Vec3, end: Vec3) -> float:
+    return math.degrees(math.atan2(start[0] - end[0], end[1] - start[1]))
+
+
+def pitch_towards(start: Vec3, end: Vec3) -> float:
+    return math.degrees(math.atan2(end[2] - start[2], flat_distance(start, end)))
+
+
+def stepped(point: Vec3, yaw: float, distance: float) -> Vec3:
+    """The point `distance` metres away on the level, in the direction `yaw`."""
+    angle = math.radians(yaw)
+    return point[0] - math.sin(angle) * distance, point[1] + math.cos(angle) * distance, point[2]
+
+
+def direction(yaw: float, pitch: float) -> Vec3:
+    yaw, pitch = math.radians(yaw), math.radians(pitch)
+    level = math.cos(pitch)
+    return -math.sin(yaw) * level, math.cos(yaw) * level, math.sin(pitch)
+
+
+def turn(from_yaw: float, to_yaw: float) -> float:
+    """The shorter turn, from -180 to 180 degrees; left is positive."""
+    return (to_yaw - from_yaw + 180.0) % 360.0 - 180.0
+
+
+def as_vec3(point: object) -> Vec3:
+    """Plain floats from a row of an array, or any three numbers."""
+    x, y, z = point.tolist() if hasattr(point, "tolist") else point  # type: ignore[misc]
+    return float(x), float(y), float(z)
