@@ -1,0 +1,89 @@
+"""The arrays that a crowd works on. The caller owns them, and a copy of them is a full snapshot."""
+
+from dataclasses import dataclass, fields
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from defilade.engine.arrays import Flags, Floats, Ints
+
+__all__ = ["MOST_WAYPOINTS", "ROUTE_DTYPE", "Bodies", "Progress"]
+
+MOST_WAYPOINTS = 24
+
+ROUTE_DTYPE = np.dtype([("via", np.float32, (MOST_WAYPOINTS, 3)), ("via_count", np.int32)], align=True)
+
+
+class Progress(IntEnum):
+    IDLE = 0
+    MOVING = 1
+    ARRIVED = 2
+    UNREACHABLE = 3
+
+
+@dataclass(slots=True, eq=False)
+class Bodies:
+    """One row a body. Every array is C-contiguous."""
+
+    active: Flags
+    steered: Flags  # False: someone else writes move, jump and crouch
+    free: Flags  # a capsule that goes wherever it fits, and not only on the navmesh
+    team: Ints
+    shape: Ints  # index into the crowd's shapes
+    costs: Ints  # index into the crowd's area costs
+
+    # Written only by Crowd.move and Crowd.place.
+    position: Floats  # (n, 3), the feet
+    velocity: Floats  # (n, 3)
+    crouched: Flags
+    airborne: Flags
+
+    # Read by Crowd.steer.
+    pace: Floats  # share of the run speed
+    wants_crouch: Flags
+    noticed: Floats  # (n, 2, 3): where sensed enemies are believed to stand; NaN for none
+
+    # The controls: written by Crowd.steer for steered rows, and all that Crowd.move obeys.
+    move: Floats  # (n, 2), along the world's X and Y; its length is the share of the run speed
+    jump: Flags
+    crouch: Flags
+
+    goal: Floats  # (n, 3)
+    progress: Ints  # a Progress
+    remaining: Floats  # metres of path left
+    ahead: Floats  # (n, 3), a point some way along the path
+    route: NDArray[np.void]  # ROUTE_DTYPE; all zeros is blank
+
+    @classmethod
+    def blank(cls, count: int) -> "Bodies":
+        """Rows that are inactive, steered, at full pace and with nobody noticed."""
+        return cls(
+            active=np.zeros(count, np.bool_),
+            steered=np.ones(count, np.bool_),
+            free=np.zeros(count, np.bool_),
+            team=np.zeros(count, np.int64),
+            shape=np.zeros(count, np.int64),
+            costs=np.zeros(count, np.int64),
+            position=np.zeros((count, 3)),
+            velocity=np.zeros((count, 3)),
+            crouched=np.zeros(count, np.bool_),
+            airborne=np.zeros(count, np.bool_),
+            pace=np.ones(count),
+            wants_crouch=np.zeros(count, np.bool_),
+            noticed=np.full((count, 2, 3), np.nan),
+            move=np.zeros((count, 2)),
+            jump=np.zeros(count, np.bool_),
+            crouch=np.zeros(count, np.bool_),
+            goal=np.zeros((count, 3)),
+            progress=np.zeros(count, np.int64),
+            remaining=np.zeros(count),
+            ahead=np.zeros((count, 3)),
+            route=np.zeros(count, ROUTE_DTYPE),
+        )
+
+    def __len__(self) -> int:
+        return len(self.active)
+
+    def copy(self) -> "Bodies":
+        return Bodies(*(getattr(self, field.name).copy() for field in fields(self)))

@@ -1,0 +1,51 @@
+"""What a ray or a sweep found."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from defilade.engine.arrays import Floats, Ints, Vec3
+
+__all__ = ["Hit", "Hits", "Singles"]
+
+Singles: TypeAlias = NDArray[np.float32]
+
+
+class Hit(NamedTuple):
+    fraction: float  # of the way from start to end
+    point: Vec3  # on the surface
+    normal: Vec3  # unit, towards where the query came from
+    part: int
+
+
+@dataclass(slots=True)
+class Hits:
+    """One row a ray."""
+
+    fraction: Floats  # 1 on a miss
+    part: Ints  # -1 on a miss
+    across: Singles  # perpendicular to the triangle, of any length and either sign
+    spans: Singles  # from each ray's start to its end
+
+    @property
+    def normal(self) -> Floats:
+        """Unit normals that face the rays; zero on a miss. Worked out when asked, as few callers do."""
+        across = np.where((self.part >= 0)[:, None], self.across, 0).astype(np.float64)
+        lengths = np.maximum(np.linalg.norm(across, axis=1), 1e-30)
+        facing_away = np.einsum("ij,ij->i", across, self.spans) > 0
+        normals: Floats = across / np.where(facing_away, -lengths, lengths)[:, None]
+        return normals
+
+    def keep_nearer(self, other: "Hits") -> None:
+        nearer = other.fraction < self.fraction
+        if nearer.any():
+            self.fraction[nearer] = other.fraction[nearer]
+            self.part[nearer] = other.part[nearer]
+            self.across[nearer] = other.across[nearer]
+
+    @classmethod
+    def misses(cls, spans: Singles) -> "Hits":
+        count = len(spans)
+        return cls(np.ones(count), np.full(count, -1, np.int64), np.zeros((count, 3), np.float32), spans)
