@@ -1,0 +1,160 @@
+#!/usr/bin/env python3
+"""Set Defilade up in .venv, where that is needed, and run it.
+
+python run.py                  the viewer, with a match running
+python run.py ARGUMENTS        the `defilade` command
+python run.py test [OPTIONS]   the tests; options go to pytest
+python run.py setup            only install, with the tools for development
+"""
+
+# Only the standard library, and only syntax that an old Python can read far enough to be told so.
+import hashlib
+import importlib.util
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+OLDEST_PYTHON = (3, 11)
+BUILD_INPUTS = (
+    "pyproject.toml",
+    "CMakeLists.txt",
+    "cmake/*.cmake",
+    "cmake/*/*.py",
+    "engine/navigation/native/*",
+)
+FAILURE_LINES = 40  # of pip's output, shown when it fails
+
+
+class SetupError(Exception):
+    """Shown as a message, never as a traceback."""
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)  # standard output may be someone's --json
+
+
+def debian_package(suffix: str) -> str:
+    return f"sudo apt-get install python{sys.version_info[0]}.{sys.version_info[1]}-{suffix}"
+
+
+def check_python() -> None:
+    if sys.version_info[:2] < OLDEST_PYTHON:
+        raise SetupError(
+            f"Defilade needs Python 3.11 or newer, and this is {sys.version.split()[0]}. "
+            "Run it with a newer one, such as: python3.11 run.py"
+        )
+
+
+def check_build_tools() -> None:
+    if os.name == "nt":
+        return  # Visual Studio is not on PATH; CMake finds it, or says that it is missing
+    compilers = shlex.split(os.environ.get("CXX", ""))[:1] or ["c++", "g++", "clang++"]
+    if not any(shutil.which(compiler) for compiler in compilers):
+        cure = "xcode-select --install" if sys.platform == "darwin" else "sudo apt-get install g++"
+        raise SetupError(f"No C++ compiler was found, and the Recast binding needs one. Install one: {cure}")
+    if not Path(sysconfig.get_path("include"), "Python.h").exists():
+        raise SetupError(f"Python's C headers are missing. On Debian or Ubuntu: {debian_package('dev')}")
+
+
+def quietly(command: "list[str]", failure: str) -> None:
+    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, cwd=ROOT)
+    if done.returncode:
+        output = done.stdout.decode(errors="replace").splitlines()[-FAILURE_LINES:]
+        raise SetupError("\n".join([*output, "", failure]))
+
+
+def make_environment() -> None:
+    if importlib.util.find_spec("ensurepip") is None:
+        raise SetupError(f"Python's venv module is incomplete. On Debian or Ubuntu: {debian_package('venv')}")
+    say(f"Making a Python environment in {VENV}")
+    quietly([sys.executable, "-m", "venv", "--clear", str(VENV)], "Check that you can write to this folder.")
+
+
+def pip_install(arguments: "list[str]") -> None:
+    command = [str(PYTHON), "-m", "pip", "install", "--disable-pip-version-check", "--no-compile", *arguments]
+    quietly(command, "The install failed; the cause is above. docs/install.md lists what it needs.")
+
+
+def is_done(step: str, state: str) -> bool:
+    stamp = VENV / f"defilade-{step}.stamp"
+    return PYTHON.exists() and stamp.is_file() and stamp.read_bytes() == os.fsencode(state)
+
+
+def mark_done(step: str, state: str) -> None:
+    (VENV / f"defilade-{step}.stamp").write_bytes(os.fsencode(state))
+
+
+def build_digest() -> str:
+    """Python files are used where they lie, so only these can make an install stale."""
+    digest = hashlib.sha256()
+    for pattern in BUILD_INPUTS:
+        for path in sorted(ROOT.glob(pattern)):
+            if path.is_file():
+                digest.update(path.name.encode() + path.read_bytes())
+    return digest.hexdigest()
+
+
+def extras_for(arguments: "list[str]") -> "list[str]":
+    if arguments[:1] in (["test"], ["setup"]):
+        return ["dev"]
+    if arguments[:1] == ["bench"]:
+        return ["bench"]
+    return ["cluster"] if any(argument.startswith("--cluster") for argument in arguments) else []
+
+
+def set_up(extras: "list[str]") -> None:
+    import tomllib
+
+    if not is_done("environment", str(ROOT)):  # an environment does not survive a move
+        check_build_tools()
+        make_environment()
+        mark_done("environment", str(ROOT))
+    digest = build_digest()
+    if not is_done("build", digest):
+        check_build_tools()
+        say("Installing Defilade and compiling its Recast binding. This takes a minute or two.")
+        mark_done("build", "unfinished")
+        pip_install(["--editable", str(ROOT)])
+        mark_done("build", digest)
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    for extra in extras:
+        requirements = project["optional-dependencies"][extra]
+        if not is_done(extra, repr(requirements)):
+            say(f"Installing the '{extra}' extra.")
+            pip_install(requirements)
+            mark_done(extra, repr(requirements))
+
+
+def hand_over(arguments: "list[str]") -> int:
+    # -P keeps the current folder off sys.path, as the installed commands do.
+    command = [str(PYTHON), "-P", "-m", "defilade", *arguments]
+    if arguments[:1] == ["test"]:
+        os.chdir(ROOT)
+        command = [str(PYTHON), "-P", "-m", "pytest", "-n", "auto", "--maxprocesses", "8", *arguments[1:]]
+    os.environ["PATH"] = str(PYTHON.parent) + os.pathsep + os.environ.get("PATH", os.defpath)
+    if os.name != "nt":
+        os.execv(command[0], command)  # so that signals reach the program itself
+    return subprocess.call(command)
+
+
+def main(arguments: "list[str]") -> int:
+    try:
+        check_python()
+        set_up(extras_for(arguments))
+        return 0 if arguments == ["setup"] else hand_over(arguments)
+    except (SetupError, OSError) as error:
+        say(str(error))
+        return 2
+    except KeyboardInterrupt:
+        return 130
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,1 @@
+"""Testing bots with pytest."""
