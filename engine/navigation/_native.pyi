@@ -1,0 +1,93 @@
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from defilade.engine.arrays import Flags, Floats, Ints, Vec3
+
+MOST_TILES: int
+PLAIN_AREA: int
+NAMED_AREAS: int
+CROUCH_OFFSET: int
+FIRST_LINK_AREA: int
+BOUNDS: int
+CROUCH_FLAG: int
+FIRST_LINK_FLAG: int
+
+class Voxels:
+    def __init__(
+        self,
+        cell_size: float,
+        cell_height: float,
+        shift: float,
+        tile_cells: int,
+        radius: int,
+        stand: int,
+        crouch: int,
+        climb: int,
+        slope: float,
+        edge_error: float,
+        longest_edge: int,
+        merged_region: int,
+        detail_spacing: float,
+        detail_error: float,
+    ) -> None: ...
+    @property
+    def shift(self) -> float: ...
+    @property
+    def tile_size(self) -> float: ...
+    @property
+    def margin(self) -> float: ...
+
+class Tile:
+    @property
+    def place(self) -> tuple[int, int]: ...
+    @property
+    def polygon_count(self) -> int: ...
+    def to_bytes(self) -> bytes: ...
+    @staticmethod
+    def from_bytes(data: bytes, /) -> Tile: ...
+
+def bake_tile(
+    voxels: Voxels,
+    x: int,
+    y: int,
+    triangles: NDArray[np.float32],
+    areas: NDArray[np.uint8],
+    volumes: Floats,
+    bare: bool = False,
+) -> Tile: ...
+
+class Filter:
+    def __init__(self, costs: Sequence[float], forbidden: int, /) -> None: ...
+
+class Mesh:
+    def __init__(
+        self,
+        voxels: Voxels,
+        grid: Sequence[int],
+        tiles: Sequence[Tile],
+        ends: Floats,
+        kinds: Ints,
+        keep: Flags | None,
+    ) -> None: ...
+    def nearest(self, point: Vec3, reach: float, rise: float, /) -> Vec3 | None: ...
+    def nearest_many(self, points: Floats, reach: float, rise: float, /) -> tuple[Floats, Ints]: ...
+    def paths(
+        self, starts: Floats, ends: Floats, costs: Filter, reach: float, rise: float, /
+    ) -> tuple[Ints, Floats, Ints, Floats, Ints]: ...
+    def raycast(self, start: Vec3, end: Vec3, reach: float, rise: float, /) -> float: ...
+    def raycast_many(self, starts: Floats, ends: Floats, reach: float, rise: float, /) -> Floats: ...
+    def polygons(self) -> tuple[Floats, Ints, Floats, Floats, Ints]: ...
+    def edges(self) -> tuple[Floats, Ints, Ints]: ...
+    def triangles(self) -> tuple[Floats, Ints]: ...
+    def links(self) -> tuple[Floats, Ints, Ints]: ...
+
+def bare_paths(mesh: Mesh, starts: Floats, ends: Floats, costs: Filter, /) -> int: ...
+
+class BareCrowd:
+    def __init__(
+        self, mesh: Mesh, starts: Floats, goals: Floats, radius: float, height: float, speed: float, /
+    ) -> None: ...
+    def update(self, seconds: float, /) -> None: ...
+    def moving(self) -> int: ...

@@ -1,0 +1,157 @@
+"""A baked navmesh and the questions that it answers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from defilade.engine.arrays import Flags, Floats, Ints, Vec3
+from defilade.engine.errors import UnplayableLevel
+from defilade.engine.navigation import _native
+from defilade.engine.navigation.areas import Areas
+from defilade.engine.navigation.polygons import Edges, LinkKind, Links, Polygons
+from defilade.engine.navigation.tiles import Tiles
+
+__all__ = ["NavMesh", "Path", "PathStatus", "Paths"]
+
+REACH = 2.0  # metres across from a point to the ground that stands for it
+RISE = 1.0  # metres up or down
+RAY_REACH = 0.5  # metres; a ray that starts farther from the mesh goes nowhere
+
+
+class PathStatus(IntEnum):
+    NONE = 0  # an end is not near any ground
+    PARTIAL = 1  # the end cannot be reached, and the path stops as near as it can
+    COMPLETE = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Path:
+    status: PathStatus
+    points: tuple[Vec3, ...]
+    length: float  # metres; infinite if there is no path
+    links: tuple[LinkKind | None, ...]  # for each point, the link that leads on from it
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Paths:
+    """A batch of paths. Index it for one `Path`, with its points."""
+
+    status: Ints  # of PathStatus
+    length: Floats
+    offsets: Ints  # path i has the rows offsets[i]:offsets[i + 1] of the arrays below
+    points: Floats
+    links: Ints  # of LinkKind, or -1
+
+    def __len__(self) -> int:
+        return len(self.status)
+
+    def __getitem__(self, index: int) -> Path:
+        index = range(len(self))[index]
+        rows = slice(self.offsets[index], self.offsets[index + 1])
+        return Path(
+            PathStatus(int(self.status[index])),
+            tuple((x, y, z) for x, y, z in self.points[rows].tolist()),
+            float(self.length[index]),
+            tuple(None if kind < 0 else LinkKind(kind) for kind in self.links[rows].tolist()),
+        )
+
+
+def as_points(points: ArrayLike) -> Floats:
+    array = np.ascontiguousarray(points, np.float64)
+    if array.ndim == 2 and array.shape[1] == 3:
+        return array
+    if array.size:
+        raise ValueError(f"expected points of shape (n, 3), not {array.shape}")
+    return array.reshape(0, 3)
+
+
+class NavMesh:
+    """Never changes. Heights that queries return are those of the level's own triangles."""
+
+    def __init__(
+        self, tiles: Tiles, areas: Areas, links: Links | None = None, keep: Flags | None = None
+    ) -> None:
+        """`keep` has a flag for each polygon of the tiles; the rest are as if they were not there."""
+        self.tiles = tiles
+        self.areas = areas
+        self.keep = keep
+        self._filters: dict[tuple[tuple[str, float], ...], _native.Filter] = {}
+        links = Links.joined() if links is None else links
+        ends = np.stack([links.start, links.end], axis=1)
+        try:
+            self.native = _native.Mesh(tiles.voxels, tiles.grid, tiles.in_order(), ends, links.kind, keep)
+        except OverflowError as error:
+            raise UnplayableLevel(
+                "Part of the level is too intricate for a level of its size. "
+                "Mark small clutter as not solid, or add a bounds marker round a smaller play area."
+            ) from error
+
+    def filter(self, costs: Mapping[str, float] | None = None) -> _native.Filter:
+        """The level's area costs with a caller's own laid over them, as native code takes them."""
+        key = tuple(costs.items()) if costs else ()
+        if key not in self._filters:
+            self._filters[key] = self.areas.filter(costs or {})
+        return self._filters[key]
+
+    def nearest(self, point: Vec3, reach: float = REACH, rise: float = RISE) -> Vec3 | None:
+        return self.native.nearest(point, reach, rise)
+
+    def nearest_many(
+        self, points: ArrayLike, reach: float = REACH, rise: float = RISE
+    ) -> tuple[Floats, Flags]:
+        """Points with no ground near them come back as they were."""
+        found, polygons = self.locate(points, reach, rise)
+        return found, polygons >= 0
+
+    def locate(self, points: ArrayLike, reach: float = REACH, rise: float = RISE) -> tuple[Floats, Ints]:
+        """The nearest points, and the index in `polygons` of each, or -1."""
+        return self.native.nearest_many(as_points(points), reach, rise)
+
+    def path(self, start: Vec3, end: Vec3, costs: Mapping[str, float] | None = None) -> Path:
+        return self.paths([start], [end], costs)[0]
+
+    def paths(self, starts: ArrayLike, ends: ArrayLike, costs: Mapping[str, float] | None = None) -> Paths:
+        return Paths(*self.native.paths(as_points(starts), as_points(ends), self.filter(costs), REACH, RISE))
+
+    def raycast(self, start: Vec3, end: Vec3) -> float:
+        """The share of the straight way that can be walked; 0 if it would end on another floor."""
+        return self.native.raycast(start, end, RAY_REACH, RISE)
+
+    def raycast_many(self, starts: ArrayLike, ends: ArrayLike) -> Floats:
+        return self.native.raycast_many(as_points(starts), as_points(ends), RAY_REACH, RISE)
+
+    @cached_property
+    def polygons(self) -> Polygons:
+        corners, counts, centres, sizes, ids = self.native.polygons()
+        ends, owners, across = self.native.edges()
+        edges = Edges(ends[:, 0], ends[:, 1], owners, across)
+        area = (ids - _native.PLAIN_AREA) % _native.CROUCH_OFFSET
+        crouch = ids > _native.CROUCH_OFFSET
+        return Polygons(corners, counts, centres, sizes, area, crouch, edges[across >= 0], edges[across < 0])
+
+    def triangles(self) -> tuple[Floats, Ints]:
+        """The surface with its heights, (n, 3, 3), and the polygon of each triangle."""
+        return self.native.triangles()
+
+    def boundary_edges(self) -> Floats:
+        """(n, 2, 3). The walkable side is on the left."""
+        boundary = self.polygons.boundary
+        return np.stack([boundary.start, boundary.end], axis=1)
+
+    @property
+    def links(self) -> Links:
+        return self._joined_links[0]
+
+    @property
+    def link_polygons(self) -> Ints:
+        """(n, 2): the polygon that each link leaves, and the one that it lands on."""
+        return self._joined_links[1]
+
+    @cached_property
+    def _joined_links(self) -> tuple[Links, Ints]:
+        ends, kinds, polygons = self.native.links()
+        return Links(ends[:, 0], ends[:, 1], kinds), polygons

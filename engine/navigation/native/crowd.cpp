@@ -1,0 +1,3 @@
+#include "mesh.h"
+
+void bind_crowd(nb::module_&) {}

@@ -1,0 +1,87 @@
+// One square of baked ground: Recast's polygons, and the real triangles under them.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace defilade {
+
+constexpr int kCorners = 6;  // the most that a polygon has
+
+// Detour's 64 area ids: named areas, the same again under a low ceiling, then the kinds of link.
+constexpr int kPlainArea = 1;
+constexpr int kNamedAreas = 29;  // plain ground among them
+constexpr int kCrouchOffset = 30;
+constexpr int kFirstLinkArea = 60;
+
+// Recast's own units: lengths are in cells unless they say otherwise.
+struct Voxels {
+    double cell_size, cell_height;  // metres
+    double shift;                   // metres from the world's origin to the grid's, along both axes
+    int tile_cells, radius, stand, crouch, climb;
+    double slope;  // degrees
+    double edge_error;
+    int longest_edge, merged_region;
+    double detail_spacing, detail_error;  // metres
+
+    void check() const;
+    int border() const { return radius + 3; }
+    double tile_size() const { return tile_cells * cell_size; }
+    double corner(int tile) const { return shift + tile * tile_size(); }
+};
+
+// Everything is in Detour's axes, so `column` runs along Python's y and `row` along its x.
+class Tile {
+public:
+    struct Header {
+        int32_t column, row;
+        float low[3], high[3];
+    } header{};
+    std::vector<uint16_t> vertices;  // 3 each, in cells
+    std::vector<uint16_t> polygons;  // kCorners vertices, then kCorners neighbours
+    std::vector<uint8_t> areas;
+    std::vector<uint32_t> detail_meshes;    // 4 a polygon
+    std::vector<float> detail_vertices;     // 3 each
+    std::vector<uint8_t> detail_triangles;  // 4 each
+    std::vector<float> floor;               // 9 a triangle
+
+    int polygon_count() const { return int(areas.size()); }
+    uint32_t fingerprint() const { return fingerprint_; }
+
+    // Call once the fields above are filled.
+    void finish();
+    // The height of the real floor at a point of the navmesh, or the point's own over a crack.
+    float floor_height(const float* point, float below, float above) const;
+
+    std::string to_bytes() const;
+    static Tile from_bytes(const char* data, size_t size);
+
+private:
+    static constexpr int kBins = 16;  // along each side
+    int bin(float value, int axis) const;
+    void check() const;
+
+    std::vector<uint32_t> bin_starts_, binned_;
+    uint32_t fingerprint_ = 0;
+};
+
+// A box turned about the vertical, in Python's axes.
+struct Volume {
+    double centre[3], half[3], yaw /* radians */, area /* kBounds, or an area id */;
+};
+constexpr int kBounds = 0;
+
+// An area of 0 marks a triangle that is in the way but never walked on.
+struct TileInput {
+    std::vector<float> triangles;  // 9 each, in Detour's axes
+    std::vector<uint8_t> areas;
+    std::vector<Volume> volumes;
+};
+
+// `bare` runs Recast's stages alone, as a yardstick: no crouching, volumes or real floor.
+Tile bake_tile(const Voxels& voxels, int column, int row, const TileInput& input, bool bare);
+
+uint32_t mix(uint32_t hash, const void* data, size_t size);
+
+}  // namespace defilade

@@ -1,0 +1,96 @@
+"""Baking tiles on every core, and only those whose triangles have not been baked before."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from defilade.engine.errors import UnplayableLevel
+from defilade.engine.navigation import _native
+from defilade.engine.navigation.ground import Grid, Ground, Place, TileSource
+
+__all__ = ["Report", "Tiles", "bake_source", "bake_tiles"]
+
+Report: TypeAlias = Callable[[str, float], None]  # takes the stage, and the share of it that is done
+Keyed: TypeAlias = tuple[bytes, _native.Tile]
+KEY_BYTES = 32
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Tiles:
+    voxels: _native.Voxels
+    grid: Grid
+    baked: Mapping[Place, Keyed]  # each with the digest of what it was baked from
+
+    def in_order(self) -> list[_native.Tile]:
+        return [self.baked[place][1] for place in self.places()]
+
+    def places(self) -> list[Place]:
+        return sorted(self.baked)
+
+    def by_key(self) -> dict[bytes, _native.Tile]:
+        return dict(self.baked.values())
+
+    def replaced(self, tiles: Mapping[Place, Keyed]) -> "Tiles":
+        return Tiles(self.voxels, self.grid, {**self.baked, **tiles})
+
+    def to_arrays(self) -> dict[str, NDArray[Any]]:
+        blobs = [key + tile.to_bytes() for key, tile in self.baked.values()]
+        return {
+            "grid": np.array(self.grid),
+            "ends": np.cumsum([len(blob) for blob in blobs], dtype=np.int64),
+            "data": np.frombuffer(b"".join(blobs), np.uint8),
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]], voxels: _native.Voxels) -> "Tiles":
+        """Raises ValueError if they are damaged."""
+        baked = {}
+        for blob in np.split(arrays["data"], arrays["ends"])[:-1]:
+            tile = _native.Tile.from_bytes(blob[KEY_BYTES:].tobytes())
+            baked[tile.place] = blob[:KEY_BYTES].tobytes(), tile
+        x, y, columns, rows = arrays["grid"].tolist()
+        return cls(voxels, (x, y, columns, rows), baked)
+
+
+def bake_source(voxels: _native.Voxels, source: TileSource, *, bare: bool = False) -> _native.Tile:
+    try:
+        return _native.bake_tile(voxels, *source.place, source.triangles, source.areas, source.volumes, bare)
+    except (RuntimeError, ValueError) as error:
+        x, y = ((index + 0.5) * voxels.tile_size for index in source.place)
+        raise UnplayableLevel(
+            f"The ground near x={x:.0f}, y={y:.0f} cannot be baked ({error}). "
+            "Simplify the meshes there, or mark them as not solid."
+        ) from error
+
+
+def bake_tiles(
+    ground: Ground,
+    wanted: Sequence[Place | TileSource],
+    known: Mapping[bytes, _native.Tile],
+    progress: Report | None = None,
+) -> dict[Place, Keyed]:
+    def bake_one(item: Place | TileSource) -> Keyed:
+        source = item if isinstance(item, TileSource) else ground.source(item)
+        key = source.key(ground.settings_key)
+        return key, known.get(key) or bake_source(ground.voxels, source)
+
+    baked: dict[Place, Keyed] = {}
+    pool = ThreadPoolExecutor(_cores(), thread_name_prefix="bake")
+    try:
+        for key, tile in pool.map(bake_one, wanted):
+            baked[tile.place] = key, tile
+            if progress:
+                progress("Baking the navmesh", len(baked) / len(wanted))
+    finally:
+        pool.shutdown(cancel_futures=True)  # on Ctrl-C, wait only for the tiles in hand
+    return baked
+
+
+def _cores() -> int:
+    allowed = getattr(os, "sched_getaffinity", None)
+    return len(allowed(0)) if allowed else os.cpu_count() or 1
