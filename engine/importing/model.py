@@ -95,3 +95,5 @@ class ImportedScene:
     digest: str = ""  # of the content, whatever the file is called
     sources: tuple[Path, ...] = ()  # the file, then each external file that it uses
     scale: float = 1.0  # already applied
+    area_costs: Mapping[str, float] = field(default_factory=dict)  # given on meshes and materials, by area
+    has_properties: bool = False  # some markup came from custom properties, so they were exported

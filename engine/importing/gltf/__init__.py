@@ -1,0 +1,1 @@
+"""Reading and writing glTF 2.0."""

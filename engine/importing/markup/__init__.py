@@ -1,0 +1,1 @@
+"""What names and custom properties say about a level's objects."""

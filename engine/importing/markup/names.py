@@ -1,0 +1,79 @@
+"""What an object's name says: that it is a marker, or one of the import suffixes."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from defilade.engine.importing.model import MarkerKind
+
+MARKER_KINDS: tuple[MarkerKind, ...] = get_args(MarkerKind)
+TEAMS: dict[str, Literal["red", "blue"]] = {"red": "red", "blue": "blue"}
+KIND_SPELLINGS: dict[str, MarkerKind] = {
+    **{kind: kind for kind in MARKER_KINDS},
+    "spawn_point": "spawn", "spawnpoint": "spawn", "bomb_site": "site", "bombsite": "site",
+    "patrolarea": "patrol_area", "patrol_route": "patrol", "choke_point": "choke", "chokepoint": "choke",
+    "hold_point": "hold", "nav_area": "area", "play_area": "bounds", "ammunition": "ammo",
+}  # fmt: skip
+
+_COPY_NUMBER = re.compile(r"(?:\.(\d{3,})|[_\- ](0\d{2,}))$")  # Blender's ".001", and what others make of it
+_WORD = re.compile(r"[^_\-. ]+")
+_JOINED = re.compile(r"^(?i:(spawn|cover|site|patrol))(?=\d+$|(?i:red|blue)\d*$)")  # "SpawnRed", "cover2"
+_TEAM_NUMBER = re.compile(r"(?i)\b(red|blue)(?=\d+$)|(?<=_)(red|blue)(?=\d+$)")
+# Godot also takes "_" and "$" before its suffixes. Ours need the hyphen, as they are common words.
+_SUFFIX = re.compile(
+    r"(?:[-_$](col|convcol|colonly|convcolonly|navmesh|noimp)"
+    r"|-(nocol|concealment|destructible|explosive|movable))$",
+    re.IGNORECASE,
+)
+_TAKES_A_TEAM = ("spawn", "patrol", "patrol_area", "hold")
+
+
+@dataclass(frozen=True, slots=True)
+class MarkerName:
+    kind: MarkerKind
+    team: Literal["red", "blue"] | None = None
+    label: str = ""
+
+
+def split_copy_number(name: str) -> tuple[str, int]:
+    """Split "Crate.002" into "Crate" and 2."""
+    name = name.strip()
+    found = _COPY_NUMBER.search(name)
+    if not found:
+        return name, 0
+    return split_copy_number(name[: found.start()])[0], int(found[1] or found[2])
+
+
+def words_of(name: str) -> list[str]:
+    return _WORD.findall(name)
+
+
+def suffixes(name: str) -> list[str]:
+    """The import suffixes of "Barrel-convcol-explosive.001", in lower case."""
+    found = []
+    name = split_copy_number(name)[0]
+    while suffix := _SUFFIX.search(name):
+        found.append((suffix[1] or suffix[2]).lower())
+        name = split_copy_number(name[: suffix.start()])[0]
+    return found
+
+
+def marker_name(name: str) -> MarkerName | None:
+    """Read "spawn_red", "Site A.001" or "region-Long"; None if the name is no marker's."""
+    words = words_of(_TEAM_NUMBER.sub(r"\g<0>_", _JOINED.sub(r"\1_", split_copy_number(name)[0])))
+    lower = [word.casefold() for word in words]
+    if len(words) > 1 and lower[0] in TEAMS and KIND_SPELLINGS.get(lower[1]) == "spawn":
+        return MarkerName("spawn", TEAMS[lower[0]])
+    for length in (2, 1):
+        if len(words) >= length and (kind := KIND_SPELLINGS.get("_".join(lower[:length]))):
+            rest = words[length:]
+            has_team = kind in _TAKES_A_TEAM and rest and lower[length] in TEAMS
+            team = TEAMS[rest.pop(0).casefold()] if has_team else None
+            return MarkerName(kind, team, "_".join(rest))
+    return None
+
+
+def natural_order(name: str) -> list[tuple[int, str]]:
+    """A sort key under which "stop_2" comes before "stop_10"."""
+    pieces = re.findall(r"\d+|[^\d_\-. ]+", name.casefold())
+    return [(int(piece), "") if piece.isdecimal() else (-1, piece) for piece in pieces]
