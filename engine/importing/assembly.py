@@ -86,7 +86,7 @@ def _digest(scene: PackedScene, parts: Sequence[Part], markers: Sequence[Marker]
     digest = hashlib.sha256(ascii(markers).encode())
     for node in scene.nodes:
         digest.update(ascii((node.name, node.parent, sorted(node.groups), node.components)).encode())
-        digest.update(np.ascontiguousarray(node.matrix))
+        digest.update(np.ascontiguousarray(node.matrix).data)
     materials = {material: index for index, material in enumerate(dict.fromkeys(p.material for p in parts))}
     for material in materials:
         digest.update(ascii(replace(material, texture=None)).encode())
@@ -95,5 +95,5 @@ def _digest(scene: PackedScene, parts: Sequence[Part], markers: Sequence[Marker]
     for part in parts:
         digest.update(ascii((part.node, part.surface, part.visible, materials[part.material])).encode())
         for rows in (part.vertices, part.faces, part.uvs, part.colours):
-            digest.update(b"" if rows is None else np.ascontiguousarray(rows))
+            digest.update(b"" if rows is None else np.ascontiguousarray(rows).data)
     return digest.hexdigest()

@@ -15,6 +15,9 @@ class Ceiling:
         if count > self.most:
             raise InputError(f"has {count:,} {self.of}; the limit is {self.most:,}. {self.cure}")
 
+    def less(self, used: int) -> "Ceiling":
+        return Ceiling(self.most - used, self.of, self.cure)
+
 
 _SIMPLIFY = "Simplify it, or export only the part that is played on."
 _JOIN = "Join small objects, or export only the part that is played on."

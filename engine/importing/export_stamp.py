@@ -40,10 +40,8 @@ def stamp_problems(properties: Properties, scale: float, paths: Mapping[str, str
     stamp = _stamp(properties)
     for key, message in _LOSSES.items():
         if isinstance(listed := stamp.get(key), list) and listed:
-            names = [printable(str(name)) for name in listed[:_NAMES_SHOWN]]
-            more = f" and {len(listed) - len(names)} more" if len(listed) > len(names) else ""
-            shown = ", ".join(f'"{name}"' for name in names) + more
-            yield Problem("warning", message.format(shown), paths.get(names[0]))
+            names = [printable(str(name)) for name in listed]
+            yield Problem("warning", message.format(_some([f'"{n}"' for n in names])), paths.get(names[0]))
     unit = stamp.get("unit_scale")
     if isinstance(unit, int | float) and 0 < unit < 1e9 and scale == 1 and round(unit, 4) != 1:
         yield Problem(
@@ -51,3 +49,17 @@ def stamp_problems(properties: Properties, scale: float, paths: Mapping[str, str
             f"The scene's Unit Scale is {unit:.4g}, which Blender's export ignores. "
             f"Use --scale {unit:.4g} to get the sizes that Blender shows.",
         )
+
+
+def left_out_problems(properties: Properties) -> Iterator[Problem]:
+    """List what the export dropped on purpose, for an author who has no Blender panel to show it."""
+    listed = _stamp(properties).get("left_out")
+    entries = [entry for entry in listed if isinstance(entry, dict)] if isinstance(listed, list) else []
+    if entries:
+        shown = _some([printable(f'"{entry.get("name")}" ({entry.get("reason")})') for entry in entries])
+        yield Problem("warning", f"Left out of the level: {shown}. Show any that belong in it, and save.")
+
+
+def _some(texts: list[str]) -> str:
+    more = f" and {len(texts) - _NAMES_SHOWN} more" if len(texts) > _NAMES_SHOWN else ""
+    return ", ".join(texts[:_NAMES_SHOWN]) + more

@@ -8,9 +8,11 @@ import numpy as np
 
 from defilade.engine.errors import InputError
 from defilade.engine.importing.assembly import assemble
+from defilade.engine.importing.blend import read_blend
 from defilade.engine.importing.gltf.reader import read_gltf
 from defilade.engine.importing.level_files import file_size, read_bytes
 from defilade.engine.importing.model import ImportedScene
+from defilade.engine.importing.obj import read_obj
 from defilade.engine.importing.source import SourceScene
 
 LEVEL_SUFFIXES = (".glb", ".gltf", ".obj", ".blend")
@@ -34,6 +36,10 @@ def _read(path: Path, blender: str | None) -> SourceScene:
     match path.suffix.lower():
         case ".glb" | ".gltf":
             return read_gltf(read_bytes(path), path.parent)
+        case ".obj":
+            return read_obj(path)
+        case ".blend":
+            return read_blend(path, blender)
     raise InputError(
         f"is not a kind of level that Defilade reads ({', '.join(LEVEL_SUFFIXES)}). Export a .glb."
     )

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,9 @@ from numpy.typing import NDArray
 from defilade.engine.arrays import Floats, Vec3
 from defilade.engine.errors import Problem
 from defilade.engine.packed_scene import PackedScene
+
+if TYPE_CHECKING:
+    from trimesh import Trimesh
 
 MarkerKind: TypeAlias = Literal[
     "spawn", "patrol", "patrol_area", "cover", "region", "site", "hold", "choke", "link", "area", "bounds",
@@ -97,3 +100,10 @@ class ImportedScene:
     scale: float = 1.0  # already applied
     area_costs: Mapping[str, float] = field(default_factory=dict)  # given on meshes and materials, by area
     has_properties: bool = False  # some markup came from custom properties, so they were exported
+
+    def mesh(self) -> "Trimesh":
+        """Every visible triangle as one trimesh mesh, Z up, to measure or to export."""
+        from trimesh import Trimesh, util  # takes a second to import
+
+        visible = [Trimesh(part.vertices, part.faces, process=False) for part in self.parts if part.visible]
+        return cast(Trimesh, util.concatenate(visible)) if visible else Trimesh()

@@ -77,15 +77,11 @@ class Document:
         try:
             path = find_beside(self._folder, uri)
             if path not in self.files:
-                self.files[path] = memoryview(read_bytes(path, self._room_left()))
+                self.files[path] = memoryview(read_bytes(path, ceilings.FILE_BYTES.less(self._held_bytes)))
                 self._held_bytes += len(self.files[path])
         except InputError as error:
             raise InputError(f'the {what} "{printable(unquote(uri))}" {error}') from error
         return self.files[path]
-
-    def _room_left(self) -> ceilings.Ceiling:
-        whole = ceilings.FILE_BYTES
-        return ceilings.Ceiling(whole.most - self._held_bytes, whole.of, whole.cure)
 
     def _buffer(self, buffer: Entry) -> memoryview:
         if buffer.where not in self._buffers:

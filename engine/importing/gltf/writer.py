@@ -117,7 +117,7 @@ class _Builder:
 
 
 def _y_up(points: ArrayLike) -> NDArray[np.float64]:
-    return np.asarray(points, np.float64).reshape(-1, 3) @ Y_UP_TO_Z_UP[:3, :3]
+    return np.asarray(np.reshape(points, (-1, 3)) @ Y_UP_TO_Z_UP[:3, :3], np.float64)
 
 
 def _filled(entry: dict[str, Any]) -> dict[str, Any]:
