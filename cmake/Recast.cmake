@@ -20,7 +20,7 @@ function(recast_is_missing cause)
     "Recast and Detour were not found${cause}. Install them, then try again:\n"
     "  Debian, Ubuntu:  sudo apt-get install librecast-dev\n"
     "  Fedora:          sudo dnf install recastnavigation-devel\n"
-    "  macOS:           brew install recastnavigation\n"
+    "  macOS:           vcpkg install recastnavigation, and set VCPKG_ROOT\n"
     "  Windows:         vcpkg install recastnavigation:x64-windows-static-md, and set VCPKG_ROOT\n"
     "If they are installed somewhere else, set RECAST_ROOT to the folder that holds include and lib.")
 endfunction()
@@ -88,7 +88,9 @@ endfunction()
 find_recast(
   HINTS ENV RECAST_ROOT
   PATHS /opt/homebrew /usr/local ENV HOMEBREW_PREFIX
-    "$ENV{VCPKG_ROOT}/installed/x64-windows-static-md" "$ENV{VCPKG_ROOT}/installed/x64-windows")
+    "$ENV{VCPKG_ROOT}/installed/x64-windows-static-md" "$ENV{VCPKG_ROOT}/installed/x64-windows"
+    "$ENV{VCPKG_ROOT}/installed/arm64-osx" "$ENV{VCPKG_ROOT}/installed/x64-osx"
+    "$ENV{VCPKG_ROOT}/installed/x64-linux")
 if(NOT RECAST_FOUND)
   find_program(APT_GET apt-get)
   if(APPLE OR NOT APT_GET)

@@ -59,16 +59,20 @@ jobs:
           auditwheel repair --plat manylinux_2_35_x86_64 --wheel-dir dist build/raw/*.whl
           sudo apt-get remove -y librecast-dev librecast1
 
-      - name: Build with Recast from Homebrew
+      - name: Build with Recast from Homebrew, or from vcpkg if Homebrew has no formula
         if: runner.os == 'macOS'
         env:
-          ARCHFLAGS: -arch arm64 # Python is universal here, and Homebrew's libraries are not
+          ARCHFLAGS: -arch arm64 # Python is universal here, and Recast's libraries are not
         run: |
-          brew install recastnavigation
+          if ! brew install recastnavigation; then
+            export VCPKG_ROOT=$RUNNER_TEMP/vcpkg
+            git clone --depth 1 "$GITHUB_SERVER_URL/microsoft/vcpkg" "$VCPKG_ROOT"
+            "$VCPKG_ROOT/bootstrap-vcpkg.sh" -disableMetrics
+            "$VCPKG_ROOT/vcpkg" install recastnavigation:arm64-osx
+          fi
           python -m pip install delocate
           python -m pip wheel --no-deps --wheel-dir build/raw .
           delocate-wheel --wheel-dir dist build/raw/*.whl
-          brew uninstall recastnavigation
 
       - name: Build with Recast from vcpkg
         if: runner.os == 'Windows'

@@ -196,7 +196,8 @@ def _walk(tree: Any) -> Iterator[tuple[Any, Any]]:
 def _has_properties(item: Any) -> bool:
     """Blender and its add-ons keep their own settings among the custom properties, as nested groups."""
     owners = [item, item.data, *(slot.material for slot in item.material_slots)]
-    return any(not hasattr(value, "to_dict") for owner in owners if owner for value in owner.values())
+    values = (value for owner in owners if owner for value in owner.values())
+    return any(value != "" and not hasattr(value, "to_dict") for value in values)
 
 
 def _shape_of(item: Any) -> dict[str, Any]:

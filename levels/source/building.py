@@ -37,8 +37,8 @@ def build() -> None:
 
 def _yard(stage: Stage, team: str, colour: Paint) -> None:
     wall(stage, (-27.5, -18.25), (27.5, -18.25), 3.2, paint=palette.BRICK)
-    for x in range(-27, 28, 9):
-        pillar(stage, (x, -18.3), 3.6, 0.8)
+    for along in range(-27, 28, 9):
+        pillar(stage, (along, -18.3), 3.6, 0.8)
     terrace(stage, (-32, -27), (-18.5, 18.5), (4.6, 6.0, 4.6))
     patch(stage, palette.COBBLES, (-26.6, -22.4), (-5, 5))
     props.container(stage, (-21, 0), 90, length=9)

@@ -20,7 +20,8 @@ def noise(width: float, height: float, seed: int = 0) -> Pattern:
     blur = np.exp(-((frequency[None, :] * width * 2) ** 2) - (frequency[:, None] * height * 2) ** 2)
     white = np.random.default_rng(seed).normal(size=(SIZE, SIZE))
     blotches: Pattern = np.fft.ifft2(np.fft.fft2(white) * blur).real
-    return (blotches - blotches.mean()) / float(blotches.std())
+    blotches -= blotches.mean()
+    return blotches / float(blotches.std())
 
 
 def mottled(strength: float = 0.025) -> Pattern:

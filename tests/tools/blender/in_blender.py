@@ -1,0 +1,285 @@
+"""The half of the extension's tests that runs in Blender. Each scene works in a folder and returns facts.
+
+It installs the zip that it is given, then reads one request a line: a scene's name and its folder.
+"""
+
+import importlib
+import json
+import sys
+import time
+import traceback
+from pathlib import Path
+from types import SimpleNamespace
+
+import bpy
+
+PACKAGE = "bl_ext.user_default.defilade"
+
+
+def module(name):
+    return importlib.import_module(f"{PACKAGE}.{name}")
+
+
+def findings():
+    return bpy.context.window_manager.defilade
+
+
+def box(name, at=(0, 0, 1), size=(2, 2, 2), collection=None):
+    bpy.ops.mesh.primitive_cube_add(size=1, location=at, scale=size)
+    made = bpy.context.object
+    made.name = name
+    if collection:
+        bpy.context.collection.objects.unlink(made)
+        collection.objects.link(made)
+    return made
+
+
+def collection(name):
+    made = bpy.data.collections.new(name)
+    bpy.context.scene.collection.children.link(made)
+    return made, bpy.context.view_layer.layer_collection.children[name]
+
+
+def marker(kind, at):
+    bpy.context.scene.cursor.location = at
+    bpy.ops.defilade.add_marker(kind=kind)
+    return bpy.context.object
+
+
+def yard():
+    box("Floor", (0, 0, -0.5), (20, 20, 1))
+    box("Wall", (0, 0, 1.5), (6, 0.5, 3))
+    marker("spawn_red", (0, -8, 0))
+    marker("spawn_blue", (0, 8, 0))
+
+
+def save(folder):
+    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "level.blend"))
+
+
+def export(folder):
+    save(folder)
+    assert bpy.ops.defilade.export() == {"FINISHED"}, findings().failure
+    return [row.message for row in findings().left_out]
+
+
+def finish_commands():
+    """Blender runs no timers without a window."""
+    while module("commands").poll():
+        time.sleep(0.05)
+
+
+def trap_scene():
+    box("Floor", (0, 0, -0.5), (40, 40, 1))
+    box("Row", (0, 10, 1)).modifiers.new("Array", "ARRAY").count = 3
+    wall = box("Wall", (0, 0, 1), (8, 1, 2))
+    wall.modifiers.new("Cut", "BOOLEAN").object = box("Cutter", (4, 0, 1), (4, 3, 4))
+    box("Hidden", (5, 5, 1)).hide_set(True)
+    box("Disabled", (7, 7, 1)).hide_viewport = True
+    box("Reference", (9, 9, 1)).hide_render = True
+    box("Barrier-colonly", (-9, 9, 1)).hide_set(True)
+    kit, kit_layer = collection("Kit")
+    box("Pillar", (100, 0, 1), collection=kit)
+    kit.instance_offset = (100, 0, 0)
+    for name, x in (("Instance", -10), ("Hidden instance", -14)):
+        bpy.ops.object.collection_instance_add(collection="Kit", location=(x, -10, 0))
+        bpy.context.object.name = name
+    bpy.context.object.hide_set(True)
+    old, old_layer = collection("Old")
+    parent, child = box("Draft", (3, -5, 0), collection=old), box("Child", (0, -1, 1), (2, 2, 2))
+    child.parent = parent
+    bpy.context.view_layer.update()
+    kit_layer.exclude = old_layer.exclude = True
+    bpy.ops.object.empty_add(type="CUBE", radius=4, location=(5, -10, 1))
+    bpy.context.object.name = "region_Dock"
+    curve = bpy.data.curves.new("Route", "CURVE")
+    points = curve.splines.new("POLY").points
+    points.add(2)
+    points.foreach_set("co", (0, 0, 0, 1, 4, 0, 0, 1, 4, 3, 0, 1))
+    route = bpy.data.objects.new("patrol_Dock", curve)
+    route.location = (10, 10, 0)
+    bpy.context.collection.objects.link(route)
+    bpy.data.objects["Row"]["protection"] = 0.25
+
+
+def traps(folder):
+    trap_scene()
+    bpy.ops.export_scene.gltf(filepath=str(folder / "plain.glb"), export_yup=False)
+    return export(folder)
+
+
+def scattered(folder):
+    tree = bpy.data.node_groups.new("Scatter", "GeometryNodeTree")
+    for way in ("INPUT", "OUTPUT"):
+        tree.interface.new_socket("Geometry", in_out=way, socket_type="NodeSocketGeometry")
+    kinds = ("NodeGroupInput", "GeometryNodeMeshCube", "GeometryNodeInstanceOnPoints", "NodeGroupOutput")
+    source, cube, scatter, result = map(tree.nodes.new, kinds)
+    tree.links.new(source.outputs[0], scatter.inputs["Points"])
+    tree.links.new(cube.outputs[0], scatter.inputs["Instance"])
+    tree.links.new(scatter.outputs[0], result.inputs[0])
+    for name, x in (("Shown", 10), ("Hidden", 50)):
+        box(name, (x, 0, 2), (4, 4, 4)).modifiers.new("Scatter", "NODES").node_group = tree
+    bpy.context.object.hide_set(True)
+    return export(folder)
+
+
+def centimetres(folder):
+    bpy.context.scene.unit_settings.scale_length = 0.01
+    box("Floor", (0, 0, -50), (2000, 2000, 100))
+    box("Crate", (0, 300, 100), (100, 100, 100)).parent = bpy.context.scene.objects["Floor"]
+    marker("region", (500, 0, 0))
+    return export(folder)
+
+
+def all_markup(folder):
+    box("Floor", (0, 0, -0.5), (80, 80, 1))
+    for i, kind in enumerate(module("markers").KINDS):
+        marker(kind, (i, 2, 0))
+    marker("site", (0, 9, 0))
+    for i, preset in enumerate(module("surfaces").PRESETS):
+        box(preset, (3 * i, -9, 1))
+        bpy.ops.defilade.set_preset(preset=preset)
+    for key in module("surfaces").KEYS:
+        bpy.ops.defilade.add_property(key=key)
+    bpy.ops.defilade.remove_property(key="explosive")
+    box("Hedge", (0, -20, 1)).data.materials.append(bpy.data.materials.new("Leaves"))
+    bpy.ops.defilade.set_preset(preset="bush", on_material=True)
+    return export(folder)
+
+
+def saving(folder):
+    yard()
+    save(folder)
+    exported_unasked = (folder / "level.glb").exists()
+    bpy.context.scene.defilade_settings.export_on_save = True
+    save(folder)
+    bpy.ops.wm.open_mainfile(filepath=str(folder / "level.blend"))
+    box("Crate")
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.transform.translate(value=(5, 0, 0))
+    bpy.ops.wm.save_mainfile()
+    return {"exported_unasked": exported_unasked, "mode": bpy.context.mode}
+
+
+def failures(folder):
+    yard()
+    messages = []
+
+    def attempt(operator):
+        messages.append(findings().failure if operator() == {"CANCELLED"} else "")
+
+    attempt(bpy.ops.defilade.export)
+    save(folder)
+    bpy.context.scene.defilade_settings.path = "//level.blend/inside.glb"
+    attempt(bpy.ops.defilade.export)
+    bpy.context.scene.defilade_settings.path = ""
+    bpy.context.preferences.addons[PACKAGE].preferences.program = str(folder / "absent")
+    attempt(bpy.ops.defilade.view)
+    return messages
+
+
+def viewing(folder):
+    yard()
+    bpy.context.preferences.addons[PACKAGE].preferences.program = str(folder / "viewer")
+    bpy.context.scene.defilade_settings.path = "//a $(name); b"
+    save(folder)
+    bpy.ops.defilade.view()
+    bpy.ops.defilade.view()
+    (folder / "close").touch()
+    finish_commands()
+    return findings().failure
+
+
+def checking(folder):
+    yard()
+    stray = marker("spawn_red", (3, -8, 9))
+    stray.parent = box("Props/Old", (0, 0, 0), (0.2, 0.2, 0.2))
+    save(folder)
+    bpy.ops.defilade.check()
+    finish_commands()
+    assert not findings().failure, findings().failure
+    index = next(i for i, row in enumerate(findings().problems) if stray.name in row.message)
+    bpy.ops.defilade.go_to(source="problems", index=index)
+    return [item.name for item in bpy.context.selected_objects]
+
+
+def baking(folder):
+    yard()
+    save(folder)
+    before = set(bpy.context.scene.objects)
+    bpy.ops.defilade.show_bake()
+    finish_commands()
+    assert not findings().failure, findings().failure
+    drawn = set(bpy.context.scene.objects) - before
+    areas = {item.name: sum(face.area for face in item.data.polygons) for item in drawn}
+    bpy.ops.export_scene.gltf(filepath=str(folder / "plain.glb"))
+    left_out = export(folder)
+    bpy.ops.defilade.hide_bake()
+    return {"areas": areas, "left_out": left_out, "restored": set(bpy.context.scene.objects) == before}
+
+
+class Layout:
+    """Stands in for a layout, which exists only in a window, and checks each call as Blender would."""
+
+    def __init__(self, seen):
+        self.seen = seen
+
+    def __getattr__(self, name):
+        parameters = bpy.types.UILayout.bl_rna.functions[name].parameters
+
+        def call(*arguments, **options):
+            assert set(options) <= set(parameters.keys())
+            assert "icon" not in options or options["icon"] in parameters["icon"].enum_items
+            self.seen.append(options.get("text", ""))
+            if name == "prop":
+                arguments[0].path_resolve(arguments[1])
+            if name.startswith("operator"):
+                self.seen.append(arguments[0])
+                return bpy.context.window_manager.operator_properties_last(arguments[0])
+            return Layout(self.seen)
+
+        return call
+
+
+def drawing(folder):
+    yard()
+    box("Spare").hide_set(True)
+    export(folder)
+    hedge = box("Hedge")
+    hedge.data.materials.append(bpy.data.materials.new("Leaves"))
+    bpy.ops.defilade.add_property(key="protection", on_material=True)
+    problem = findings().problems.add()
+    problem.severity, problem.message, findings().failure = "error", "Long enough to wrap. " * 5, "It broke."
+    space = next(area.spaces[0] for area in bpy.context.window.screen.areas if area.type == "VIEW_3D")
+    shared = {"scene": bpy.context.scene, "preferences": bpy.context.preferences, "space_data": space}
+    seen = []
+    for active in (None, hedge, marker("cover", (0, 0, 0))):
+        context = SimpleNamespace(object=active, region=SimpleNamespace(width=280), **shared)
+        for panel in module("panels").CLASSES:
+            panel.draw(SimpleNamespace(layout=Layout(seen)), context)
+    return seen
+
+
+def restarting(folder):
+    bpy.ops.preferences.addon_disable(module=PACKAGE)
+    gone = not hasattr(bpy.context.scene, "defilade_settings") and not bpy.app.handlers.save_post
+    bpy.ops.preferences.addon_enable(module=PACKAGE)
+    return gone
+
+
+def serve(archive):
+    bpy.ops.extensions.package_install_files(filepath=archive, repo="user_default", enable_on_install=True)
+    for line in sys.stdin:
+        name, folder = json.loads(line)
+        try:
+            bpy.ops.wm.read_homefile(use_empty=True)
+            bpy.context.preferences.addons[PACKAGE].preferences.program = ""
+            bpy.context.scene.defilade_settings.check_on_export = False
+            reply = {"facts": globals()[name](Path(folder))}
+        except Exception:
+            reply = {"error": traceback.format_exc()}
+        print("\nREPLY", json.dumps(reply), flush=True)
+
+
+if __name__ == "__main__":
+    serve(sys.argv[1])

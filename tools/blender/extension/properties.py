@@ -1,0 +1,42 @@
+"""The markup that the panel writes. It is all plain custom properties, which read the same in any export."""
+
+from dataclasses import dataclass
+from typing import Any
+
+NO_LIMIT = 1e6
+
+
+@dataclass(frozen=True)
+class Property:
+    default: bool | int | float | str
+    description: str
+    limits: tuple[float, float] | None = None
+
+
+PROPERTIES = {
+    "solid": Property(True, "Stops bodies"),
+    "concealment": Property(1.0, "The share of sight that it stops", (0, 1)),
+    "protection": Property(1.0, "The share of a shot's damage that it stops", (0, 1)),
+    "destructible": Property(True, "Can be shot to pieces"),
+    "health": Property(100.0, "The damage that destroys it", (1, NO_LIMIT)),
+    "explosive": Property(True, "Explodes when destroyed"),
+    "movable": Property(True, "Can be pushed or driven"),
+    "area": Property("", "The name of the navigation area that its walkable faces belong to"),
+    "cost": Property(2.0, "How many times longer a walk across it seems", (0.01, NO_LIMIT)),
+    "groups": Property("", "Groups that it belongs to, parted by commas"),
+    "kind": Property("", "The kind of bot that spawns here. Empty: any"),
+    "weight": Property(1.0, "How safe this cover is: 0 is never used", (0, 1)),
+    "wait": Property(0.0, "Seconds to wait at this stop", (0, NO_LIMIT)),
+    "site": Property("", "The bomb site that it belongs to. Empty: the nearest"),
+    "style": Property("aggressive", "aggressive or passive"),
+    "one_way": Property(False, "Only from the link to its end"),
+    "rounds": Property(90, "Rounds of ammunition", (1, int(NO_LIMIT))),
+}
+
+
+def add_property(owner: Any, key: str) -> None:
+    """Give an object or a material a property, with its tooltip and the range of its slider."""
+    known = PROPERTIES[key]
+    owner[key] = known.default
+    limits = dict(zip(("min", "max"), known.limits, strict=True)) if known.limits else {}
+    owner.id_properties_ui(key).update(description=known.description, **limits)
