@@ -1,0 +1,1 @@
+"""What is written over the picture. It needs only Panda3D, so it works where ImGui does not."""

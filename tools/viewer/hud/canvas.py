@@ -1,0 +1,156 @@
+"""Immediate-mode 2D drawing, in pixels from the top left."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from panda3d.core import DynamicTextFont, Filename, NodePath, TextFont, TextNode, TransparencyAttrib
+
+from defilade.engine.debug_draw import Colour
+from defilade.tools.viewer import fonts
+from defilade.tools.viewer.palette import INK, PANEL, with_alpha
+from defilade.tools.viewer.scene.meshes import mesh_node
+
+__all__ = ["Area", "Canvas"]
+
+_Point = tuple[float, float]
+_Words = tuple[str, int, bool, float]  # text, size, bold, wrap
+_CORNER = [(1.0, 0.0), (0.866, 0.5), (0.5, 0.866), (0.0, 1.0)]
+_MOST_REMEMBERED = 600  # laid-out texts
+
+
+@dataclass(frozen=True, slots=True)
+class Area:
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+    @property
+    def middle(self) -> float:
+        return (self.left + self.right) / 2
+
+
+class Canvas:
+    def __init__(self, parent: NodePath) -> None:
+        self._root = parent.attach_new_node("hud")
+        self._root.set_transparency(TransparencyAttrib.M_alpha)
+        self._fonts: dict[tuple[int, bool], TextFont] = {}
+        self._laid_out: dict[_Words, tuple[NodePath, float, float]] = {}
+        self._shapes: list[tuple[tuple[_Point, ...], tuple[float, ...]]] = []
+        self._texts: list[tuple[_Words, int, int, tuple[float, ...], bool]] = []
+        self._shown: object = None
+        self.written: list[str] = []  # the texts of the last finished frame
+
+    def polygon(self, points: Sequence[_Point], colour: Colour, alpha: float = 1.0) -> None:
+        self._shapes.append((tuple(points), with_alpha(colour, alpha)))
+
+    def rect(
+        self, x: float, y: float, width: float, height: float, colour: Colour, alpha: float = 1.0
+    ) -> None:
+        self.polygon([(x, y), (x + width, y), (x + width, y + height), (x, y + height)], colour, alpha)
+
+    def card(
+        self, x: float, y: float, width: float, height: float, colour: Colour = PANEL, alpha: float = 0.82
+    ) -> None:
+        """A rectangle with rounded corners."""
+        r = min(6.0, width / 2, height / 2)
+        left, top, right, bottom = x + r, y + r, x + width - r, y + height - r
+        points = [(right + r * c, bottom + r * s) for c, s in _CORNER]
+        points += [(left - r * s, bottom + r * c) for c, s in _CORNER]
+        points += [(left - r * c, top - r * s) for c, s in _CORNER]
+        points += [(right + r * s, top - r * c) for c, s in _CORNER]
+        self.polygon(points, colour, alpha)
+
+    def measure(self, text: str, size: int = 14, bold: bool = False, wrap: float = 0) -> tuple[float, float]:
+        return self._lay_out((text, size, bold, wrap))[1:]
+
+    def text(
+        self,
+        x: float,
+        y: float,
+        text: str,
+        size: int = 14,
+        colour: Colour = INK,
+        *,
+        align: Literal["left", "centre", "right"] = "left",
+        bold: bool = False,
+        alpha: float = 1.0,
+        shadow: bool = False,
+        wrap: float = 0,
+    ) -> float:
+        """Write with the top of the line at `y`, and return the width."""
+        width, _ = self.measure(text, size, bold, wrap)
+        x -= {"left": 0, "centre": width / 2, "right": width}[align]
+        self._texts.append(((text, size, bold, wrap), round(x), round(y), with_alpha(colour, alpha), shadow))
+        return width
+
+    def finish(self) -> None:
+        """Show what has been drawn since the last call, with all text over all shapes."""
+        drawn = self._shapes, self._texts
+        self.written = [words[0] for words, *_ in self._texts]
+        if drawn != self._shown:
+            self._root.get_children().detach()
+            self._shape_node().reparent_to(self._root)
+            for words, x, y, colour, shadow in self._texts:
+                if shadow:
+                    self._stamp(words, x + 1, y + 1, (0, 0, 0, colour[3] * 0.85))
+                self._stamp(words, x, y, colour)
+        self._shown, self._shapes, self._texts = drawn, [], []
+        if len(self._laid_out) > _MOST_REMEMBERED:
+            self._laid_out.clear()
+
+    def _stamp(self, words: _Words, x: int, y: int, colour: tuple[float, ...]) -> None:
+        node = self._lay_out(words)[0].copy_to(self._root)
+        node.set_pos(x, 0, -y - round(words[1] * 0.95))
+        node.set_color_scale(*colour)
+
+    def _shape_node(self) -> NodePath:
+        vertices: list[tuple[float, float, float]] = []
+        faces, colours = [], []
+        for points, colour in self._shapes:
+            first = len(vertices)
+            faces += [(first, first + n, first + n + 1) for n in range(1, len(points) - 1)]
+            vertices += [(x, 0, -y) for x, y in points]
+            colours += [colour] * len(points)
+        return mesh_node("shapes", vertices, np.array(faces), colours)
+
+    def _lay_out(self, words: _Words) -> tuple[NodePath, float, float]:
+        if words not in self._laid_out:
+            text, size, bold, wrap = words
+            node = TextNode("text")
+            node.set_font(self._font(size, bold))
+            if wrap:
+                node.set_wordwrap(wrap / size)
+            # Control characters would be read as Panda3D's markup.
+            node.set_text("".join(c if c.isprintable() or c == "\n" else " " for c in text))
+            path = NodePath(node.generate())
+            path.set_scale(size)
+            self._laid_out[words] = path, node.get_width() * size, max(node.get_height(), 1.2) * size
+        return self._laid_out[words]
+
+    def _font(self, size: int, bold: bool) -> TextFont:
+        """A font for each size, so that a texel of a glyph is a pixel of the screen."""
+        if (size, bold) not in self._fonts:
+            path = fonts.font_file(fonts.BOLD if bold else fonts.REGULAR)
+            font = (
+                DynamicTextFont(Filename.from_os_specific(str(path)))
+                if path
+                else TextNode.get_default_font().make_copy()
+            )
+            if isinstance(font, DynamicTextFont):
+                font.clear()
+                font.set_pixels_per_unit(size)
+                font.set_scale_factor(1)
+            font.set_line_height(1.3)
+            self._fonts[size, bold] = font
+        return self._fonts[size, bold]

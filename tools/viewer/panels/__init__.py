@@ -1,0 +1,1 @@
+"""The Dear ImGui panels. Import this only where `imgui_bundle` is installed."""

@@ -1,0 +1,1 @@
+"""Turns levels, frames and debug drawings into Panda3D nodes."""

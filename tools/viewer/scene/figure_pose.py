@@ -1,0 +1,178 @@
+"""Poses a whole crowd's skeletons at once. A pose follows from the state alone, so it rewinds too."""
+
+import dataclasses
+import enum
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from defilade.engine.arrays import Flags, Floats, Ints
+from defilade.tools.viewer.scene.meshes import unit
+
+__all__ = ["FALL_SECONDS", "STANDARD_HEIGHT", "Joint", "Stances", "skeletons"]
+
+STANDARD_HEIGHT = 1.8  # metres; the numbers below are for a body this tall, facing +Y
+FALL_SECONDS = 0.7
+_THROW_SECONDS = 0.7
+_WAVE_SECONDS = 1.3
+_STRIDE_RATE = 2.6 * np.pi  # radians a second
+_THIGH, _UPPER_ARM = 0.44, 0.30  # metres; the shin and forearm match them
+
+
+class Joint(enum.IntEnum):
+    HIPS, NECK, HEAD, BROW, BUTT, MUZZLE, GUN_UP = range(7)
+    HIP_L, KNEE_L, FOOT_L, TOE_L, SHOULDER_L, ELBOW_L, HAND_L = range(7, 14)
+    HIP_R, KNEE_R, FOOT_R, TOE_R, SHOULDER_R, ELBOW_R, HAND_R = range(14, 21)
+
+
+_WEAPON = [Joint.BUTT, Joint.MUZZLE, Joint.GUN_UP]
+_RIGHT = Joint.HIP_R - Joint.HIP_L
+
+
+@dataclass(slots=True)
+class Stances:
+    """What can be seen of each body. Times are seconds since the thing began, infinite if it has not."""
+
+    ids: Ints
+    team: Ints
+    position: Floats
+    velocity: Floats
+    yaw: Floats
+    pitch: Floats
+    height: Floats  # standing
+    crouch: Floats  # 0 to 1
+    lean: Floats  # -1 (left) to 1
+    health: Floats  # 0 to 1
+    airborne: Flags
+    reloading: Flags
+    since_throw: Floats
+    since_wave: Floats
+    since_death: Floats
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @property
+    def alive(self) -> Flags:
+        return np.isinf(self.since_death)
+
+    @property
+    def tops(self) -> Floats:
+        """The top of each head."""
+        return self.position + np.outer(self.height * (1 - 0.39 * self.crouch), (0, 0, 1))
+
+    def take(self, rows: Ints | Flags) -> "Stances":
+        return Stances(*(getattr(self, field.name)[rows] for field in dataclasses.fields(self)))
+
+
+def skeletons(stances: Stances, time: float) -> tuple[Floats, Floats]:
+    """Every joint in the world (bodies, joints, 3), and each body's direction to its right."""
+    yaw = np.radians(stances.yaw)
+    right = _vectors(np.cos(yaw), np.sin(yaw), 0)
+    axes = np.stack([right, _vectors(-np.sin(yaw), np.cos(yaw), 0), _vectors(0 * yaw, 0, 1)], axis=1)
+    joints = np.zeros((len(stances), len(Joint), 3))
+    travel = np.einsum("nij,nj->ni", axes, stances.velocity) * (1, 1, 0) * stances.alive[:, None]
+    _pose_legs(joints, stances, travel, time)
+    _pose_trunk(joints, stances, travel)
+    _pose_arms(joints, stances, time)
+    if not stances.alive.all():
+        _fall(joints, stances)
+    scale = (stances.height / STANDARD_HEIGHT)[:, None, None]
+    return stances.position[:, None] + joints * scale @ axes, right
+
+
+def _pose_legs(joints: Floats, stances: Stances, travel: Floats, time: float) -> None:
+    crouch = np.maximum(stances.crouch * stances.alive, 0)
+    pace = np.minimum(np.linalg.norm(travel, axis=1) / 4, 1) ** 0.5
+    phase = time * _STRIDE_RATE + stances.ids * 1.7
+    bob = 0.05 * pace * (1 - crouch) * (1 + np.sin(phase) ** 2)
+    joints[:, Joint.HIPS] = _vectors(0.06 * stances.lean, -0.17 * crouch, 0.93 - 0.55 * crouch - bob)
+    for side, offset in ((-1, 0), (1, _RIGHT)):
+        swing = side * np.sin(phase) * pace * (0.46 - 0.2 * crouch)
+        lift = np.maximum(side * np.cos(phase), 0) * pace * (0.24 - 0.17 * crouch)
+        lift = np.where(stances.airborne, (0.25 + 0.1 * side) * (1 - crouch), lift)
+        hip = joints[:, Joint.HIPS] + (0.1 * side, 0, 0)
+        foot = _vectors(0.14 * side, -0.13 * side * (1 - pace), 0.08 + lift) + unit(travel) * swing[:, None]
+        joints[:, Joint.HIP_L + offset] = hip
+        joints[:, Joint.KNEE_L + offset] = _bend(hip, foot, _THIGH, (0.25 * side, 1, 0.2))
+        joints[:, Joint.FOOT_L + offset] = foot
+        joints[:, Joint.TOE_L + offset] = foot + (0.02 * side, 0.19, -0.02)  # noqa: RUF005
+
+
+def _pose_trunk(joints: Floats, stances: Stances, travel: Floats) -> None:
+    crouch, pitch = stances.crouch * stances.alive, np.radians(stances.pitch) * stances.alive
+    stoop = 0.06 + 0.62 * crouch + 0.03 * travel[:, 1] - 0.15 * pitch
+    spine = unit(_vectors(0.45 * stances.lean, stoop, 1))
+    neck = joints[:, Joint.NECK] = joints[:, Joint.HIPS] + spine * (0.56 - 0.03 * crouch[:, None])
+    head = joints[:, Joint.HEAD] = neck + _vectors(0.05 * stances.lean, 0.03, 0.16 - 0.03 * crouch)
+    joints[:, Joint.BROW] = head + 0.15 * _vectors(0, np.cos(pitch), np.sin(pitch))
+    joints[:, Joint.SHOULDER_L] = neck - 0.07 * spine + (-0.21, 0.07, 0)
+    joints[:, Joint.SHOULDER_R] = neck - 0.07 * spine + (0.21, -0.04, 0)
+
+
+def _pose_arms(joints: Floats, stances: Stances, time: float) -> None:
+    reloading = stances.reloading & stances.alive
+    pitch = np.where(reloading, 0.7, np.radians(stances.pitch))
+    aim = unit(_vectors(-0.04 - 0.5 * reloading, np.cos(pitch), np.sin(pitch)))
+    up = _vectors(0, -np.sin(pitch), np.cos(pitch))
+    butt = joints[:, Joint.SHOULDER_R] + _vectors(-0.08, 0.07, 0.02 - 0.3 * reloading)
+    joints[:, _WEAPON] = np.stack([butt, butt + 0.86 * aim, butt + up], axis=1)
+    left, right = butt + 0.47 * aim - 0.06 * up, butt + 0.22 * aim - 0.09 * up
+    left = _mix(left, joints[:, Joint.HIPS] + (-0.12, 0.2, 0.08), reloading * (0.5 + 0.5 * np.sin(time * 7)))
+    # Waving the squad on: the free arm sweeps overhead, from behind to ahead.
+    sweep = 0.75 * np.sin(np.minimum(stances.since_wave, _WAVE_SECONDS) * 11) + 0.25
+    overhead = joints[:, Joint.SHOULDER_L] + 0.58 * _vectors(-0.25, np.sin(sweep), np.cos(sweep))
+    left = _mix(left, overhead, _envelope(stances.since_wave / _WAVE_SECONDS))
+    arc = np.minimum(stances.since_throw / _THROW_SECONDS, 1) * 3 - 1.1
+    overarm = joints[:, Joint.SHOULDER_R] + 0.58 * _vectors(0.25, np.sin(arc), np.cos(arc))
+    right = _mix(right, overarm, _envelope(stances.since_throw / _THROW_SECONDS))
+    for side, offset, hand in ((-1, 0, left), (1, _RIGHT, right)):
+        shoulder = joints[:, Joint.SHOULDER_L + offset]
+        joints[:, Joint.HAND_L + offset] = hand
+        joints[:, Joint.ELBOW_L + offset] = _bend(shoulder, hand, _UPPER_ARM, (0.7 * side, -0.2, -1))
+
+
+def _fall(joints: Floats, stances: Stances) -> None:
+    """Topple backwards with the arms flung out, while the weapon drops to one side."""
+    rows = np.flatnonzero(~stances.alive)
+    share = np.minimum(stances.since_death[rows] / FALL_SECONDS, 1) ** 2
+    body = joints[rows]
+    weapon = _mix(
+        body[:, _WEAPON], np.array([(0.45, 0.35, 0.04), (1.15, 0.85, 0.04), (1.03, -0.46, 0.04)]), share
+    )
+    for side, offset in ((-1, 0), (1, _RIGHT)):
+        for joint, rest in ((Joint.ELBOW_L, (0.45, 0, 1.3)), (Joint.HAND_L, (0.66, 0, 1.4 + 0.16 * side))):
+            body[:, joint + offset] = _mix(body[:, joint + offset], np.multiply(rest, (side, 1, 1)), share)
+    angle = (share * np.pi / 2)[:, None]
+    y, z = body[..., 1].copy(), body[..., 2].copy()
+    body[..., 1] = y * np.cos(angle) - z * np.sin(angle) + 0.75 * share[:, None]
+    body[..., 2] = np.maximum(y * np.sin(angle) + z * np.cos(angle), 0) + 0.09 * share[:, None]
+    body[:, _WEAPON] = weapon
+    joints[rows] = body
+
+
+def _bend(start: Floats, end: Floats, bone: float, towards: tuple[float, float, float]) -> Floats:
+    """The middle joint of a limb of two equal bones."""
+    half = (end - start) / 2
+    along = unit(half)
+    outwards = unit(towards - along * (along @ towards)[:, None])
+    slack = np.sqrt(np.maximum(bone**2 - (half**2).sum(1), 0))
+    middle: Floats = start + half + outwards * slack[:, None]
+    return middle
+
+
+def _envelope(share: Floats) -> Floats:
+    """Rises quickly from 0 to 1, and is back at 0 once `share` reaches 1."""
+    return np.clip(np.minimum(share, 1 - share) * 7, 0, 1)
+
+
+def _mix(a: Floats, b: Floats, share: Floats) -> Floats:
+    mixed: Floats = a + (b - a) * share.reshape(-1, *[1] * (a.ndim - 1))
+    return mixed
+
+
+def _vectors(x: Any, y: Any, z: Any) -> Floats:
+    vectors = np.empty((*np.broadcast(x, y, z).shape, 3))
+    vectors[..., 0], vectors[..., 1], vectors[..., 2] = x, y, z
+    return vectors

@@ -1,0 +1,143 @@
+"""Draws the very triangles that the simulation uses, in as few batches as their materials allow."""
+
+import io
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from panda3d.core import CullFaceAttrib, NodePath, SamplerState, Texture, TransparencyAttrib
+from PIL import Image
+
+from defilade.engine.arrays import Vec3
+from defilade.engine.importing.model import Part
+from defilade.tools.viewer.scene.lighting import SKY_CAMERA, SUN_CAMERA
+from defilade.tools.viewer.scene.meshes import mesh_node, unit
+
+__all__ = ["LevelView"]
+
+_Look: TypeAlias = tuple[bytes | None, str, bool, Vec3]  # texture, alpha mode, double-sided, emission
+_BATCH_TRIANGLES = 250_000
+_LARGEST_TEXTURE = 2048  # pixels a side
+_GAMMA = 1 / 2.2
+
+
+class LevelView:
+    def __init__(self, parent: NodePath) -> None:
+        self.root = parent.attach_new_node("level")
+        self._props: dict[int, NodePath] = {}
+        self._placed: dict[int, Vec3 | None] = {}
+        self._textures: dict[bytes, Texture | None] = {}
+
+    def show(self, parts: Sequence[Part], props: Collection[int] = ()) -> None:
+        """Replace the level. Each of the nodes `props` is kept apart, so that it can move or vanish."""
+        self.root.get_children().detach()
+        self._placed = {}
+        self._props = {node: self.root.attach_new_node(f"prop {node}") for node in props}
+        batches: dict[tuple[int, _Look], list[Part]] = {}
+        for part in parts:
+            if part.visible and len(part.faces):
+                material = part.material
+                texture = material.texture if part.uvs is not None else None
+                look = (texture, material.alpha_mode, material.double_sided, material.emission)
+                batches.setdefault((part.node if part.node in self._props else -1, look), []).append(part)
+        used = {look[0] for _, look in batches}
+        self._textures = {image: texture for image, texture in self._textures.items() if image in used}
+        for (node, look), members in batches.items():
+            for batch in _split(members):
+                self._dress(_merged(batch), look).reparent_to(self._props.get(node, self.root))
+
+    def place_props(self, offsets: Mapping[int, Vec3 | None]) -> bool:
+        """Move props from where they were built; None removes one. Returns whether anything changed."""
+        if offsets == self._placed:
+            return False
+        for node in self._props.keys() & (offsets.keys() | self._placed.keys()):
+            offset = offsets.get(node, (0.0, 0.0, 0.0))
+            if offset is None:
+                self._props[node].hide()
+            else:
+                self._props[node].show()
+                self._props[node].set_pos(*offset)
+        self._placed = dict(offsets)
+        return True
+
+    def show_insides(self, *, at_all: bool, filled: bool) -> None:
+        """Where a cut opens solids, draw their insides dark, as on an architect's plan."""
+        if at_all:
+            self.root.set_attrib(CullFaceAttrib.make(CullFaceAttrib.M_cull_none), 1)
+        else:
+            self.root.clear_attrib(CullFaceAttrib.get_class_type())
+        self.root.set_shader_input("capped", float(filled))
+
+    def _dress(self, node: NodePath, look: _Look) -> NodePath:
+        image, alpha_mode, double_sided, emission = look
+        if image is not None and image not in self._textures:
+            self._textures[image] = _decoded(image)
+        if image is not None and (texture := self._textures[image]):
+            node.set_texture(texture)
+        else:
+            node.set_shader_input("ruled", 1.0)
+        if any(emission):
+            node.set_shader_input("glow", emission)
+        if double_sided:
+            node.set_two_sided(True)
+        if alpha_mode != "OPAQUE":
+            node.set_shader_input("capped", 0.0)
+            node.set_transparency(
+                TransparencyAttrib.M_binary if alpha_mode == "MASK" else TransparencyAttrib.M_dual
+            )
+        if alpha_mode == "BLEND":
+            node.hide(SUN_CAMERA | SKY_CAMERA)
+        return node
+
+
+def _split(parts: list[Part]) -> list[list[Part]]:
+    totals = np.cumsum([len(part.faces) for part in parts]) // _BATCH_TRIANGLES
+    batches: dict[int, list[Part]] = {}
+    for number, part in zip(totals.tolist(), parts, strict=True):
+        batches.setdefault(number, []).append(part)
+    return list(batches.values())
+
+
+def _merged(parts: list[Part]) -> NodePath:
+    pieces = [_arrays(part) for part in parts]
+    starts = np.cumsum([0, *(len(piece[0]) for piece in pieces[:-1])])
+    vertices, _, colours, normals, uvs = (np.concatenate(column) for column in zip(*pieces, strict=True))
+    faces = np.concatenate([piece[1] + start for piece, start in zip(pieces, starts, strict=True)])
+    colours[:, :3] = np.maximum(colours[:, :3], 0) ** _GAMMA
+    uvs[:, 1] = 1 - uvs[:, 1]
+    return mesh_node("batch", vertices, faces, colours, normals, uvs)
+
+
+def _arrays(part: Part) -> tuple[NDArray[Any], ...]:
+    """Vertices, faces, linear colours, normals and texture coordinates."""
+    rows: Any = slice(None) if part.normals is not None else part.faces.ravel()
+    vertices = part.vertices[rows].astype(np.float32)
+    if part.normals is not None:
+        faces, normals = part.faces, part.normals
+    else:  # flat shading, for which faces share no vertices
+        faces = np.arange(len(vertices), dtype=np.int32).reshape(-1, 3)
+        normals = unit(np.cross(vertices[1::3] - vertices[::3], vertices[2::3] - vertices[::3])).repeat(3, 0)
+    colours = np.empty((len(vertices), 4), np.float32)
+    colours[:] = part.material.colour
+    if part.colours is not None:
+        colours *= part.colours[rows]
+    if part.material.alpha_mode == "OPAQUE":
+        colours[:, 3] = 1
+    uvs = np.zeros((len(vertices), 2), np.float32) if part.uvs is None else part.uvs[rows]
+    return vertices, faces, colours, normals, uvs
+
+
+def _decoded(encoded: bytes) -> Texture | None:
+    try:
+        image = Image.open(io.BytesIO(encoded)).convert("RGBA")
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+        return None  # the surface keeps its plain colour
+    # Powers of two suit every renderer, Panda3D's own included.
+    width, height = (min(1 << (side - 1).bit_length(), _LARGEST_TEXTURE) for side in image.size)
+    image = image.resize((width, height), Image.Resampling.BILINEAR)
+    texture = Texture("colour")
+    texture.setup_2d_texture(width, height, Texture.T_unsigned_byte, Texture.F_rgba8)
+    texture.set_ram_image(image.tobytes("raw", "BGRA", 0, -1))
+    texture.set_minfilter(SamplerState.FT_linear_mipmap_linear)
+    return texture

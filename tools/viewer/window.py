@@ -1,0 +1,178 @@
+"""Opens a window, or a hidden buffer where there is no display, on the best renderer that works."""
+
+import io
+import os
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from direct.showbase.ShowBase import ShowBase
+from numpy.typing import NDArray
+from panda3d.core import (
+    FrameBufferProperties,
+    GraphicsEngine,
+    GraphicsOutput,
+    GraphicsPipe,
+    GraphicsPipeSelection,
+    Texture,
+    WindowProperties,
+    load_prc_file_data,
+)
+from PIL import Image
+
+from defilade.engine.errors import InputError
+from defilade.engine.files import write_atomically
+
+__all__ = ["NoDisplay", "Quality", "Window", "has_display", "save_picture"]
+
+Quality: TypeAlias = Literal["auto", "full", "fast", "plain"]
+
+_SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swrast", "software", "gdi generic", "basic render")
+_CONFIG = """
+window-type none
+audio-library-name null
+print-pipe-types false
+notify-level fatal
+default-directnotify-level error
+model-cache-dir
+textures-power-2 none
+text-minfilter linear
+gl-ignore-no-source true
+"""
+
+
+class NoDisplay(InputError):
+    def __init__(self) -> None:
+        super().__init__(
+            "There is no display to open a window on. "
+            "Save a picture with --screenshot OUT.png, or run this on a desktop."
+        )
+
+
+def has_display() -> bool:
+    return sys.platform in ("win32", "darwin") or bool(os.environ.get("DISPLAY"))
+
+
+@dataclass(frozen=True, slots=True)
+class _Driver:
+    pipe: GraphicsPipe
+    is_software: bool
+    has_shaders: bool
+
+
+class Window:
+    """One at a time in a process, because Panda3D keeps its `base` in the builtins."""
+
+    def __init__(
+        self, size: tuple[int, int], *, visible: bool, quality: Quality = "auto", title: str = "Defilade"
+    ) -> None:
+        load_prc_file_data("defilade", _CONFIG)
+        driver = _find_driver(visible)
+        if not driver.has_shaders:
+            quality = "plain"
+        elif quality == "auto":
+            quality = "fast" if visible and driver.is_software else "full"
+        self.quality: Quality = quality
+        self.visible = visible
+        self.is_software = driver.is_software
+        self._copy: Texture | None = None
+        self.base: Any = ShowBase(windowType="none")
+        self.base.pipe = driver.pipe
+        self.base.windowType = "onscreen" if visible else "offscreen"
+        if not (self._open(size, title, 4 if quality == "full" else 0) or self._open(size, title, 0)):
+            self.close()
+            raise InputError(f"A {size[0]}x{size[1]} picture could not be made. Try a smaller --size.")
+        self.base.disableMouse()
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return max(self.base.win.get_x_size(), 1), max(self.base.win.get_y_size(), 1)
+
+    def render(self) -> None:
+        self.base.graphicsEngine.render_frame()
+
+    def pixels(self) -> NDArray[np.uint8]:
+        """The last frame, as rows of opaque RGB from the top."""
+        texture = self._copy or self.base.win.get_screenshot()
+        rows = np.frombuffer(texture.get_ram_image_as("RGB"), np.uint8)
+        return rows.reshape(texture.get_y_size(), texture.get_x_size(), 3)[::-1].copy()
+
+    def close(self) -> None:
+        self.base.destroy()
+
+    def _open(self, size: tuple[int, int], title: str, samples: int) -> bool:
+        properties = WindowProperties(WindowProperties.get_default())
+        properties.set_size(*size)
+        properties.set_title(title)
+        wanted, host = _buffer_properties(samples), None
+        if samples and not self.visible:  # only a buffer that lives inside another can smooth its edges
+            host = _small_output(self.base.pipe, GraphicsPipe.BF_refuse_window)
+        opened = self.base.openMainWindow(props=properties, fbprops=wanted, host=host, requireWindow=False)
+        if opened and host is not None:
+            self._copy = Texture("picture")
+            self.base.win.add_render_texture(self._copy, GraphicsOutput.RTM_copy_ram)
+        return bool(opened)
+
+
+def save_picture(pixels: NDArray[np.uint8], path: Path) -> None:
+    encoded = io.BytesIO()
+    Image.fromarray(pixels).save(encoded, "JPEG" if path.suffix.lower() in (".jpg", ".jpeg") else "PNG")
+    write_atomically(path, encoded.getvalue())
+
+
+def _buffer_properties(samples: int) -> FrameBufferProperties:
+    properties = FrameBufferProperties()
+    properties.set_rgba_bits(8, 8, 8, 0)
+    properties.set_rgb_color(True)
+    properties.set_depth_bits(24)
+    properties.set_back_buffers(1)
+    properties.set_multisamples(samples)
+    return properties
+
+
+def _find_driver(visible: bool) -> _Driver:
+    """OpenGL on the display, then OpenGL through EGL, then Panda3D's own rasteriser."""
+    if visible and not has_display():
+        raise NoDisplay
+    modules = ["pandagl"] if has_display() else []
+    if not visible and sys.platform == "linux":
+        modules.append("p3headlessgl")
+    selection = GraphicsPipeSelection.get_global_ptr()
+    for module in modules:
+        pipe = selection.make_module_pipe(module)
+        if pipe and pipe.is_valid() and (driver := _probe(pipe)):
+            return driver
+    if visible:
+        pipe = selection.make_module_pipe("p3tinydisplay")
+    else:
+        pipe = selection.make_pipe("TinyOffscreenGraphicsPipe", "p3tinydisplay")
+    if not pipe or not pipe.is_valid():
+        raise NoDisplay
+    return _Driver(pipe, is_software=True, has_shaders=False)
+
+
+def _small_output(pipe: GraphicsPipe, flags: int) -> GraphicsOutput | None:
+    engine = GraphicsEngine.get_global_ptr()
+    output = engine.make_output(
+        pipe, "small", -20, _buffer_properties(0), WindowProperties.size(16, 16), flags
+    )
+    engine.open_windows()
+    return output
+
+
+def _probe(pipe: GraphicsPipe) -> _Driver | None:
+    engine = GraphicsEngine.get_global_ptr()
+    for flags in (GraphicsPipe.BF_refuse_window, GraphicsPipe.BF_require_window):
+        buffer = _small_output(pipe, flags)
+        if buffer is None:
+            continue
+        device = buffer.get_gsg()
+        works = buffer.is_valid() and device is not None
+        renderer = device.get_driver_renderer().lower() if works else ""
+        has_shaders = works and device.get_supports_glsl() and device.get_supports_shadow_filter()
+        engine.remove_window(buffer)
+        if works:
+            return _Driver(pipe, any(name in renderer for name in _SOFTWARE_RENDERERS), has_shaders)
+    return None
