@@ -1,0 +1,27 @@
+"""Derives all tactical knowledge from a level's geometry."""
+
+from collections.abc import Sequence
+
+from defilade.engine.body_shape import BodyShape
+from defilade.engine.importing.model import Marker, Part
+from defilade.engine.navigation import NavMesh
+from defilade.engine.physics import Physics
+from defilade.engine.tactical.cover import CoverSpots, find_cover
+from defilade.engine.tactical.layers import bake_layers
+from defilade.engine.tactical.settings import TacticalSettings
+from defilade.engine.tactical.tactical_map import TacticalMap
+
+__all__ = ["build_tactical"]
+
+
+def build_tactical(
+    navmesh: NavMesh,
+    physics: Physics,
+    parts: Sequence[Part],
+    markers: Sequence[Marker],
+    body: BodyShape,
+    settings: TacticalSettings,
+) -> tuple[TacticalMap, CoverSpots]:
+    layers = bake_layers(navmesh, physics, parts, markers, body, settings)
+    tactical = TacticalMap(layers, navmesh, physics, body, settings)
+    return tactical, find_cover(tactical, markers)

@@ -1,0 +1,83 @@
+"""Array operations that the bake shares: ragged ranges, grouping and thinning."""
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from defilade.engine.arrays import Flags, Floats, Ints
+
+__all__ = [
+    "along",
+    "best_in_groups",
+    "compass",
+    "components",
+    "lengths",
+    "raised",
+    "ranges",
+    "thin_out",
+    "units",
+]
+
+
+def ranges(first: Ints, counts: Ints) -> tuple[Ints, Ints]:
+    """Lay `range(first[i], first[i] + counts[i])` end to end. Return each item's `i`, and the items."""
+    owner = np.repeat(np.arange(len(counts)), counts)
+    return owner, np.arange(len(owner)) + (first - (np.cumsum(counts) - counts))[owner]
+
+
+def lengths(vectors: Floats) -> Floats:
+    squared: Floats = np.einsum("...i,...i->...", vectors, vectors)
+    return np.sqrt(squared)
+
+
+def units(vectors: Floats) -> Floats:
+    """Scale to length 1; zero vectors stay zero."""
+    return vectors / np.maximum(lengths(vectors), 1e-12)[..., None]
+
+
+def raised(points: Floats, height: float) -> Floats:
+    higher = points.copy()
+    higher[..., 2] += height
+    return higher
+
+
+def compass(count: int) -> Floats:
+    """Level unit vectors at even steps of yaw: the first along +Y, then counter-clockwise."""
+    yaw = np.arange(count) * (2 * np.pi / count)
+    return np.column_stack([-np.sin(yaw), np.cos(yaw), np.zeros(count)])
+
+
+def along(starts: Floats, ends: Floats, spacing: float) -> tuple[Ints, Floats]:
+    """Cut segments into equal bits no longer than `spacing`. Return each bit's segment and middle."""
+    spans = ends - starts
+    counts = np.maximum(np.ceil(lengths(spans) / spacing), 1).astype(np.int64)
+    segment, step = ranges(np.zeros_like(counts), counts)
+    return segment, starts[segment] + spans[segment] * ((step + 0.5) / counts[segment])[:, None]
+
+
+def components(count: int, a: Ints, b: Ints) -> Ints:
+    """Label items that are joined, directly or not. Labels follow the order of their first items."""
+    joins = coo_array((np.ones(len(a), np.bool_), (a, b)), shape=(count, count))
+    return connected_components(joins, directed=False)[1].astype(np.int64)
+
+
+def best_in_groups(group: Ints, score: Floats) -> Ints:
+    """Return the index of the highest score in each group that occurs, by group. The first wins a tie."""
+    order = np.lexsort((-score, group))
+    return order[np.flatnonzero(np.diff(group[order], prepend=-1))]
+
+
+def thin_out(priority: Floats, a: Ints, b: Ints) -> Flags:
+    """Keep items greedily, by falling priority, so that no conflicting pair `(a, b)` stays whole."""
+    swap = (priority[a] < priority[b]) | ((priority[a] == priority[b]) & (a > b))
+    strong, weak = np.where(swap, b, a), np.where(swap, a, b)
+    kept, undecided = np.zeros(len(priority), np.bool_), np.ones(len(priority), np.bool_)
+    while undecided.any():
+        winners = undecided.copy()
+        winners[weak] = False
+        kept |= winners
+        undecided &= ~winners
+        undecided[weak[winners[strong]]] = False
+        live = undecided[strong] & undecided[weak]
+        strong, weak = strong[live], weak[live]
+    return kept

@@ -1,0 +1,165 @@
+"""Chooses cover spots from the candidates, weighs them, and lets markers have the last word."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from defilade.engine.arrays import Flags, Floats
+from defilade.engine.importing.model import Marker
+from defilade.engine.physics.layers import Layer, share_stopped
+from defilade.engine.tactical.batches import compass, lengths, thin_out
+from defilade.engine.tactical.cover.candidates import below_crests, beside_screens, beside_walls, joined
+from defilade.engine.tactical.cover.probe import Probe, Stances
+from defilade.engine.tactical.cover.spots import CoverSpots
+from defilade.engine.tactical.tactical_map import TacticalMap
+from defilade.engine.tactical.zoning import inside_marker
+
+__all__ = ["find_cover"]
+
+TUCK_IN = (0.1, 0.1)  # metres that a body slides, in turn, to get a shoulder behind its obstacle
+TIGHT_CORNER, GOOD_CORNER = 1.3, 2.4  # body radii from a spot to the end of its obstacle
+SAME_WAY = 0.5  # cosine between two spots that guard against the same threats
+CANDIDATES_AT_ONCE = 32_768
+MARKER_SNAP = 0.3  # metres; a marker that is farther from the navmesh marks an obstacle, not a place
+MARKER_OBSTACLE = 2.0  # metres within which a marker turns to face an obstacle
+FRONT_ANGLES = np.radians([0, -30, 30, -60, 60])  # where to look for ground that a threat could stand on
+FRONT_DISTANCES = (1.5, 3, 5, 8, 12, 18, 26, 36, 50)  # metres
+
+
+def find_cover(tactical: TacticalMap, markers: Sequence[Marker]) -> CoverSpots:
+    probe = Probe(tactical)
+    everywhere = joined(
+        beside_walls(probe, tactical.ground.walls), beside_screens(probe), below_crests(probe, tactical)
+    )
+    batches = np.array_split(np.arange(len(everywhere.feet)), len(everywhere.feet) // CANDIDATES_AT_ONCE + 1)
+    hiding = [_hiding(probe, everywhere.only(batch)) for batch in batches]
+    at = joined(*hiding)
+    at = at.only(_spaced(probe, at, np.concatenate([_merit(probe, group) for group in hiding])))
+    spots = _describe(probe, tactical, at, marked=False)
+    can_fire = ~np.isnan(spots.fire[:, :, 0]).all(axis=1)
+    spots = _only(spots, can_fire | (spots.high & _faces_ground(tactical, at)))
+    return _with_markers(probe, tactical, spots, [marker for marker in markers if marker.kind == "cover"])
+
+
+def _hiding(probe: Probe, at: Stances) -> Stances:
+    """Keep the places that hide a crouched body, after sliding those at a corner in behind it."""
+    todo = np.arange(len(at.feet))
+    for step in TUCK_IN:
+        here = at.only(todo)
+        left, right = probe.shoulders_hidden(here)
+        wanted = (here.feet + here.left * np.where(left, step, -step)[:, None])[left != right]
+        todo = todo[left != right]
+        at.feet[todo] = probe.navmesh.nearest_many(wanted, 2 * step, probe.body.step)[0]
+    shares = [share_stopped(part.surface, Layer.SIGHT) for part in probe.physics.parts]
+    gappy = np.array([0 < share < 1 for share in (*shares, 0)])
+    part = probe.obstacle(at.feet, at.facing, at.gap + probe.settings.cover_reach)[1]
+    return at.only((part >= 0) & probe.hides_crouched(at, gappy[part]))
+
+
+def _merit(probe: Probe, at: Stances) -> Floats:
+    """Best is a little way in from a corner, then anywhere along a wall, and last right at a corner."""
+    (tight_left, tight_right), (near_left, near_right) = (
+        [~probe.screened(at, probe.chest, side * radii * probe.body.radius) for side in (1, -1)]
+        for radii in (TIGHT_CORNER, GOOD_CORNER)
+    )
+    tight = np.where(tight_left & tight_right, -1, -2)
+    rank = np.where(tight_left | tight_right, tight, near_left.astype(int) + near_right)
+    # Ties are broken by place, not by order, so that an edit to the level moves only the spots near it.
+    scatter = (np.rint(at.feet * 20) @ (0.7548777, 0.5698403, 0.3183099)) % 1
+    merit: Floats = rank + 0.4 * scatter - 0.5 * np.minimum(at.gap / (3 * probe.body.radius), 1)
+    return merit
+
+
+def _spaced(probe: Probe, at: Stances, merit: Floats) -> Flags:
+    elbow_room = 2 * probe.body.radius
+    tree = cKDTree(at.feet, balanced_tree=False)
+    a, b = tree.query_pairs(max(probe.settings.cover_spacing, elbow_room), output_type="ndarray").T
+    cosine = np.einsum("ij,ij->i", at.facing.take(a, axis=0), at.facing.take(b, axis=0))
+    apart = lengths(at.feet.take(a, axis=0) - at.feet.take(b, axis=0))
+    clash = (cosine > SAME_WAY) | (apart < elbow_room)
+    return thin_out(merit, a[clash], b[clash])
+
+
+def _describe(probe: Probe, tactical: TacticalMap, at: Stances, *, marked: bool) -> CoverSpots:
+    parts, settings = probe.physics.parts, probe.settings
+    part = probe.obstacle(at.feet, at.facing, at.gap + settings.cover_reach)[1]
+    concealment, protection = probe.stops(at, probe.chest)
+    weight = protection + (1 - protection) * concealment * settings.concealment_weight
+    explosive = np.array([*(part.surface.explosive for part in parts), False])[part]
+    return CoverSpots(
+        position=at.feet,
+        normal=np.ascontiguousarray(at.facing[:, :2]),
+        gap=at.gap,
+        high=(part >= 0) & probe.hides_standing(at, concealment, protection),
+        fire=probe.fire_positions(at),
+        weight=np.where(explosive, np.minimum(weight, settings.explosive_weight), weight),
+        protection=protection,
+        concealment=concealment,
+        node=np.array([*(part.node for part in parts), -1])[part],
+        marked=np.full(len(part), marked),
+        active=np.ones(len(part), np.bool_),
+        cell=tactical.cells_at(at.feet),
+    )
+
+
+def _faces_ground(tactical: TacticalMap, at: Stances) -> Flags:
+    """The wall round a level hides from nobody."""
+    grid, found = tactical.grid, np.zeros(len(at.feet), np.bool_)
+    has_ground = np.zeros(len(grid), np.bool_)
+    has_ground[grid.square_at(tactical.positions)] = True
+    for angle in FRONT_ANGLES:
+        here = at.only(~found)
+        way = here.facing * math.cos(angle) + here.left * math.sin(angle)
+        beyond = (here.gap[:, None] + grid.size) / math.cos(angle) + np.array([0, *FRONT_DISTANCES])
+        found[~found] = has_ground[grid.square_at(here.feet[:, None] + way[:, None] * beyond[..., None])].any(
+            axis=1
+        )
+    return found
+
+
+def _with_markers(
+    probe: Probe, tactical: TacticalMap, spots: CoverSpots, markers: Sequence[Marker]
+) -> CoverSpots:
+    """A marker on the ground adds a spot there. Any marker gives its weight to the spots round it."""
+    replaced, added = np.zeros(len(spots), np.bool_), []
+    for marker in markers:
+        feet = probe.navmesh.nearest(marker.position, MARKER_SNAP + probe.body.radius, probe.body.height)
+        near = np.flatnonzero(
+            (lengths(spots.position - (feet or marker.position)) <= probe.settings.marker_reach)
+            | inside_marker(marker, spots.position)
+        )
+        weight = marker.options.get("weight")
+        if feet and math.dist(feet[:2], marker.position[:2]) <= MARKER_SNAP + probe.body.radius / 2:
+            walkable = probe.navmesh.raycast_many(np.tile(feet, (len(near), 1)), spots.position[near]) >= 1
+            near = near[walkable | inside_marker(marker, spots.position[near])]
+            replaced[near[lengths(spots.position[near] - feet) < 2 * probe.body.radius]] = True
+            spot = _describe(probe, tactical, _stance_of(probe, marker, np.array(feet)), marked=True)
+            spot.weight[0] = weight if weight is not None else spot.weight[0] or 1.0
+            added.append(spot)
+        if weight is not None:
+            spots.weight[near] = weight
+    groups = [group.to_arrays() for group in (_only(spots, ~replaced), *added)]
+    merged = {
+        name: np.concatenate([group[name] for group in groups]) for name in groups[0] if name != "format"
+    }
+    return CoverSpots(**{**merged, "active": merged["weight"] > 0})
+
+
+def _stance_of(probe: Probe, marker: Marker, feet: Floats) -> Stances:
+    """Face the nearest obstacle, or with none the way that the marker is turned."""
+    ways = compass(16)
+    at, found = probe.face(np.tile(feet, (len(ways), 1)), ways, MARKER_OBSTACLE)
+    if found.any():
+        return at.only(np.array([np.where(found, at.gap, np.inf).argmin()]))
+    yaw = math.radians(marker.yaw)
+    return Stances(
+        feet[None], np.array([[-math.sin(yaw), math.cos(yaw), 0.0]]), np.array([probe.body.radius])
+    )
+
+
+def _only(spots: CoverSpots, chosen: Flags) -> CoverSpots:
+    return CoverSpots(
+        **{name: array[chosen] for name, array in spots.to_arrays().items() if name != "format"}
+    )

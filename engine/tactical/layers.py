@@ -1,0 +1,193 @@
+"""The baked layers of a tactical map: how they are made, kept up with props, and stored."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import astuple
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from scipy.spatial import cKDTree
+
+from defilade.engine.arrays import Flags, Ints, Vec3
+from defilade.engine.body_shape import BodyShape
+from defilade.engine.errors import InputError, UnplayableLevel
+from defilade.engine.importing.model import Marker, Part
+from defilade.engine.navigation import NavMesh
+from defilade.engine.physics import Physics
+from defilade.engine.tactical.batches import raised
+from defilade.engine.tactical.cells import Cells, Graph, connect, main_part, number_cells, renumber_cells
+from defilade.engine.tactical.grid import Grid
+from defilade.engine.tactical.ground import Ground
+from defilade.engine.tactical.locator import Locator
+from defilade.engine.tactical.lookouts import Lookouts, crossing_box, sample_cells, sightlines_from
+from defilade.engine.tactical.occluders import find_occluders
+from defilade.engine.tactical.patches import Patches, cut_patches, recut_patches
+from defilade.engine.tactical.props import disturbed_boxes, is_prop
+from defilade.engine.tactical.regions import Zoning, find_zoning
+from defilade.engine.tactical.settings import TacticalSettings
+from defilade.engine.tactical.shadows import NO_WALL, bake_shadows, needed_height
+from defilade.engine.tactical.visibility import eye_height
+
+__all__ = [
+    "TACTICAL_FORMAT",
+    "Layers",
+    "bake_layers",
+    "check_format",
+    "follow_props",
+    "pack_layers",
+    "unpack_layers",
+]
+
+TACTICAL_FORMAT = 1
+SPARE_CELLS = 16  # beyond those counted for each prop
+
+
+class Layers(NamedTuple):
+    cells: Cells
+    graph: Graph
+    usable: Flags
+    zoning: Zoning
+    lookouts: Lookouts
+    shadows: NDArray[np.uint8]
+
+
+def bake_layers(
+    navmesh: NavMesh,
+    physics: Physics,
+    parts: Sequence[Part],
+    markers: Sequence[Marker],
+    body: BodyShape,
+    settings: TacticalSettings,
+) -> Layers:
+    ground = Ground(navmesh)
+    if not len(ground.triangles):
+        raise UnplayableLevel("The level has no walkable ground. Add a floor that faces up.")
+    props = [part for part in parts if is_prop(part) and len(part.vertices)]
+    extent = np.concatenate([*ground.triangle_bounds])
+    grid = Grid.round(extent, settings.cell_size, float(navmesh.polygons.size.sum()))
+    cells = number_cells(grid, cut_patches(grid, ground, navmesh), _spare_cells(props, grid))
+    locator = Locator(cells, navmesh)
+    graph = connect(cells, ground.links, locator.cells_at(ground.links).reshape(-1, 2))
+    lookouts = Lookouts(
+        sample_cells(cells, np.arange(len(cells.patch)), navmesh),
+        sightlines_from(cells.positions, eye_height(body), physics, settings.sight_range),
+    )
+    zoning = find_zoning(cells, ground, locator, physics, markers, body, settings)
+    shadows = bake_shadows(cells, find_occluders(parts, needed_height(body)), body)
+    return Layers(cells, graph, main_part(cells, graph), zoning, lookouts, shadows)
+
+
+def _spare_cells(props: Sequence[Part], grid: Grid) -> int:
+    """Enough for the ground under each prop, and for its top wherever it is moved."""
+    squares = sum(np.prod(np.ptp(part.vertices[:, :2], axis=0) / grid.size + 1) for part in props)
+    return min(int(2 * squares), len(grid)) + SPARE_CELLS if props else 0
+
+
+def follow_props(
+    built: Layers,
+    old_ground: Ground,
+    ground: Ground,
+    navmesh: NavMesh,
+    physics: Physics,
+    props: Mapping[int, Vec3 | None],
+    body: BodyShape,
+    settings: TacticalSettings,
+) -> Layers:
+    """Work again only on the ground that differs, and on the sightlines that a prop can touch."""
+    old = built.cells
+    dirty = old_ground.squares_unlike(ground, old.grid)
+    cells = (
+        renumber_cells(old, *recut_patches(old.grid, old.patches, ground, navmesh, dirty))
+        if len(dirty)
+        else old
+    )
+    graph = connect(cells, ground.links, Locator(cells, navmesh).cells_at(ground.links).reshape(-1, 2))
+
+    count = len(cells.patch)
+    samples, sightlines, shadows, region_of, was_open, was_at = (
+        np.resize(array, (count, *array.shape[1:]))
+        for array in (*built.lookouts, built.shadows, built.zoning.region_of, old.open, old.positions)
+    )
+    was_open[len(old.patch) :] = False
+    recut = np.flatnonzero(cells.open & (np.isin(cells.patches.square, dirty)[cells.patch] | ~was_open))
+    samples[recut] = sample_cells(cells, recut, navmesh)
+    stale = ~was_open | (cells.positions != was_at).any(axis=1)
+    shadows[stale] = NO_WALL
+    _adopt(region_of, cells, graph, np.flatnonzero(cells.open & ~was_open))
+
+    eyes = raised(cells.positions, eye_height(body))
+    for low, high in disturbed_boxes(physics, props):
+        stale |= crossing_box(eyes, sightlines, low, high)
+    stale &= cells.open
+    sightlines[stale] = sightlines_from(
+        cells.positions[stale], eye_height(body), physics, settings.sight_range
+    )
+    zoning = built.zoning._replace(region_of=region_of)
+    return Layers(cells, graph, main_part(cells, graph), zoning, Lookouts(samples, sightlines), shadows)
+
+
+def _adopt(region_of: Ints, cells: Cells, graph: Graph, new: Ints) -> None:
+    """Put each new cell in the region of a cell that it leads to, or else in that of the nearest."""
+    settled = cells.open
+    settled[new] = False
+    while len(new):
+        row, onward = graph[new].nonzero()
+        row, onward = row[settled[onward]], onward[settled[onward]]
+        if not len(row):
+            break
+        row, first = np.unique(row, return_index=True)
+        region_of[new[row]], settled[new[row]] = region_of[onward[first]], True
+        new = new[~settled[new]]
+    if len(new) and settled.any():
+        nearest = cKDTree(cells.positions[settled], balanced_tree=False).query(cells.positions[new])[1]
+        region_of[new] = region_of[settled][nearest]
+
+
+def pack_layers(layers: Layers) -> dict[str, NDArray[Any]]:
+    cells, graph, zoning = layers.cells, layers.graph, layers.zoning
+    return {
+        "format": np.array(TACTICAL_FORMAT),
+        "grid": np.array(astuple(cells.grid)),
+        **{f"patch_{name}": array for name, array in cells.patches._asdict().items()},
+        "cell_of_patch": cells.of_patch,
+        "patch_of_cell": cells.patch,
+        "positions": cells.positions,
+        "step_lengths": graph.data,
+        "step_targets": graph.indices,
+        "step_offsets": graph.indptr,
+        "usable": layers.usable,
+        "region_of": zoning.region_of,
+        "region_names": np.array(zoning.names),
+        "region_kinds": np.array(zoning.kinds),
+        "regions_marked": np.array(zoning.marked),
+        **layers.lookouts._asdict(),
+        "shadows": layers.shadows,
+    }
+
+
+def unpack_layers(arrays: Mapping[str, NDArray[Any]]) -> Layers:
+    check_format(arrays)
+    x, y, size, columns, rows = arrays["grid"].tolist()
+    cells = Cells(
+        Grid(x, y, size, int(columns), int(rows)),
+        Patches._make(arrays[f"patch_{name}"] for name in Patches._fields),
+        arrays["cell_of_patch"],
+        arrays["patch_of_cell"],
+        arrays["positions"],
+    )
+    steps = arrays["step_lengths"], arrays["step_targets"], arrays["step_offsets"]
+    names, kinds = arrays["region_names"].tolist(), arrays["region_kinds"].tolist()
+    return Layers(
+        cells,
+        csr_array(steps, shape=(len(cells.patch), len(cells.patch))),
+        arrays["usable"],
+        Zoning(arrays["region_of"], names, kinds, int(arrays["regions_marked"])),
+        Lookouts(arrays["samples"], arrays["sightlines"]),
+        arrays["shadows"],
+    )
+
+
+def check_format(arrays: Mapping[str, NDArray[Any]]) -> None:
+    if "format" not in arrays or int(arrays["format"]) != TACTICAL_FORMAT:
+        raise InputError("The stored tactical map was written by another version. Bake the level again.")
