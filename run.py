@@ -82,6 +82,13 @@ def pip_install(arguments: "list[str]") -> None:
     quietly(command, "The install failed; the cause is above. docs/install.md lists what it needs.")
 
 
+def forget_parent_folder() -> None:
+    """The editable install puts the checkout's parent on sys.path, where any neighbour could be imported."""
+    for path in VENV.glob("[Ll]ib/**/site-packages/*editable*defilade.pth"):
+        lines = path.read_bytes().splitlines(keepends=True)
+        path.write_bytes(b"".join(line for line in lines if line.startswith(b"import ")))
+
+
 def is_done(step: str, state: str) -> bool:
     stamp = VENV / f"defilade-{step}.stamp"
     return PYTHON.exists() and stamp.is_file() and stamp.read_bytes() == os.fsencode(state)
@@ -122,6 +129,7 @@ def set_up(extras: "list[str]") -> None:
         say("Installing Defilade and compiling its Recast binding. This takes a minute or two.")
         mark_done("build", "unfinished")
         pip_install(["--editable", str(ROOT)])
+        forget_parent_folder()
         mark_done("build", digest)
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     for extra in extras:
