@@ -28,8 +28,12 @@ class Areas:
     costs: tuple[float, ...] = (1.0,)  # as the level gives them
 
     @classmethod
-    def of(cls, parts: Sequence[Part], markers: Sequence[Marker]) -> "Areas":
+    def of(
+        cls, parts: Sequence[Part], markers: Sequence[Marker], given: Mapping[str, float] | None = None
+    ) -> "Areas":
+        """`given` has the costs that meshes and materials state. A marker's own cost comes first."""
         costs = {part.surface.area.casefold(): 1.0 for part in parts if part.surface.area}
+        costs |= {name.casefold(): cost for name, cost in (given or {}).items() if name.casefold() in costs}
         for marker in markers:
             if marker.kind == "area":
                 name = marker_area(marker)

@@ -1,13 +1,18 @@
 """From a level's parts to a navmesh of all its walkable ground."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from defilade.engine.body_shape import BodyShape
 from defilade.engine.importing.model import Marker, Part
+from defilade.engine.navigation.areas import Areas
 from defilade.engine.navigation.ground import Bounds, Ground
+from defilade.engine.navigation.leaps import find_leaps
+from defilade.engine.navigation.marked_links import marked_links
 from defilade.engine.navigation.mesh import NavMesh
+from defilade.engine.navigation.polygons import Links
 from defilade.engine.navigation.settings import BakeSettings
 from defilade.engine.navigation.tiles import Report, Tiles, bake_tiles
+from defilade.engine.physics import Physics
 
 __all__ = ["bake"]
 
@@ -23,9 +28,22 @@ def bake(
     bounds: Bounds | None = None,
     progress: Report | None = None,
     previous: NavMesh | None = None,
+    physics: Physics | None = None,
+    area_costs: Mapping[str, float] | None = None,
 ) -> NavMesh:
-    """Roofs and the insides of boxes are still there; `engine.level` trims them away."""
+    """Roofs and the insides of boxes are still there; `engine.level` trims them away.
+
+    Tiles of `previous` are reused where nothing has changed. Pass `physics` if the parts already have one.
+    """
     ground = Ground(parts, body, settings, markers, bounds)
     known = previous.tiles.by_key() if previous else {}
     tiles = Tiles(ground.voxels, ground.grid, bake_tiles(ground, ground.places(), known, progress))
-    return NavMesh(tiles, ground.areas)
+    walkable = NavMesh(tiles, Areas.of(parts, markers, area_costs))
+    links = [marked_links(walkable, markers)[0]]
+    if settings.links:
+        if progress:
+            progress("Finding jumps and drops", 0.0)
+        links.append(
+            find_leaps(walkable, walkable.polygons.boundary, physics or Physics(parts), body, settings)
+        )
+    return walkable.with_links(Links.joined(links))

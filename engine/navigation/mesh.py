@@ -1,6 +1,6 @@
 """A baked navmesh and the questions that it answers."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
@@ -12,6 +12,7 @@ from defilade.engine.arrays import Flags, Floats, Ints, Vec3
 from defilade.engine.errors import UnplayableLevel
 from defilade.engine.navigation import _native
 from defilade.engine.navigation.areas import Areas
+from defilade.engine.navigation.ground import Place
 from defilade.engine.navigation.polygons import Edges, LinkKind, Links, Polygons
 from defilade.engine.navigation.tiles import Tiles
 
@@ -19,6 +20,7 @@ __all__ = ["NavMesh", "Path", "PathStatus", "Paths"]
 
 REACH = 2.0  # metres across from a point to the ground that stands for it
 RISE = 1.0  # metres up or down
+LINK_REACH = 0.1  # metres
 RAY_REACH = 0.5  # metres; a ray that starts farther from the mesh goes nowhere
 
 
@@ -90,6 +92,20 @@ class NavMesh:
                 "Mark small clutter as not solid, or add a bounds marker round a smaller play area."
             ) from error
 
+    def with_links(self, links: Links) -> "NavMesh":
+        """The same ground, with these links in place of its own."""
+        other = NavMesh(self.tiles, self.areas, links, self.keep)
+        other.__dict__["polygons"] = self.polygons  # fills the cached property
+        return other
+
+    def kept_outside(self, places: Container[Place]) -> Flags:
+        """The `keep` flags of the polygons of every tile but these."""
+        counts = [tile.polygon_count for tile in self.tiles.in_order()]
+        outside = np.repeat(
+            np.array([place not in places for place in self.tiles.places()], np.bool_), counts
+        )
+        return outside[outside] if self.keep is None else self.keep[outside]
+
     def filter(self, costs: Mapping[str, float] | None = None) -> _native.Filter:
         """The level's area costs with a caller's own laid over them, as native code takes them."""
         key = tuple(costs.items()) if costs else ()
@@ -110,6 +126,10 @@ class NavMesh:
     def locate(self, points: ArrayLike, reach: float = REACH, rise: float = RISE) -> tuple[Floats, Ints]:
         """The nearest points, and the index in `polygons` of each, or -1."""
         return self.native.nearest_many(as_points(points), reach, rise)
+
+    def polygons_under(self, links: Links) -> Ints:
+        """(n, 2): the polygon at each link's start and at its end, or -1."""
+        return np.stack([self.locate(ends, LINK_REACH)[1] for ends in (links.start, links.end)], axis=1)
 
     def path(self, start: Vec3, end: Vec3, costs: Mapping[str, float] | None = None) -> Path:
         return self.paths([start], [end], costs)[0]

@@ -1,0 +1,8 @@
+"""A level file made ready to play: its physics, the navmesh of its play area, and its tactical map."""
+
+from defilade.engine.level.cache import cache_folder
+from defilade.engine.level.level import Level
+from defilade.engine.level.loading import build_level, load_level
+from defilade.engine.level.settings import LevelSettings
+
+__all__ = ["Level", "LevelSettings", "build_level", "cache_folder", "load_level"]

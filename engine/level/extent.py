@@ -1,0 +1,167 @@
+"""How much of a level to bake: all of it, the part with something on it, or none if its size is absurd."""
+
+import math
+
+import numpy as np
+from scipy import ndimage
+
+from defilade.engine.arrays import Floats
+from defilade.engine.errors import Problem, UnplayableLevel
+from defilade.engine.importing.model import ImportedScene, Part
+from defilade.engine.level.settings import LevelSettings
+from defilade.engine.navigation import _native
+from defilade.engine.navigation.ground import Bounds, is_ground, tile_grid
+from defilade.engine.navigation.settings import voxels_for
+
+__all__ = ["find_extent", "no_floor"]
+
+ALWAYS_WHOLE = 250.0  # metres; a level no wider than this is never cropped
+SPARSE = 0.3  # a level is cropped if its content needs less than this share of it
+BACKDROP = 0.5  # share of the level's width; a wall this long is a rim or a sky, not content
+MAP_CELLS = 32  # along each side of the map on which content is clustered
+STRAY = 0.05  # share of the largest cluster's walls under which a cluster is left out
+GIANT_WALL = 80.0  # metres; when most wall is this high and little is small, the units are wrong
+SMALL_WALL = 4.0  # metres
+MOST_WALLS = 200_000  # triangles looked at in one part
+FARTHEST = 20_000.0  # metres from the origin, beyond which single precision is coarser than 2 mm
+MINIATURE = 12.0  # metres across
+USUAL_WIDTH = 80.0  # metres
+
+
+def find_extent(imported: ImportedScene, settings: LevelSettings) -> tuple[Bounds | None, list[Problem]]:
+    """The box to bake, or None for everything."""
+    solid = [part for part in imported.parts if is_ground(part)]
+    if not solid:
+        raise UnplayableLevel(f"{imported.name}: has no floor, as it has no solid mesh. Add one to walk on.")
+    whole = _box_of([part.vertices for part in solid])
+    fences = _fences(imported)
+    box, problems = whole, []
+    if fences:
+        box = _box_of(fences).clip(whole[0], whole[1])
+    elif _width(whole) > ALWAYS_WHOLE:
+        walls = np.concatenate([_walls(part, settings.body.slope) for part in solid])
+        content = _content(imported, walls, whole, settings.bake.content_margin)
+        if _area(content) < SPARSE * _area(whole):
+            box, problems = content, [_cropped(whole, content)]
+        _refuse_giants(imported, walls, box)
+    (x0, y0, z0), (x1, y1, z1) = box.tolist()
+    bounds = (x0, y0, z0), (x1, y1, z1)
+    _refuse_oversize(imported, box, bounds, settings)
+    return (None if box is whole else bounds), problems
+
+
+def no_floor(imported: ImportedScene, settings: LevelSettings) -> UnplayableLevel:
+    width = _width(np.array([imported.geometry.min, imported.geometry.max]))
+    body = settings.body
+    if 0 < width < MINIATURE:
+        cure = (
+            f"It is only {width:.3g} m wide; if it is a miniature, use --scale {_scale_for(imported, width)}."
+        )
+    elif _fences(imported):
+        cure = "Check that the bounds marker takes in the floor."
+    else:
+        cure = "Add a floor, and check that its normals point up and that it was exported with +Y Up."
+    return UnplayableLevel(
+        f"{imported.name}: has no floor: no surface that faces up, slopes under {body.slope:g} degrees "
+        f"and has room to walk about on. {cure}"
+    )
+
+
+def _box_of(groups: list[Floats]) -> Floats:
+    return np.array([np.min([g.min(axis=0) for g in groups], 0), np.max([g.max(axis=0) for g in groups], 0)])
+
+
+def _width(box: Floats) -> float:
+    return float((box[1] - box[0])[:2].max())
+
+
+def _area(box: Floats) -> float:
+    return float((box[1] - box[0])[:2].prod())
+
+
+def _fences(imported: ImportedScene) -> list[Floats]:
+    """The upright box round each bounds marker."""
+    boxes = []
+    for marker in imported.markers:
+        if marker.kind == "bounds" and marker.extent:
+            cosine, sine = (abs(f(math.radians(marker.yaw))) for f in (math.cos, math.sin))
+            x, y, z = np.abs(marker.extent)
+            half = np.array([x * cosine + y * sine, x * sine + y * cosine, z])
+            boxes.append(np.array([marker.position - half, marker.position + half]))
+    return boxes
+
+
+def _walls(part: Part, slope: float) -> Floats:
+    """(n, 2, 3): the box round each triangle that is too steep to walk on."""
+    corners = part.vertices[part.faces[:: 1 + len(part.faces) // MOST_WALLS]]
+    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    steep = corners[np.abs(normals[:, 2]) < np.linalg.norm(normals, axis=1) * math.cos(math.radians(slope))]
+    return np.stack([steep.min(axis=1), steep.max(axis=1)], axis=1)
+
+
+def _content(imported: ImportedScene, walls: Floats, whole: Floats, margin: float) -> Floats:
+    """The box round the markers and the main clusters of walls."""
+    sizes = walls[:, 1] - walls[:, 0]
+    middles = walls.mean(axis=1)[:, :2]
+    on_rim = (np.abs(middles[:, None] - whole[:, :2]) < 1).any(axis=(1, 2))
+    things = (sizes[:, :2].max(axis=1) < BACKDROP * _width(whole)) & ~on_rim
+    groups = [np.array([marker.position, *marker.points]) for marker in imported.markers]
+    if things.any():
+        cells = tuple(((middles[things] - whole[0, :2]) / _width(whole) * MAP_CELLS).astype(np.int64).T)
+        occupied = np.zeros((MAP_CELLS + 1, MAP_CELLS + 1), np.bool_)
+        occupied[cells] = True
+        clusters = ndimage.label(ndimage.binary_dilation(occupied, iterations=2))[0][cells]
+        counts = np.bincount(clusters)
+        groups.append(walls[things][counts[clusters] >= STRAY * counts.max()].reshape(-1, 3))
+    else:
+        groups, margin = groups or [whole.mean(axis=0, keepdims=True)], max(margin, USUAL_WIDTH / 2)
+    box = _box_of(groups) + np.array([[-1], [1]]) * (margin, margin, math.inf)
+    return np.asarray(box.clip(whole[0], whole[1]))
+
+
+def _cropped(whole: Floats, content: Floats) -> Problem:
+    (width, depth, _), (x, y, _) = whole[1] - whole[0], content[1] - content[0]
+    cx, cy, cz = content.mean(axis=0).tolist()
+    return Problem(
+        "warning",
+        f"The level is {width:,.0f} by {depth:,.0f} m, most of it empty, so it is cropped to the {x:,.0f} by "
+        f"{y:,.0f} m where its content is. Add a bounds marker to choose the play area yourself.",
+        position=(cx, cy, cz),
+    )
+
+
+def _scale_for(imported: ImportedScene, width: float) -> str:
+    """The power of ten that brings a width nearest to the usual one, on top of the scale already given."""
+    return f"{imported.scale * 10.0 ** round(math.log10(USUAL_WIDTH / width)):g}"
+
+
+def _refuse_giants(imported: ImportedScene, walls: Floats, box: Floats) -> None:
+    sizes = walls[:, 1] - walls[:, 0]
+    heights, faces = sizes[:, 2], sizes[:, 2] * np.hypot(sizes[:, 0], sizes[:, 1])
+    if _width(box) > ALWAYS_WHOLE and len(walls) and np.median(heights) > SMALL_WALL:
+        giant = heights > GIANT_WALL
+        if faces[giant].sum() > faces[~giant].sum():
+            scale = imported.scale * (0.01 if _width(box) < 100 * ALWAYS_WHOLE else 0.001)
+            raise UnplayableLevel(
+                f"{imported.name}: is {_width(box):,.0f} m wide, with walls {np.median(heights[giant]):,.0f} m "
+                f"high, so it was probably modelled in centimetres or smaller units. Use --scale {scale:g}. "
+                "If it really is this big, add a bounds marker round the play area."
+            )
+
+
+def _refuse_oversize(imported: ImportedScene, box: Floats, bounds: Bounds, settings: LevelSettings) -> None:
+    voxels = voxels_for(settings.body, settings.bake)
+    _, _, columns, rows = tile_grid(bounds, voxels)
+    if columns * rows > _native.MOST_TILES:
+        width, depth, _ = box[1] - box[0]
+        raise UnplayableLevel(
+            f"{imported.name}: is {width:,.0f} by {depth:,.0f} m, and the limit is "
+            f"{_native.MOST_TILES * voxels.tile_size**2 / 1e6:.1f} km². If it was modelled in centimetres or "
+            f"other small units, use --scale {_scale_for(imported, min(_width(box) * 2, 1e12))}. "
+            "Otherwise add a bounds marker round a smaller play area."
+        )
+    if np.abs(box[:, :2]).max() > FARTHEST:
+        raise UnplayableLevel(
+            f"{imported.name}: reaches {np.abs(box[:, :2]).max() / 1000:,.0f} km from the origin, and the limit "
+            f"is {FARTHEST / 1000:g} km. Move the level to the origin."
+        )

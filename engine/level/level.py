@@ -1,0 +1,80 @@
+"""A level that is ready to play on."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from defilade.engine.errors import Problem
+from defilade.engine.importing.model import ImportedScene, Marker
+from defilade.engine.level.rebuild import Rebuilder
+from defilade.engine.level.settings import LevelSettings
+from defilade.engine.navigation import Links, NavMesh
+from defilade.engine.navigation.ground import Bounds, Props
+from defilade.engine.physics import Physics
+from defilade.engine.tactical import CoverSpots, TacticalMap
+
+__all__ = ["Level"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Level:
+    """It never changes, so any number of matches can share one."""
+
+    imported: ImportedScene
+    settings: LevelSettings
+    physics: Physics
+    navmesh: NavMesh  # of the play area only
+    tactical: TacticalMap
+    cover: CoverSpots
+    problems: tuple[Problem, ...]
+    all_links: Links  # of the level as built, in the play area or not
+    as_built: "Level | None" = field(default=None)  # what this one was changed from
+
+    def __repr__(self) -> str:
+        return f"<Level {self.name}>"
+
+    @property
+    def name(self) -> str:
+        return self.imported.name
+
+    @property
+    def markers(self) -> tuple[Marker, ...]:
+        return self.imported.markers
+
+    @cached_property
+    def bounds(self) -> Bounds:
+        """The least and greatest corners of the play area's ground, as built."""
+        if self.as_built:
+            return self.as_built.bounds
+        corners = self.navmesh.polygons.corners.reshape(-1, 3)
+        (x0, y0, z0), (x1, y1, z1) = np.min(corners, axis=0).tolist(), np.max(corners, axis=0).tolist()
+        return (x0, y0, z0), (x1, y1, z1)
+
+    @cached_property
+    def props(self) -> tuple[int, ...]:
+        """The nodes that can be destroyed or moved."""
+        surfaces = ((part.node, part.surface) for part in self.imported.parts)
+        return tuple(sorted({node for node, s in surfaces if s.destructible or s.explosive or s.movable}))
+
+    @cached_property
+    def all_ground(self) -> NavMesh:
+        """Every walkable surface, roofs and the insides of boxes included."""
+        return NavMesh(self.navmesh.tiles, self.navmesh.areas, self.all_links)
+
+    def changed(self, props: Props) -> "Level":
+        """The level as built, with these nodes moved by an offset or destroyed (None)."""
+        built = self.as_built or self
+        physics = built.physics.changed(props)
+        if not physics.props:
+            return built
+        navmesh = built._rebuilder.navmesh(physics)
+        tactical = built.tactical.changed(navmesh, physics, physics.props)
+        cover = built.cover.changed(tactical, physics.props)
+        return replace(
+            built, physics=physics, navmesh=navmesh, tactical=tactical, cover=cover, as_built=built
+        )
+
+    @cached_property
+    def _rebuilder(self) -> Rebuilder:
+        return Rebuilder(self.imported, self.settings, self.navmesh, self.all_links)

@@ -1,0 +1,124 @@
+"""From a file to a level: import it, then bake it or fetch the bake from the cache."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from defilade.engine.errors import Problem, UnplayableLevel
+from defilade.engine.importing import ImportedScene, import_scene
+from defilade.engine.level.cache import Arrays, cache_key, read_bake, write_bake
+from defilade.engine.level.extent import find_extent, no_floor
+from defilade.engine.level.islands import Islands
+from defilade.engine.level.level import Level
+from defilade.engine.level.play_area import choose_play_area
+from defilade.engine.level.settings import LevelSettings
+from defilade.engine.navigation import Links, NavMesh, bake
+from defilade.engine.navigation.areas import Areas
+from defilade.engine.navigation.ground import Bounds
+from defilade.engine.navigation.marked_links import marked_links
+from defilade.engine.navigation.settings import voxels_for
+from defilade.engine.navigation.tiles import Report, Tiles
+from defilade.engine.physics import Physics
+from defilade.engine.tactical import CoverSpots, TacticalMap, build_tactical
+
+__all__ = ["build_level", "load_level"]
+
+DEFAULTS = LevelSettings()
+SMALLEST_PLAY_AREA = 2.0  # m²
+
+
+def load_level(
+    path: Path | str,
+    settings: LevelSettings = DEFAULTS,
+    *,
+    scale: float = 1.0,
+    progress: Report | None = None,
+    previous: Level | None = None,
+) -> Level:
+    """Raises InputError for a file that cannot be read, and UnplayableLevel for one that cannot be played."""
+    if progress:
+        progress("Reading the level", 0.0)
+    imported = import_scene(Path(path), scale=scale, blender=settings.blender or None)
+    return build_level(imported, settings, progress=progress, previous=previous)
+
+
+def build_level(
+    imported: ImportedScene,
+    settings: LevelSettings = DEFAULTS,
+    *,
+    progress: Report | None = None,
+    previous: Level | None = None,
+    cache: bool = True,
+) -> Level:
+    """`previous` is an earlier version of the level. Like the cache, it saves time and changes nothing."""
+    bounds, warnings = find_extent(imported, settings)
+    problems = (*imported.problems, *warnings)
+    key = cache_key(imported, settings) if cache else ""
+    if cache and (arrays := read_bake(key)):
+        with suppress(KeyError, IndexError, TypeError, ValueError):
+            return _from_arrays(arrays, imported, settings, problems)
+    level = _bake(imported, settings, bounds, problems, progress or (lambda stage, share: None), previous)
+    if cache:
+        write_bake(key, _to_arrays(level))
+    return level
+
+
+def _bake(
+    imported: ImportedScene,
+    settings: LevelSettings,
+    bounds: Bounds | None,
+    problems: tuple[Problem, ...],
+    progress: Report,
+    previous: Level | None,
+) -> Level:
+    parts, markers, body = imported.parts, imported.markers, settings.body
+    physics = Physics(parts)
+    earlier = (previous.as_built or previous).navmesh if previous else None
+    try:
+        ground = bake(
+            parts, body, settings.bake, markers, bounds, progress, earlier, physics, imported.area_costs
+        )
+    except UnplayableLevel as error:
+        raise UnplayableLevel(f"{imported.name}: {error}") from error
+    if not len(ground.polygons):
+        raise no_floor(imported, settings)
+    progress("Finding the play area", 0.0)
+    islands = Islands(ground, ground.links)
+    kept = choose_play_area(islands, markers, physics, body)
+    if islands.size[kept].sum() < SMALLEST_PLAY_AREA:
+        raise no_floor(imported, settings)
+    navmesh = NavMesh(ground.tiles, ground.areas, ground.links, kept[islands.of_polygon])
+    progress("Finding cover and sightlines", 0.0)
+    tactical, cover = build_tactical(navmesh, physics, parts, markers, body, settings.tactical)
+    progress("Finding cover and sightlines", 1.0)
+    problems += tuple(marked_links(navmesh, markers)[1])
+    return Level(imported, settings, physics, navmesh, tactical, cover, problems, ground.links)
+
+
+def _to_arrays(level: Level) -> Arrays:
+    links, keep = level.all_links, level.navmesh.keep
+    assert keep is not None
+    groups: dict[str, Arrays] = {
+        "tiles": level.navmesh.tiles.to_arrays(),
+        "navmesh": {"start": links.start, "end": links.end, "kind": links.kind, "keep": keep},
+        "tactical": level.tactical.to_arrays(),
+        "cover": level.cover.to_arrays(),
+    }
+    return {f"{group}.{name}": array for group, arrays in groups.items() for name, array in arrays.items()}
+
+
+def _from_arrays(
+    arrays: Arrays, imported: ImportedScene, settings: LevelSettings, problems: tuple[Problem, ...]
+) -> Level:
+    def group(prefix: str) -> Arrays:
+        return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
+
+    physics = Physics(imported.parts)
+    tiles = Tiles.from_arrays(group("tiles."), voxels_for(settings.body, settings.bake))
+    links = Links(arrays["navmesh.start"], arrays["navmesh.end"], arrays["navmesh.kind"])
+    navmesh = NavMesh(
+        tiles, Areas.of(imported.parts, imported.markers, imported.area_costs), links, arrays["navmesh.keep"]
+    )
+    tactical = TacticalMap.from_arrays(group("tactical."), navmesh, physics, settings.body, settings.tactical)
+    cover = CoverSpots.from_arrays(group("cover."))
+    problems += tuple(marked_links(navmesh, imported.markers)[1])
+    return Level(imported, settings, physics, navmesh, tactical, cover, problems, links)

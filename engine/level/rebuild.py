@@ -1,0 +1,101 @@
+"""The navmesh after props have moved or been destroyed: only the tiles that they touch are baked again."""
+
+import numpy as np
+
+from defilade.engine.arrays import Flags, Floats
+from defilade.engine.importing.model import ImportedScene
+from defilade.engine.level.extent import find_extent
+from defilade.engine.level.islands import Islands
+from defilade.engine.level.play_area import grown_from
+from defilade.engine.level.settings import LevelSettings
+from defilade.engine.level.survey import inside_solids
+from defilade.engine.navigation import LinkKind, Links, NavMesh, _native
+from defilade.engine.navigation.ground import Ground, Place
+from defilade.engine.navigation.leaps import find_leaps
+from defilade.engine.navigation.marked_links import marked_links
+from defilade.engine.navigation.tiles import bake_tiles
+from defilade.engine.physics import Physics
+
+__all__ = ["Rebuilder"]
+
+REMEMBERED_TILES = 512  # so that each change bakes its own tiles, and not those of every earlier one
+SAME_FLOOR = 0.3  # metres
+NEAR_PROP = 3.0  # metres round a changed prop within which links are looked for afresh
+FLIGHT_CHECKS = np.linspace(0, 1, 5)[:, None, None]  # shares of the way along a link
+
+
+class Rebuilder:
+    """Its results depend only on the props that it is given; what it remembers only saves time."""
+
+    def __init__(
+        self, imported: ImportedScene, settings: LevelSettings, built: NavMesh, links: Links
+    ) -> None:
+        """`links` are all those of the level as built, in the play area or not."""
+        bounds, _ = find_extent(imported, settings)
+        self._ground = Ground(imported.parts, settings.body, settings.bake, imported.markers, bounds)
+        self._markers, self._settings, self._built = imported.markers, settings, built
+        self._leaps = links[links.kind != LinkKind.MARKED]
+        self._remembered: dict[bytes, _native.Tile] = {}
+
+    def navmesh(self, physics: Physics) -> NavMesh:
+        """For the props as `physics` has them."""
+        baked = bake_tiles(self._ground, self._ground.changed_sources(physics.props), self._remembered)
+        if not baked:
+            return self._built
+        recent = dict(baked.values())
+        older = [item for item in self._remembered.items() if item[0] not in recent]
+        self._remembered = dict(older[-REMEMBERED_TILES:]) | recent
+        walkable = NavMesh(self._built.tiles.replaced(baked), self._built.areas)
+        links = self._links(walkable, physics)
+        return NavMesh(
+            walkable.tiles, walkable.areas, links, self._play_area(walkable, links, set(baked), physics)
+        )
+
+    def _links(self, walkable: NavMesh, physics: Physics) -> Links:
+        boxes = _boxes_of_props(physics)
+        old = self._leaps
+        flights = old.start + (old.end - old.start) * FLIGHT_CHECKS
+        crossed = _within(flights.reshape(-1, 3), boxes).reshape(len(FLIGHT_CHECKS), -1).any(axis=0)
+        links = [marked_links(walkable, self._markers)[0], old[~crossed]]
+        if self._settings.bake.links:
+            edges = walkable.polygons.boundary
+            near = _within(edges.start, boxes) | _within(edges.end, boxes)
+            near |= _within((edges.start + edges.end) / 2, boxes)
+            starts = walkable.locate(old.start[crossed])[1]
+            edges = edges[near | np.isin(edges.polygon, starts)]
+            links.append(find_leaps(walkable, edges, physics, self._settings.body, self._settings.bake))
+        return Links.joined(links)
+
+    def _play_area(self, walkable: NavMesh, links: Links, changed: set[Place], physics: Physics) -> Flags:
+        """Ground that was in play stays so even if it is now cut off, since bots may be standing on it."""
+        islands, tiles = Islands(walkable, links), walkable.tiles
+        fresh = np.repeat(
+            [place in changed for place in tiles.places()], [tile.polygon_count for tile in tiles.in_order()]
+        )
+        was_in_play = np.zeros(len(fresh), np.bool_)
+        was_in_play[~fresh] = self._built.kept_outside(changed)
+        settled = islands.flag(islands.of_polygon[was_in_play])
+        was_in_play[fresh] = self._built.nearest_many(walkable.polygons.centre[fresh], 0, SAME_FLOOR)[1]
+        new = (islands.flag(islands.of_polygon[was_in_play]) & ~settled).nonzero()[0]
+        settled[new] = inside_solids(islands, new, physics) < 0.5
+        # What was left out on purpose, such as the top of a boundary wall, stays out.
+        allowed = settled | ~islands.flag(islands.of_polygon[~fresh])
+        return np.asarray(grown_from(islands, settled, allowed)[islands.of_polygon])
+
+
+def _boxes_of_props(physics: Physics) -> Floats:
+    """(n, 2, 2): in plan, round where each changed prop was and where it is."""
+    boxes = []
+    for node, offset in physics.props.items():
+        points = np.concatenate([physics.parts[part].vertices[:, :2] for part in physics.parts_of(node)])
+        box = np.array([points.min(axis=0) - NEAR_PROP, points.max(axis=0) + NEAR_PROP])
+        boxes += [box] if offset is None else [box, box + offset[:2]]
+    return np.array(boxes)
+
+
+def _within(points: Floats, boxes: Floats) -> Flags:
+    x, y = points[:, 0], points[:, 1]
+    inside = np.zeros(len(points), np.bool_)
+    for (x0, y0), (x1, y1) in boxes.tolist():
+        inside |= (x >= x0) & (x <= x1) & (y >= y0) & (y <= y1)
+    return inside
