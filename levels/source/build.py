@@ -35,6 +35,7 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=LEVELS)
     parser.add_argument("--blend", action="store_true")
     options = parser.parse_args(sys.argv[sys.argv.index("--") + 1 :] if "--" in sys.argv else [])
+    options.out.mkdir(parents=True, exist_ok=True)
     sys.path.insert(0, str(LEVELS))
     for name in options.names:
         if name not in NAMES:
