@@ -14,7 +14,7 @@ __all__ = ["CAMERA_MODES", "Camera", "CameraMode"]
 CameraMode: TypeAlias = Literal["orbit", "fly", "top", "follow", "eyes", "walk"]
 CAMERA_MODES: tuple[CameraMode, ...] = ("orbit", "fly", "top", "follow", "eyes", "walk")
 
-_OVERVIEW_ANGLES = (28.0, -43.0)  # yaw and pitch
+_OVERVIEW_ANGLES = (24.0, -48.0)  # yaw and pitch
 _DISTANCES = (1.0, 5000.0)  # metres
 _FIELDS_OF_VIEW = {"eyes": 66.0, "walk": 66.0, "fly": 55.0, "follow": 48.0}  # degrees, top to bottom
 _OVERVIEW_FIELD = 40.0

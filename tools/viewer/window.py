@@ -85,6 +85,7 @@ class Window:
             self.close()
             raise InputError(f"A {size[0]}x{size[1]} picture could not be made. Try a smaller --size.")
         self.base.disableMouse()
+        self.base.pixel2d.set_scale(2 / self.size[0], 1, 2 / self.size[1])
 
     @property
     def size(self) -> tuple[int, int]:

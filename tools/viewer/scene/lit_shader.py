@@ -94,7 +94,7 @@ void main() {
     line *= clamp(1.0 - pixel * 6.0, 0.0, 1.0);
     lit *= 1.0 - 0.07 * ruled * step(0.7, n.z) * max(line.x, line.y);
 #endif
-    lit = mix(lit, albedo.rgb * 0.16 + vec3(0.08, 0.09, 0.11), gl_FrontFacing ? 0.0 : capped);
+    lit = mix(lit, albedo.rgb * 0.18 + vec3(0.11, 0.13, 0.16), gl_FrontFacing ? 0.0 : capped);
     float far = distance(world, eye) * haze.a;
     gl_FragColor = vec4(mix(lit, haze.rgb, far * far / (1.0 + far * far)), albedo.a);
 }

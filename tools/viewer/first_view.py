@@ -1,0 +1,38 @@
+"""Finds a view in which the play area can be seen, even where it has a roof."""
+
+import numpy as np
+
+from defilade.engine.arrays import Floats
+from defilade.engine.level import Level
+from defilade.engine.physics import Layer
+from defilade.engine.vectors import direction
+from defilade.tools.viewer.camera import Camera
+from defilade.tools.viewer.scene.shapes import lifted
+
+__all__ = ["best_cut", "play_area_points"]
+
+_SAMPLES = 1500
+_HEADROOM = 2.0  # metres that a cut must leave above a floor for its bodies to count as seen
+_WORTH_CUTTING = 0.22  # of the play area, brought into view
+_NEARLY_BEST = 0.03  # a higher cut wins if it shows within this share of the best
+_RAY = 500.0  # metres
+
+
+def play_area_points(level: Level) -> Floats:
+    points: Floats = level.tactical.positions[level.tactical.usable]
+    return points[:: len(points) // _SAMPLES + 1]
+
+
+def best_cut(level: Level, camera: Camera) -> tuple[float, bool]:
+    """The height at which a cut shows most of the play area, and whether the view needs one."""
+    floors = play_area_points(level)
+    starts = lifted(floors, 1.0)
+    hidden_at = []
+    for way in (np.array([0.0, 0.0, 1.0]), -np.array(direction(camera.yaw, min(camera.pitch, -30)))):
+        hits = level.physics.cast(starts, starts + way * _RAY, Layer.SIGHT)
+        hidden_at.append(np.where(hits.part < 0, np.inf, starts[:, 2] + way[2] * _RAY * hits.fraction))
+    heights = np.linspace(floors[:, 2].min(), floors[:, 2].max() + 6, 160) + _HEADROOM
+    kept = floors[:, 2] + _HEADROOM <= heights[:, None, None]
+    shown = (kept & (heights[:, None, None] + 0.1 < np.array(hidden_at))).mean(axis=(1, 2))
+    best = np.flatnonzero(shown >= shown.max() - _NEARLY_BEST)[-1]
+    return round(float(heights[best]), 2), bool(shown.max() - np.isinf(hidden_at).mean() > _WORTH_CUTTING)

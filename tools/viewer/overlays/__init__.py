@@ -1,0 +1,1 @@
+"""What can be drawn over a level, and the legend of each."""
