@@ -50,8 +50,8 @@ def bush(stage: Stage, at: Place, yaw: float = 0) -> None:
 
 
 def cypress(stage: Stage, at: Place, height: float = 6.0) -> None:
-    shape = Shape().turned(palette.PLINTH, ((0.62, 0), (0.78, 0.55)), sides=8)
-    outline = ((0.55, 0.55), (0.85, 0.3 * height), (0.68, 0.6 * height), (0.04, height))
+    shape = Shape().turned(palette.PLINTH, ((0.95, 0), (0.9, 0.55)), sides=8)
+    outline = ((0.8, 0.55), (0.85, 0.3 * height), (0.68, 0.6 * height), (0.04, height))
     stage.put("Props/Cypress", shape.turned(palette.CYPRESS, outline, sides=7), at)
 
 
@@ -70,13 +70,13 @@ def fence(stage: Stage, at: Place, length: float, yaw: float = 0) -> None:
 
 
 def cart(stage: Stage, at: Place, yaw: float = 0) -> None:
-    shape = Shape().block(palette.TIMBER, 2.2, 1.0, (0.08, 0.5)).block(palette.WOOD, 2.7, 1.3, (0.5, 1.2))
-    shape.block(palette.TIMBER, 2.8, 1.4, (1.2, 1.28))
-    shape.add(Shape().lump(palette.CANVAS, (2.4, 1.15, 0.22), 1), (0, 0, 1.28))
+    shape = Shape().block(palette.TIMBER, 2.6, 0.9, (0.08, 0.5)).block(palette.WOOD, 2.7, 0.96, (0.5, 1.2))
+    shape.block(palette.TIMBER, 2.74, 1.0, (1.2, 1.28))
+    shape.add(Shape().lump(palette.CANVAS, (2.4, 0.8, 0.2), 1), (0, 0, 1.28))
     wheel = Shape().turned(palette.IRON, ((0.48, -0.05), (0.48, 0.05)))
     wheel.turned(palette.WOOD, ((0.4, -0.06), (0.4, 0.06))).turned(palette.IRON, ((0.1, -0.1), (0.1, 0.1)), 6)
     for x in (-0.8, 0.8):
-        for y in (-0.72, 0.72):
+        for y in (-0.55, 0.55):
             shape.add(wheel, (x, y, 0.47), tilt=90)
     stage.put("Props/Cart", shape, at, yaw, movable=True)
 
@@ -92,7 +92,7 @@ def fountain(stage: Stage, at: Place) -> None:
 
 def stall(stage: Stage, at: Place, yaw: float = 0) -> None:
     shape = Shape().block(palette.WOOD, 3.0, 1.0, (0, LOW - 0.08))
-    shape.block(palette.TIMBER, 3.1, 1.1, (LOW - 0.08, LOW))
+    shape.block(palette.TIMBER, 3.0, 1.0, (LOW - 0.08, LOW))
     for x in (-1.42, 1.42):
         shape.block(palette.TIMBER, 0.12, 0.12, (LOW, 2.8), (x, 0))
     awning = [rectangle(around(0, 3.4), around(0, depth), z) for depth, z in ((1.9, 2.75), (0.05, 3.8))]

@@ -61,7 +61,7 @@ def _bases(stage: Stage) -> None:
             props.banner(stage, colour, (x, 31.95 * side, 3.9), yaw + 180)
         props.cypress(stage, (-9, 30.9 * side))
         props.cypress(stage, (9, 30.9 * side))
-    wall(stage, (-3, -25.6), (3, -25.6))
+    wall(stage, (-4.5, -26.2), (4.5, -26.2))
     props.cargo(stage, (-17, -28), 10)
     props.cart(stage, (16, -27.5), 75)
     props.rock(stage, (-27.5, -29.5), (3.6, 3.0, 2.2))
