@@ -11,6 +11,7 @@ from defilade.engine.importing.model import (
     Part,
     Surface,
 )
+from defilade.engine.importing.proportions import proportion_problems
 from defilade.engine.importing.sketch import Sketch
 
 __all__ = [
@@ -25,5 +26,6 @@ __all__ = [
     "Sketch",
     "Surface",
     "import_scene",
+    "proportion_problems",
     "write_glb",
 ]

@@ -9,6 +9,7 @@ import numpy as np
 from defilade.engine.errors import Problem
 from defilade.engine.importing import ceilings
 from defilade.engine.importing.export_stamp import stamp_problems
+from defilade.engine.importing.markup.lost_properties import lost_property_problems
 from defilade.engine.importing.markup.markers import find_markers, read_markers
 from defilade.engine.importing.markup.names import MarkerName
 from defilade.engine.importing.markup.properties import MARKER_KEYS
@@ -30,6 +31,7 @@ def assemble(source: SourceScene, name: str, scale: float = 1.0) -> ImportedScen
     found = find_markers(kept, problems)
     markers = read_markers(found, kept, scale, problems)
     problems += _complaints(kept, found)
+    problems += lost_property_problems(source, kept, found)
     builder = PartBuilder(kept, placed, found, scale)
     parts = builder.build()
     scene = PackedScene(tuple(builder.nodes))
@@ -44,8 +46,6 @@ def assemble(source: SourceScene, name: str, scale: float = 1.0) -> ImportedScen
         sources=source.files,
         scale=scale,
         area_costs=builder.area_costs,
-        has_properties=any(item.markup.values or item.markup.components for item in kept)
-        or builder.materials_have_markup,
     )
 
 

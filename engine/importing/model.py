@@ -99,7 +99,6 @@ class ImportedScene:
     sources: tuple[Path, ...] = ()  # the file, then each external file that it uses
     scale: float = 1.0  # already applied
     area_costs: Mapping[str, float] = field(default_factory=dict)  # given on meshes and materials, by area
-    has_properties: bool = False  # some markup came from custom properties, so they were exported
 
     def mesh(self) -> "Trimesh":
         """Every visible triangle as one trimesh mesh, Z up, to measure or to export."""

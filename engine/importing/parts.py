@@ -47,10 +47,6 @@ class PartBuilder:
         self.problems: list[Problem] = []
         self.area_costs: dict[str, float] = {}
 
-    @property
-    def materials_have_markup(self) -> bool:
-        return any(self._material_traits.values())
-
     def build(self) -> list[Part]:
         parts: list[Part] = []
         handed_down: dict[Item | None, dict[str, Any]] = {None: {}}

@@ -55,3 +55,4 @@ class SourceScene:
     properties: Properties = field(default_factory=dict)
     problems: tuple[Problem, ...] = ()
     files: tuple[Path, ...] = ()
+    generator: str = ""  # the program that wrote the file

@@ -48,7 +48,8 @@ def read_gltf(data: bytes, folder: Path) -> SourceScene:
                 is_device="camera" in entry or "KHR_lights_punctual" in entry.child("extensions"),
             )
         )
-    return SourceScene(tuple(nodes), properties, tuple(document.problems), tuple(document.files))
+    generator = str(document.root.child("asset").fields.get("generator", ""))
+    return SourceScene(tuple(nodes), properties, tuple(document.problems), tuple(document.files), generator)
 
 
 def _default_scene(document: Document) -> Entry | None:

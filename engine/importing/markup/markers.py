@@ -73,7 +73,7 @@ def _identify(item: Item) -> MarkerName | None:
     if stated and not (named and named.kind == stated):
         words = words_of(split_copy_number(item.source.name)[0])
         team = next((TEAMS[word.casefold()] for word in words if word.casefold() in TEAMS), None)
-        label = "_".join(words) if words != ["Empty"] and stated not in ("spawn", "cover") else ""
+        label = "" if stated in ("spawn", "cover") or words == ["Empty"] else split_copy_number(item.name)[0]
         return MarkerName(stated, team if stated == "spawn" else None, label)
     if stated:
         return named

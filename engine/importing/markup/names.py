@@ -60,16 +60,17 @@ def suffixes(name: str) -> list[str]:
 
 def marker_name(name: str) -> MarkerName | None:
     """Read "spawn_red", "Site A.001" or "region-Long"; None if the name is no marker's."""
-    words = words_of(_TEAM_NUMBER.sub(r"\g<0>_", _JOINED.sub(r"\1_", split_copy_number(name)[0])))
-    lower = [word.casefold() for word in words]
+    name = _TEAM_NUMBER.sub(r"\g<0>_", _JOINED.sub(r"\1_", split_copy_number(name)[0]))
+    words = list(_WORD.finditer(name))
+    lower = [word[0].casefold() for word in words]
     if len(words) > 1 and lower[0] in TEAMS and KIND_SPELLINGS.get(lower[1]) == "spawn":
         return MarkerName("spawn", TEAMS[lower[0]])
     for length in (2, 1):
         if len(words) >= length and (kind := KIND_SPELLINGS.get("_".join(lower[:length]))):
             rest = words[length:]
             has_team = kind in _TAKES_A_TEAM and rest and lower[length] in TEAMS
-            team = TEAMS[rest.pop(0).casefold()] if has_team else None
-            return MarkerName(kind, team, "_".join(rest))
+            team = TEAMS[rest.pop(0)[0].casefold()] if has_team else None
+            return MarkerName(kind, team, name[rest[0].start() : rest[-1].end()] if rest else "")
     return None
 
 

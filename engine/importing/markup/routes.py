@@ -12,8 +12,8 @@ from defilade.engine.importing.markup.names import natural_order, split_copy_num
 from defilade.engine.importing.model import Marker
 from defilade.engine.importing.outline import Item
 
-_STOP_NUMBER = re.compile(r"(?:^|_)(\d+)$")
-_LINK_END = re.compile(r"(?:^|_)(?:(start|from)|(end|to))$|_(?:(a|1)|(b|2))$", re.IGNORECASE)
+_STOP_NUMBER = re.compile(r"(?:^|[-_. ])(\d+)$")
+_LINK_END = re.compile(r"(?:^|[-_. ])(?:(start|from)|(end|to))$|[-_. ](?:(a|1)|(b|2))$", re.IGNORECASE)
 _LOST_CURVE = "If it is a curve, export with the Defilade extension: a plain export loses its points."
 
 
@@ -26,7 +26,7 @@ def join_patrols(markers: dict[Item, Marker], scale: float, problems: list[Probl
         elif stops := _child_points(item):
             routes.append(_route(item, marker, [stop.position for stop in stops], stops))
         else:
-            loose.setdefault((_STOP_NUMBER.sub("", marker.label).casefold(), marker.team), []).append(item)
+            loose.setdefault((_folded(_STOP_NUMBER.sub("", marker.label)), marker.team), []).append(item)
     for stops in loose.values():
         stops.sort(key=lambda stop: _stop_order(stop, markers[stop].label))
         first = markers[stops[0]]
@@ -61,7 +61,7 @@ def join_links(
         if ends:
             links.append(replace(marker, points=(ends[0] if len(ends) > 1 else item.position, ends[-1])))
         else:
-            loose.setdefault(_LINK_END.sub("", marker.label).casefold(), []).append(item)
+            loose.setdefault(_folded(_LINK_END.sub("", marker.label)), []).append(item)
     for group in loose.values():
         links += _paired([item for item in group if item not in targets], markers, problems)
     return links
@@ -82,6 +82,10 @@ def _paired(ends: list[Item], markers: dict[Item, Marker], problems: list[Proble
         )
         for start, end in zip(ends[::2], ends[1::2], strict=False)
     ]
+
+
+def _folded(label: str) -> str:
+    return "_".join(words_of(label.casefold()))
 
 
 def _is_far_end(label: str) -> bool:
