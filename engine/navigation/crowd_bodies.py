@@ -7,12 +7,28 @@ import numpy as np
 from numpy.typing import NDArray
 
 from defilade.engine.arrays import Flags, Floats, Ints
+from defilade.engine.navigation import _native
 
 __all__ = ["MOST_WAYPOINTS", "ROUTE_DTYPE", "Bodies", "Progress"]
 
-MOST_WAYPOINTS = 24
+MOST_WAYPOINTS = _native.crowd.MOST_WAYPOINTS
 
-ROUTE_DTYPE = np.dtype([("via", np.float32, (MOST_WAYPOINTS, 3)), ("via_count", np.int32)], align=True)
+# The layout is that of `Route` in native/crowd.h. Only what Python reads has a name.
+ROUTE_DTYPE = np.dtype(
+    [
+        ("on_navmesh", np.uint32, (8,)),
+        ("shove", np.float32, (2,)),  # metres by which other bodies push this one in this tick
+        ("adrift", np.float32),  # seconds off the navmesh
+        ("aloft", np.float32),  # seconds in the air
+        ("wedged", np.float32),  # seconds of walking and getting nowhere
+        ("tucked", np.float32),  # metres that the feet are drawn up
+        ("climb_to", np.float32, (3,)),
+        ("climb_crest", np.float32),  # the height at which the climb crosses
+        ("climb_speed", np.float32),  # m/s; 0 until the climb has been planned
+        ("climbing", np.uint32),
+        ("steering", np.uint32, (_native.crowd.STEERING_BYTES // 4,)),
+    ]
+)
 
 
 class Progress(IntEnum):

@@ -1,0 +1,176 @@
+// What steering and the mover share. All that lasts from one tick to the next is in the caller's arrays.
+#pragma once
+
+#include "crowd_geometry.h"
+#include "mesh.h"
+
+namespace defilade {
+
+enum Progress : int64_t { kIdle, kMoving, kArrived, kUnreachable };
+
+constexpr int kMostWaypoints = 24;
+constexpr int kCorridor = 96;  // polygons kept of a path; the rest is planned again on the way
+constexpr int kLanePoints = 4;
+constexpr int kShunned = 4;
+constexpr float kShoulders = 0.8f;   // share of the radius that other bodies cannot press into
+constexpr float kPropMargin = 0.6f;  // share of the radius that is kept from a moved prop
+constexpr float kOnMesh = 0.06f;     // metres across, within which a body is on the navmesh
+constexpr float kOnFloor = 0.7f;     // metres up or down, likewise
+
+struct Shape {
+    float radius, height, crouch_height, run_speed, crouch_pace, acceleration, step;
+};
+
+// The mover's state. ROUTE_DTYPE in crowd_bodies.py mirrors it, for bodies that are off the navmesh.
+struct Footing {
+    uint32_t polygon;  // 0 while off the navmesh
+    Spot at;           // where the mover left the body, so that a teleport is noticed
+    Spot bump;         // a stranger that the body has walked into
+    float bump_memory;  // seconds left
+    Flat shove;         // metres by which others push it this tick, while off the navmesh
+    float adrift, aloft, wedged;  // seconds off the navmesh, in the air, and getting nowhere
+    float tucked;                 // metres that the feet are drawn up
+    float climb_to[3];            // in Python's axes
+    float climb_crest, climb_speed;
+    uint32_t climbing;
+};
+
+struct Journey {
+    Spot via[kMostWaypoints];
+    Spot target;  // the goal on the navmesh, or the place that an idle body stepped aside from
+    uint32_t via_count, leg;
+    uint32_t errand;  // walking back to `target`, although it has no goal
+    uint32_t beside;  // as near as it can be to a goal that someone else stands on
+};
+
+struct Corridor {
+    dtPolyRef polygons[kCorridor];
+    uint32_t length;
+    uint32_t waiting;  // ticks for which it has wanted a plan; 0 if it wants none
+    Spot end;
+    float beyond;  // metres of this leg that did not fit
+    Spot corner;   // the next one, when `after_corner` was measured
+    float after_corner;
+    dtPolyRef shunned[kShunned];  // links that failed and ground that was blocked
+    float shunning;               // seconds left
+};
+
+struct Leap {
+    dtPolyRef link;  // 0 unless under way
+    Spot start, end;
+    float seconds;
+    uint32_t left_mesh, failures;
+};
+
+// What a body tells its teammates, and whom it gives way to.
+struct Manners {
+    Spot lane[kLanePoints];
+    Flat escape;
+    float hindered, pressing, cornered, insisting, yielded;  // seconds
+    uint32_t yields_to;                                      // a row plus one
+    uint32_t rank;
+};
+
+struct Recovery {
+    Spot anchor;
+    Flat sidestep;
+    float stalled, sidestepping, fruitless;  // seconds
+    float best;                              // the least `remaining` so far; 0 if unknown
+    uint32_t detours, ticks;
+};
+
+struct Route {
+    Footing footing;
+    Journey journey;
+    Corridor corridor;
+    Leap leap;
+    Manners manners;
+    Recovery recovery;
+};
+
+// The columns of Python's Bodies, whose shapes have been checked.
+struct Bodies {
+    size_t count = 0;
+    uint8_t *active, *steered, *free, *crouched, *airborne, *wants_crouch, *jump, *crouch;
+    int64_t *team, *shape, *costs, *progress;
+    double *position, *velocity, *pace, *noticed, *move, *goal, *remaining, *ahead;
+    Route* route;
+
+    Spot spot(size_t row) const { return Spot::from(position + 3 * row); }
+    Flat flat_velocity(size_t row) const { return {float(velocity[3 * row]), float(velocity[3 * row + 1])}; }
+    bool present(size_t row) const { return active[row] && in_world(position + 3 * row); }
+};
+
+// Bodies by square of ground. It is refilled for each call.
+class Neighbourhood {
+public:
+    void fill(const Bodies& bodies, float reach) {
+        per_metre_ = 0.5f / reach;
+        size_t buckets = 16;
+        while (buckets < 4 * bodies.count) buckets *= 2;
+        first_.assign(buckets, -1);
+        entries_.resize(bodies.count);
+        for (int row = int(bodies.count) - 1; row >= 0; --row) {
+            if (!bodies.present(row)) continue;
+            const Spot at = bodies.spot(row);
+            const int x = square(at.x), y = square(at.y);
+            entries_[row] = {at, x, y, std::exchange(first_[bucket(x, y)], row)};
+        }
+    }
+
+    // Visits each row within `reach` across, which is at most the reach that it was filled for.
+    template <class Visit>
+    void near(const Spot& at, float reach, Visit visit) const {
+        for (int x = square(at.x - reach), east = square(at.x + reach); x <= east; ++x)
+            for (int y = square(at.y - reach), north = square(at.y + reach); y <= north; ++y)
+                for (int row = first_[bucket(x, y)]; row >= 0; row = entries_[row].next) {
+                    const Entry& entry = entries_[row];
+                    const Flat gap = entry.at - at;
+                    if (entry.x == x && entry.y == y && gap.dot(gap) < reach * reach) visit(size_t(row), entry.at);
+                }
+    }
+
+private:
+    struct Entry {
+        Spot at;
+        int x, y, next;
+    };
+
+    int square(float metres) const { return int(std::floor(metres * per_metre_)); }
+    size_t bucket(int x, int y) const { return (uint32_t(x) * 73856093u ^ uint32_t(y) * 19349663u) & (first_.size() - 1); }
+
+    float per_metre_ = 1;
+    std::vector<int> first_;
+    std::vector<Entry> entries_;
+};
+
+// The level and the kinds of body: everything that is the same from tick to tick.
+struct Stage {
+    const Mesh& mesh;
+    std::vector<Shape> shapes;
+    std::vector<Filter> filters;
+    float gravity;
+    std::vector<Box> props;
+
+    const Shape& shape_of(const Bodies& bodies, size_t row) const { return shapes[bodies.shape[row]]; }
+    bool is_ground(dtPolyRef ref) const { return mesh.flags(ref) & (kStand | kCrouch); }
+
+    float most(float Shape::*quantity) const {
+        float found = 0;
+        for (const Shape& shape : shapes) found = std::max(found, shape.*quantity);
+        return found;
+    }
+
+    // The share of a straight way that the navmesh allows.
+    float free_share(dtPolyRef from, const Spot& start, Flat way, const dtQueryFilter& filter) const {
+        float share = 0, normal[3];
+        mesh.query().raycast(from, start, start + way, &filter, &share, normal, nullptr, nullptr, 0);
+        return std::min(share, 1.0f);
+    }
+};
+
+int steer(const Stage& stage, Bodies& bodies, float dt);  // returns the paths planned
+std::vector<size_t> move(const Stage& stage, Bodies& bodies, float dt);  // returns rows off the navmesh
+void place(const Stage& stage, Bodies& bodies, size_t row, Spot point);
+
+}  // namespace defilade

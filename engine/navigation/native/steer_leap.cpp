@@ -1,0 +1,124 @@
+// Controls for jumping, dropping and climbing along a link, and for getting back onto the navmesh.
+#include "steer.h"
+
+namespace defilade {
+namespace {
+
+constexpr float kTakeOff = 0.15f;      // metres from a link's start
+constexpr float kStraightOn = 1.5f;    // m/s of sideways or backward speed that a take-off allows
+constexpr float kLanded = 1.0f;        // metres from a link's end that count as having made it
+constexpr float kFalseStart = 0.8f;    // seconds on the navmesh after which a leap has failed
+constexpr float kLongestLeap = 3.5f;   // seconds
+constexpr float kHopAfter = 0.2f;      // seconds of getting nowhere
+constexpr float kStepOffPace = 0.6f;   // share of the run speed
+constexpr float kLedgeLead = 0.45f;    // metres below a ledge at which a rising body starts across
+constexpr uint32_t kTriesALink = 2, kMostFailures = 6;
+constexpr float kRegainReach = 4, kRegainRise = 1.5f;  // metres
+
+// Seconds until the feet come down to a height, or until the top of the arc if they never get that high.
+float time_to_land(const Walker& walker, float height) {
+    const float rising = float(walker.bodies.velocity[3 * walker.row + 2]), gravity = walker.stage.gravity;
+    const float squared = rising * rising + 2 * gravity * (walker.at.z - height);
+    return (rising + std::sqrt(std::max(squared, 0.0f))) / gravity;
+}
+
+// The velocity that reaches a point in time, and can still stop there.
+Flat home_on(const Walker& walker, const Spot& point, float seconds) {
+    const Flat way = point - walker.at;
+    const float braking = std::sqrt(walker.shape.acceleration * way.length()) + 1;
+    return way.unit() * std::min({way.length() / std::max(seconds, 0.05f), walker.shape.run_speed, 2 * braking});
+}
+
+Flat fly(Walker& walker) {
+    const Leap& leap = walker.route.leap;
+    const bool rising = walker.bodies.velocity[3 * walker.row + 2] > 0;
+    const float below = leap.end.above(walker.at), seconds = time_to_land(walker, leap.end.z);
+    walker.crouch = rising || walker.bodies.crouched[walker.row] || below < 0;
+    const Flat velocity = home_on(walker, leap.end, 0.7f * seconds);
+    // Going across too soon would take the head under an overhang.
+    const bool in_no_hurry = velocity.length() < kStepOffPace * walker.shape.run_speed;
+    return rising && below > kLedgeLead && in_no_hurry ? velocity * 0.3f : velocity;
+}
+
+Flat scramble(Walker& walker, const Spot& point) {
+    const Footing& footing = walker.route.footing;
+    walker.jump = footing.wedged > kHopAfter;
+    // It may be a low ceiling that is in the way, so it ducks before it tries a hop.
+    walker.crouch = footing.wedged > 0 && !walker.jump;
+    const Flat way = point - walker.at;
+    return way.unit() * std::min(kStepOffPace * walker.shape.run_speed, 1 + 10 * way.length());
+}
+
+void end_leap(Walker& walker) {
+    Leap& leap = walker.route.leap;
+    Corridor& corridor = walker.route.corridor;
+    const bool made_it = leap.left_mesh && walker.at.across(leap.end) < kLanded &&
+                         std::abs(walker.at.above(leap.end)) < kOnFloor &&
+                         walker.at.distance(leap.end) < walker.at.distance(leap.start);
+    dtPolyRef *const last = corridor.polygons + corridor.length, *const link = std::find(corridor.polygons, last, leap.link);
+    if (made_it && link != last) corridor.length = uint32_t(std::copy(link + 1, last, corridor.polygons) - corridor.polygons);
+    else corridor.length = 0;
+    leap.failures = made_it ? 0 : leap.failures + 1;
+    if (leap.failures >= kTriesALink && walker.travelling()) shun(walker, leap.link);
+    if (leap.failures >= kMostFailures) walker.give_up();
+    leap.link = 0;
+    if (walker.polygon && walker.travelling()) track_corridor(walker);
+}
+
+bool teammate_is_in_the_air(const Walker& walker) {
+    return std::any_of(walker.obstacles, walker.obstacles + walker.obstacle_count, [&](const Obstacle& other) {
+        return other.row != kStranger && walker.bodies.route[other.row].leap.link && other.distance < 1.5f * other.girth;
+    });
+}
+
+}  // namespace
+
+bool start_leap(Walker& walker) {
+    Link link;
+    if (walker.corner_count != 1 || walker.at.across(walker.corners[0]) > kTakeOff ||
+        !walker.mesh.link(walker.link, link) || teammate_is_in_the_air(walker))
+        return false;
+    const Spot end{link.end[0], link.end[1], link.end[2]};
+    const Flat along = (end - walker.at).unit();
+    if ((walker.velocity - along * std::max(walker.velocity.dot(along), 0.0f)).length() > kStraightOn) return false;
+    walker.route.leap = {walker.link, walker.at, end, 0, 0, walker.route.leap.failures};
+    return true;
+}
+
+bool continue_leap(Walker& walker, float dt, Flat& velocity) {
+    Leap& leap = walker.route.leap;
+    if (!leap.link) return false;
+    if (!walker.route.footing.climbing) leap.seconds += dt;
+    leap.left_mesh |= !walker.polygon;
+    if (!(leap.seconds < kLongestLeap) || (walker.polygon && (leap.left_mesh || leap.seconds > kFalseStart))) {
+        end_leap(walker);
+        return false;
+    }
+    if (walker.bodies.airborne[walker.row]) {
+        velocity = fly(walker);
+    } else if (leap.left_mesh) {
+        // A body that has fallen short goes back to the navmesh and tries afresh.
+        const bool fell_short = leap.end.above(walker.at) > 2 * walker.shape.step;
+        velocity = fell_short ? regain_navmesh(walker) : scramble(walker, leap.end);
+    } else {
+        const uint16_t flags = walker.mesh.flags(leap.link);
+        const bool upwards = flags == kFirstLinkFlag << kJumpUp;
+        walker.jump = flags != kFirstLinkFlag << kDrop;
+        walker.crouch = !walker.jump && walker.crouch;  // a body that is crouched already gains nothing by tucking
+        const float pace = flags == kFirstLinkFlag << kGap ? 1 : upwards ? 0.3f : kStepOffPace;
+        velocity = (leap.end - walker.at).unit() * (pace * walker.top_speed());
+    }
+    return true;
+}
+
+Flat regain_navmesh(Walker& walker) {
+    if (walker.bodies.airborne[walker.row]) walker.crouch = true;
+    Spot point;
+    const bool found = walker.mesh.nearest(walker.at, kRegainReach, kRegainRise, point) ||
+                       walker.mesh.nearest(walker.at, kRegainReach, 2 * kRegainReach, point);
+    if (!found) return {};
+    if (walker.bodies.airborne[walker.row]) return home_on(walker, point, 0.5f * time_to_land(walker, point.z));
+    return scramble(walker, point);
+}
+
+}  // namespace defilade
