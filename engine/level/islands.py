@@ -3,7 +3,8 @@
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse.csgraph import breadth_first_order, connected_components
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import breadth_first_order, connected_components, dijkstra
 
 from defilade.engine.arrays import Flags, Floats, Ints
 from defilade.engine.navigation import LinkKind, Links, NavMesh
@@ -40,13 +41,29 @@ class Islands:
         outline = np.bincount(self.of_polygon[boundary.polygon], lengths, len(self))
         return np.asarray(2 * self.size / np.maximum(outline, 1e-9))
 
-    def groups(self, among: Flags, *, both_ways: bool = True) -> Ints:
+    def groups(self, among: Flags) -> Ints:
         """A label shared by islands that reach each other, setting foot only on those `among`."""
         sources, targets = self.links[among[self.links].all(axis=1)].T
         graph = adjacency(len(self), sources, targets)
-        return connected_components(graph, connection="strong" if both_ways else "weak")[1].astype(np.int64)
+        return connected_components(graph, connection="strong")[1].astype(np.int64)
 
     def reached_from(self, island: int, *, backwards: bool = False) -> Flags:
         sources, targets = self.links.T[::-1] if backwards else self.links.T
         order = breadth_first_order(adjacency(len(self), sources, targets), island, return_predecessors=False)
         return self.flag(order.astype(np.int64))
+
+    def on_the_way(
+        self, starts: Flags, ends: Flags, among: Flags, shunned: Flags, *, backwards: bool
+    ) -> Flags:
+        """The islands on the ways from the starts to each end that set foot on fewest shunned ones."""
+        links = np.unique(self.links[among[self.links].all(axis=1)], axis=0)
+        sources, targets = links.T[::-1] if backwards else links.T
+        costs = np.where(shunned[targets], len(self), 1.0)
+        graph = csr_array((costs, (sources, targets)), shape=(len(self), len(self)))
+        before = dijkstra(graph, indices=starts.nonzero()[0], return_predecessors=True, min_only=True)[1]
+        found, front = ends.copy(), ends.nonzero()[0]
+        while len(front):
+            front = before[front][before[front] >= 0]
+            front = front[~found[front]]
+            found[front] = True
+        return found

@@ -19,6 +19,7 @@ SPAWN_RISE = 2.0  # metres; Empties are often left at chest height
 PERCH = 0.5  # metres of Islands.width, under which an island is only worth having as a stepping stone
 NARROW = 1.6  # metres of Islands.width, under which an island may be the top of a wall
 WALL_TOP = 6.0  # metres; the least length of one
+SLENDER = 8.0  # and the least ratio of its length to its width; a square's is 4
 
 
 def choose_play_area(islands: Islands, markers: Sequence[Marker], physics: Physics, body: BodyShape) -> Flags:
@@ -46,10 +47,17 @@ def choose_play_area(islands: Islands, markers: Sequence[Marker], physics: Physi
 
 
 def grown_from(islands: Islands, wanted: Flags, allowed: Flags) -> Flags:
-    """The wanted islands, and those allowed that can be both reached from them and left for them again."""
+    """The wanted islands, and those allowed that can be both reached from them and left for them again.
+
+    The tops of posts and walls are left out, except as stepping stones that some other island depends on.
+    """
     groups = islands.groups(allowed)
     connected = np.isin(groups, groups[wanted])
-    groups = islands.groups(connected & ~_idle_perches(islands, connected, wanted | islands.marked))
+    perch = ((islands.width < PERCH) | _strips(islands)) & ~wanted & ~islands.marked
+    kept = connected & ~perch
+    for backwards in (False, True):
+        kept |= islands.on_the_way(wanted, kept, connected, perch, backwards=backwards)
+    groups = islands.groups(kept)
     return np.isin(groups, groups[wanted])
 
 
@@ -59,23 +67,18 @@ def _spawn_islands(islands: Islands, markers: Sequence[Marker]) -> Ints:
     return islands.of_polygon[polygons[polygons >= 0]]
 
 
-def _idle_perches(islands: Islands, among: Flags, wanted: Flags) -> Flags:
-    """Tops of posts and thin walls, unless a run of them leads from one real island to another."""
-    perch = among & ~wanted & (islands.width < PERCH)
-    runs = islands.groups(perch, both_ways=False)
-    links = islands.links[among[islands.links].all(axis=1)]
-    links = np.concatenate([links, links[:, ::-1]])
-    links = links[perch[links[:, 0]] & ~perch[links[:, 1]]]
-    touched = np.unique(np.c_[runs[links[:, 0]], links[:, 1]], axis=0)
-    return np.asarray(perch & (np.bincount(touched[:, 0], minlength=len(islands))[runs] < 2))
+def _strips(islands: Islands) -> Flags:
+    return (islands.width < NARROW) & (
+        islands.size > np.maximum(WALL_TOP, SLENDER * islands.width) * islands.width
+    )
 
 
 def _boundary_walls(islands: Islands, among: Flags, heart: int) -> Flags:
     """Long, narrow islands that run round the heart of the level, or along the outside of all of it."""
     polygons = islands.mesh.polygons
-    narrow = among & (islands.width < NARROW)
+    narrow = among & _strips(islands)
     narrow[heart] = False
-    suspects = (narrow & (islands.size > WALL_TOP * islands.width)).nonzero()[0]
+    suspects = narrow.nonzero()[0]
     walls = np.zeros(len(islands), np.bool_)
     if len(suspects):
         outline = _hull(polygons.corners[(among & ~narrow)[islands.of_polygon]])

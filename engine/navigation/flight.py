@@ -4,16 +4,17 @@ import math
 
 import numpy as np
 
-from defilade.engine.arrays import Flags, Floats
+from defilade.engine.arrays import Flags, Floats, Ints
 from defilade.engine.body_shape import GRAVITY, BodyShape
 from defilade.engine.navigation.polygons import LinkKind, Links
 from defilade.engine.physics import Layer, Physics
 
-__all__ = ["UP", "has_room", "highest_ledge", "longest_leap"]
+__all__ = ["UP", "has_room", "highest_ledge", "longest_drop", "longest_leap"]
 
 UP = np.array([0.0, 0.0, 1.0])
 LEDGE_MARGIN = 0.05  # metres of a jump's height that links leave unused
 SPEED_MARGIN = 0.9  # share of the run speed that links count on
+STEP_OFF_PACE = 0.6  # share of the run speed
 SOLE = 0.15  # metres above the feet at which rays start, so that rough ground does not stop them
 GIRTH = 0.95  # share of the radius that must be clear
 ARC_PIECES = 5
@@ -34,6 +35,11 @@ def _airtime(body: BodyShape, rise: Floats) -> Floats:
 def longest_leap(body: BodyShape, rise: Floats) -> Floats:
     """Metres across that a running jump covers, for each height of the landing above the take-off."""
     return _airtime(body, rise) * (body.run_speed * SPEED_MARGIN if body.jump_height else 0.0)
+
+
+def longest_drop(body: BodyShape, rise: Floats) -> Floats:
+    """Metres across that walking off a ledge covers."""
+    return np.asarray(np.sqrt(2 * np.maximum(-rise, 0) / GRAVITY) * body.run_speed * STEP_OFF_PACE)
 
 
 def has_room(links: Links, crouched: Flags, physics: Physics, body: BodyShape) -> Flags:
@@ -65,6 +71,10 @@ class _Room:
         offsets = (across + up).reshape(len(rows), spread.size, 3)
         self._cast(rows, feet[rows, None] + offsets, next_feet[rows, None] + offsets)
 
+    def line(self, starts: Floats, ends: Floats) -> None:
+        rows = self.clear.nonzero()[0]
+        self._cast(rows, starts[rows], ends[rows])
+
     def above(self, feet: Floats, tops: Floats, girth: float) -> None:
         rows = self.clear.nonzero()[0]
         starts = feet[rows, None] + np.c_[RING * self.body.radius * girth, np.zeros(len(RING))]
@@ -73,7 +83,7 @@ class _Room:
         ends[:, :, 2] = tops[rows, None]
         self._cast(rows, starts, ends)
 
-    def _cast(self, rows: np.ndarray, starts: Floats, ends: Floats) -> None:
+    def _cast(self, rows: Ints, starts: Floats, ends: Floats) -> None:
         if len(rows):
             blocked = self._physics.blocked(starts.reshape(-1, 3), ends.reshape(-1, 3), Layer.MOVEMENT)
             self.clear[rows] = ~blocked.reshape(len(rows), -1).any(axis=1)
@@ -98,8 +108,8 @@ def _drop(room: _Room) -> Flags:
 def _leap(room: _Room) -> Flags:
     body = room.body
     # Over a wall is not across a gap: a low boundary must keep bots in.
-    level = np.maximum(room.start[:, 2], room.end[:, 2])[:, None] * UP + body.step * UP
-    room.along(room.start * (1, 1, 0) + level, room.end * (1, 1, 0) + level, room.heights - body.step)
+    level = np.maximum(room.start[:, 2], room.end[:, 2])[:, None] * UP + (body.step + SOLE) * UP
+    room.line(room.start * (1, 1, 0) + level, room.end * (1, 1, 0) + level)
     seconds = _airtime(body, room.end[:, 2] - room.start[:, 2])
     speed = math.sqrt(2 * GRAVITY * body.jump_height)
     feet = room.start

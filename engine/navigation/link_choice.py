@@ -1,0 +1,88 @@
+"""From many possible links to a few: those that a body fits along, that save a walk, and that differ."""
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from defilade.engine.arrays import Flags, Floats, Ints
+from defilade.engine.body_shape import BodyShape
+from defilade.engine.navigation.flight import has_room
+from defilade.engine.navigation.mesh import NavMesh, PathStatus
+from defilade.engine.navigation.polygons import LinkKind, Links
+from defilade.engine.navigation.settings import BakeSettings
+from defilade.engine.physics import Physics
+
+__all__ = ["choose_links"]
+
+SAME_WAY = 0.5  # cosine of the angle within which two links count as parallel
+TRIES = (1, 4, np.inf)  # how many of a bunch have been tested after each round, until one passes
+LINKS_AT_ONCE = 20_000  # bounds the memory of their rays
+
+
+def choose_links(
+    mesh: NavMesh, links: Links, physics: Physics, body: BodyShape, settings: BakeSettings
+) -> Links:
+    under = mesh.polygons_under(links)
+    low = mesh.polygons.crouch[under]
+    possible = (under >= 0).all(axis=1) & (~low[:, 0] | (links.kind == LinkKind.DROP))
+    spans = (links.end - links.start)[:, :2]
+    across = np.linalg.norm(spans, axis=1)
+    order = np.lexsort((across.round(1), links.kind == LinkKind.GAP))  # the easiest first
+    order = order[possible[order]]
+    links, crouched, ways = links[order], low[order].any(axis=1), spans[order] / across[order, None]
+    sources, targets = mesh.polygons.island[under[order]].T
+    jobs = _labels(sources, targets)
+
+    # Testing is the costly part, so near twins are bunched and most bunches need only their first tested.
+    places = np.floor(links.start / (settings.link_spacing / 2)).T
+    bunches = _labels(jobs, *places, *(ways * 1.5).round().T, links.kind)
+    ranks = _ranks(bunches)
+    tested, passed = np.zeros(len(links), np.bool_), np.zeros(len(links), np.bool_)
+    for tries in TRIES:
+        due = (~tested & (ranks < tries) & ~np.isin(bunches, bunches[passed])).nonzero()[0]
+        tested[due] = True
+        for rows in np.array_split(due, 1 + len(due) // LINKS_AT_ONCE):
+            passed[rows] = has_room(links[rows], crouched[rows], physics, body)
+    doubtful = passed & (sources == targets)
+    passed[doubtful] = _saves_a_walk(mesh, links[doubtful], settings.link_detour)
+    links = links[passed]
+    return links[_spread_out(links, jobs[passed], ways[passed], settings.link_spacing)]
+
+
+def _labels(*columns: Ints | Floats) -> Ints:
+    """A label shared by the rows that agree in every column."""
+    order = np.lexsort(columns)
+    differs = np.zeros(len(order), np.bool_)
+    for column in columns:
+        differs[1:] |= np.diff(column[order]) != 0
+    labels = np.empty(len(order), np.int64)
+    labels[order] = np.cumsum(differs)
+    return labels
+
+
+def _ranks(labels: Ints) -> Ints:
+    """How many earlier rows have the same label."""
+    order = np.argsort(labels, kind="stable")
+    ranks = np.empty_like(labels)
+    ranks[order] = np.arange(len(labels)) - np.searchsorted(labels[order], labels[order])
+    return ranks
+
+
+def _saves_a_walk(mesh: NavMesh, links: Links, detour: float) -> Flags:
+    walks = mesh.paths(links.start, links.end)
+    flights = np.linalg.norm(links.end - links.start, axis=1)
+    return np.asarray((walks.status != PathStatus.COMPLETE) | (walks.length > flights + detour))
+
+
+def _spread_out(links: Links, jobs: Ints, ways: Floats, spacing: float) -> Flags:
+    """Take links in order, each ruling out the later ones that run beside it between the same islands."""
+    places = np.c_[links.start, jobs * 2 * spacing]  # a fourth axis keeps different jobs apart
+    first, second = cKDTree(places).query_pairs(spacing, output_type="ndarray").T
+    rise = links.end[:, 2] - links.start[:, 2]
+    alike = ((ways[first] * ways[second]).sum(axis=1) > SAME_WAY) & (
+        np.abs(rise[first] - rise[second]) < spacing / 2
+    )
+    kept = [True] * len(links)
+    for earlier, later in sorted(zip(first[alike].tolist(), second[alike].tolist(), strict=True)):
+        if kept[earlier]:
+            kept[later] = False
+    return np.array(kept, np.bool_)
