@@ -7,7 +7,7 @@ from scipy import ndimage
 
 from defilade.engine.arrays import Floats
 from defilade.engine.errors import Problem, UnplayableLevel
-from defilade.engine.importing.model import ImportedScene, Part
+from defilade.engine.importing import ImportedScene, Part, proportion_problems
 from defilade.engine.level.settings import LevelSettings
 from defilade.engine.navigation import _native
 from defilade.engine.navigation.ground import Bounds, is_ground, tile_grid
@@ -20,11 +20,8 @@ SPARSE = 0.3  # a level is cropped if its content needs less than this share of 
 BACKDROP = 0.5  # share of the level's width; a wall this long is a rim or a sky, not content
 MAP_CELLS = 32  # along each side of the map on which content is clustered
 STRAY = 0.05  # share of the largest cluster's walls under which a cluster is left out
-GIANT_WALL = 80.0  # metres; when most wall is this high and little is small, the units are wrong
-SMALL_WALL = 4.0  # metres
 MOST_WALLS = 200_000  # triangles looked at in one part
 FARTHEST = 20_000.0  # metres from the origin, beyond which single precision is coarser than 2 mm
-MINIATURE = 12.0  # metres across
 USUAL_WIDTH = 80.0  # metres
 
 
@@ -39,11 +36,11 @@ def find_extent(imported: ImportedScene, settings: LevelSettings) -> tuple[Bound
     if fences:
         box = _box_of(fences).clip(whole[0], whole[1])
     elif _width(whole) > ALWAYS_WHOLE:
+        _refuse_wrong_units(imported)
         walls = np.concatenate([_walls(part, settings.body.slope) for part in solid])
         content = _content(imported, walls, whole, settings.bake.content_margin)
         if _area(content) < SPARSE * _area(whole):
             box, problems = content, [_cropped(whole, content)]
-        _refuse_giants(imported, walls, box)
     (x0, y0, z0), (x1, y1, z1) = box.tolist()
     bounds = (x0, y0, z0), (x1, y1, z1)
     _refuse_oversize(imported, box, bounds, settings)
@@ -51,12 +48,9 @@ def find_extent(imported: ImportedScene, settings: LevelSettings) -> tuple[Bound
 
 
 def no_floor(imported: ImportedScene, settings: LevelSettings) -> UnplayableLevel:
-    width = _width(np.array([imported.geometry.min, imported.geometry.max]))
     body = settings.body
-    if 0 < width < MINIATURE:
-        cure = (
-            f"It is only {width:.3g} m wide; if it is a miniature, use --scale {_scale_for(imported, width)}."
-        )
+    if suspicions := proportion_problems(imported):
+        cure = " ".join(problem.message for problem in suspicions)
     elif _fences(imported):
         cure = "Check that the bounds marker takes in the floor."
     else:
@@ -130,22 +124,13 @@ def _cropped(whole: Floats, content: Floats) -> Problem:
     )
 
 
-def _scale_for(imported: ImportedScene, width: float) -> str:
-    """The power of ten that brings a width nearest to the usual one, on top of the scale already given."""
-    return f"{imported.scale * 10.0 ** round(math.log10(USUAL_WIDTH / width)):g}"
-
-
-def _refuse_giants(imported: ImportedScene, walls: Floats, box: Floats) -> None:
-    sizes = walls[:, 1] - walls[:, 0]
-    heights, faces = sizes[:, 2], sizes[:, 2] * np.hypot(sizes[:, 0], sizes[:, 1])
-    if _width(box) > ALWAYS_WHOLE and len(walls) and np.median(heights) > SMALL_WALL:
-        giant = heights > GIANT_WALL
-        if faces[giant].sum() > faces[~giant].sum():
-            scale = imported.scale * (0.01 if _width(box) < 100 * ALWAYS_WHOLE else 0.001)
+def _refuse_wrong_units(imported: ImportedScene) -> None:
+    """Baking a level a hundred times too wide would take minutes, and find nothing worth playing on."""
+    for problem in proportion_problems(imported):
+        if "--scale" in problem.message:
             raise UnplayableLevel(
-                f"{imported.name}: is {_width(box):,.0f} m wide, with walls {np.median(heights[giant]):,.0f} m "
-                f"high, so it was probably modelled in centimetres or smaller units. Use --scale {scale:g}. "
-                "If it really is this big, add a bounds marker round the play area."
+                f"{imported.name}: {problem.message} If it really is this big, add a bounds marker round "
+                "the play area."
             )
 
 
@@ -153,15 +138,16 @@ def _refuse_oversize(imported: ImportedScene, box: Floats, bounds: Bounds, setti
     voxels = voxels_for(settings.body, settings.bake)
     _, _, columns, rows = tile_grid(bounds, voxels)
     if columns * rows > _native.MOST_TILES:
+        _refuse_wrong_units(imported)
         width, depth, _ = box[1] - box[0]
+        limit = _native.MOST_TILES * voxels.tile_size**2 / 1e6
+        scale = imported.scale * 10.0 ** -max(1, round(math.log10(_width(box) / USUAL_WIDTH)))
         raise UnplayableLevel(
-            f"{imported.name}: is {width:,.0f} by {depth:,.0f} m, and the limit is "
-            f"{_native.MOST_TILES * voxels.tile_size**2 / 1e6:.1f} km². If it was modelled in centimetres or "
-            f"other small units, use --scale {_scale_for(imported, min(_width(box) * 2, 1e12))}. "
-            "Otherwise add a bounds marker round a smaller play area."
+            f"{imported.name}: is {width:,.0f} by {depth:,.0f} m, and the limit is {limit:.1f} km². Add a "
+            f"bounds marker round a smaller play area, or, if its units are wrong, use --scale {scale:g}."
         )
-    if np.abs(box[:, :2]).max() > FARTHEST:
+    if (distance := np.abs(box[:, :2]).max()) > FARTHEST:
         raise UnplayableLevel(
-            f"{imported.name}: reaches {np.abs(box[:, :2]).max() / 1000:,.0f} km from the origin, and the limit "
-            f"is {FARTHEST / 1000:g} km. Move the level to the origin."
+            f"{imported.name}: reaches {distance / 1000:,.0f} km from the origin, and the limit is "
+            f"{FARTHEST / 1000:g} km. Move the level to the origin."
         )

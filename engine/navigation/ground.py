@@ -87,7 +87,7 @@ class Ground:
         self.grid = tile_grid(bounds or _bounds_of(self._triangles), self.voxels)
         if self.grid[2] * self.grid[3] > _native.MOST_TILES:
             raise UnplayableLevel(
-                f"The level needs {self.grid[2] * self.grid[3]:,} tiles, and the limit is {_native.MOST_TILES:,}. "
+                f"The level needs over {_native.MOST_TILES:,} tiles, which is the limit. "
                 "Add a bounds marker round a smaller play area, or raise the bake's tile_size."
             )
         self._rows_of_tile = self._sort_into_tiles(self._triangles)

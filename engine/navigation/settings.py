@@ -24,8 +24,8 @@ class BakeSettings:
     edge_error: Annotated[float, Limits(0.02, 1)] = 0.13  # metres that an outline may stray from its cells
     longest_edge: Annotated[float, Limits(1, 100)] = 8.0  # metres, along a wall
     merged_region: Annotated[float, Limits(0, 1000)] = 16.0  # m²; smaller regions join a neighbour
-    detail_spacing: Annotated[float, Limits(0.1, 10)] = 0.8  # metres between height samples
-    detail_error: Annotated[float, Limits(0.01, 1)] = 0.08  # metres that they may stray
+    detail_spacing: Annotated[float, Limits(0.1, 10)] = 0.4  # metres between height samples
+    detail_error: Annotated[float, Limits(0.01, 1)] = 0.1  # metres that they may stray
     crouch: bool = True  # find passages too low to stand in
     links: bool = True  # find jumps and drops
     link_spacing: Annotated[float, Limits(1, 50)] = 4.0  # metres between links of one kind
