@@ -14,7 +14,7 @@ ARCHIVE_NAME = "defilade-blender.zip"
 
 def build_extension(out: Path) -> Path:
     """Write the zip to a file, or into a folder, and return its path."""
-    if out.is_dir():
+    if out.suffix.lower() != ".zip":
         out /= ARCHIVE_NAME
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
