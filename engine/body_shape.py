@@ -21,4 +21,4 @@ class BodyShape:
     slope: Annotated[float, Limits(1, 85)] = 46.0  # degrees
     jump_height: Annotated[float, Limits(0, 10)] = 1.0  # metres that the feet rise, untucked
     tuck: Annotated[float, Limits(0, 2)] = 0.4  # metres more, by crouching in the air
-    safe_drop: Annotated[float, Limits(0, 30)] = 5.0  # metres; bots plan no longer fall
+    safe_drop: Annotated[float, Limits(0, 30)] = 8.0  # metres; bots plan no longer fall, though none hurts

@@ -18,7 +18,7 @@ from defilade.engine.limits import Limits
 
 D = TypeVar("D")
 
-_FLAGS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}  # fmt: skip
+_FLAGS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
 _GROUPED_OR_DECIMAL = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 _BARE_VALUE = re.compile(r"(?im)^([^=#\n]+=[ \t]*)([+-]?\d+,\d+|[a-z][\w.:-]*)([ \t]*(?:#.*)?)$")
 
@@ -42,16 +42,21 @@ def read_toml(path: Path) -> dict[str, Any]:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise InputError(
-            f"{path}: is not valid TOML: {error}. Write each line as key = value, with text in straight quotes."
+            f"{path}: is not valid TOML: {error}. Write each line as key = value, with straight quotes."
         ) from error
 
 
 def with_values(base: D | type[D], values: Mapping[str, Any], source: str = "", prefix: str = "") -> D:
-    """A copy of the dataclass `base` (or a new one of that class) with `values`, which may be nested or dotted."""
+    """A copy of the dataclass `base` (or a new one of that class) with `values`, nested or dotted."""
     try:
         return typing.cast(D, _fill(base, _nested(values), prefix, base))
     except InputError as error:
         raise InputError(f"{source}: {error}" if source else str(error)) from None
+
+
+def named(options: Mapping[str, D], name: str, key: str = "name") -> D:
+    """The option called `name`, in any letter case."""
+    return options[name] if name in options else typing.cast(D, _one_of(name, options, key))
 
 
 def flattened(settings: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -1,0 +1,51 @@
+"""Who a bot is, and the state of its brain."""
+
+from dataclasses import dataclass, field
+
+from defilade.components.times import NEVER
+from defilade.engine.arrays import Vec3
+from defilade.engine.behaviour import Blackboard, MachineState, QueryResult, TreeState
+from defilade.engine.streams import Stream
+
+
+@dataclass(slots=True)
+class Soldier:
+    """What lasts from one life to the next."""
+
+    kind: str = "rifleman"
+    number: int = 0  # within its team
+    random: Stream = field(default_factory=Stream)
+    player: bool = False
+    kills: int = 0
+    deaths: int = 0
+    spawned_at: float = NEVER
+
+
+@dataclass(slots=True)
+class Intent:
+    """What the priority tree asks of the action tree. It is cleared before each think."""
+
+    watch: Vec3 | None = None  # look here unless an enemy is in sight
+    face: Vec3 | None = None  # look here whatever is in sight, to throw for instance
+    suppress: Vec3 | None = None  # fire at here unless an enemy is in sight
+    hold_fire: bool = False
+    on_the_run: bool = False  # do not stop to shoot
+    walked: bool = False  # this think has said where to walk
+
+
+@dataclass(slots=True)
+class Mind:
+    """Blank at each spawn."""
+
+    priority: TreeState = field(default_factory=TreeState)
+    action: TreeState = field(default_factory=TreeState)
+    machine: MachineState = field(default_factory=MachineState)
+    blackboard: Blackboard = field(default_factory=Blackboard)
+    intent: Intent = field(default_factory=Intent)
+    state: str = "idle"  # what the bot is doing
+    reason: str = ""  # and why
+    decisions: list[tuple[float, str, str]] = field(default_factory=list)  # the last few: time, state, reason
+    query: QueryResult | None = None  # the last position query
+    queried_at: float = NEVER
+    said_at: dict[str, float] = field(default_factory=dict)  # by kind of callout
+    destination: Vec3 | None = None  # the goal last given to steering

@@ -1,0 +1,242 @@
+"""One bot, as its brain sees it: itself, its memory, its teammates and the map, never the enemy."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from defilade.components import (
+    NEVER,
+    Aim,
+    Body,
+    Company,
+    Contact,
+    Controls,
+    CoverClaim,
+    Health,
+    Hearing,
+    Memory,
+    Mind,
+    Nerves,
+    Noise,
+    Pickups,
+    Restraints,
+    Soldier,
+    Steering,
+    Team,
+    Transform,
+    Vision,
+    Weapon,
+)
+from defilade.engine.arrays import Vec3
+from defilade.engine.behaviour import Blackboard, PositionQuery, QueryResult
+from defilade.engine.level import Level
+from defilade.engine.navigation.crowd import Progress
+from defilade.engine.physics import Layer
+from defilade.engine.settings import named
+from defilade.engine.streams import Stream
+from defilade.engine.vectors import raised
+from defilade.systems.signals import CalledOut
+
+if TYPE_CHECKING:
+    from defilade.systems.arena import Arena
+
+C = TypeVar("C")
+
+COLUMNS = (
+    Transform, Team, Body, Health, Controls, Restraints, Vision, Hearing, Noise, Nerves, Company, Weapon, Aim,
+    Steering, CoverClaim,
+)  # fmt: skip
+COMPONENTS = (*COLUMNS, Soldier, Memory, Mind)
+_PICKUP_HEIGHT = 0.3  # metres
+_SAME_GOAL = 0.04  # metres
+_IDLE, _ARRIVED, _UNREACHABLE = int(Progress.IDLE), int(Progress.ARRIVED), int(Progress.UNREACHABLE)
+
+
+class Bot:
+    """A handle that keeps no state of its own; all of it is in the components that it names."""
+
+    def __init__(self, arena: Arena, entity: int) -> None:
+        self._arena = arena
+        self._world = arena.world
+        self.id = entity
+
+    def bind(self, components: Sequence[Any]) -> None:
+        held = dict(zip(COMPONENTS, components, strict=True))
+        self.transform: Transform = held[Transform]
+        self.body: Body = held[Body]
+        self.health: Health = held[Health]
+        self.controls: Controls = held[Controls]
+        self.restraints: Restraints = held[Restraints]
+        self.vision: Vision = held[Vision]
+        self.hearing: Hearing = held[Hearing]
+        self.noise: Noise = held[Noise]
+        self.nerves: Nerves = held[Nerves]
+        self.company: Company = held[Company]
+        self.weapon: Weapon = held[Weapon]
+        self.aim: Aim = held[Aim]
+        self.steering: Steering = held[Steering]
+        self.claim: CoverClaim = held[CoverClaim]
+        self.soldier: Soldier = held[Soldier]
+        self.memory: Memory = held[Memory]
+        self.mind: Mind = held[Mind]
+        self.row = self._arena.table.row_of[self.id]
+        self.side = self._arena.sides[held[Team].index]
+        self.team = self.side.name
+        self.skill = self.side.skill
+        self.may = self.side.may
+        self.settings = self._arena.settings
+        self.kind = named(self.settings.kinds, self.soldier.kind)
+        self.shape = named(self.settings.bodies, self.kind.body)
+        self.gun = named(self.settings.weapons, self.kind.weapon)
+
+    def __repr__(self) -> str:
+        return f"<{self.name} (id {self.id})>"
+
+    @property
+    def name(self) -> str:
+        return f"{self.team.title()} {self.soldier.number + 1}"
+
+    @property
+    def now(self) -> float:
+        return self._world.time
+
+    @property
+    def random(self) -> Stream:
+        return self.soldier.random
+
+    @property
+    def blackboard(self) -> Blackboard:
+        return self.mind.blackboard
+
+    @property
+    def level(self) -> Level:
+        return self._arena.level
+
+    @property
+    def alive(self) -> bool:
+        return self.health.alive
+
+    @property
+    def position(self) -> Vec3:
+        return self.transform.position
+
+    @property
+    def eye(self) -> Vec3:
+        x, y, z = self.transform.position
+        return x, y, z + self.body.eye_height
+
+    @property
+    def standing_eye_height(self) -> float:
+        return self.shape.height - self.shape.eye_depth
+
+    @property
+    def cell(self) -> int:
+        return self._arena.level.tactical.cell_at(self.transform.position)
+
+    @property
+    def threat(self) -> Contact | None:
+        """The enemy that matters most, in sight or in memory."""
+        return self.memory.contacts.get(self.memory.target)
+
+    @property
+    def threats(self) -> list[Contact]:
+        now = self._world.time
+        return [contact for contact in self.memory.contacts.values() if contact.known_at <= now]
+
+    @property
+    def under_fire(self) -> bool:
+        return self._world.time - self.nerves.shot_at < self.settings.combat.under_fire
+
+    @property
+    def teammates(self) -> list[Bot]:
+        """The nearest few that are alive; in a team of up to eight, all of them."""
+        return self.nearest_teammates(None)
+
+    @property
+    def arrived(self) -> bool:
+        return self.steering.progress == _ARRIVED
+
+    @property
+    def blocked(self) -> bool:
+        """There is no way to the goal."""
+        return self.steering.progress == _UNREACHABLE
+
+    def get(self, kind: type[C]) -> C | None:
+        """Another of this bot's components, such as one of your own."""
+        return self._world.try_get(self.id, kind)
+
+    def nearest_teammates(self, most: int | None) -> list[Bot]:
+        bots, nearest = self._arena.bots, self.company.nearest.tolist()[:most]
+        return [bots[mate] for mate in nearest if mate in bots and bots[mate].health.alive]
+
+    def known_ammunition(self) -> list[Vec3]:
+        """Where ammunition lies nearby and in plain sight, nearest first."""
+        reach, position, eye = self.settings.combat.ammunition_search, self.position, self.eye
+        lying = (pickup.position for pickup in self._world.resource(Pickups).present(self.now))
+        near = sorted((place for place in lying if math.dist(place, position) < reach), key=self.distance_to)
+        return [place for place in near if self.has_line(eye, raised(place, _PICKUP_HEIGHT))]
+
+    def distance_to(self, point: Vec3) -> float:
+        return math.dist(self.transform.position, point)
+
+    def has_line(self, start: Vec3, end: Vec3) -> bool:
+        """Whether the level lets one point be seen from the other."""
+        return self._arena.level.physics.ray(start, end, Layer.SIGHT) is None
+
+    def walk_to(
+        self, goal: Vec3, pace: float = 1.0, *, crouch: bool = False, via: Sequence[Vec3] = ()
+    ) -> None:
+        """Head for `goal`, through `via`. Saying it again keeps the path that the bot is on."""
+        mind, steering = self.mind, self.steering
+        mind.intent.walked = True
+        steering.wished_pace, steering.crouch = pace, crouch
+        before = mind.destination
+        if before is None or (before != goal and math.dist(before, goal) > _SAME_GOAL):
+            mind.destination = goal
+            self._arena.crowd.walk(self._arena.bodies, self.row, goal, via)
+
+    def stop(self, *, crouch: bool = False) -> None:
+        self.mind.intent.walked = True
+        self.steering.crouch = crouch
+        if self.mind.destination is not None or self.steering.progress != _IDLE:
+            self.mind.destination = None
+            self._arena.crowd.halt(self._arena.bodies, self.row)
+
+    def watch(self, point: Vec3) -> None:
+        """Look at `point` during this think, unless an enemy is in sight."""
+        self.mind.intent.watch = point
+
+    def reload(self) -> None:
+        weapon = self.weapon
+        if not weapon.reloading and weapon.reserve and weapon.loaded < self.gun.magazine:
+            self.controls.reload = True
+
+    def drive(self, **controls: Any) -> None:
+        """Write `Controls` directly, in place of the built-in legs and hand: for action trees and scripts."""
+        if not controls.keys().isdisjoint(("move", "jump", "crouch")):
+            self.steering.active = False
+        if not controls.keys().isdisjoint(("look", "fire")):
+            self.aim.active = False
+        for name, value in controls.items():
+            setattr(self.controls, name, value)
+
+    def ask(self, query: PositionQuery[C], context: C) -> QueryResult:
+        """Run a position query, and keep its result for the inspector."""
+        result = self.mind.query = query.run(context)
+        self.mind.queried_at = self._world.time
+        return result
+
+    def because(self, reason: str) -> None:
+        """Say why, for the inspector and for failed tests."""
+        self.mind.reason = reason
+
+    def call_out(self, kind: str, text: str, every: float = 0.0) -> None:
+        """Tell the team, at most once in `every` seconds for each `kind`."""
+        if self.side.options.teamwork and self.now - self.mind.said_at.get(kind, NEVER) >= every:
+            self.mind.said_at[kind] = self.now
+            self._world.emit(CalledOut(self.id, kind, text))
+
+    def emit(self, signal: object) -> None:
+        self._world.emit(signal)

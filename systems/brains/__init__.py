@@ -1,0 +1,1 @@
+"""The brains of bots, and the behaviours that they are made of."""

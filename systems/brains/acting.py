@@ -1,0 +1,179 @@
+"""The action tree. It gives the legs a path and the hand a mark; between them they write `Controls`."""
+
+import math
+
+from defilade.components import NEVER, NOBODY
+from defilade.engine.arrays import Vec3
+from defilade.engine.behaviour import FAILURE, SUCCESS, Key, Node, Selector, Sequence, Status, action
+from defilade.engine.navigation.crowd import Progress
+from defilade.engine.physics import Layer
+from defilade.engine.vectors import flat_distance, stepped, turn, yaw_towards
+from defilade.systems.bot import Bot
+from defilade.systems.hand import point_hand
+from defilade.systems.trigger import misjudge
+
+_GLANCE = Key("glance", (0.0, NEVER, False))  # a yaw, until when, and whether the bot was walking
+_MOVING = int(Progress.MOVING)
+_FAR = 15.0  # metres at which a direction is looked along
+_SECTOR = 22.5  # degrees between a cell's sightlines
+_OPEN = 25.0  # metres of free view that are as inviting as any more
+_WALKING_ARC = 70.0  # degrees from the way ahead within which a walking bot glances
+_AT_A_WALL = 3.0  # metres of free view that are not worth looking at
+_TOP_UP = 0.6  # of a magazine, below which a bot reloads in a lull
+_BLIND_FIRE = 1.0  # seconds for which a bot fires at an enemy that has gone behind a bush
+_BLOCKING = 1.0  # metres within which a walking teammate is being held up
+
+
+@action
+def follow_path(bot: Bot) -> Status:
+    bot.steering.active = True
+    return SUCCESS
+
+
+@action
+def reload_when_wise(bot: Bot) -> Status:
+    loaded = bot.weapon.loaded
+    if not loaded or (loaded < bot.gun.magazine * _TOP_UP and bot.memory.target == NOBODY):
+        bot.reload()
+    return SUCCESS
+
+
+@action
+def aim_as_told(bot: Bot) -> Status:
+    point = bot.mind.intent.face
+    if point is None:
+        return FAILURE
+    look_at(bot, point, 1.0)
+    return SUCCESS
+
+
+@action
+def aim_at_enemy(bot: Bot) -> Status:
+    contact, aim = bot.threat, bot.aim
+    if contact is None or not contact.visible:
+        return FAILURE
+    tuning = bot.settings.aim
+    surprise = abs(turn(bot.transform.yaw, yaw_towards(bot.position, contact.position))) > tuning.flick_angle
+    flicking = surprise or (
+        aim.haste == tuning.flick_haste and not aim.burst_left and aim.target == contact.enemy
+    )
+    (vx, vy, _), (x, y, z), age = contact.velocity, contact.aim_point, 1 / bot.settings.tick_rate
+    # The look was taken before this tick's movement.
+    point_hand(bot, (x + vx * age, y + vy * age, z), tuning.flick_haste if flicking else 1.0, (vx, vy, 0.0))
+    _engage(bot, contact.enemy, bot.now >= contact.ready_at)
+    return SUCCESS
+
+
+@action
+def suppress(bot: Bot) -> Status:
+    """Fire at a place: one that the priority tree names, or the bush that an enemy has gone behind."""
+    point, contact = bot.mind.intent.suppress, bot.threat
+    if point is None and contact and bot.now - contact.seen_at < _BLIND_FIRE and not bot.claim.hidden:
+        through = (
+            bot.may("shooting_through_concealment")
+            and bot.level.physics.ray(bot.eye, contact.aim_point, Layer.SHOTS) is None
+        )
+        point = contact.aim_point if through and not bot.has_line(bot.eye, contact.aim_point) else None
+    if point is None:
+        return FAILURE
+    point_hand(bot, point, 1.0)
+    _engage(bot, contact.enemy if contact else NOBODY, True)
+    return SUCCESS
+
+
+@action
+def watch_as_told(bot: Bot) -> Status:
+    point = bot.mind.intent.watch
+    if point is None or flat_distance(bot.position, point) < bot.shape.radius:
+        return FAILURE
+    look_at(bot, point, 1.0 if bot.memory.target != NOBODY else bot.settings.aim.calm_haste)
+    return SUCCESS
+
+
+@action
+def watch_where_enemy_was(bot: Bot) -> Status:
+    """Unless it lies behind a wall that the bot is walking round; the way ahead matters more then."""
+    contact = bot.threat
+    if contact is None or flat_distance(bot.position, contact.eye) < 1:
+        return FAILURE
+    if bot.steering.progress == _MOVING and not bot.under_fire:
+        wall = bot.level.physics.ray(bot.eye, contact.eye, Layer.SIGHT)
+        if (
+            wall
+            and math.dist(wall.point, contact.eye)
+            > 2 * _AT_A_WALL
+            > math.dist(wall.point, bot.eye) - _AT_A_WALL
+        ):
+            return FAILURE
+    look_at(bot, contact.eye, bot.settings.aim.flick_haste if contact.source == "hit" else 1.0)
+    return SUCCESS
+
+
+@action
+def look_about(bot: Bot) -> Status:
+    """Look the way ahead, with glances along whatever is open; never at a wall."""
+    position, steering = bot.position, bot.steering
+    ahead = steering.ahead
+    walking = steering.progress == _MOVING and flat_distance(position, ahead) > bot.shape.radius
+    heading = yaw_towards(position, ahead) if walking else bot.transform.yaw
+    yaw, until, was_walking = bot.blackboard[_GLANCE]
+    if (
+        bot.now >= until
+        or walking != was_walking
+        or (walking and abs(turn(heading, yaw)) > _WALKING_ARC + _SECTOR)
+    ):
+        yaw = _open_way(bot, heading, walking)
+        bot.blackboard[_GLANCE] = (yaw, bot.now + bot.random.uniform(*bot.settings.patrol.glance), walking)
+    x, y, z = stepped(position, yaw, _FAR)
+    look_at(bot, (x, y, z + bot.body.eye_height), bot.settings.aim.calm_haste)
+    return SUCCESS
+
+
+def _open_way(bot: Bot, heading: float, walking: bool) -> float:
+    tactical, best, chosen = bot.level.tactical, 0.0, heading
+    # What is open from a little further on stays open for the length of the glance.
+    cell = tactical.cell_at(bot.steering.ahead if walking else bot.position)
+    luck = bot.random.random
+    for sector, metres in enumerate(tactical.sightlines[cell].tolist()):
+        off = abs(turn(heading, sector * _SECTOR))
+        if metres > _AT_A_WALL and (off <= _WALKING_ARC or not walking):
+            appeal = (
+                min(metres, _OPEN) * (0.5 + luck()) * (1.3 - off / 90 if walking else 0.4 + min(off, 90) / 90)
+            )
+            if appeal > best:
+                best, chosen = appeal, sector * _SECTOR
+    return chosen
+
+
+def look_at(bot: Bot, point: Vec3, haste: float) -> None:
+    point_hand(bot, point, haste)
+    aim = bot.aim
+    if aim.engaged or aim.target != NOBODY:
+        aim.engaged, aim.target, aim.burst_left, aim.error = False, NOBODY, 0, (0.0, 0.0)
+
+
+def _engage(bot: Bot, enemy: int, ready: bool) -> None:
+    aim, intent = bot.aim, bot.mind.intent
+    if aim.target != enemy or not aim.engaged:
+        if aim.target != enemy or aim.error == (0.0, 0.0):
+            misjudge(bot)
+        aim.target, aim.burst_left = enemy, 0
+    aim.engaged = ready and not intent.hold_fire
+    aim.stand_to_fire = not intent.on_the_run and bot.may("standing_to_shoot") and not _blocks_a_teammate(bot)
+
+
+def _blocks_a_teammate(bot: Bot) -> bool:
+    if bot.steering.progress != _MOVING:
+        return False
+    return any(
+        mate.steering.progress == _MOVING
+        and not mate.aim.engaged
+        and bot.distance_to(mate.position) < _BLOCKING
+        for mate in bot.nearest_teammates(2)
+    )
+
+
+choose_aim: Node[Bot] = Selector(
+    aim_as_told, aim_at_enemy, suppress, watch_as_told, watch_where_enemy_was, look_about, name="aim"
+)
+soldier_actions: Node[Bot] = Sequence(follow_path, choose_aim, reload_when_wise, name="act")

@@ -1,0 +1,17 @@
+"""The priority tree: what matters most to a soldier, first."""
+
+from defilade.engine.behaviour import Node, Selector, Sequence
+from defilade.systems.bot import Bot
+from defilade.systems.brains.conditions import is_out_of_ammunition, knows_of_enemy, sees_enemy
+from defilade.systems.brains.fighting import fight, hunt
+from defilade.systems.brains.patrolling import patrol
+from defilade.systems.brains.searching import investigate, resupply
+from defilade.systems.brains.taking_cover import back_away, survive, use_cover
+
+unarmed = Sequence(is_out_of_ammunition, Selector(resupply, back_away, patrol), name="unarmed")
+fight_in_the_open = Sequence(sees_enemy, fight, name="fight in the open")
+deathmatch_duty = Selector(Sequence(knows_of_enemy, hunt), resupply, investigate, patrol, name="duty")
+
+
+def soldier_priorities(duty: Node[Bot]) -> Node[Bot]:
+    return Selector(survive, unarmed, use_cover, fight_in_the_open, duty, name="soldier")

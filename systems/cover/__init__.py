@@ -1,0 +1,1 @@
+"""Choosing cover, and using it."""

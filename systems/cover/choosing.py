@@ -1,0 +1,118 @@
+"""Finding cover, checking that it still holds, and moving up to better."""
+
+import math
+
+import numpy as np
+
+from defilade.components import NO_SPOT
+from defilade.engine.arrays import Vec3
+from defilade.engine.vectors import as_vec3, flat_distance, raised
+from defilade.systems.bot import Bot
+from defilade.systems.cover.claims import claim, release
+from defilade.systems.cover.from_sight import cover_from_sight
+from defilade.systems.cover.queries import CoverQuery
+from defilade.systems.cover.search import CoverSearch
+from defilade.systems.cover.shelter import HEAD, sheltered
+from defilade.systems.cover.terms import SOLID
+
+_THREAT_MOVED = 0.5  # metres, after which cover is judged again
+_LOOK_AGAIN = 0.25  # seconds between two fans of rays
+_OUT_OF_RANGE = 1.9  # times the weapon's best range
+_WORTH_CLOSING = 5.0  # metres that a move for range must gain
+_FEWEST_SEARCHES = 2  # that a team can make in a tick
+
+
+def sees_cover_only(bot: Bot) -> bool:
+    chosen = bot.side.options.cover_from_sight
+    return bot.skill.cover_from_sight if chosen is None else chosen
+
+
+def keep_or_find_cover(bot: Bot, query: CoverQuery, threat: Vec3 | None = None) -> bool:
+    """Keep the claim if it still holds, or else make another. Call it on every think that wants cover.
+
+    `threat` is the eye to hide from: by default the main enemy's, or the last that the claim knew.
+    """
+    held = bot.claim
+    if threat is None and (contact := bot.threat):
+        threat = contact.eye
+    if held.spot != NO_SPOT:
+        if threat is not None:
+            held.threatened_at = bot.now
+        fault = _fault(bot, threat)
+        if not fault:
+            held.used_at = bot.now
+            return True
+        threat = threat or held.threat
+        release(bot)
+        held.next_search = bot.now
+        return _find(bot, query, threat, f"{query.name}, as {fault}")
+    return threat is not None and _find(bot, query, threat, query.name)
+
+
+def _find(bot: Bot, query: CoverQuery, threat: Vec3, reason: str) -> bool:
+    if not bot.side.options.cover or bot.now < bot.claim.next_search or not _affords_search(bot):
+        return False
+    by_sight = sees_cover_only(bot)
+    result = bot.ask(cover_from_sight if by_sight else query, CoverSearch.against(bot, threat))
+    if result.id is None or result.position is None:
+        bot.claim.next_search = bot.now + (_LOOK_AGAIN if by_sight else bot.settings.cover.retry)
+        return False
+    claim(bot, result.id, result.position, threat, result.notes.get("weight", 1.0), reason)
+    return True
+
+
+def _affords_search(bot: Bot) -> bool:
+    allowance = round(len(bot.side.bots) * bot.settings.cover.searches_per_bot)
+    return bot.side.afford("cover searches", max(_FEWEST_SEARCHES, allowance))
+
+
+def _fault(bot: Bot, threat: Vec3 | None) -> str:
+    """Why the claim no longer holds, or nothing. It follows its prop and its enemy meanwhile."""
+    held, cover = bot.claim, bot.level.cover
+    judge = bool(bot.level.physics.props) and held.spot >= len(cover)
+    if held.spot < len(cover):
+        if not cover.active[held.spot]:
+            return "the last was destroyed"
+        place = as_vec3(cover.position[held.spot])
+        if place != held.anchor:
+            if not bot.may("following_cover") or math.dist(place, held.anchor) > bot.settings.cover.follow:
+                return "the last was moved away"
+            held.anchor = held.position = place
+            held.peeking, judge = False, True
+    if threat is not None and math.dist(threat, held.threat) > _THREAT_MOVED:
+        held.threat, judge = threat, True
+    if not bot.may("leaving_exposed_cover") or not judge:
+        return ""
+    if flat_distance(held.position, held.threat) < bot.settings.cover.too_close * 0.75:
+        return "the enemy reached the last"
+    head = raised(held.position, HEAD * (bot.shape.crouch_height - bot.shape.eye_depth))
+    if (
+        bot.has_line(held.threat, head)
+        and not sheltered(bot, np.array([held.position]), np.array([held.threat]))[0, 0]
+    ):
+        return "the last was exposed"
+    return ""
+
+
+def move_up(bot: Bot, wants_a_shot: bool) -> bool:
+    """In a lull, claim safer cover, or a better shot. Each move must gain something, so none is undone."""
+    held, tuning = bot.claim, bot.settings.cover
+    if bot.now < held.next_review or not held.arrived or bot.weapon.reloading or sees_cover_only(bot):
+        return False
+    distance = flat_distance(held.position, held.threat)
+    too_far = distance > bot.gun.best_range * _OUT_OF_RANGE
+    unsafe = held.weight < SOLID
+    needs_shot = wants_a_shot and (too_far or not held.has_shot)
+    if not (unsafe or needs_shot) or bot.under_fire or not bot.may("moving_up") or not _affords_search(bot):
+        return False
+    held.next_review = bot.now + tuning.review
+    queries, search = bot.side.brain.cover, CoverSearch.against(bot, held.threat)
+    for query in [queries.safer] * unsafe + [queries.shot] * needs_shot:
+        result = bot.ask(query, search)
+        if result.id is None or result.position is None:
+            continue
+        closer = flat_distance(result.position, held.threat) < distance - _WORTH_CLOSING
+        if query is queries.safer or closer or not held.has_shot:
+            claim(bot, result.id, result.position, held.threat, result.notes.get("weight", 1.0), query.name)
+            return True
+    return False

@@ -1,0 +1,31 @@
+"""What a cover query knows: the bot, and where it believes its enemies' eyes are."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from defilade.engine.arrays import Floats, Vec3
+from defilade.systems.bot import Bot
+
+_MOST_THREATS = 3
+_WELL_PLACED = 8.0  # metres; a contact that is vaguer than this is too vague to hide from
+
+
+@dataclass(slots=True)
+class CoverSearch:
+    bot: Bot
+    position: Floats  # the bot's feet
+    threats: Floats  # (n, 3): eyes, the main enemy's first
+
+    @classmethod
+    def against(cls, bot: Bot, threat: Vec3) -> "CoverSearch":
+        return cls(bot, np.array(bot.position), np.array([threat, *other_threats(bot, threat)]))
+
+
+def other_threats(bot: Bot, main: Vec3) -> list[Vec3]:
+    """The eyes of the nearest other enemies that the bot knows of."""
+    if len(bot.memory.contacts) < 2 or not bot.may("minding_every_threat"):
+        return []
+    eyes = [c.eye for c in bot.threats if c.error < _WELL_PLACED and math.dist(c.eye, main) > 1]
+    return sorted(eyes, key=bot.distance_to)[: _MOST_THREATS - 1]

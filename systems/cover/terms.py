@@ -1,0 +1,175 @@
+"""The generators, tests and terms that cover queries are made of."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from defilade.components import NO_SPOT
+from defilade.engine.arrays import Flags, Floats, Ints
+from defilade.engine.behaviour import Candidates, costly
+from defilade.engine.navigation import PathStatus
+from defilade.engine.physics import Layer
+from defilade.engine.streams import Stream
+from defilade.systems.bot import Bot
+from defilade.systems.cover.search import CoverSearch
+from defilade.systems.cover.shelter import sheltered
+
+SOLID = 0.9  # the weight from which a spot counts as real cover
+_LAST_RESORT = 0.1  # the weight below which a spot is worse than a bush
+_FIRST_RING = 11.0  # metres
+_PLENTY = 30  # spots of real cover, with which a search need look no further
+_FACING = 0.2  # the cosine of the widest angle between a spot's obstacle and the enemy
+_RUN_SCALE = 25.0  # metres of running that cost one point
+
+
+def cover_spots(within: float | None = None) -> Callable[[CoverSearch], Candidates]:
+    """Every spot within that many metres, by default the search radius."""
+
+    def generate(search: CoverSearch) -> Candidates:
+        radius = within or search.bot.settings.cover.search_radius
+        return _candidates(search, search.bot.level.cover.near(search.position, radius))
+
+    return generate
+
+
+def nearest_cover_spots(search: CoverSearch) -> Candidates:
+    """Spots in a ring that widens, up to the search radius, until it holds plenty of real cover."""
+    cover, most = search.bot.level.cover, search.bot.settings.cover.search_radius
+    radius = min(_FIRST_RING, most)
+    while True:
+        spots = cover.near(search.position, radius)
+        if radius >= most or np.count_nonzero(cover.weight[spots] >= SOLID) >= _PLENTY:
+            return _candidates(search, spots)
+        radius = min(radius * 2, most)
+
+
+def _candidates(search: CoverSearch, spots: Ints) -> Candidates:
+    positions = search.bot.level.cover.position.take(spots, axis=0)
+    towards, away = search.threats[0] - positions, positions - search.position
+    notes = {
+        "weight": believed_weights(search.bot, spots),
+        "range": np.hypot(towards[:, 0], towards[:, 1]),
+        "run": np.sqrt((away * away).sum(axis=1)),
+    }
+    return Candidates(spots, positions, notes)
+
+
+def believed_weights(bot: Bot, spots: Ints) -> Floats:
+    """A poor judge takes some flimsy things for solid; each bot is always wrong about the same ones."""
+    cover = bot.level.cover
+    weights = cover.weight[spots]
+    flimsy = ((weights < SOLID) & (weights > 0)).nonzero()[0]
+    if len(flimsy) and bot.skill.cover_judgement < 1:
+        flimsy = flimsy[(cover.protection[spots[flimsy]] < 1) & ~cover.marked[spots[flimsy]]]
+        nodes = cover.node[spots[flimsy]]
+        for node in set(nodes.tolist()):
+            if misjudges(bot, node):
+                weights[flimsy[nodes == node]] = 1.0
+    return weights
+
+
+def misjudges(bot: Bot, node: int) -> bool:
+    name = f"judgement/{bot.team}/{bot.soldier.number}/{node}"
+    return Stream.named(bot.settings.seed, name).random() >= bot.skill.cover_judgement
+
+
+def allowed(search: CoverSearch, spots: Candidates) -> Flags:
+    return np.asarray(spots.notes["weight"] > 0)
+
+
+def not_a_last_resort(search: CoverSearch, spots: Candidates) -> Flags:
+    return np.asarray(spots.notes["weight"] >= _LAST_RESORT)
+
+
+def faces_threat(search: CoverSearch, spots: Candidates) -> Flags:
+    """The obstacle lies towards the enemy, who is not on top of the spot."""
+    towards = search.threats[0, :2] - spots.positions[:, :2]
+    facing = (towards * search.bot.level.cover.normal.take(spots.ids, axis=0)).sum(axis=1)
+    distance = spots.notes["range"]
+    return np.asarray((facing > _FACING * distance) & (distance > search.bot.settings.cover.too_close))
+
+
+@costly
+def unclaimed(search: CoverSearch, spots: Candidates) -> Flags:
+    """No teammate holds it, or one within elbow room."""
+    bot = search.bot
+    ids, places = bot.side.claims(besides=bot)
+    offsets = places[None] - spots.positions[:, None]
+    crowded = (offsets * offsets).sum(axis=2) < bot.settings.cover.elbow_room**2
+    return np.asarray(~(crowded | (ids == spots.ids[:, None])).any(axis=1))
+
+
+@costly
+def hides_from_threat(search: CoverSearch, spots: Candidates) -> Flags:
+    hidden = sheltered(search.bot, spots.positions, search.threats)
+    spots.notes["hidden_from"] = hidden.mean(axis=0)
+    return np.asarray(hidden[0])
+
+
+@costly
+def reachable(search: CoverSearch, spots: Candidates) -> Flags:
+    bot = search.bot
+    starts = search.position[None].repeat(len(spots), axis=0)
+    paths = bot.level.navmesh.paths(starts, spots.positions, bot.kind.area_costs)
+    spots.notes["detour"] = paths.length - spots.notes["run"]
+    return np.asarray(paths.status == int(PathStatus.COMPLETE))
+
+
+def safer_than_now(search: CoverSearch, spots: Candidates) -> Flags:
+    bot = search.bot
+    held = bot.claim.weight if bot.claim.spot != NO_SPOT else 0.0
+    return np.asarray(spots.notes["weight"] >= held + bot.settings.cover.better_by)
+
+
+def as_safe_as_now(search: CoverSearch, spots: Candidates) -> Flags:
+    held = search.bot.claim
+    return np.asarray((spots.notes["weight"] >= held.weight) & (spots.ids != held.spot))
+
+
+def protection(search: CoverSearch, spots: Candidates) -> Floats:
+    return np.asarray(spots.notes["weight"])
+
+
+def short_run(search: CoverSearch, spots: Candidates) -> Floats:
+    return np.asarray(1 - spots.notes["run"] / _RUN_SCALE)
+
+
+@costly
+def direct_path(search: CoverSearch, spots: Candidates) -> Floats:
+    """What the real path adds to the straight line."""
+    return np.asarray(-spots.notes.get("detour", np.zeros(len(spots))) / _RUN_SCALE)
+
+
+def at_weapon_range(search: CoverSearch, spots: Candidates) -> Floats:
+    best = search.bot.gun.best_range
+    return np.asarray(best / (best + np.abs(spots.notes["range"] - best)))
+
+
+def away_from_threat(search: CoverSearch, spots: Candidates) -> Floats:
+    """Less for each metre by which the spot is nearer to the enemy than the bot is."""
+    now = float(np.hypot(*(search.threats[0, :2] - search.position[:2])))
+    return np.asarray(np.minimum(spots.notes["range"] - now, 0) / _RUN_SCALE)
+
+
+@costly
+def hides_from_the_others(search: CoverSearch, spots: Candidates) -> Floats:
+    if "hidden_from" not in spots.notes:
+        hides_from_threat(search, spots)
+    return np.asarray(spots.notes["hidden_from"])
+
+
+@costly
+def can_return_fire(search: CoverSearch, spots: Candidates) -> Floats:
+    """1 where the bot can fire over the top, which shows least of it, and a little less round the side."""
+    if "shot" not in spots.notes:
+        eyes = search.bot.level.cover.fire.take(spots.ids, axis=0)
+        eyes[:, :, 2] += search.bot.standing_eye_height
+        clear = ~np.isnan(eyes[:, :, 0])
+        clear[clear] = ~search.bot.level.physics.blocked(eyes[clear], search.threats[0], Layer.SIGHT)
+        spots.notes["shot"] = (clear * (1.0, 0.8, 0.8)).max(axis=1)
+    return np.asarray(spots.notes["shot"])
+
+
+@costly
+def has_a_shot(search: CoverSearch, spots: Candidates) -> Flags:
+    return can_return_fire(search, spots) > 0

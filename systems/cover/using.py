@@ -1,0 +1,132 @@
+"""Using claimed cover: running to it, hiding, and peeking to fire."""
+
+import math
+
+from defilade.engine.arrays import Vec3
+from defilade.engine.vectors import between, raised, stepped, yaw_towards
+from defilade.systems.bot import Bot
+from defilade.systems.cover.shelter import CHEST
+
+_THERE = 0.25  # metres from the spot within which a bot has arrived
+_AWAY = 2.5  # metres from it at which a bot has to run back
+_DUCK = 1.2  # metres from the spot at which a wounded bot starts to crouch
+_LEAN = (0.55, 0.8, 1.0)  # of the way to a side's firing position; a bot goes no further than it must
+_LEAN_PACE = 0.6
+_SIDESTEPS = (0.0, 0.9, -0.9, 1.8, -1.8)  # metres, to fire from cover that was found by sight
+_SPARE = 0.25  # of a magazine, below which a bot ducks to reload once its burst is over
+_RESUME = 0.35  # of the pinning suppression, to which a pinned bot's nerves must settle
+
+
+def is_in_cover(bot: Bot) -> bool:
+    held = bot.claim
+    distance = bot.distance_to(held.position)
+    if held.arrived and distance > _AWAY:
+        held.arrived = held.peeking = held.hidden = False
+    elif not held.arrived and distance < _THERE:
+        held.arrived, held.changed_at, held.change_at = True, bot.now, bot.now
+        held.has_shot = _firing_position(bot) is not None
+    return held.arrived
+
+
+def run_to_cover(bot: Bot, hurt: bool = False) -> bool:
+    """Return False if there is no way to it."""
+    held = bot.claim
+    distance = bot.distance_to(held.position)
+    bot.walk_to(held.position, crouch=hurt and distance < _DUCK)
+    bot.watch(held.threat)
+    # From far off, a healthy bot works its way there between bursts.
+    urgent = hurt or distance < bot.settings.cover.dash or bot.weapon.reloading or held.weight < 1
+    bot.mind.intent.on_the_run = urgent or not bot.under_fire
+    return not bot.blocked
+
+
+def hold_cover(bot: Bot, hurt: bool = False, peek: bool = True) -> None:
+    """Hide and peek by turns. A wounded bot hides for longer, and ducks as soon as it is shot at."""
+    held, now = bot.claim, bot.now
+    if held.peeking and (not peek or _should_duck(bot, hurt)):
+        _duck(bot, hurt)
+    elif not held.peeking and peek and now >= held.change_at and _may_peek(bot, hurt):
+        _peek(bot, hurt)
+    if held.peeking:
+        bot.walk_to(held.fire_from, _LEAN_PACE)
+        bot.mind.intent.on_the_run = bot.distance_to(held.fire_from) > _THERE
+        held.hidden = False
+    else:
+        _hide(bot)
+    bot.watch(held.threat)
+
+
+def _hide(bot: Bot) -> None:
+    held, (x, y, z) = bot.claim, bot.position
+    away = math.hypot(x - held.position[0], y - held.position[1])
+    bot.walk_to(held.position, crouch=away < _DUCK)
+    bot.mind.intent.on_the_run = True
+    height = bot.body.eye_height
+    held.hidden = (
+        bot.body.crouched
+        and away < _THERE / 2
+        and not bot.has_line(held.threat, (x, y, z + height))
+        and not bot.has_line(held.threat, (x, y, z + height * CHEST))
+    )
+    contact = bot.threat
+    if bot.weapon.loaded < bot.gun.magazine * 0.7 and not (contact and contact.visible):
+        bot.reload()
+
+
+def _may_peek(bot: Bot, hurt: bool) -> bool:
+    if bot.weapon.reloading or not bot.weapon.loaded or not bot.may("peeking"):
+        return False
+    if hurt and bot.now - bot.claim.changed_at < bot.settings.cover.hide_hurt[0]:
+        return False
+    first = bot.claim.change_at == bot.claim.changed_at
+    return bot.nerves.suppression < bot.settings.cover.pinned * (1.0 if first else 1 - _RESUME)
+
+
+def _should_duck(bot: Bot, hurt: bool) -> bool:
+    held, weapon = bot.claim, bot.weapon
+    if weapon.reloading or not weapon.loaded or (hurt and bot.health.hurt_at > held.changed_at):
+        return True
+    if bot.aim.burst_left and bot.aim.engaged:
+        return False
+    if weapon.loaded < bot.gun.magazine * _SPARE and weapon.reserve:
+        return True
+    if bot.nerves.suppression >= bot.settings.cover.pinned:
+        return True
+    # While it has a target and nobody is shooting back, there is no reason to duck.
+    winning = bot.aim.engaged and not bot.under_fire and not hurt
+    return bot.now >= held.change_at and not winning
+
+
+def _duck(bot: Bot, hurt: bool) -> None:
+    held, tuning = bot.claim, bot.settings.cover
+    held.peeking, held.changed_at = False, bot.now
+    held.change_at = bot.now + bot.random.uniform(*(tuning.hide_hurt if hurt else tuning.hide))
+
+
+def _peek(bot: Bot, hurt: bool) -> None:
+    held = bot.claim
+    place = _firing_position(bot)
+    held.has_shot = place is not None
+    if place is None:
+        _duck(bot, hurt)
+    else:
+        held.peeking, held.fire_from, held.changed_at = True, place, bot.now
+        held.change_at = bot.now + bot.random.uniform(*bot.settings.cover.peek)
+
+
+def _firing_position(bot: Bot) -> Vec3 | None:
+    """Over the top if it can, or else just round the side."""
+    held, level = bot.claim, bot.level
+    if held.spot < len(level.cover):
+        sides = [(x, y, z) for x, y, z in level.cover.fire[held.spot, 1:].tolist() if not math.isnan(x)]
+        places = [held.position] + [between(held.position, side, share) for share in _LEAN for side in sides]
+    else:
+        across = yaw_towards(held.position, held.threat) + 90
+        steps = (stepped(held.position, across, step) for step in _SIDESTEPS)
+        places = [place for place in steps if level.navmesh.raycast(held.position, place) >= 1]
+    # An enemy that has ducked is looked for where it would stand up.
+    for mark in (held.threat, raised(held.threat, bot.shape.height - bot.shape.crouch_height)):
+        for place in places:
+            if bot.has_line(raised(place, bot.standing_eye_height), mark):
+                return place
+    return None

@@ -1,0 +1,1 @@
+"""Game modes: who spawns where, what each team is to do, and who wins."""

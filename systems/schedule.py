@@ -1,0 +1,31 @@
+"""The whole of a tick, in order. A mode or a plugin adds its systems at the end of a phase."""
+
+from collections.abc import Callable
+
+from defilade.systems.ammunition import pick_up_ammunition
+from defilade.systems.arena import Arena, take_turns
+from defilade.systems.damage import apply_wounds, recover
+from defilade.systems.explosions import burst_barrels
+from defilade.systems.hand import turn_hands
+from defilade.systems.memory import remember
+from defilade.systems.movement import move, steer
+from defilade.systems.perception import perceive
+from defilade.systems.props import drift, settle_props
+from defilade.systems.radio import keep_company, use_radio
+from defilade.systems.rounds import judge_round
+from defilade.systems.spawning import respawn
+from defilade.systems.thinking import act, coordinate, decide
+from defilade.systems.trigger import pull_triggers
+from defilade.systems.weapons import work_weapons
+
+SCHEDULE: dict[str, tuple[Callable[[Arena], None], ...]] = {
+    "input": (take_turns, drift, settle_props),
+    "sense": (keep_company, perceive, remember, use_radio),
+    "coordinate": (coordinate,),
+    "decide": (decide,),
+    "control": (act, turn_hands, pull_triggers, steer),
+    "move": (move,),
+    "fire": (work_weapons, pick_up_ammunition),
+    "resolve": (burst_barrels, apply_wounds, recover),
+    "flush": (judge_round, respawn),
+}

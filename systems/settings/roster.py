@@ -1,0 +1,87 @@
+"""Weapons, kinds of bot and difficulties: data to change to match your game."""
+
+from dataclasses import dataclass, field
+from typing import Annotated
+
+from defilade.engine.limits import Count, Limits, NonNegative, Positive, PositiveCount, Share
+
+
+@dataclass(frozen=True, slots=True)
+class WeaponSpec:
+    damage: NonNegative = 15.0  # a hit on the body
+    head_multiplier: NonNegative = 1.5
+    rate: Positive = 9.0  # rounds a second; at most one a tick
+    magazine: PositiveCount = 24  # rounds
+    reserve: Count = 144  # rounds
+    reload_time: NonNegative = 2.4  # seconds
+    range: Positive = 120.0  # metres that a bullet flies
+    best_range: Positive = 18.0  # metres at which bots like to fight with it
+    spread: NonNegative = 0.3  # degrees, one standard deviation, standing still
+    moving_spread: NonNegative = 2.2  # degrees more at a full run
+    recoil: NonNegative = 0.6  # degrees of climb a round
+    loudness: NonNegative = 45.0  # metres at which a shot is heard
+
+
+@dataclass(frozen=True, slots=True)
+class Kind:
+    body: str = "soldier"
+    weapon: str = "rifle"
+    health: Positive = 100.0
+    grenades: Count = 1
+    field_of_view: Annotated[float, Limits(1, 360)] = 110.0  # degrees, edge to edge
+    area_costs: dict[str, Positive] = field(default_factory=dict)  # by navigation area; 1 is plain ground
+
+
+@dataclass(frozen=True, slots=True)
+class Difficulty:
+    aim_error: NonNegative = 1.0  # degrees, one standard deviation
+    reaction_time: NonNegative = 0.3  # seconds
+    sight_range: NonNegative = 60.0  # metres
+    aim_frequency: Annotated[float, Limits(0.1, 10)] = 1.6  # Hz; how quick the hand is
+    lead: Share = 0.8  # how much of the hand's lag it makes up for on a moving target
+    recoil_control: Share = 0.7
+    cover_judgement: Share = 0.9  # the chance of knowing that a thing does not stop bullets
+    cover_from_sight: bool = False  # finds cover by looking, not from the map
+
+
+WEAPONS = {
+    "rifle": WeaponSpec(),
+    "smg": WeaponSpec(
+        damage=11,
+        rate=13,
+        magazine=32,
+        reserve=192,
+        reload_time=1.9,
+        best_range=10,
+        spread=0.7,
+        moving_spread=1.0,
+        recoil=0.4,
+        loudness=35,
+    ),
+    "marksman": WeaponSpec(
+        damage=42,
+        rate=1.6,
+        magazine=8,
+        reserve=48,
+        reload_time=2.8,
+        range=200,
+        best_range=35,
+        spread=0.08,
+        moving_spread=4,
+        recoil=2,
+        loudness=60,
+    ),
+}
+KINDS = {
+    "rifleman": Kind(),
+    "scout": Kind(body="light", weapon="smg", health=85),
+    "marksman": Kind(weapon="marksman", grenades=0),
+}
+DIFFICULTIES = {
+    "easy": Difficulty(
+        1.7, 0.55, 40, 1.2, lead=0.5, recoil_control=0.4, cover_judgement=0.4, cover_from_sight=True
+    ),
+    "normal": Difficulty(),
+    "hard": Difficulty(0.7, 0.22, 70, 1.9, lead=0.9, recoil_control=0.82, cover_judgement=0.97),
+    "expert": Difficulty(0.45, 0.16, 80, 2.3, lead=1.0, recoil_control=0.92, cover_judgement=1.0),
+}

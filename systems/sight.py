@@ -1,0 +1,97 @@
+"""Sight: a range, a field of view, and rays to several points of a body."""
+
+import numpy as np
+
+from defilade.components import Aim, Body, Contact, Transform, Vision
+from defilade.engine.arrays import Floats, Ints, Vec3
+from defilade.engine.physics import Layer
+from defilade.systems.arena import Arena
+from defilade.systems.bot import Bot
+from defilade.systems.earshot import Pairs
+from defilade.systems.signals import Spotted
+
+# Head, chest, both shoulders and knees: as shares of the eye height, and metres to the side.
+_HEIGHTS = np.array([1.0, 0.7, 0.8, 0.8, 0.3])
+_SIDES = np.array([0.0, 0.0, -0.24, 0.24, 0.0])
+_FEW = 24  # pairs; for fewer, a second batch of rays costs more than it saves
+_BLINK = 0.35  # seconds out of sight that need no new reaction
+_EXPECTED = 0.6  # of the reaction time, for an enemy that is already in mind
+_REACTION_SPREAD = (0.8, 1.2)
+
+
+def see(arena: Arena, pairs: Pairs) -> None:
+    table = arena.table
+    yaw = np.radians(table[Transform.yaw])
+    edge = np.cos(np.radians(table[Vision.field_of_view]) / 2)
+    ahead = np.cos(yaw)[pairs.bot] * pairs.dy - np.sin(yaw)[pairs.bot] * pairs.dx
+    in_view = (ahead >= edge[pairs.bot] * pairs.distance) | (
+        pairs.distance < arena.settings.senses.touch_range
+    )
+    chosen = (in_view & (pairs.distance <= table[Vision.range][pairs.bot])).nonzero()[0]
+    if not len(chosen):
+        return
+    eyes = table[Transform.position].copy()
+    eyes[:, 2] += table[Body.eye_height]
+    if len(chosen) > _FEW:
+        chosen = _glimpsed(arena, pairs, chosen, eyes)
+    bot, enemy = pairs.bot[chosen], pairs.enemy[chosen]
+    points = _body_points(arena, pairs, chosen, _HEIGHTS, _SIDES)
+    starts = eyes.take(bot, axis=0).repeat(len(_HEIGHTS), axis=0)
+    clearness = arena.level.physics.clearness(starts, points.reshape(-1, 3), Layer.SIGHT)
+    # Through a fence or thin foliage, an enemy must be nearer to be made out.
+    needed = np.linalg.norm(eyes[enemy] - eyes[bot], axis=1) / np.maximum(table[Vision.range][bot], 1e-9)
+    visible = clearness.reshape(-1, len(_HEIGHTS)) > needed[:, None]
+    counts = visible.sum(axis=1)
+    seen = counts.nonzero()[0]
+    middles = (points[seen] * visible[seen, :, None]).sum(axis=1) / counts[seen, None]
+    for row, other, middle in zip(bot[seen].tolist(), enemy[seen].tolist(), middles.tolist(), strict=True):
+        _note(arena.rows[row], arena.rows[other], tuple(middle))
+
+
+def _glimpsed(arena: Arena, pairs: Pairs, chosen: Ints, eyes: Floats) -> Ints:
+    """Those worth a full look: near, or being aimed at, or showing the head or one other point.
+
+    The other point changes with each look, so a distant shoulder is noticed a moment later than a head.
+    """
+    bot, enemy = pairs.bot[chosen], pairs.enemy[chosen]
+    worth = pairs.distance[chosen] < arena.settings.senses.close_range
+    worth |= arena.table[Aim.target][bot] == arena.table.ids[enemy]
+    far = (~worth).nonzero()[0]
+    which = [0, 1 + arena.world.tick // arena.think_period % (len(_HEIGHTS) - 1)]
+    points = _body_points(arena, pairs, chosen[far], _HEIGHTS[which], _SIDES[which])
+    starts = eyes.take(bot[far], axis=0).repeat(2, axis=0)
+    blocked = arena.level.physics.blocked(starts, points.reshape(-1, 3), Layer.SIGHT)
+    worth[far] = ~(blocked[0::2] & blocked[1::2])
+    return chosen[worth]
+
+
+def _body_points(arena: Arena, pairs: Pairs, chosen: Ints, heights: Floats, sides: Floats) -> Floats:
+    enemy = pairs.enemy[chosen]
+    feet = arena.bodies.position.take(enemy, axis=0)
+    distance = np.maximum(pairs.distance[chosen], 1e-6)
+    across, along = pairs.dx[chosen] / distance, pairs.dy[chosen] / distance
+    points = np.empty((len(chosen), len(heights), 3))
+    points[:, :, 0] = (feet[:, 0] - sides[:, None] * along).T
+    points[:, :, 1] = (feet[:, 1] + sides[:, None] * across).T
+    points[:, :, 2] = (feet[:, 2] + heights[:, None] * arena.table[Body.eye_height][enemy]).T
+    return points
+
+
+def _note(bot: Bot, enemy: Bot, middle: Vec3) -> None:
+    now, memory = bot.now, bot.memory
+    x, y, z = position = enemy.transform.position
+    eye = (x, y, z + enemy.body.eye_height)
+    contact = memory.contacts.get(enemy.id)
+    if contact is None or not contact.visible:
+        bot.emit(Spotted(bot.id, enemy.id))
+        reaction = bot.vision.reaction_time * bot.random.uniform(*_REACTION_SPREAD)
+        if contact is None:
+            memory.leads.pop(enemy.id, None)
+            contact = memory.contacts[enemy.id] = Contact(enemy.id, "sight", now, position, eye)
+            contact.known_at = contact.ready_at = now + reaction
+        elif now - contact.seen_at > _BLINK:
+            contact.ready_at = max(contact.known_at, now + reaction * _EXPECTED)
+    contact.source, contact.time, contact.seen_at, contact.visible = "sight", now, now, True
+    contact.position, contact.eye, contact.aim_point, contact.error = position, eye, middle, 0.0
+    contact.velocity = enemy.body.velocity
+    contact.expires = now + bot.settings.senses.memory

@@ -1,0 +1,95 @@
+"""Where teams start: at the designer's markers, or else at the two ends of the play area."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from defilade.components import TEAMS
+from defilade.engine.arrays import Ints, Vec3
+from defilade.engine.importing.model import Marker
+from defilade.engine.level import Level
+from defilade.engine.vectors import as_vec3
+from defilade.systems.arena import Arena
+from defilade.systems.bot import Bot
+
+_CLEARANCE = 1.0  # metres from any other body
+_STOREY = 1.9  # metres of height within which two bodies can touch
+_TRIES = 24
+_BASE_CELLS = 40  # a base holds at least this many cells, or five for each bot
+_SECTOR = 22.5  # degrees, between a cell's sightlines
+_ENDS = 0.97  # the ends of a level are this far through its cells by distance, which leaves out odd corners
+
+
+@dataclass(frozen=True, slots=True)
+class SpawnArea:
+    cells: Ints
+    markers: Sequence[Marker] = ()  # tried first
+
+
+def spawn_areas(level: Level, sizes: Sequence[int], scattered: bool = False) -> list[SpawnArea]:
+    """Red's area, then blue's, for teams of those sizes."""
+    tactical = level.tactical
+    usable = np.flatnonzero(tactical.usable)
+    if scattered:
+        return [SpawnArea(usable)] * 2
+    spawns = [m for m in level.markers if m.kind == "spawn" and level.navmesh.nearest(m.position)]
+    markers = [[m for m in spawns if m.team == team] or [m for m in spawns if not m.team] for team in TEAMS]
+    seeds = [[tactical.cell_at(marker.position) for marker in own] for own in markers]
+    if not any(seeds):
+        seeds[0] = [_far_from(level, _far_from(level, int(usable[0]), usable), usable)]
+    for team in (1, 0):
+        seeds[team] = seeds[team] or [_far_from(level, seeds[1 - team][0], usable)]
+    areas = []
+    for own, cells, size in zip(markers, seeds, sizes, strict=True):
+        distance = np.min([tactical.distances_from(cell)[usable] for cell in cells[:8]], axis=0)
+        count = max(min(_BASE_CELLS, len(usable) // 4), 5 * size, 1)
+        areas.append(SpawnArea(usable[np.argsort(distance, kind="stable")[:count]], own))
+    return areas
+
+
+def place_in(arena: Arena, bot: Bot, area: SpawnArea) -> tuple[Vec3, float] | None:
+    """A free place and a yaw, or None if all are taken.
+
+    Only a body that is standing on a place rules it out: to keep away from enemies further off would
+    tell the bot where they are.
+    """
+    level, random = arena.level, bot.random
+    kind = bot.soldier.kind.casefold()
+    markers = [m for m in area.markers if str(m.options.get("kind", kind)).casefold() == kind]
+    first = random.below(len(markers) or 1)
+    for marker in markers[first:] + markers[:first]:
+        ground = level.navmesh.nearest(marker.position)
+        if ground and is_free(arena, bot, ground):
+            return ground, marker.yaw
+    start = random.below(len(area.cells))
+    for attempt in range(_TRIES + len(area.cells) * (len(area.cells) < 4 * len(arena.rows) + _BASE_CELLS)):
+        cell = area.cells[
+            random.below(len(area.cells)) if attempt < _TRIES else (start + attempt) % len(area.cells)
+        ]
+        position = as_vec3(level.tactical.positions[cell])
+        if level.tactical.usable[cell] and is_free(arena, bot, position):
+            return position, float(level.tactical.sightlines[cell].argmax()) * _SECTOR
+    return None
+
+
+def is_free(arena: Arena, bot: Bot, position: Vec3) -> bool:
+    offset = arena.bodies.position - position
+    room = max(_CLEARANCE, 2 * bot.shape.radius)
+    taken = (
+        arena.bodies.active & (np.hypot(offset[:, 0], offset[:, 1]) < room) & (abs(offset[:, 2]) < _STOREY)
+    )
+    taken[bot.row] = False
+    return not taken.any()
+
+
+def _far_from(level: Level, cell: int, usable: Ints) -> int:
+    distance = level.tactical.distances_from(cell)[usable]
+    reached = np.flatnonzero(np.isfinite(distance))
+    if not len(reached):
+        return int(usable[-1])
+    ranked = reached[np.argsort(distance[reached], kind="stable")]
+    return int(usable[ranked[math.floor(_ENDS * (len(ranked) - 1))]])

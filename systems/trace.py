@@ -1,0 +1,76 @@
+"""The trace: a header, then each tick's events and the state of every living bot, as JSON Lines."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from defilade.components import NO_SPOT
+from defilade.engine.navigation.crowd import Progress
+from defilade.engine.settings import named
+from defilade.systems.arena import Arena
+from defilade.systems.bot import Bot
+from defilade.systems.signals import Event
+
+TRACE_FORMAT = 1
+_DECIMALS = 4
+
+
+def header(arena: Arena) -> dict[str, Any]:
+    settings = arena.settings
+    kinds = [named(settings.kinds, kind) for kind in (*settings.red.kinds, *settings.blue.kinds)]
+    shapes = [bot.shape for bot in arena.rows] or [named(settings.bodies, kind.body) for kind in kinds]
+    return {
+        "type": "header",
+        "format": TRACE_FORMAT,
+        "tick_rate": settings.tick_rate,
+        "seed": arena.world.seed,
+        "body": {"radius": min(s.radius for s in shapes), "run_speed": max(s.run_speed for s in shapes)},
+    }
+
+
+def tick_records(arena: Arena) -> list[dict[str, Any]]:
+    """The events of the last tick, then its state."""
+    t = round(arena.world.time, _DECIMALS)
+    events = [
+        {"type": "event", "t": t, "name": signal.name, **_rounded(signal.fields())}
+        for signal in arena.world.signals.delivered
+        if isinstance(signal, Event)
+    ]
+    return [*events, {"type": "tick", "t": t, "bots": [_state(bot) for bot in arena.rows if bot.alive]}]
+
+
+def json_lines(records: Iterable[dict[str, Any]]) -> bytes:
+    return "".join(json.dumps(record, separators=(",", ":")) + "\n" for record in records).encode()
+
+
+def _state(bot: Bot) -> dict[str, Any]:
+    steering, claim = bot.steering, bot.claim
+    walking = steering.active and steering.progress == Progress.MOVING and steering.pace > 0
+    cover = None
+    if claim.spot != NO_SPOT:
+        cover = {"id": claim.spot, "pos": claim.position, "threat": claim.threat, "hidden": claim.hidden}
+    state = {
+        "id": bot.id,
+        "team": bot.team,
+        "pos": bot.position,
+        "eye": bot.eye,
+        "yaw": bot.transform.yaw,
+        "pitch": bot.transform.pitch,
+        "crouched": bot.body.crouched,
+        "airborne": bot.body.airborne,
+        "health": bot.health.current,
+        "state": bot.mind.state,
+        "goal": steering.goal if walking else None,
+        "cover": cover,
+    }
+    return _rounded(state)  # type: ignore[no-any-return]
+
+
+def _rounded(value: Any) -> Any:
+    if isinstance(value, float):
+        return round(float(value), _DECIMALS) + 0.0  # adding zero turns -0.0 into 0.0
+    if isinstance(value, tuple | list):
+        return [_rounded(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _rounded(item) for key, item in value.items()}
+    return _rounded(value.tolist()) if hasattr(value, "tolist") else value

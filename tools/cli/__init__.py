@@ -1,0 +1,5 @@
+"""The command line."""
+
+from defilade.tools.cli.app import main
+
+__all__ = ["main"]

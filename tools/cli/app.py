@@ -1,0 +1,31 @@
+"""The `defilade` command."""
+
+import os
+import sys
+
+import typer
+
+from defilade.engine.errors import DefiladeError
+from defilade.tools.cli.blender import blender_extension
+from defilade.tools.cli.options import say
+from defilade.tools.cli.run import run
+from defilade.tools.cli.settings import settings
+
+app = typer.Typer(
+    help="Tactical shooter bots on any level. With no command, opens the viewer on a match.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command()(run)
+app.command()(settings)
+app.command()(blender_extension)
+
+
+def main() -> None:
+    try:
+        app(prog_name="defilade")
+    except DefiladeError as error:
+        say(str(error), error=True)
+        sys.exit(error.exit_status)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,120 @@
+"""The options that commands share, and what they build."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn
+
+from defilade.engine.errors import InputError, Problem
+
+if TYPE_CHECKING:
+    from defilade.engine.level import Level
+    from defilade.systems import Settings
+
+LevelArgument = Annotated[
+    str,
+    typer.Argument(metavar="LEVEL", help="A .glb, .gltf, .obj or .blend file, or a shipped level's name."),
+]
+ModeOption = Annotated[
+    str | None, typer.Option("--mode", help="deathmatch (the default), assault, retake, or your module:name.")
+]
+BotsOption = Annotated[str | None, typer.Option("--bots", metavar="5v5", help="Red, then blue.")]
+SeedOption = Annotated[int | None, typer.Option("--seed", help="The same seed gives the same match.")]
+ScaleOption = Annotated[float, typer.Option("--scale", help="Multiplies the level's size.")]
+SetOption = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Changes one setting; repeatable.")
+]
+SettingsOption = Annotated[
+    Path | None, typer.Option("--settings", metavar="FILE.toml", help="Reads settings from a file.")
+]
+PluginOption = Annotated[
+    list[str] | None, typer.Option("--plugin", metavar="FILE.py", help="Calls its plugin(match); repeatable.")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def build_settings(
+    file: Path | None = None,
+    assignments: Sequence[str] | None = None,
+    mode: str | None = None,
+    bots: str | None = None,
+    seed: int | None = None,
+    plugins: Sequence[str] | None = None,
+) -> "Settings":
+    """The defaults, then the file, then the named options, then each `--set`."""
+    from defilade.systems import Settings
+    from defilade.systems.modes.catalogue import find_mode
+
+    settings = Settings().with_file(file) if file else Settings()
+    chosen: dict[str, Any] = {"mode": mode, "seed": seed, "plugins": [*settings.plugins, *(plugins or ())]}
+    if bots is not None:
+        sizes = re.fullmatch(r"\s*(\d+)\s*(?:v|vs|x)\s*(\d+)\s*", bots, re.IGNORECASE)
+        if sizes is None:
+            raise InputError(f'--bots cannot be "{bots}". Give red, then blue, as in --bots 5v5.')
+        settings = settings.with_values({"red.bots": sizes[1], "blue.bots": sizes[2]}, "--bots")
+    settings = settings.with_values({key: value for key, value in chosen.items() if value is not None})
+    settings = settings.with_values(parse_assignments(assignments), "--set")
+    find_mode(settings.mode)  # so that a mistake is reported before a long bake
+    return settings
+
+
+def parse_assignments(assignments: Sequence[str] | None) -> dict[str, str]:
+    values = {}
+    for assignment in assignments or ():
+        key, equals, value = assignment.partition("=")
+        if not equals or not key.strip():
+            raise InputError(
+                f'--set "{assignment}" is not KEY=VALUE. Write it as in --set red.difficulty=hard.'
+            )
+        values[key.strip()] = value.strip().strip("\"'")
+    return values
+
+
+def open_level(name: str, settings: "Settings", scale: float = 1.0) -> "Level":
+    """Load a level, with its progress and its warnings on standard error."""
+    from defilade.engine.level import load_level
+    from defilade.levels import find_level
+
+    with progress_bar() as progress:
+        level = load_level(find_level(name), settings.for_level(), scale=scale, progress=progress)
+    warn(level.problems)
+    return level
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[str, float], None]]:
+    """Yield a function of a stage's name and the share done. Away from a terminal, it shows nothing."""
+    console = Console(stderr=True)
+    columns = (TextColumn("{task.description}", markup=False), BarColumn())
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("", total=1.0)
+        yield lambda stage, share: bar.update(task, description=stage, completed=share)
+
+
+def say(text: str, *, error: bool = False) -> None:
+    """Print text that may come from a user's file: it cannot steer the terminal, nor fail to encode."""
+    stream = sys.stderr if error else sys.stdout
+    encoding = stream.encoding or "utf-8"
+    print(
+        _CONTROL_CHARACTERS.sub("?", text).encode(encoding, "replace").decode(encoding),
+        file=stream,
+        flush=True,
+    )
+
+
+def warn(problems: Sequence[Problem]) -> None:
+    for problem in problems:
+        say(f"{problem.severity}: {problem.message}", error=True)
+
+
+def print_json(result: dict[str, Any]) -> None:
+    print(json.dumps(result, allow_nan=False))

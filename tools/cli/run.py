@@ -1,0 +1,89 @@
+"""`defilade run`: a match with no window."""
+
+import math
+import sys
+import time
+from contextlib import ExitStack, redirect_stdout
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from defilade.engine.errors import InputError
+from defilade.engine.files import atomic_writer
+from defilade.tools.cli.options import (
+    BotsOption,
+    JsonOption,
+    LevelArgument,
+    ModeOption,
+    PluginOption,
+    ScaleOption,
+    SeedOption,
+    SetOption,
+    SettingsOption,
+    build_settings,
+    open_level,
+    print_json,
+    progress_bar,
+    say,
+    warn,
+)
+
+
+def run(
+    level: LevelArgument,
+    seconds: Annotated[float | None, typer.Option(min=0, help="Stop after this much simulated time.")] = None,
+    rounds: Annotated[int | None, typer.Option(min=1, help="Stop after this many rounds.")] = None,
+    trace: Annotated[Path | None, typer.Option(metavar="OUT.jsonl", help="Write every tick's state.")] = None,
+    mode: ModeOption = None,
+    bots: BotsOption = None,
+    seed: SeedOption = None,
+    scale: ScaleOption = 1.0,
+    assignments: SetOption = None,
+    settings_file: SettingsOption = None,
+    plugins: PluginOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Play a match with no window: one round, unless told otherwise."""
+    from defilade.systems import Match
+    from defilade.systems.trace import header, json_lines
+
+    if seconds is not None and not math.isfinite(seconds):
+        raise InputError(f"--seconds cannot be {seconds}. Give a number of simulated seconds.")
+    with ExitStack() as stack:
+        if as_json:  # what a user's own code prints must not spoil the JSON
+            stack.enter_context(redirect_stdout(sys.stderr))
+        began = time.perf_counter()
+        settings = build_settings(settings_file, assignments, mode, bots, seed, plugins)
+        match = Match(open_level(level, settings, scale), settings)
+        warn(match.problems)
+        loaded = time.perf_counter()
+        if file := trace and stack.enter_context(atomic_writer(trace)):
+            file.write(json_lines([header(match.arena)]))
+        progress = stack.enter_context(progress_bar())
+        for tick in match.play(seconds, rounds):
+            if file:
+                file.write(json_lines(match.records()))
+            if tick % settings.tick_rate == 0:
+                progress(
+                    f"{match.time:.0f} s played",
+                    match.time / (seconds or settings.deathmatch_time * (rounds or 1)),
+                )
+    played = time.perf_counter() - loaded
+    result = match.result()
+    if as_json:
+        timing = {"load": loaded - began, "play": played, "systems": match.world.schedule.timings()}
+        print_json(result | {"timing": timing})
+    else:
+        say(describe_result(result))
+
+
+def describe_result(result: dict[str, Any]) -> str:
+    red, blue = result["teams"]["red"], result["teams"]["blue"]
+    lines = [
+        f"Kills: red {red['kills']}, blue {blue['kills']}. {result['shots']} shots in {result['seconds']:g} s."
+    ]
+    for number, played in enumerate(result["rounds"], 1):
+        winner = f"{played['winner']} wins" if played["winner"] else "a draw"
+        lines.append(f"Round {number}: {winner} ({played['reason']}).")
+    return "\n".join(lines)

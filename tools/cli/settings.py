@@ -1,0 +1,21 @@
+"""`defilade settings`: every setting and its value."""
+
+import json
+
+from defilade.engine.settings import flattened
+from defilade.tools.cli.options import JsonOption, SetOption, SettingsOption, build_settings, print_json, say
+
+
+def settings(
+    assignments: SetOption = None, settings_file: SettingsOption = None, as_json: JsonOption = False
+) -> None:
+    """List every setting, as TOML that --settings reads."""
+    from defilade.systems.settings import SETTINGS_FORMAT
+
+    values = dict(flattened(build_settings(settings_file, assignments)))
+    if as_json:
+        print_json(values)
+        return
+    say(f"format = {SETTINGS_FORMAT}")
+    for key, value in values.items():
+        say(f"# {key} is unset" if value is None else f"{key} = {json.dumps(value)}")
