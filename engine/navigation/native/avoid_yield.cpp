@@ -139,8 +139,8 @@ void announce(Walker& walker, float dt, Flat wanted, bool hindered) {
         std::fill_n(mine.lane + 1, kLanePoints - 1, walker.at + mine.escape * kEscapeReach);
     } else if (!wanted.zero()) {
         float left = kLaneLength;
-        for (int i = 1; i < kLanePoints; ++i) {
-            const Spot &from = mine.lane[i - 1], &to = i <= walker.corner_count ? walker.corners[i - 1] : from;
+        for (uint32_t i = 1; i < kLanePoints; ++i) {
+            const Spot &from = mine.lane[i - 1], &to = i <= walker.corners.count ? walker.corners.points[i - 1] : from;
             const float length = from.across(to);
             mine.lane[i] = length > left ? from.towards(to, left / length) : to;
             left = std::max(left - length, 0.0f);

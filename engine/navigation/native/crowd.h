@@ -10,7 +10,8 @@ enum Progress : int64_t { kIdle, kMoving, kArrived, kUnreachable };
 
 constexpr int kMostWaypoints = 24;
 constexpr int kCorridor = 96;  // polygons kept of a path; the rest is planned again on the way
-constexpr int kLanePoints = 4;
+constexpr int kCornersAhead = 3;
+constexpr int kLanePoints = kCornersAhead + 1;
 constexpr int kShunned = 4;
 constexpr float kShoulders = 0.8f;   // share of the radius that other bodies cannot press into
 constexpr float kPropMargin = 0.6f;  // share of the radius that is kept from a moved prop
@@ -43,12 +44,21 @@ struct Journey {
     uint32_t beside;  // as near as it can be to a goal that someone else stands on
 };
 
+// The next few bends of a path.
+struct Corners {
+    Spot points[kCornersAhead];
+    uint32_t count;
+    dtPolyRef link;     // that leaves the last of them
+    uint32_t sees_end;  // the last of them ends the corridor
+};
+
 struct Corridor {
     dtPolyRef polygons[kCorridor];
     uint32_t length;
     uint32_t waiting;  // ticks for which it has wanted a plan; 0 if it wants none
     Spot end;
     float beyond;  // metres of this leg that did not fit
+    Corners corners;  // as last found; none once the polygons have changed
     Spot corner;   // the next one, when `after_corner` was measured
     float after_corner;
     dtPolyRef shunned[kShunned];  // links that failed and ground that was blocked

@@ -36,6 +36,7 @@ dtPolyRef ground_under(const Walker& walker) {
 void make_safe(Route& route) {
     Journey& journey = route.journey;
     if (journey.via_count > kMostWaypoints || journey.leg > journey.via_count) journey.via_count = journey.leg = 0;
+    if (route.corridor.corners.count > kCornersAhead) route.corridor.corners = {};
     if (route.corridor.length > kCorridor || !in_world<float>(route.corridor.end)) route.corridor.length = 0;
 }
 
@@ -85,12 +86,12 @@ float cruising_speed(const Walker& walker) {
 
 // Swings a little wide of the next corner, and slows for a sharp one or for the end.
 Flat follow_path(const Walker& walker, float dt) {
-    const Flat way = walker.corners[0] - walker.at;
+    const Flat way = walker.corners.points[0] - walker.at;
     const float distance = way.length(), braking = 2 * kBraking * walker.shape.acceleration;
     float speed = cruising_speed(walker);
     Flat direction = way.unit();
-    if (walker.corner_count > 1) {
-        const Flat onward = (walker.corners[1] - walker.corners[0]).unit();
+    if (walker.corners.count > 1) {
+        const Flat onward = (walker.corners.points[1] - walker.corners.points[0]).unit();
         const float sharpness = 1 - direction.dot(onward);
         const float sine = std::min(kCornerBerth * std::min(1.0f, 8 * sharpness) / std::max(distance, 1e-3f), 0.5f);
         const Flat wide = direction.turned({std::sqrt(1 - sine * sine), direction.cross(onward) > 0 ? -sine : sine});
@@ -98,9 +99,9 @@ Flat follow_path(const Walker& walker, float dt) {
         const float at_corner = walker.shape.run_speed * std::max(1 - 0.5f * sharpness, 0.3f);
         speed = std::min(speed, std::sqrt(at_corner * at_corner + braking * distance));
     }
-    if (walker.link || (walker.sees_end && walker.on_last_leg())) {
+    if (walker.corners.link || (walker.corners.sees_end && walker.on_last_leg())) {
         float to_stop = distance;
-        for (int i = 1; i < walker.corner_count; ++i) to_stop += walker.corners[i].across(walker.corners[i - 1]);
+        for (uint32_t i = 1; i < walker.corners.count; ++i) to_stop += walker.corners.points[i].across(walker.corners.points[i - 1]);
         speed = std::min({speed, std::sqrt(braking * to_stop), to_stop / dt});
     }
     if (walker.stage.props.empty()) return direction * speed;
@@ -110,7 +111,8 @@ Flat follow_path(const Walker& walker, float dt) {
 void arrive(Walker& walker, bool beside) {
     walker.route.journey.beside = beside;
     walker.route.journey.errand = 0;
-    walker.route.corridor.length = walker.corner_count = 0;
+    walker.route.corridor.length = 0;
+    walker.corners = {};
     if (walker.has_goal()) walker.progress() = kArrived;
 }
 
@@ -123,25 +125,25 @@ Flat travel(Walker& walker, float dt) {
     }
     if (!walker.travelling()) return {};
     find_corners(walker);
-    if (!walker.corner_count) return {};
+    if (!walker.corners.count) return {};
     walker.crouch |= must_crouch(walker);
     if (route.corridor.waiting) return follow_path(walker, dt);
 
     walker.bodies.remaining[walker.row] = path_left(walker);
-    const bool in_sight = walker.sees_end && walker.corner_count == 1 && !(route.corridor.beyond > 0);
-    const float distance = walker.at.across(walker.corners[0]);
+    const bool in_sight = walker.corners.sees_end && walker.corners.count == 1 && !(route.corridor.beyond > 0);
+    const float distance = walker.at.across(walker.corners.points[0]);
     if (in_sight && distance < kWaypointReach && !walker.on_last_leg()) {
         ++route.journey.leg;
         walker.replan();
-        return (walker.corners[0] - walker.at).unit() * cruising_speed(walker);
+        return (walker.corners.points[0] - walker.at).unit() * cruising_speed(walker);
     }
     if (in_sight && distance < kArrive && walker.velocity.length() <= walker.shape.acceleration * dt) {
-        route.journey.target = walker.corners[0];
+        route.journey.target = walker.corners.points[0];
         arrive(walker, false);
     } else if (!route.manners.yields_to && goal_is_taken(walker)) {
         arrive(walker, true);
     }
-    return walker.corner_count ? follow_path(walker, dt) : Flat{};
+    return walker.corners.count ? follow_path(walker, dt) : Flat{};
 }
 
 Flat pick_sidestep(const Walker& walker, Flat wanted) {
@@ -217,14 +219,14 @@ Flat walk_on_navmesh(Walker& walker, float dt) {
             walker.crouch |= walker.stage.free_share(walker.polygon, walker.at, escape * walker.shape.radius, upright) < 1;
         }
     } else {
-        if (walker.link && start_leap(walker) && continue_leap(walker, dt, wanted)) {
+        if (walker.corners.link && start_leap(walker) && continue_leap(walker, dt, wanted)) {
             announce(walker, dt, wanted, false);
             return wanted;
         }
         wanted = recover(walker, dt, wanted);
     }
-    const bool to_corner = walker.corner_count && escape.zero();
-    const float clear_for = to_corner ? walker.at.across(walker.corners[0]) + (walker.corner_count > 1 ? 0.8f : 0.02f) : 1;
+    const bool to_corner = walker.corners.count && escape.zero();
+    const float clear_for = to_corner ? walker.at.across(walker.corners.points[0]) + (walker.corners.count > 1 ? 0.8f : 0.02f) : 1;
     const Flat chosen = avoid(walker, wanted, clear_for);
     const bool stalled = walker.route.recovery.stalled > kSidestepSeconds / kQueuePatience * 2;
     announce(walker, dt, wanted, stalled || chosen.dot(wanted) < kHeldUp * wanted.dot(wanted));
@@ -274,8 +276,7 @@ void Walker::give_up() {
     if (has_goal()) progress() = kUnreachable;
     route.journey = {};
     route.corridor.length = route.corridor.waiting = route.leap.failures = route.recovery.detours = 0;
-    corner_count = 0;
-    link = 0;
+    corners = {};
 }
 
 int steer(const Stage& stage, Bodies& bodies, float dt) {

@@ -5,7 +5,6 @@
 
 namespace defilade {
 
-constexpr int kCornersAhead = 5;
 constexpr int kMostObstacles = 10;
 constexpr float kElbowRoom = 0.06f;  // metres that bodies try to leave between them
 constexpr size_t kStranger = ~size_t(0);
@@ -34,10 +33,7 @@ struct Walker {
     const Flat velocity;
     dtPolyRef polygon = 0;  // 0 off the navmesh
 
-    Spot corners[kCornersAhead];
-    int corner_count = 0;
-    dtPolyRef link = 0;  // that leaves the last corner
-    bool sees_end = false;  // the last corner ends the corridor
+    Corners corners{};
 
     Obstacle obstacles[kMostObstacles];  // nearest first
     int obstacle_count = 0;

@@ -62,6 +62,7 @@ void end_leap(Walker& walker) {
     if (leap.failures >= kTriesALink && walker.travelling()) shun(walker, leap.link);
     if (leap.failures >= kMostFailures) walker.give_up();
     leap.link = 0;
+    corridor.corners = {};
     if (walker.polygon && walker.travelling()) track_corridor(walker);
 }
 
@@ -75,13 +76,13 @@ bool teammate_is_in_the_air(const Walker& walker) {
 
 bool start_leap(Walker& walker) {
     Link link;
-    if (walker.corner_count != 1 || walker.at.across(walker.corners[0]) > kTakeOff ||
-        !walker.mesh.link(walker.link, link) || teammate_is_in_the_air(walker))
+    if (walker.corners.count != 1 || walker.at.across(walker.corners.points[0]) > kTakeOff ||
+        !walker.mesh.link(walker.corners.link, link) || teammate_is_in_the_air(walker))
         return false;
     const Spot end{link.end[0], link.end[1], link.end[2]};
     const Flat along = (end - walker.at).unit();
     if ((walker.velocity - along * std::max(walker.velocity.dot(along), 0.0f)).length() > kStraightOn) return false;
-    walker.route.leap = {walker.link, walker.at, end, 0, 0, walker.route.leap.failures};
+    walker.route.leap = {walker.corners.link, walker.at, end, 0, 0, walker.route.leap.failures};
     return true;
 }
 

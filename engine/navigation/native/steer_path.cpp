@@ -11,7 +11,8 @@ constexpr float kGoalReach = 2, kGoalRise = 2;  // metres from the navmesh withi
 constexpr float kFarGoal = 40;                  // metres, beyond which the search is made greedy
 constexpr float kGreed = 0.7f;                  // scales costs: paths grow by a few percent, searches shrink tenfold
 constexpr uint32_t kRunningOut = 16;            // polygons left of a cut corridor when the rest is planned
-constexpr uint32_t kShortcutTicks = 8;
+constexpr uint32_t kCornerTicks = 8, kShortcutTicks = 2 * kCornerTicks;
+constexpr float kCornerNear = 0.3f, kCornerSeconds = 0.1f;  // within these, a corner is checked every tick
 constexpr float kShortcutReach = 14;  // metres
 constexpr float kPassedCorner = 0.02f;  // metres
 constexpr float kDuckAhead = 0.7f;    // metres before a low ceiling
@@ -76,6 +77,7 @@ void keep(Walker& walker, const std::vector<dtPolyRef>& polygons, const Spot& en
     corridor.length = uint32_t(length);
     corridor.end = end;
     corridor.beyond = 0;
+    corridor.corners = {};
     corridor.corner = {kNever, 0, 0};
     if (length == polygons.size()) return;
     walker.mesh.query().closestPointOnPoly(polygons[length - 1], end, corridor.end, nullptr);
@@ -92,6 +94,7 @@ bool rejoin(Walker& walker) {
     for (int i = 0; i < count; ++i) {
         if (const dtPolyRef* met = std::find(first, last, seen[i]); met != last) {
             if (met == first && i == 0) return true;
+            if (i > 0) corridor.corners = {};
             std::vector<dtPolyRef> joined(met, static_cast<const dtPolyRef*>(last));
             for (int step = parent[i]; step >= 0; step = parent[step]) joined.insert(joined.begin(), seen[step]);
             if (joined.size() > kCorridor) return false;
@@ -113,22 +116,21 @@ bool rejoin(Walker& walker) {
 }
 
 void read_corners(Walker& walker) {
-    const Corridor& corridor = walker.route.corridor;
+    Corridor& corridor = walker.route.corridor;
     Spot points[kCornersAhead + 1];
     unsigned char kinds[kCornersAhead + 1];
     dtPolyRef polygons[kCornersAhead + 1];
     int count = 0;
     walker.mesh.query().findStraightPath(walker.at, corridor.end, corridor.polygons, int(corridor.length), points[0],
                                          kinds, polygons, &count, kCornersAhead + 1);
-    walker.corner_count = 0;
-    walker.link = 0;
-    walker.sees_end = false;
-    for (int i = 0; i < count && walker.corner_count < kCornersAhead && !walker.link; ++i) {
-        if (kinds[i] & DT_STRAIGHTPATH_OFFMESH_CONNECTION) walker.link = polygons[i];
-        walker.sees_end = kinds[i] & DT_STRAIGHTPATH_END;
-        if (walker.corner_count || walker.link || walker.sees_end || points[i].across(walker.at) > kPassedCorner)
-            walker.corners[walker.corner_count++] = points[i];
+    walker.corners = {};
+    for (int i = 0; i < count && walker.corners.count < kCornersAhead && !walker.corners.link; ++i) {
+        if (kinds[i] & DT_STRAIGHTPATH_OFFMESH_CONNECTION) walker.corners.link = polygons[i];
+        walker.corners.sees_end = kinds[i] & DT_STRAIGHTPATH_END;
+        if (walker.corners.count || walker.corners.link || walker.corners.sees_end || points[i].across(walker.at) > kPassedCorner)
+            walker.corners.points[walker.corners.count++] = points[i];
     }
+    corridor.corners = walker.corners;
 }
 
 // Detour's search bends at the borders of polygons. A clear, and no dearer, straight way is taken instead.
@@ -157,10 +159,9 @@ void track_corridor(Walker& walker) {
     Corridor& corridor = walker.route.corridor;
     const auto is_stale = [&](dtPolyRef polygon) { return !walker.mesh.flags(polygon); };
     if (corridor.length && !rejoin(walker)) corridor.length = 0;
-    // The far part is checked now and then, so that a rebuilt navmesh is noticed well ahead.
+    // The navmesh may have been rebuilt since the plan was made.
     const bool thorough = (walker.route.recovery.ticks + walker.row) % kShortcutTicks == 1;
-    const uint32_t checked = thorough ? corridor.length : std::min(corridor.length, 2u);
-    if (std::any_of(corridor.polygons, corridor.polygons + checked, is_stale)) corridor.length = 0;
+    if (thorough && std::any_of(corridor.polygons, corridor.polygons + corridor.length, is_stale)) corridor.length = 0;
     if (!corridor.length || (corridor.beyond > 0 && corridor.length < kRunningOut)) walker.replan();
 }
 
@@ -189,23 +190,29 @@ int plan(Walker& walker) {
 void find_corners(Walker& walker) {
     const Corridor& corridor = walker.route.corridor;
     if (!corridor.length) return;
-    read_corners(walker);
-    const bool due = (walker.route.recovery.ticks + walker.row) % kShortcutTicks == 0 || corridor.corner.y == kNever;
+    // Finding corners is most of steering's cost, and on open ground they stay as they were.
+    const uint32_t beat = walker.route.recovery.ticks + uint32_t(walker.row);
+    const float stride = kCornerNear + walker.velocity.length() * kCornerSeconds;
+    walker.corners = corridor.corners;
+    if (!walker.corners.count || beat % kCornerTicks == 0 || walker.route.manners.hindered > 0 ||
+        walker.route.manners.yields_to || !(walker.corners.points[0].across(walker.at) > stride))
+        read_corners(walker);
+    const bool due = beat % kShortcutTicks == 0 || corridor.corner.y == kNever;
     if (!due || corridor.shunning > 0) return;
-    for (int i = std::min(walker.corner_count - 1, 2); i > 0; --i)
-        if (cut_corner(walker, walker.corners[i])) return read_corners(walker);
+    for (int i = int(walker.corners.count) - 1; i > 0; --i)
+        if (cut_corner(walker, walker.corners.points[i])) return read_corners(walker);
 }
 
 float path_left(Walker& walker) {
     Corridor& corridor = walker.route.corridor;
     const Journey& journey = walker.route.journey;
-    const float to_corner = walker.at.across(walker.corners[0]);
-    if (!corridor.corner.same(walker.corners[0])) {
-        corridor.corner = walker.corners[0];
+    const float to_corner = walker.at.across(walker.corners.points[0]);
+    if (!corridor.corner.same(walker.corners.points[0])) {
+        corridor.corner = walker.corners.points[0];
         float rest = corridor.beyond;
-        if (walker.corner_count > 1 || !walker.sees_end)
+        if (walker.corners.count > 1 || !walker.corners.sees_end)
             rest += length_along(walker.mesh, walker.at, corridor.end, corridor.polygons, corridor.length) -
-                    walker.at.distance(walker.corners[0]);
+                    walker.at.distance(walker.corners.points[0]);
         for (uint32_t leg = journey.leg; leg < journey.via_count; ++leg)
             rest += journey.via[leg].distance(leg + 1 < journey.via_count ? journey.via[leg + 1] : journey.target);
         corridor.after_corner = std::max(rest, 0.0f);
@@ -215,11 +222,11 @@ float path_left(Walker& walker) {
 
 Spot point_ahead(const Walker& walker, float metres) {
     const Journey& journey = walker.route.journey;
-    const bool goes_on = walker.sees_end && !walker.on_last_leg();
+    const bool goes_on = walker.corners.sees_end && !walker.on_last_leg();
     Spot from = walker.at;
-    for (int i = 0; i < walker.corner_count + goes_on; ++i) {
+    for (uint32_t i = 0; i < walker.corners.count + goes_on; ++i) {
         const Spot& after = journey.leg + 1 < journey.via_count ? journey.via[journey.leg + 1] : journey.target;
-        const Spot& to = i < walker.corner_count ? walker.corners[i] : after;
+        const Spot& to = i < walker.corners.count ? walker.corners.points[i] : after;
         const float length = from.across(to);
         if (length > metres) return from.towards(to, metres / length);
         metres -= length;
@@ -229,9 +236,9 @@ Spot point_ahead(const Walker& walker, float metres) {
 }
 
 bool must_crouch(const Walker& walker) {
-    constexpr uint32_t kLookedAt = 6;
+    constexpr uint32_t kLookedAt = 5;
     const Corridor& corridor = walker.route.corridor;
-    for (uint32_t i = 0; i < std::min(corridor.length, kLookedAt); ++i) {
+    for (uint32_t i = 1; i < std::min(corridor.length, kLookedAt); ++i) {
         const uint16_t flags = walker.mesh.flags(corridor.polygons[i]);
         if (flags == kStand) continue;
         if (flags != kCrouch) break;
