@@ -1,7 +1,7 @@
 """Array operations that the bake shares: ragged ranges, grouping and thinning."""
 
 import numpy as np
-from scipy.sparse import coo_array
+from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from defilade.engine.arrays import Flags, Floats, Ints
@@ -11,9 +11,11 @@ __all__ = [
     "best_in_groups",
     "compass",
     "components",
+    "find",
     "lengths",
     "raised",
     "ranges",
+    "sums",
     "thin_out",
     "units",
 ]
@@ -21,8 +23,14 @@ __all__ = [
 
 def ranges(first: Ints, counts: Ints) -> tuple[Ints, Ints]:
     """Lay `range(first[i], first[i] + counts[i])` end to end. Return each item's `i`, and the items."""
-    owner = np.repeat(np.arange(len(counts)), counts)
-    return owner, np.arange(len(owner)) + (first - (np.cumsum(counts) - counts))[owner]
+    owner = np.arange(len(counts)).repeat(counts)
+    return owner, np.arange(len(owner)) + (first + counts - counts.cumsum()).take(owner)
+
+
+def find(keys: Ints, wanted: Ints) -> Ints:
+    """Look up in sorted keys; -1 for those that are missing."""
+    at = np.searchsorted(keys, wanted)
+    return np.where(np.append(keys, -1)[at] == wanted, at, -1)
 
 
 def lengths(vectors: Floats) -> Floats:
@@ -52,13 +60,19 @@ def along(starts: Floats, ends: Floats, spacing: float) -> tuple[Ints, Floats]:
     spans = ends - starts
     counts = np.maximum(np.ceil(lengths(spans) / spacing), 1).astype(np.int64)
     segment, step = ranges(np.zeros_like(counts), counts)
-    return segment, starts[segment] + spans[segment] * ((step + 0.5) / counts[segment])[:, None]
+    shares = (step + 0.5) / counts[segment]
+    return segment, starts.take(segment, axis=0) + spans.take(segment, axis=0) * shares[:, None]
 
 
 def components(count: int, a: Ints, b: Ints) -> Ints:
     """Label items that are joined, directly or not. Labels follow the order of their first items."""
-    joins = coo_array((np.ones(len(a), np.bool_), (a, b)), shape=(count, count))
+    joins = csr_array((np.ones(len(a)), (a, b)), shape=(count, count))
     return connected_components(joins, directed=False)[1].astype(np.int64)
+
+
+def sums(group: Ints, values: Floats, count: int = 0) -> Floats:
+    """The total of the values in each group."""
+    return np.bincount(group, values, count).astype(np.float64, copy=False)
 
 
 def best_in_groups(group: Ints, score: Floats) -> Ints:

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from defilade.engine.arrays import Flags, Floats, Ints
-from defilade.engine.tactical.batches import best_in_groups, lengths
+from defilade.engine.tactical.batches import best_in_groups, find, lengths, sums
 from defilade.engine.tactical.grid import Grid
 from defilade.engine.tactical.patches import Patches
 
@@ -37,7 +37,7 @@ class Cells:
 
     @property
     def areas(self) -> Floats:
-        return np.bincount(self.of_patch, self.patches.area, len(self.patch)).astype(np.float64)
+        return sums(self.of_patch, self.patches.area, len(self.patch))
 
 
 def number_cells(grid: Grid, patches: Patches, spare: int) -> Cells:
@@ -87,9 +87,9 @@ def connect(cells: Cells, links: Floats, link_cells: Ints) -> Graph:
         csr_array((np.ones(chosen.sum()), (a[chosen], b[chosen])), shape=(len(patches.square),) * 2)
         for chosen in (eastward, ~eastward)
     )
-    corners = sum((east @ way).multiply(way @ east) for way in (north, north.T.tocsr()))
-    diagonals = np.column_stack(csr_array(corners).nonzero())
-    a, b = cells.of_patch[np.concatenate([patches.joins, diagonals])].T
+    corners = ((east @ way).multiply(way @ east) for way in (north, north.T.tocsr()))
+    diagonals = (np.column_stack(both_ways.nonzero()) for both_ways in corners)
+    a, b = cells.of_patch[np.concatenate([patches.joins, *diagonals])].T
     a, b = a[a != b], b[a != b]
     walks = csr_array((np.ones(2 * len(a)), (np.append(a, b), np.append(b, a))), shape=(count, count))
     a, b = np.repeat(np.arange(count), np.diff(walks.indptr)), walks.indices
@@ -99,7 +99,8 @@ def connect(cells: Cells, links: Floats, link_cells: Ints) -> Graph:
     stops = np.stack([cells.positions[start], links[:, 0], links[:, 1], cells.positions[end]])
     leaps = lengths(np.diff(stops, axis=0)).sum(axis=0)
     best = best_in_groups(start * count + end, -leaps)
-    best = best[(start[best] != end[best]) & ~np.isin(start[best] * count + end[best], a * count + b)]
+    walkable = find(a * count + b, start[best] * count + end[best]) >= 0
+    best = best[(start[best] != end[best]) & ~walkable]
     ends = np.append(a, start[best]).astype(np.int32), np.append(b, end[best]).astype(np.int32)
     return csr_array((np.maximum(np.append(metres, leaps[best]), SHORTEST_STEP), ends), shape=(count, count))
 

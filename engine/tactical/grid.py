@@ -62,5 +62,7 @@ class Grid:
         sums[1:, 1:] = flagged.reshape(self.rows, self.columns).cumsum(axis=0).cumsum(axis=1)
         south, west = np.divmod(self.square_at(low), self.columns)
         north, east = np.divmod(self.square_at(high), self.columns)
-        count = sums[north + 1, east + 1] - sums[south, east + 1] - sums[north + 1, west] + sums[south, west]
+        count: Ints = (
+            sums[north + 1, east + 1] - sums[south, east + 1] - sums[north + 1, west] + sums[south, west]
+        )
         return count > 0

@@ -6,6 +6,7 @@ import numpy as np
 
 from defilade.engine.arrays import Floats, Ints
 from defilade.engine.navigation import NavMesh
+from defilade.engine.tactical.batches import find
 from defilade.engine.tactical.grid import Grid
 
 __all__ = ["Ground"]
@@ -58,7 +59,7 @@ class Ground:
         """The squares in which the two grounds may differ."""
         squares = []
         for one, two in ((self, other), (other, self)):
-            differs = ~np.isin(one._fingerprints, two._fingerprints)
+            differs = find(np.sort(two._fingerprints), one._fingerprints) < 0
             low, high = one.triangle_bounds
             squares.append(grid.squares_under(low[differs], high[differs])[1])
         return np.unique(np.concatenate(squares))

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,7 @@ from defilade.engine.errors import InputError, UnplayableLevel
 from defilade.engine.importing.model import Marker, Part
 from defilade.engine.navigation import NavMesh
 from defilade.engine.physics import Physics
-from defilade.engine.tactical.batches import raised
+from defilade.engine.tactical.batches import find, raised
 from defilade.engine.tactical.cells import Cells, Graph, connect, main_part, number_cells, renumber_cells
 from defilade.engine.tactical.grid import Grid
 from defilade.engine.tactical.ground import Ground
@@ -39,6 +39,7 @@ __all__ = [
     "unpack_layers",
 ]
 
+Item = TypeVar("Item", bound=np.generic)
 TACTICAL_FORMAT = 1
 SPARE_CELLS = 16  # beyond those counted for each prop
 
@@ -105,12 +106,10 @@ def follow_props(
     graph = connect(cells, ground.links, Locator(cells, navmesh).cells_at(ground.links).reshape(-1, 2))
 
     count = len(cells.patch)
-    samples, sightlines, shadows, region_of, was_open, was_at = (
-        np.resize(array, (count, *array.shape[1:]))
-        for array in (*built.lookouts, built.shadows, built.zoning.region_of, old.open, old.positions)
-    )
-    was_open[len(old.patch) :] = False
-    recut = np.flatnonzero(cells.open & (np.isin(cells.patches.square, dirty)[cells.patch] | ~was_open))
+    samples, sightlines = _resized(built.lookouts.samples, count), _resized(built.lookouts.sightlines, count)
+    shadows, region_of = _resized(built.shadows, count), _resized(built.zoning.region_of, count)
+    was_open, was_at = np.pad(old.open, (0, count - len(old.patch))), _resized(old.positions, count)
+    recut = np.flatnonzero(cells.open & ((find(dirty, cells.patches.square[cells.patch]) >= 0) | ~was_open))
     samples[recut] = sample_cells(cells, recut, navmesh)
     stale = ~was_open | (cells.positions != was_at).any(axis=1)
     shadows[stale] = NO_WALL
@@ -125,6 +124,11 @@ def follow_props(
     )
     zoning = built.zoning._replace(region_of=region_of)
     return Layers(cells, graph, main_part(cells, graph), zoning, Lookouts(samples, sightlines), shadows)
+
+
+def _resized(rows: NDArray[Item], count: int) -> NDArray[Item]:
+    """A copy with room for more cells."""
+    return np.resize(rows, (count, *rows.shape[1:]))
 
 
 def _adopt(region_of: Ints, cells: Cells, graph: Graph, new: Ints) -> None:

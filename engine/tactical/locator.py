@@ -52,7 +52,7 @@ class Locator:
     def cells_at(self, points: ArrayLike) -> Ints:
         places = np.asarray(points, np.float64).reshape(-1, 3)
         if len(places) <= FEW:
-            return np.array([self.cell_at(place) for place in places.tolist()], np.int64)
+            return np.array([self.cell_at((x, y, z)) for x, y, z in places.tolist()], np.int64)
         cells = self.cells_under(places)
         if len(unsure := (cells < 0).nonzero()[0]):
             cells[unsure] = self._by_navmesh(places[unsure])

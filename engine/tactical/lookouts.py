@@ -52,9 +52,9 @@ def sightlines_from(feet: Floats, eye_height: float, physics: Physics, limit: fl
 
 def crossing_box(eyes: Floats, lines: NDArray[np.float32], low: Floats, high: Floats) -> Flags:
     """Whether any of each eye's sightlines reaches a box, and so may have changed with what is in it."""
-    crossing = (eyes[:, 2] >= low[2]) & (eyes[:, 2] <= high[2])
+    crossing: Flags = (eyes[:, 2] >= low[2]) & (eyes[:, 2] <= high[2])
     gap = np.maximum(low[:2] - eyes[:, :2], eyes[:, :2] - high[:2])
-    crossing &= np.maximum(gap[:, 0], gap[:, 1]) <= lines.max(axis=1)
+    crossing &= np.maximum(gap[:, 0], gap[:, 1]) <= lines.max()
     near = np.flatnonzero(crossing)
     enter, leave = np.zeros((len(near), SECTORS)), lines[near].astype(np.float64)
     for axis, run in enumerate(compass(SECTORS).T[:2] + 1e-12):

@@ -13,14 +13,24 @@ __all__ = ["RegionKind", "describe"]
 
 RegionKind: TypeAlias = Literal["room", "corridor", "open"]
 
-CORRIDOR_WIDTH = 4.6  # metres, at most
-CORRIDOR_LENGTH = 2.2  # times its width, at least
+CORRIDOR_WIDTH = 6.5  # metres, at most
+CORRIDOR_LENGTH = 2.0  # times its width, at least
 HALL_AREA = 150.0  # m²
 RAMP_RISE = 2.2  # metres
 UPSTAIRS = 2.2  # metres above or below the level's usual floor
 MIDDLE = 0.3  # of the way from the level's centre to its edge
 MOST_BY_COMPASS = 48  # regions; a level with more uses grid references, as on a street map
 MAP_SQUARES = 26  # along a side at most, one for each letter
+OTHER_WORDS = {  # for a second and a third place that would have the same name
+    "Yard": ("Court", "Square", "Plaza"),
+    "Alley": ("Lane", "Path"),
+    "Corridor": ("Passage", "Hallway"),
+    "Room": ("Chamber", "Annex"),
+    "Hall": ("Lobby", "Atrium"),
+    "Terrace": ("Deck", "Platform"),
+    "Ledge": ("Walkway", "Catwalk"),
+    "Ramp": ("Slope", "Climb"),
+}
 COMPASS = (
     ("Southwest", "South", "Southeast"),
     ("West", "Mid", "East"),
@@ -67,7 +77,7 @@ def describe(
     low, high = floor.positions[:, :2].min(axis=0), floor.positions[:, :2].max(axis=0)
     places = (np.column_stack([mean(axis) for axis in floor.positions.T[:2]]) - low) / (high - low + 1e-9)
     titles = _titles(places, floors.tolist(), nouns.tolist())
-    return _numbered(titles[len(given) :], given), kinds
+    return _unique(titles[len(given) :], given), kinds
 
 
 def _titles(places: Floats, floors: list[str], nouns: list[str]) -> list[str]:
@@ -83,10 +93,12 @@ def _titles(places: Floats, floors: list[str], nouns: list[str]) -> list[str]:
     ]
 
 
-def _numbered(titles: Sequence[str], given: Sequence[str]) -> list[str]:
+def _unique(titles: Sequence[str], given: Sequence[str]) -> list[str]:
     names, taken, seen = list(given), {name.casefold() for name in given}, Counter[str]()
     for title in titles:
-        name = title
+        place, _, noun = title.rpartition(" ")
+        choices = [title, *(f"{place} {word}" for word in OTHER_WORDS.get(noun, ()))]
+        name = next((choice for choice in choices if choice.casefold() not in taken), title)
         while name.casefold() in taken:
             seen[title] += 1
             name = f"{title}{'-' if title[-1].isdigit() else ' '}{seen[title] + 1}"

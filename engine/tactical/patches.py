@@ -9,7 +9,7 @@ import numpy as np
 
 from defilade.engine.arrays import Flags, Floats, Ints
 from defilade.engine.navigation import NavMesh
-from defilade.engine.tactical.batches import best_in_groups, components, lengths, ranges
+from defilade.engine.tactical.batches import best_in_groups, components, find, lengths, ranges, sums
 from defilade.engine.tactical.grid import Grid
 from defilade.engine.tactical.ground import Ground
 from defilade.engine.tactical.slicing import Pieces, slice_segments, slice_triangles
@@ -47,14 +47,14 @@ def cut_patches(grid: Grid, ground: Ground, navmesh: NavMesh, window: Flags | No
         ends, polygons = ends[near], polygons[near]
     portal, middles = slice_segments(*grid.scaled(ends).swapaxes(0, 1))
     beside = grid.square_at(grid.unscaled(middles))[:, None] * stride + polygons[portal]
-    pairs = _find(shards, beside)
+    pairs = find(shards, beside)
     patch_of_shard = components(len(shards), *pairs[(pairs >= 0).all(axis=1)].T)
     patch = patch_of_shard[shard]
 
     joins, widths = [], []
     for width, step in ((pieces.east, 1), (pieces.north, grid.columns)):
         crossing = np.flatnonzero(width > 0)
-        onward = _find(shards, shards[shard[crossing]] + step * stride)
+        onward = find(shards, shards[shard[crossing]] + step * stride)
         crossing, onward = crossing[onward >= 0], onward[onward >= 0]
         joins.append(patch[crossing] * len(shards) + patch_of_shard[onward])
         widths.append(width[crossing] * grid.size)
@@ -62,7 +62,7 @@ def cut_patches(grid: Grid, ground: Ground, navmesh: NavMesh, window: Flags | No
 
     order = np.argsort(patch, kind="stable")
     starts = np.flatnonzero(np.diff(patch[order], prepend=-1))
-    area = np.bincount(patch, pieces.area)
+    area = sums(patch, pieces.area)
     return Patches(
         square=square[order[starts]],
         area=area * grid.size**2,
@@ -70,7 +70,7 @@ def cut_patches(grid: Grid, ground: Ground, navmesh: NavMesh, window: Flags | No
         low=grid.unscaled(np.minimum.reduceat(pieces.low[order], starts)),
         high=grid.unscaled(np.maximum.reduceat(pieces.high[order], starts)),
         joins=np.column_stack(np.divmod(keys, max(len(shards), 1))),
-        widths=np.bincount(join, np.concatenate(widths)).astype(np.float64),
+        widths=sums(join, np.concatenate(widths)),
     )
 
 
@@ -98,11 +98,11 @@ def recut_patches(
     joins = np.concatenate([from_old[old.joins], from_new[new.joins[touched]]])
     widths = np.concatenate([old.widths, new.widths[touched]])
     whole = (joins[:, 0] >= 0) & (joins[:, 1] >= 0)
-    square, area, position, low, high = (
+    columns = (
         np.concatenate([before[kept], after[fresh]])[order]
         for before, after in zip(old[:5], new[:5], strict=True)
     )
-    patches = Patches(square, area, position, low, high, joins[whole], widths[whole])
+    patches = Patches._make([*columns, joins[whole], widths[whole]])
     return patches, np.concatenate([kept, twin[fresh]])[order]
 
 
@@ -122,18 +122,14 @@ def _pieces(grid: Grid, ground: Ground, window: Flags | None) -> Pieces:
     return pieces if inside.all() else Pieces._make(field[inside] for field in pieces)
 
 
-def _find(keys: Ints, wanted: Ints) -> Ints:
-    """Look up in sorted keys; -1 for those that are missing."""
-    at = np.searchsorted(keys, wanted)
-    return np.where(np.append(keys, -1)[at] == wanted, at, -1)
-
-
 def _positions(grid: Grid, navmesh: NavMesh, pieces: Pieces, patch: Ints, area: Floats) -> Floats:
-    """The centroid, unless the patch bends round it; then the centre of its largest piece."""
-    sums = np.column_stack([np.bincount(patch, pieces.area * axis) for axis in pieces.centre.T])
-    centres = grid.unscaled(sums / area[:, None])
+    """The centroid, unless the patch bends round it; then the centre of a roomy piece near it."""
+    moments = np.column_stack([sums(patch, pieces.area * axis) for axis in pieces.centre.T])
+    centroids = moments / area[:, None]
+    centres = grid.unscaled(centroids)
+    merit = np.sqrt(pieces.area) - lengths((pieces.centre - centroids.take(patch, axis=0))[:, :2])
     partial = np.flatnonzero(area < WHOLE)
-    inside = grid.unscaled(pieces.centre[best_in_groups(patch, pieces.area)[partial]])
+    inside = grid.unscaled(pieces.centre[best_in_groups(patch, merit)[partial]])
     bent = navmesh.raycast_many(inside, centres[partial]) < 1
     centres[partial[bent]] = inside[bent]
     return navmesh.nearest_many(centres, 0.1, SAME_FLOOR)[0]

@@ -20,6 +20,6 @@ class PointIndex:
         inside = (np.abs(self._x[band] - x) <= radius).nonzero()[0]
         inside += band.start
         squared = (self._x[inside] - x) ** 2 + (self._y[inside] - y) ** 2 + (self._z[inside] - z) ** 2
-        ids = self._ids[inside[squared <= radius * radius]]
+        ids: Ints = self._ids[inside[squared <= radius * radius]]
         ids.sort()
         return ids

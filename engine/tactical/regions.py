@@ -12,7 +12,7 @@ from defilade.engine.body_shape import BodyShape
 from defilade.engine.importing.model import Marker
 from defilade.engine.navigation import NavMesh
 from defilade.engine.physics import Layer, Physics
-from defilade.engine.tactical.batches import best_in_groups, components, lengths, raised, units
+from defilade.engine.tactical.batches import best_in_groups, components, lengths, raised, sums, units
 from defilade.engine.tactical.cells import Cells, Graph
 from defilade.engine.tactical.ground import Ground
 from defilade.engine.tactical.locator import Locator
@@ -22,9 +22,11 @@ from defilade.engine.tactical.zoning import Floor, clearances, divide
 
 __all__ = ["Choke", "Region", "Zoning", "find_chokes", "find_zoning", "list_regions"]
 
-HIGHEST_ROOF = 15.0  # metres
+HIGHEST_ROOF = 60.0  # metres
 ONE_OPENING = 1.5  # cells; crossings of a border that are closer than this belong to the same choke
 THROAT_SEARCH = np.array([0, -1, 1, -2, 2, -3, 3, -4, 4]) * 0.25  # cells along the way through
+STRAYING = 0.2  # metres by which it must be narrower there, for each metre from the border
+WIDEST_DOOR = 3.0  # metres; a wider gap off the border is not taken for its choke
 WIDEST_MEASURED = 30.0  # metres to either side
 
 
@@ -96,8 +98,10 @@ def list_regions(cells: Cells, graph: Graph, zoning: Zoning) -> list[Region]:
     members = np.split(order, np.searchsorted(region_of[order], np.arange(1, count)))
 
     areas = cells.areas + 1e-9
-    sums = np.column_stack([np.bincount(region_of, areas * axis, count) for axis in cells.positions.T])
-    off_centre = lengths(cells.positions - sums[region_of] / np.bincount(region_of, areas)[region_of, None])
+    moments = np.column_stack([np.bincount(region_of, areas * axis, count) for axis in cells.positions.T])
+    off_centre = lengths(
+        cells.positions - moments[region_of] / np.bincount(region_of, areas)[region_of, None]
+    )
     roomy = is_open * 1e6 + np.minimum(areas / cells.grid.size**2, 1) * 2 * cells.grid.size
     central = best_in_groups(region_of, roomy - off_centre)
     centres = np.zeros((count, 3))
@@ -144,7 +148,7 @@ def _walked_chokes(cells: Cells, region_of: Ints, navmesh: NavMesh, body: BodySh
     )
     choke = components(len(joins), *close.T)
 
-    total = np.bincount(choke, widths)
+    total = sums(choke, widths)
     centre, through = (
         np.column_stack([np.bincount(choke, widths * axis) for axis in values.T]) / total[:, None]
         for values in (middles, ends[:, 1] - ends[:, 0])
@@ -171,9 +175,11 @@ def _throats(
     side = np.repeat(through[:, [1, 0, 2]] * (-WIDEST_MEASURED, WIDEST_MEASURED, 0), steps, axis=0)
     left, right = (navmesh.raycast_many(probes, probes + way) for way in (side, -side))
     gaps = np.where(found, (left + right) * WIDEST_MEASURED, np.inf)
-    best = np.arange(len(ends)) * steps + gaps.reshape(-1, steps).round(1).argmin(axis=1)
     # Across open ground the rays run on past the border's ends, and say nothing about it.
-    narrower = gaps[best] <= border + size / 2
+    narrower = gaps[::steps] <= border + size / 2
+    narrower |= gaps.reshape(-1, steps).min(axis=1) <= np.minimum(border + size / 2, WIDEST_DOOR)
+    narrowest = (gaps.reshape(-1, steps) + np.abs(THROAT_SEARCH) * size * STRAYING).argmin(axis=1)
+    best = np.arange(len(ends)) * steps + narrower * narrowest
     middles = probes[best] + side[best] * (narrower * (left - right)[best] / 2)[:, None]
     middles, found = navmesh.nearest_many(middles, size / 2, 1.0)
     return np.where(found[:, None], middles, ends[:, 0]), np.where(narrower, gaps[best], border)

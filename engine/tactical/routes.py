@@ -123,12 +123,12 @@ class _Window:
         begins = graph.indptr[cells].astype(np.int64)
         degrees = graph.indptr[cells + 1] - begins
         source, edge = ranges(begins, degrees)
-        onward = graph.indices[edge]
-        target = self._local[onward]
-        weights = graph.data[edge] * (self._costs[source] + self._costs[target]) / 2
+        onward = graph.indices.take(edge)
+        target = self._local.take(onward)
+        weights = graph.data.take(edge) * (self._costs.take(source) + self._costs.take(target))
         offsets = np.concatenate([[0], degrees.cumsum(), [len(edge)]]).astype(np.int32)
         local = csr_array((weights, target, offsets), shape=(count + 1, count + 1))
-        spent, before = dijkstra(local, indices=int(self._local[first]), return_predecessors=True)
+        (spent,), (before,) = dijkstra(local, indices=self._local[[first]], return_predecessors=True)
         path = [int(self._local[last])]
         if math.isinf(spent[path[0]]):
             ways_out = np.isfinite(spent[source]) & (target == count) & self._allowed[onward]

@@ -19,7 +19,7 @@ class Pieces(NamedTuple):
     triangle: Ints
     column: Ints
     row: Ints
-    area: Floats
+    area: Floats  # by Simpson's rule, so not exact; which squares are touched and crossed is
     centre: Floats  # (n, 3), always inside the piece
     low: Floats  # (n, 3), a corner of its bounding box
     high: Floats

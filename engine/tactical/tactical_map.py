@@ -92,13 +92,11 @@ class TacticalMap:
 
     def distances_from(self, cell: int, limit: float = np.inf) -> Floats:
         """Metres of walking to every cell; infinite beyond `limit`, and where there is no way."""
-        return self._walks.get((cell, limit, True), lambda: dijkstra(self.graph, indices=cell, limit=limit))
+        return self._walks.get((cell, limit, True), lambda: _walk(self.graph, cell, limit))
 
     def distances_to(self, cell: int, limit: float = np.inf) -> Floats:
         """From every cell. It differs from `distances_from` where links are one-way."""
-        return self._walks.get(
-            (cell, limit, False), lambda: dijkstra(self._reverse, indices=cell, limit=limit)
-        )
+        return self._walks.get((cell, limit, False), lambda: _walk(self._reverse, cell, limit))
 
     def distance(self, a: int, b: int) -> float:
         return float(self.distances_from(a)[b])
@@ -117,10 +115,10 @@ class TacticalMap:
         return find_chokes(self._layers.cells, self.region_of, links, link_cells, self.navmesh, self.body)
 
     def region_named(self, name: str) -> int:
-        """Letter case does not matter."""
+        """Letter case does not matter, and an underscore stands for a space."""
         names = self._layers.zoning.names
         for index, known in enumerate(names):
-            if known.casefold() == name.casefold():
+            if known.casefold() == name.replace("_", " ").casefold():
                 return index
         raise InputError(f'The level has no region called "{name}".{suggestion(name, names)}')
 
@@ -196,5 +194,10 @@ class TacticalMap:
         entered, source = entered[hidden[source]], source[hidden[source]]
         # The end of the sight range hides nothing that matters.
         near = lengths(self.positions.take(source, axis=0) - self.positions[cell]) < self.settings.sight_range
-        cells = seen[np.bincount(entered[near], minlength=len(seen)) > 0]
-        return cells[cells != cell]
+        cells: Ints = seen[(np.bincount(entered[near], minlength=len(seen)) > 0) & (seen != cell)]
+        return cells
+
+
+def _walk(graph: Graph, cell: int, limit: float) -> Floats:
+    metres: Floats = dijkstra(graph, indices=[cell], limit=limit)[0]
+    return metres

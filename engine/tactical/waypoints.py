@@ -23,7 +23,7 @@ def straighten(
     """Return the cheapest chain of the line's corners, both ends included."""
     headings = units(line[1:] - line[:-1])
     turns = np.einsum("ij,ij->i", headings[1:], headings[:-1]) < STRAIGHT_ON
-    corners = line[np.concatenate([[True], turns, [True]])]
+    corners: Floats = line[np.concatenate([[True], turns, [True]])]
     if len(corners) == 2:
         return corners
 

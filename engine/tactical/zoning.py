@@ -21,6 +21,7 @@ __all__ = ["Floor", "clearances", "divide", "inside_marker"]
 WALL_SAMPLES = 0.5  # metres apart
 HEIGHT_STRETCH = 3.0  # so that the walls of other floors seem far away
 SEED_SIZE = 0.5  # of the largest region's side; open ground starts out in squares of this size
+LEAST_SLOPE = 0.15  # metres of clearance gained in a metre; along a corridor there is less
 STOREY = 2.0  # metres of height that keep regions apart
 NO_NARROWING = 0.72  # a border with this share of the clearance on both sides is no choke
 WIDE_BORDER = 0.85  # nor is one as wide as this share of the smaller region's side
@@ -44,7 +45,8 @@ def clearances(positions: Floats, walls: Floats, radius: float) -> Floats:
     stretch = (1, 1, HEIGHT_STRETCH)
     samples = along(walls[:, 0], walls[:, 1], WALL_SAMPLES)[1] * stretch
     tree = cKDTree(samples, balanced_tree=False)
-    return np.asarray(tree.query(positions * stretch)[0]) + radius
+    gaps: Floats = np.asarray(tree.query(positions * stretch)[0])
+    return gaps + radius
 
 
 def inside_marker(marker: Marker, points: Floats) -> Flags:
@@ -75,7 +77,7 @@ def divide(
         nearest = _nearest_seed(rest, zone[free], seed_cells)
         owner[free] = np.array([*seeds, -1])[nearest]
 
-    names = [marker.label or marker.path.rsplit("/", 1)[-1] for marker in markers]
+    names = [(marker.label or marker.path.rsplit("/", 1)[-1]).replace("_", " ") for marker in markers]
     first_of_name = np.array([*(names.index(name) for name in names), -1])
     labels = np.where(owner >= 0, first_of_name[owner], len(markers) + zone)
     labels = _without_scraps(floor, labels, owner >= 0, settings.smallest_region)
@@ -157,7 +159,7 @@ def _basins(floor: Floor, side: float) -> Ints:
     a, b = np.concatenate([floor.joins, floor.joins[:, ::-1]]).T
     steps = lengths(floor.positions.take(b, axis=0) - floor.positions.take(a, axis=0))
     slope = (floor.clearance[b] - floor.clearance[a]) / np.maximum(steps, 0.1)
-    rising = np.flatnonzero(slope > 0)
+    rising = np.flatnonzero(slope > LEAST_SLOPE)
     steepest = rising[best_in_groups(a[rising], slope[rising])]
     basin = components(len(floor.areas), a[steepest], b[steepest])
 

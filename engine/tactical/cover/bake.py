@@ -12,7 +12,7 @@ from defilade.engine.physics.layers import Layer, share_stopped
 from defilade.engine.tactical.batches import compass, lengths, thin_out
 from defilade.engine.tactical.cover.candidates import below_crests, beside_screens, beside_walls, joined
 from defilade.engine.tactical.cover.probe import Probe, Stances
-from defilade.engine.tactical.cover.spots import CoverSpots
+from defilade.engine.tactical.cover.spots import COLUMNS, CoverSpots
 from defilade.engine.tactical.tactical_map import TacticalMap
 from defilade.engine.tactical.zoning import inside_marker
 
@@ -140,11 +140,9 @@ def _with_markers(
             added.append(spot)
         if weight is not None:
             spots.weight[near] = weight
-    groups = [group.to_arrays() for group in (_only(spots, ~replaced), *added)]
-    merged = {
-        name: np.concatenate([group[name] for group in groups]) for name in groups[0] if name != "format"
-    }
-    return CoverSpots(**{**merged, "active": merged["weight"] > 0})
+    groups = (_only(spots, ~replaced), *added)
+    merged = {name: np.concatenate([getattr(group, name) for group in groups]) for name in COLUMNS}
+    return CoverSpots(**{**merged, "active": merged["weight"] > 0}, props={})
 
 
 def _stance_of(probe: Probe, marker: Marker, feet: Floats) -> Stances:
@@ -160,6 +158,4 @@ def _stance_of(probe: Probe, marker: Marker, feet: Floats) -> Stances:
 
 
 def _only(spots: CoverSpots, chosen: Flags) -> CoverSpots:
-    return CoverSpots(
-        **{name: array[chosen] for name, array in spots.to_arrays().items() if name != "format"}
-    )
+    return CoverSpots(**{name: getattr(spots, name)[chosen] for name in COLUMNS})

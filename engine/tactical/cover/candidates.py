@@ -55,7 +55,8 @@ def below_crests(probe: Probe, tactical: TacticalMap) -> Stances:
     tilt = lengths(units(np.cross(sides[:, 0], sides[:, 1]))[:, :2])
     slopes = tactical.ground.triangles[tilt > probe.chest / CREST_REACH]
     on_slope = tactical.cells_at(along(slopes[:, 0], slopes[:, 1:].mean(axis=1), tactical.cell_size / 2)[1])
-    cells = np.unique(np.append(on_slope, tactical.graph[np.unique(on_slope)].indices))
+    beside = tactical.graph[np.unique(on_slope)].indices.astype(np.int64)
+    cells = np.union1d(on_slope, beside)
     feet, facing = np.repeat(tactical.positions[cells], len(ways), axis=0), np.tile(ways, (len(cells), 1))
     rising = probe.obstacle(feet, facing, CREST_REACH)[2][:, 2] > WALKABLE_NORMAL
     at, _ = probe.face(feet[rising], facing[rising], CREST_REACH)

@@ -20,7 +20,10 @@ SHOULDER = 0.7  # of the body's radius
 TALL_REACH = 1.5  # times the cover's reach, for a standing head, since a rock or a bank leans away
 LEAN_STEP = 0.3  # metres between the places tried along an obstacle
 STEP_BACK = 0.1  # metres from the obstacle on the way, to get round bumps in its outline
-LEAST_STOP = 1e-3
+PEEK_TURNS = np.radians([0, 50])  # from straight ahead; round a blunt corner one fires at a slant
+RECEDING = 0.25  # metres that an obstacle must fall back to make a blunt corner
+SQUARE_ENOUGH = 0.64  # cosine; a face that is turned farther away is not the one to hide behind
+LEAST_STOP = 1e-3  # of sight or a shot
 
 
 class FireSide(IntEnum):
@@ -117,24 +120,28 @@ class Probe:
         fire = np.full((len(at.feet), len(FireSide), 3), np.nan)
         over = self._can_fire(at)
         fire[over, FireSide.OVER] = at.feet[over]
-        fire[:, FireSide.LEFT], fire[:, FireSide.RIGHT] = (
-            self._round_corner(at, 1),
-            self._round_corner(at, -1),
-        )
+        for side, sign in ((FireSide.LEFT, 1), (FireSide.RIGHT, -1)):
+            for turn in PEEK_TURNS:
+                todo = np.flatnonzero(np.isnan(fire[:, side, 0]))
+                fire[todo, side] = self._round_corner(at.only(todo), sign, turn)
         return fire
 
-    def _round_corner(self, at: Stances, side: int) -> Floats:
+    def _round_corner(self, at: Stances, side: int, turn: float) -> Floats:
         """The nearest place to one side at which the whole body has passed the obstacle's end."""
         places, todo = np.full((len(at.feet), 3), np.nan), np.arange(len(at.feet))
+        shoulder = SHOULDER * self.body.radius
+        reach = RECEDING / self.settings.cover_reach if turn else 1.0
         for step in np.arange(2 * LEAN_STEP, self.settings.peek_step + 1e-6, LEAN_STEP):
-            inner = side * (step - SHOULDER * self.body.radius)
-            past = todo[~self.screened(at.only(todo), self.chest, inner)]
+            past = todo[~self.screened(at.only(todo), self.chest, side * (step - shoulder), reach)]
+            if not len(past):
+                continue
             here = at.only(past)
             wanted = here.feet + side * step * here.left - STEP_BACK * here.facing
             feet, found = self.navmesh.nearest_many(wanted, STEP_BACK, 1.0)
-            there = Stances(feet, here.facing, here.gap + STEP_BACK)
+            looking = here.facing * np.cos(turn) + side * here.left * np.sin(turn)
+            there = Stances(feet, looking, here.gap + STEP_BACK)
             good = found & (self.navmesh.raycast_many(here.feet, feet) >= 1) & self._can_fire(there)
-            good &= ~self.screened(there, self.standing_eye, -side * SHOULDER * self.body.radius)
+            good &= ~self.screened(there, self.standing_eye, -side * shoulder)
             places[past[good]] = feet[good]
             todo = todo[np.isnan(places[todo, 0])]
         return places
@@ -155,7 +162,7 @@ class Probe:
         gap, part, normal = self.obstacle(feet, facing, reach)
         square = units(normal * (-1.0, -1.0, 0.0))
         cosine = np.einsum("ij,ij->i", square, facing)
-        turn = cosine > np.cos(np.radians(50))
+        turn = cosine > SQUARE_ENOUGH
         return Stances(
             feet, np.where(turn[:, None], square, facing), np.where(turn, gap * cosine, gap)
         ), part >= 0

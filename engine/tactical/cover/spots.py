@@ -1,7 +1,7 @@
 """The cover spots of a level, and how they follow props."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -17,8 +17,9 @@ from defilade.engine.tactical.point_index import PointIndex
 from defilade.engine.tactical.props import disturbed_boxes
 from defilade.engine.tactical.tactical_map import TacticalMap
 
-__all__ = ["CoverSpots"]
+__all__ = ["COLUMNS", "CoverSpots"]
 
+IN_PLACE = (0.0, 0.0, 0.0)
 NUDGE = 0.2  # metres that a spot may move to stay on a navmesh that has been baked again
 
 
@@ -40,6 +41,7 @@ class CoverSpots:
     marked: Flags  # placed by a marker
     active: Flags
     cell: Ints
+    props: Mapping[int, Vec3 | None] = field(default_factory=dict)  # as these spots have them
 
     def __len__(self) -> int:
         return len(self.position)
@@ -51,17 +53,19 @@ class CoverSpots:
     def shifted(self, props: Mapping[int, Vec3 | None]) -> "CoverSpots":
         """Move the spots of moved props and close those of destroyed ones, without casting a ray.
 
-        Offsets count from where these spots have the props. `cell` is left as it is.
+        Offsets count from the level as built. `cell` is left as it is, and a closed spot stays closed.
         """
         position, fire, active = self.position.copy(), self.fire.copy(), self.active.copy()
-        for node, offset in props.items():
-            spots = (self.node == node).nonzero()[0]
-            if offset is None:
-                active[spots] = False
-            else:
-                position[spots] += offset
-                fire[spots] += offset
-        return replace(self, position=position, fire=fire, active=active)
+        for node in {**self.props, **props}:
+            was, now = self.props.get(node, IN_PLACE), props.get(node, IN_PLACE)
+            if was is not None and (now is None or tuple(now) != tuple(was)):
+                spots = (self.node == node).nonzero()[0]
+                if now is None:
+                    active[spots] = False
+                else:
+                    position[spots] += np.subtract(now, was)
+                    fire[spots] += np.subtract(now, was)
+        return replace(self, position=position, fire=fire, active=active, props=dict(props))
 
     def changed(self, tactical: TacticalMap, props: Mapping[int, Vec3 | None]) -> "CoverSpots":
         """These spots, which must be as built, on the map that `props` have changed."""
@@ -81,13 +85,12 @@ class CoverSpots:
         return spots
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
-        arrays = {field.name: getattr(self, field.name) for field in fields(self)}
-        return {"format": np.array(TACTICAL_FORMAT), **arrays}
+        return {"format": np.array(TACTICAL_FORMAT), **{name: getattr(self, name) for name in COLUMNS}}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "CoverSpots":
         check_format(arrays)
-        return cls(**{field.name: arrays[field.name] for field in fields(cls)})
+        return cls(**{name: arrays[name] for name in COLUMNS}, props={})
 
     @cached_property
     def _index(self) -> PointIndex:
@@ -106,3 +109,6 @@ class CoverSpots:
         self.position[chosen] = feet
         self.high[chosen] &= probe.hides_standing(at, concealment, protection)
         self.fire[chosen] = probe.fire_positions(at)
+
+
+COLUMNS = tuple(column.name for column in fields(CoverSpots) if column.name != "props")
