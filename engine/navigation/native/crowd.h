@@ -12,7 +12,7 @@ constexpr int kMostWaypoints = 24;
 constexpr int kCorridor = 96;  // polygons kept of a path; the rest is planned again on the way
 constexpr int kCornersAhead = 3;
 constexpr int kLanePoints = kCornersAhead + 1;
-constexpr int kShunned = 4;
+constexpr int kShunned = 12;
 constexpr float kShoulders = 0.8f;   // share of the radius that other bodies cannot press into
 constexpr float kPropMargin = 0.6f;  // share of the radius that is kept from a moved prop
 constexpr float kOnMesh = 0.06f;     // metres across, within which a body is on the navmesh
@@ -40,7 +40,7 @@ struct Journey {
     Spot via[kMostWaypoints];
     Spot target;  // the goal on the navmesh, or the place that an idle body stepped aside from
     uint32_t via_count, leg;
-    uint32_t errand;  // walking back to `target`, although it has no goal
+    uint32_t errand;  // walking back to `target` after being shifted from it
     uint32_t beside;  // as near as it can be to a goal that someone else stands on
 };
 
@@ -52,6 +52,11 @@ struct Corners {
     uint32_t sees_end;  // the last of them ends the corridor
 };
 
+// From one polygon into the next, or into any if `to` is 0.
+struct Crossing {
+    dtPolyRef from, to;
+};
+
 struct Corridor {
     dtPolyRef polygons[kCorridor];
     uint32_t length;
@@ -61,7 +66,7 @@ struct Corridor {
     Corners corners;  // as last found; none once the polygons have changed
     Spot corner;   // the next one, when `after_corner` was measured
     float after_corner;
-    dtPolyRef shunned[kShunned];  // links that failed and ground that was blocked
+    Crossing shunned[kShunned];
     float shunning;               // seconds left
 };
 

@@ -9,7 +9,7 @@ constexpr float kFastest = 1.45f;   // share of the run speed, pushes included
 constexpr float kCore = 0.7f;       // share of the contact distance that is never given up
 constexpr int kPushRounds = 4;
 constexpr float kTouch = 2e-3f;     // metres of overlap that are let be
-constexpr float kRightOfWay = 1e-4f;  // share of a push that is left to a body in mid-leap
+constexpr float kRightOfWay = 1e-4f;  // share of a push that a body with the right of way takes
 constexpr float kBumpMemory = 1.5f;  // seconds
 constexpr float kLinkReach = 0.35f;  // metres from a link's line within which a body can take it
 constexpr float kAlongLink = 0.95f;  // cosine
@@ -21,7 +21,7 @@ struct Mover {
     dtPolyRef first, polygon;  // 0 off the navmesh
     Flat stride;               // what it means to move this tick
     float height;
-    bool leaping, held;
+    bool has_right_of_way, held;  // the first in mid-leap, or while a prop pushes it
 };
 
 struct Contact {
@@ -63,9 +63,9 @@ private:
         if (bodies_.jump[row] && !bodies_.airborne[row] && !footing.climbing) take_off(row, control);
         if (mover.polygon) run_on_mesh(row, control);
         if (!mover.polygon) {
-            mover.stride = bodies_.flat_velocity(row).at_most(shape.run_speed) * dt_;
+            mover.stride = stride_for(row, control);
             mover.at = mover.from + mover.stride;
-            mover.leaping = !bodies_.free[row];
+            mover.has_right_of_way = !bodies_.free[row];
         }
         mover.height = bodies_.crouched[row] ? shape.crouch_height : shape.height;
         leave_props(row);
@@ -100,13 +100,18 @@ private:
         std::transform(xyz, xyz + 3, out, [](double value) { return float(value); });
     }
 
+    Flat stride_for(size_t row, Flat control) const {
+        const Shape& shape = *movers_[row].shape;
+        const bool creeping = bodies_.crouched[row] && !bodies_.airborne[row];
+        const Flat wanted = control * (shape.run_speed * (creeping ? shape.crouch_pace : 1));
+        const Flat was = bodies_.flat_velocity(row).at_most(shape.run_speed);
+        return (was + (wanted - was).at_most(shape.acceleration * dt_)) * dt_;
+    }
+
     void run_on_mesh(size_t row, Flat control) {
         Mover& mover = movers_[row];
-        const Shape& shape = *mover.shape;
         bodies_.crouched[row] = bodies_.crouch[row] || (mesh_.flags(mover.polygon) & kCrouch);
-        const Flat wanted = control * (shape.run_speed * (bodies_.crouched[row] ? shape.crouch_pace : 1));
-        const Flat was = bodies_.flat_velocity(row).at_most(shape.run_speed);
-        mover.stride = (was + (wanted - was).at_most(shape.acceleration * dt_)) * dt_;
+        mover.stride = stride_for(row, control);
         if (mover.stride.zero()) return;
         const Spot start = mover.at;
         slide(row, mover.stride);
@@ -176,7 +181,11 @@ private:
                 const float cost = way.length() * (1 + 100 * walled);
                 if (cost < least) least = cost, best = way;
             }
-            slide(row, best);
+            // It also slips towards the nearer end of that side, or a vehicle would carry it off.
+            const Flat along = best.unit().left();
+            const float side = along.dot(at.turned(box.axis)) < 0 ? -1.0f : 1.0f;
+            slide(row, best + along * (mover.stride.zero() ? side * best.length() : 0));
+            mover.has_right_of_way |= mover.stride.zero();
         }
     }
 
@@ -216,7 +225,7 @@ private:
     }
 
     static float blame(const Mover& mover, Flat towards) {
-        if (mover.leaping) return kRightOfWay * kRightOfWay;
+        if (mover.has_right_of_way) return kRightOfWay * kRightOfWay;
         return mover.stride.zero() ? 0.1f * kRightOfWay : 0.01f + std::max(mover.stride.dot(towards), 0.0f);
     }
 

@@ -40,6 +40,12 @@ void make_safe(Route& route) {
     if (route.corridor.length > kCorridor || !in_world<float>(route.corridor.end)) route.corridor.length = 0;
 }
 
+void walk_back(Walker& walker) {
+    walker.route.journey.beside = 0;
+    walker.route.journey.errand = 1;
+    walker.progress() = kMoving;
+}
+
 void prepare(Walker& walker, float dt) {
     Route& route = walker.route;
     make_safe(route);
@@ -48,7 +54,7 @@ void prepare(Walker& walker, float dt) {
     walker.polygon = ground_under(walker);
     if (!walker.polygon || route.leap.link) return;
     const bool displaced = walker.at.across(route.journey.target) > kStray;
-    if (walker.progress() == kArrived && displaced && !route.journey.beside) walker.progress() = kMoving;
+    if (walker.progress() == kArrived && displaced && !route.journey.beside) walk_back(walker);
     if (walker.travelling()) track_corridor(walker);
 }
 
@@ -119,10 +125,7 @@ void arrive(Walker& walker, bool beside) {
 // The velocity that the journey asks for, before anyone else is considered.
 Flat travel(Walker& walker, float dt) {
     Route& route = walker.route;
-    if (walker.progress() == kArrived && route.journey.beside && !goal_is_taken(walker)) {
-        route.journey.beside = 0;
-        walker.progress() = kMoving;
-    }
+    if (walker.progress() == kArrived && route.journey.beside && !goal_is_taken(walker)) walk_back(walker);
     if (!walker.travelling()) return {};
     find_corners(walker);
     if (!walker.corners.count) return {};
@@ -161,18 +164,15 @@ Flat pick_sidestep(const Walker& walker, Flat wanted) {
 
 void try_detour(Walker& walker) {
     Recovery& recovery = walker.route.recovery;
-    const Corridor& corridor = walker.route.corridor;
     recovery.fruitless = recovery.best = 0;
     if (++recovery.detours > kMostDetours) {
         // A waypoint may be what is blocked, and the goal itself still free.
         if (walker.on_last_leg()) return walker.give_up();
         walker.route.journey.leg = walker.route.journey.via_count;
+        walker.replan();
         recovery.detours = 0;
     }
-    Spot found;
-    dtPolyRef blocked = walker.mesh.nearest(point_ahead(walker, 2.5f * walker.shape.radius), kOnMesh, 2 * kOnFloor, found);
-    if (blocked == walker.polygon && corridor.length > 1) blocked = corridor.polygons[1];
-    shun(walker, blocked);
+    shun_way_ahead(walker);
 }
 
 // First a step to the side, then another way round, and at last it gives up.
@@ -190,7 +190,8 @@ Flat recover(Walker& walker, float dt, Flat wanted) {
         recovery.fruitless = 0;
     }
     const Obstacle& nearest = walker.obstacles[0];
-    const bool queueing = walker.obstacle_count && nearest.row != kStranger && nearest.distance < 2 * nearest.girth;
+    const bool queueing = walker.obstacle_count && nearest.row != kStranger && walker.bodies.steered[nearest.row] &&
+                          nearest.distance < 2 * nearest.girth;
     const float spent = queueing ? dt / kQueuePatience : dt;
     if ((recovery.stalled += spent) > kSidestepAfter) {
         recovery.sidestep = pick_sidestep(walker, wanted);

@@ -57,7 +57,22 @@ void find_corners(Walker& walker);
 float path_left(Walker& walker);
 Spot point_ahead(const Walker& walker, float metres);
 bool must_crouch(const Walker& walker);
-void shun(Walker& walker, dtPolyRef polygon);
+
+// steer_detour.cpp
+void shun(Walker& walker, Crossing crossing);
+void shun_way_ahead(Walker& walker);
+
+// Unhooks a body's shunned crossings from the navmesh for the length of one search.
+// The system's Detour has no virtual filter that could do this instead.
+class Closure {
+public:
+    Closure(const Mesh& mesh, const Corridor& corridor);
+    Closure(const Closure&) = delete;
+    ~Closure();
+
+private:
+    std::vector<std::pair<dtLink*, dtPolyRef>> closed_;
+};
 
 // steer_leap.cpp
 bool start_leap(Walker& walker);

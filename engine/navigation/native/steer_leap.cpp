@@ -59,7 +59,7 @@ void end_leap(Walker& walker) {
     if (made_it && link != last) corridor.length = uint32_t(std::copy(link + 1, last, corridor.polygons) - corridor.polygons);
     else corridor.length = 0;
     leap.failures = made_it ? 0 : leap.failures + 1;
-    if (leap.failures >= kTriesALink && walker.travelling()) shun(walker, leap.link);
+    if (leap.failures >= kTriesALink && walker.travelling()) shun(walker, {leap.link, 0});
     if (leap.failures >= kMostFailures) walker.give_up();
     leap.link = 0;
     corridor.corners = {};

@@ -16,27 +16,6 @@ constexpr float kCornerNear = 0.3f, kCornerSeconds = 0.1f;  // within these, a c
 constexpr float kShortcutReach = 14;  // metres
 constexpr float kPassedCorner = 0.02f;  // metres
 constexpr float kDuckAhead = 0.7f;    // metres before a low ceiling
-constexpr float kShunSeconds = 12;
-
-// Closes polygons to one search. The system's Detour has no virtual filter that could do it instead.
-class Closure {
-public:
-    Closure(const Mesh& mesh, const dtPolyRef* polygons) : mesh_(const_cast<dtNavMesh&>(mesh.detour())), polygons_(polygons) {
-        for (int i = 0; i < kShunned; ++i) {
-            flags_[i] = mesh.flags(polygons[i]);
-            mesh_.setPolyFlags(polygons[i], 0);
-        }
-    }
-
-    ~Closure() {
-        for (int i = kShunned - 1; i >= 0; --i) mesh_.setPolyFlags(polygons_[i], flags_[i]);
-    }
-
-private:
-    dtNavMesh& mesh_;
-    const dtPolyRef* polygons_;
-    uint16_t flags_[kShunned];
-};
 
 float length_along(const Mesh& mesh, const Spot& from, const Spot& to, const dtPolyRef* polygons, size_t count) {
     std::vector<Spot> corners(count + 2);
@@ -63,7 +42,7 @@ bool search(Walker& walker, dtPolyRef last, const Spot& end, std::vector<dtPolyR
         return status == kComplete;
     };
     if (walker.route.corridor.shunning > 0) {
-        const Closure closure(walker.mesh, walker.route.corridor.shunned);
+        const Closure closure(walker.mesh, walker.route.corridor);
         if (attempt()) return true;
     }
     return attempt();
@@ -247,15 +226,6 @@ bool must_crouch(const Walker& walker) {
         if (edge.across(walker.at) < kDuckAhead) return true;
     }
     return false;
-}
-
-void shun(Walker& walker, dtPolyRef polygon) {
-    Corridor& corridor = walker.route.corridor;
-    if (!(corridor.shunning > 0)) std::fill_n(corridor.shunned, kShunned, 0);
-    std::copy_backward(corridor.shunned, corridor.shunned + kShunned - 1, corridor.shunned + kShunned);
-    corridor.shunned[0] = polygon;
-    corridor.shunning = kShunSeconds;
-    walker.replan();
 }
 
 }  // namespace defilade
