@@ -48,7 +48,7 @@ def _find_blender(setting: str | None) -> str:
     missing = f'"{setting}" is not a program' if setting else "there is none on the PATH"
     raise InputError(
         f"needs Blender to be read, and {missing}. "
-        "Give its path with --set level.blender=PATH, or export the level as .glb."
+        "Give its path with --set blender=PATH, or export the level as .glb."
     )
 
 

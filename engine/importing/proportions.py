@@ -15,8 +15,8 @@ _WALL_LEAN = 0.3  # the most that a wall's unit normal points up or down
 _GIANT_WIDTH, _GIANT_WALL, _GIANT_DETAIL = 300.0, 30.0, 4.0
 _LOWEST_USUAL_WALL, _WIDEST_USUAL_LEVEL = 0.9, 300.0
 _MINIATURE_WIDTH, _DOLLS_HOUSE_WIDTH = 8.0, 25.0
-_SMALLEST_ARENA = 25.0
-_ENLARGEMENTS = (2, 5, 10, 20, 50, 100, 1000)
+_SMALLEST_ARENA, _LARGEST_ARENA = 20.0, 130.0
+_ENLARGEMENTS = (10, 100, 1000, 5, 50, 500)  # a slip is most often a power of ten
 _FLATNESS = 0.7  # a level's thinnest extent over its next, for it to have a broad side
 _FLOOR_MAJORITY = 1.3  # area that faces the thin way over area that faces up or down
 _OPEN_SHARE = 0.25  # of the area that faces the thin way, with no underside
@@ -84,7 +84,8 @@ def _wrong_size(shape: _Shape, scale: float) -> Iterator[Problem]:
             f"modelled in {unit}. Use --scale {scale * factor:g}.",
         )
     elif _is_miniature(shape, tallest):
-        factor = next((f for f in _ENLARGEMENTS if shape.width * f >= _SMALLEST_ARENA), _ENLARGEMENTS[-1])
+        fitting = (f for f in _ENLARGEMENTS if _SMALLEST_ARENA <= shape.width * f <= _LARGEST_ARENA)
+        factor = next(fitting, max(_ENLARGEMENTS))
         yield Problem(
             "warning",
             f"The level is only {shape.width:.2g} m wide, so it is probably a miniature. "

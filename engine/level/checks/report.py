@@ -1,0 +1,86 @@
+"""Running every check on a level."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from defilade.engine.errors import Problem, UnplayableLevel
+from defilade.engine.importing import GeometrySummary, ImportedScene, import_scene, proportion_problems
+from defilade.engine.level import Level, LevelSettings, build_level
+from defilade.engine.level.checks.doorways import doorway_problems
+from defilade.engine.level.checks.floors import flipped_floor_problems
+from defilade.engine.level.checks.markers import marker_problems
+from defilade.engine.level.checks.steps import step_problems
+from defilade.engine.level.checks.territory import Territory
+from defilade.engine.navigation.tiles import Report
+
+DEFAULTS = LevelSettings()
+
+
+@dataclass(frozen=True, slots=True)
+class LevelReport:
+    imported: ImportedScene
+    level: Level | None  # None if no match can be played on it
+    problems: tuple[Problem, ...]  # errors first
+
+    @property
+    def geometry(self) -> GeometrySummary:
+        return self.imported.geometry
+
+    @property
+    def cover_spots(self) -> int:
+        return int(self.level.cover.active.sum()) if self.level else 0
+
+    @property
+    def play_area(self) -> float:
+        """Square metres of ground that bots use."""
+        return float(self.level.navmesh.polygons.size.sum()) if self.level else 0.0
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "geometry": asdict(self.geometry),
+            "play_area": round(self.play_area, 1),
+            "cover_spots": self.cover_spots,
+            "markers": [
+                {"kind": m.kind, "node": m.path, "label": m.label, "team": m.team, "position": m.position}
+                for m in self.imported.markers
+            ],
+            "problems": [asdict(problem) for problem in self.problems],
+        }
+
+
+def check_level(
+    source: Path | str | ImportedScene,
+    settings: LevelSettings = DEFAULTS,
+    scale: float = 1.0,
+    *,
+    progress: Report | None = None,
+) -> LevelReport:
+    """Import, bake and check. A file that cannot be read raises InputError. `scale` is for files."""
+    if not isinstance(source, ImportedScene):
+        source = import_scene(source, scale=scale, blender=settings.blender or None)
+    try:
+        level = build_level(source, settings, progress=progress)
+    except UnplayableLevel as error:
+        causes = [p for p in _shape_problems(source, settings) if p.message not in str(error)]
+        return LevelReport(source, None, (Problem("error", str(error)), *causes, *source.problems))
+    return LevelReport(source, level, level_problems(level))
+
+
+def level_problems(level: Level) -> tuple[Problem, ...]:
+    """Every warning about a level that can be played, those of its import and its bake included."""
+    level = level.as_built or level
+    territory = Territory(level)
+    problems = (
+        *_shape_problems(level.imported, level.settings),
+        *level.problems,
+        *marker_problems(territory),
+        *doorway_problems(territory),
+        *step_problems(territory),
+    )
+    return tuple(dict.fromkeys(problems))
+
+
+def _shape_problems(imported: ImportedScene, settings: LevelSettings) -> list[Problem]:
+    """In a level on its side, half the walls look like flipped floors, so one cause is given at a time."""
+    return proportion_problems(imported) or flipped_floor_problems(imported, settings.body)

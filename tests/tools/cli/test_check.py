@@ -1,0 +1,54 @@
+import json
+import sys
+
+import pytest
+
+from defilade.engine.importing import Sketch
+from defilade.tools.cli import main
+
+
+@pytest.fixture
+def check(monkeypatch, capsys):
+    def check(*arguments):
+        monkeypatch.setattr(sys, "argv", ["defilade", "check", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        return (ended.value.code, *capsys.readouterr())
+
+    return check
+
+
+@pytest.fixture
+def yard(tmp_path):
+    sketch = Sketch().floor(20, 20).box("Wall", (0, 0), (4, 0.5, 1.2)).marker("spawn_red", (0, -8))
+    return sketch.marker("spawn_blue", (0, 8)).marker("spawn_blue.001", (3, 8, 6)).save(tmp_path / "yard.glb")
+
+
+def test_warnings_do_not_fail_a_level(check, yard):
+    status, out, _ = check(yard)
+    assert status == 0 and "24 triangles" in out and 'warning: "spawn_blue.001" is 6.0 m from' in out
+
+
+def test_json_follows_the_scale_and_the_settings(check, yard):
+    status, out, _ = check(yard, "--json", "--scale", 2)
+    report = json.loads(out)
+    assert status == 0 and report["geometry"]["max"][:2] == [20, 20] and report["cover_spots"] > 0
+    assert [(p["severity"], p["node"], p["position"]) for p in report["problems"]] == [
+        ("warning", "spawn_blue.001", [6, 16, 12])
+    ]
+    wider = json.loads(check(yard, "--json", "--scale", 2, "--set", "bodies.soldier.radius=0.8")[1])
+    assert wider["play_area"] < report["play_area"]
+
+
+def test_a_level_with_no_floor_exits_1_and_still_has_geometry(check, tmp_path):
+    status, out, err = check(Sketch().box("Wall", (0, 0), (20, 0.1, 3)).save(tmp_path / "a.glb"), "--json")
+    report = json.loads(out)
+    assert status == 1 and report["geometry"]["triangles"] == 12 and "no floor" in err
+    assert report["problems"][0]["severity"] == "error"
+
+
+def test_an_unreadable_file_exits_2_with_one_message(check, yard):
+    yard.write_bytes(yard.read_bytes()[:100])
+    status, out, err = check(yard, "--json")
+    assert status == 2 and "geometry" not in json.loads(out) and len(err.splitlines()) == 1
+    assert check(yard)[:2] == (2, "")

@@ -1,0 +1,97 @@
+"""`defilade check`: what a level holds, and what is wrong with it."""
+
+import sys
+import time
+from collections import Counter
+from contextlib import redirect_stdout
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING
+
+import typer
+
+from defilade.engine.errors import InputError, Problem, UnplayableLevel
+from defilade.tools.cli.options import (
+    BotsOption,
+    JsonOption,
+    LevelArgument,
+    ModeOption,
+    PluginOption,
+    ScaleOption,
+    SetOption,
+    SettingsOption,
+    build_settings,
+    print_json,
+    progress_bar,
+    say,
+    warn,
+)
+
+if TYPE_CHECKING:
+    from defilade.engine.level.checks import LevelReport
+    from defilade.systems import Settings
+
+
+def check(
+    level: LevelArgument,
+    scale: ScaleOption = 1.0,
+    mode: ModeOption = None,
+    bots: BotsOption = None,
+    assignments: SetOption = None,
+    settings_file: SettingsOption = None,
+    plugins: PluginOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Import and bake a level, then report what it holds and what is wrong."""
+    began = time.perf_counter()
+    try:
+        with redirect_stdout(sys.stderr):  # what a user's own code prints must not spoil the report
+            report = _report(
+                level, build_settings(settings_file, assignments, mode, bots, None, plugins), scale
+            )
+    except InputError as error:
+        if as_json:
+            print_json({"cover_spots": 0, "problems": [asdict(Problem("error", str(error)))]})
+        raise
+    errors = [problem for problem in report.problems if problem.severity == "error"]
+    if as_json:
+        print_json(report.as_json() | {"timing": {"check": time.perf_counter() - began}})
+    else:
+        say(describe_report(report))
+    warn(errors)
+    if errors:
+        raise typer.Exit(UnplayableLevel.exit_status)
+
+
+def _report(name: str, settings: "Settings", scale: float) -> "LevelReport":
+    """The level's own problems, and those of setting up a match on it."""
+    from defilade.engine.level.checks import check_level
+    from defilade.levels import find_level
+    from defilade.systems import Match
+
+    with progress_bar() as progress:
+        report = check_level(find_level(name), settings.for_level(), scale, progress=progress)
+    if report.level is None:
+        return report
+    try:
+        problems = (*report.problems, *Match(report.level, settings).problems)
+    except UnplayableLevel as error:
+        problems = (Problem("error", str(error)), *report.problems)
+    return replace(report, problems=tuple(dict.fromkeys(problems)))
+
+
+def describe_report(report: "LevelReport") -> str:
+    """What was found, and the warnings. Errors go to standard error, as every command's do."""
+    geometry, imported = report.geometry, report.imported
+    size = " x ".join(f"{high - low:,.1f}" for low, high in zip(geometry.min, geometry.max, strict=True))
+    markers = Counter(f"{m.team or ''} {m.kind}".strip().replace("_", " ") for m in imported.markers)
+    rows = {
+        "Geometry": f"{geometry.triangles:,} triangles, {size} m",
+        "Markers": ", ".join(f"{count} {kind}" for kind, count in markers.items()) or "none",
+    }
+    if level := report.level:
+        rows["Play area"] = f"{report.play_area:,.0f} m², with {len(level.navmesh.links):,} links"
+        rows["Cover"] = f"{report.cover_spots:,} spots"
+        rows["Props"] = f"{len(level.props):,} that break or move"
+    lines = [imported.name, *(f"  {title:<10} {text}" for title, text in rows.items())]
+    lines += [f"warning: {problem.message}" for problem in report.problems if problem.severity == "warning"]
+    return "\n".join(lines if report.problems else [*lines, "No problems found."])
