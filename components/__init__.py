@@ -3,6 +3,7 @@
 from defilade.components.body import TEAMS, Body, Health, Team, TeamName
 from defilade.components.controls import Controls, Restraints
 from defilade.components.cover import NO_SPOT, CoverClaim
+from defilade.components.grenades import Grenade, Grenades
 from defilade.components.memory import Contact, Memory
 from defilade.components.mind import Intent, Mind, Soldier
 from defilade.components.pickups import Pickup, Pickups
@@ -25,6 +26,8 @@ __all__ = [
     "Controls",
     "CoverClaim",
     "Drift",
+    "Grenade",
+    "Grenades",
     "Health",
     "Hearing",
     "Intent",

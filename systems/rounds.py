@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from defilade.components import Grenades
 from defilade.engine.behaviour import Blackboard, TreeState
 from defilade.engine.errors import UnplayableLevel
 from defilade.systems.ammunition import place_ammunition
@@ -49,6 +50,7 @@ def judge_round(arena: Arena) -> None:
 def _reset(arena: Arena) -> None:
     restore_props(arena)
     place_ammunition(arena)
+    arena.world.set_resource(Grenades())
     for bot in arena.rows:
         bot.side.brain.interrupt(bot)
         bot.health.alive = False

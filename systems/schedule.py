@@ -6,6 +6,8 @@ from defilade.systems.ammunition import pick_up_ammunition
 from defilade.systems.arena import Arena, take_turns
 from defilade.systems.damage import apply_wounds, recover
 from defilade.systems.explosions import burst_barrels
+from defilade.systems.grenades.live import fly_grenades, throw_grenades
+from defilade.systems.grenades.noticing import notice_grenades
 from defilade.systems.hand import turn_hands
 from defilade.systems.memory import remember
 from defilade.systems.movement import move, steer
@@ -20,12 +22,12 @@ from defilade.systems.weapons import work_weapons
 
 SCHEDULE: dict[str, tuple[Callable[[Arena], None], ...]] = {
     "input": (take_turns, drift, settle_props),
-    "sense": (keep_company, perceive, remember, use_radio),
+    "sense": (keep_company, perceive, remember, use_radio, notice_grenades),
     "coordinate": (coordinate,),
     "decide": (decide,),
     "control": (act, turn_hands, pull_triggers, steer),
     "move": (move,),
-    "fire": (work_weapons, pick_up_ammunition),
-    "resolve": (burst_barrels, apply_wounds, recover),
+    "fire": (throw_grenades, work_weapons, pick_up_ammunition),
+    "resolve": (fly_grenades, burst_barrels, apply_wounds, recover),
     "flush": (judge_round, respawn),
 }

@@ -87,6 +87,11 @@ class Side:
     def random(self) -> Stream:
         return self._arena.world.random(f"team/{self.name}")
 
+    def bot(self, entity: int) -> Bot | None:
+        """One of this team's bots, living or dead."""
+        bot = self._arena.bots.get(entity)
+        return bot if bot and bot.side is self else None
+
     def claims(self, besides: Bot) -> tuple[Ints, Floats]:
         """The ids and positions of the cover that the rest of the team holds."""
         table = self._arena.table

@@ -7,6 +7,7 @@ from defilade.systems.brains.fighting import fight, hunt
 from defilade.systems.brains.patrolling import patrol
 from defilade.systems.brains.searching import investigate, resupply
 from defilade.systems.brains.taking_cover import back_away, survive, use_cover
+from defilade.systems.grenades.dodging import dodge_grenade
 
 unarmed = Sequence(is_out_of_ammunition, Selector(resupply, back_away, patrol), name="unarmed")
 fight_in_the_open = Sequence(sees_enemy, fight, name="fight in the open")
@@ -14,4 +15,4 @@ deathmatch_duty = Selector(Sequence(knows_of_enemy, hunt), resupply, investigate
 
 
 def soldier_priorities(duty: Node[Bot]) -> Node[Bot]:
-    return Selector(survive, unarmed, use_cover, fight_in_the_open, duty, name="soldier")
+    return Selector(dodge_grenade, survive, unarmed, use_cover, fight_in_the_open, duty, name="soldier")

@@ -14,6 +14,7 @@ from defilade.engine.settings import flattened, named, read_toml, with_values
 from defilade.engine.tactical import TacticalSettings
 from defilade.systems.settings.behaviours import Behaviour
 from defilade.systems.settings.roster import DIFFICULTIES, KINDS, WEAPONS, Difficulty, Kind, WeaponSpec
+from defilade.systems.settings.squad import GrenadeSettings
 from defilade.systems.settings.tuning import (
     AimSettings,
     CombatSettings,
@@ -66,6 +67,7 @@ class Settings:
     combat: CombatSettings = field(default_factory=CombatSettings)
     cover: CoverSettings = field(default_factory=CoverSettings)
     patrol: PatrolSettings = field(default_factory=PatrolSettings)
+    grenades: GrenadeSettings = field(default_factory=GrenadeSettings)
     bake: BakeSettings = field(default_factory=BakeSettings)
     tactical: TacticalSettings = field(default_factory=TacticalSettings)
 

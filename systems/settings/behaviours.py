@@ -22,4 +22,6 @@ Behaviour: TypeAlias = Literal[
     "backing_away",
     "fetching_ammunition",
     "shooting_through_concealment",
+    "dodging_grenades",
+    "sparing_friends",
 ]

@@ -8,7 +8,7 @@ from defilade.engine.limits import Count, Limits, NonNegative, Positive, Positiv
 
 @dataclass(frozen=True, slots=True)
 class WeaponSpec:
-    damage: NonNegative = 15.0  # a hit on the body
+    damage: NonNegative = 20.0  # a hit on the body
     head_multiplier: NonNegative = 1.5
     rate: Positive = 9.0  # rounds a second; at most one a tick
     magazine: PositiveCount = 24  # rounds
@@ -34,7 +34,7 @@ class Kind:
 
 @dataclass(frozen=True, slots=True)
 class Difficulty:
-    aim_error: NonNegative = 1.0  # degrees, one standard deviation
+    aim_error: NonNegative = 0.9  # degrees, one standard deviation
     reaction_time: NonNegative = 0.3  # seconds
     sight_range: NonNegative = 60.0  # metres
     aim_frequency: Annotated[float, Limits(0.1, 10)] = 1.6  # Hz; how quick the hand is
@@ -47,7 +47,7 @@ class Difficulty:
 WEAPONS = {
     "rifle": WeaponSpec(),
     "smg": WeaponSpec(
-        damage=11,
+        damage=15,
         rate=13,
         magazine=32,
         reserve=192,
@@ -59,7 +59,7 @@ WEAPONS = {
         loudness=35,
     ),
     "marksman": WeaponSpec(
-        damage=42,
+        damage=55,
         rate=1.6,
         magazine=8,
         reserve=48,
@@ -82,6 +82,6 @@ DIFFICULTIES = {
         1.7, 0.55, 40, 1.2, lead=0.5, recoil_control=0.4, cover_judgement=0.4, cover_from_sight=True
     ),
     "normal": Difficulty(),
-    "hard": Difficulty(0.7, 0.22, 70, 1.9, lead=0.9, recoil_control=0.82, cover_judgement=0.97),
-    "expert": Difficulty(0.45, 0.16, 80, 2.3, lead=1.0, recoil_control=0.92, cover_judgement=1.0),
+    "hard": Difficulty(0.62, 0.22, 70, 1.9, lead=0.9, recoil_control=0.82, cover_judgement=0.97),
+    "expert": Difficulty(0.38, 0.16, 80, 2.3, lead=1.0, recoil_control=0.92, cover_judgement=1.0),
 }

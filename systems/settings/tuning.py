@@ -71,7 +71,8 @@ class CoverSettings:
     retry: NonNegative = 0.8  # seconds after a search that found nothing
     review: Positive = 2.0  # seconds between looks for better cover
     better_by: NonNegative = 0.2  # weight that a spot must gain to be worth moving up to
-    linger: NonNegative = 1.5  # seconds in cover after the enemy is forgotten
+    linger: NonNegative = 3.0  # seconds in cover after the last sight of an enemy, or shot from one
+    patience: Positive = 5.0  # seconds in one spot, after which a bot looks for one nearer to the enemy
     hide: tuple[NonNegative, NonNegative] = (0.4, 0.9)  # seconds between peeks
     hide_hurt: tuple[NonNegative, NonNegative] = (1.8, 3.0)
     peek: tuple[NonNegative, NonNegative] = (1.6, 2.6)  # seconds

@@ -1,0 +1,1 @@
+"""Grenades: how they fly and burst, and how bots throw them and run from them."""
