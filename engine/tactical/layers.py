@@ -97,7 +97,8 @@ def follow_props(
 ) -> Layers:
     """Work again only on the ground that differs, and on the sightlines that a prop can touch."""
     old = built.cells
-    dirty = old_ground.squares_unlike(ground, old.grid)
+    # With no ground left at all, the old cells stay, so that every point still has one.
+    dirty = old_ground.squares_unlike(ground if len(ground.triangles) else old_ground, old.grid)
     cells = (
         renumber_cells(old, *recut_patches(old.grid, old.patches, ground, navmesh, dirty))
         if len(dirty)

@@ -18,7 +18,7 @@ class TacticalSettings:
     largest_region: Annotated[float, Limits(20, 1e6)] = 360.0  # m²; open ground is split to about this
 
     cover_spacing: Annotated[float, Limits(0.4, 20)] = 1.0  # metres, at least, between spots along a wall
-    cover_reach: Annotated[float, Limits(0.3, 5)] = 1.1  # metres from the body to what hides it, at most
+    cover_reach: Annotated[float, Limits(0.3, 5)] = 1.1  # metres behind an obstacle's face that still hide
     peek_step: Annotated[float, Limits(0.6, 5)] = 1.8  # metres to a place to fire from, at most
     fire_clearance: Annotated[float, Limits(1, 50)] = 3.5  # metres that must be free before the muzzle
     marker_reach: Annotated[float, Limits(0, 50)] = 1.5  # metres within which a cover marker overrides

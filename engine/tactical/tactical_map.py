@@ -29,6 +29,8 @@ from defilade.engine.tactical.visibility import Visibility
 
 __all__ = ["TacticalMap"]
 
+SEARCH_LIMITS = (40.0, 120.0, np.inf)  # metres
+
 
 class TacticalMap:
     """Never changes, and no answer depends on what was asked before. Treat its arrays as read-only."""
@@ -99,7 +101,10 @@ class TacticalMap:
         return self._walks.get((cell, limit, False), lambda: _walk(self._reverse, cell, limit))
 
     def distance(self, a: int, b: int) -> float:
-        return float(self.distances_from(a)[b])
+        """Metres of walking. It searches near `a` first, so that a short walk is cheap on a large level."""
+        straight = lengths(self.positions[b] - self.positions[a])
+        walks = (float(self.distances_from(a, limit)[b]) for limit in SEARCH_LIMITS if limit > straight)
+        return next((metres for metres in walks if metres < np.inf), np.inf)
 
     def reaches(self, a: int, b: int) -> bool:
         return bool(self.usable[a] and self.usable[b]) or self.distance(a, b) < np.inf

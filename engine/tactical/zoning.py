@@ -67,7 +67,10 @@ def divide(
     """Return each cell's region, and the designer's names, which belong to the first regions."""
     owner = _boxed(floor, markers)
     seeds = [index for index in range(len(markers)) if not (owner == index).any()]
-    owner[marker_cells[seeds]] = -1
+    for cell in marker_cells[seeds]:
+        # Inside another marker's box, a marker without a size takes only the ground round itself.
+        apart = lengths((floor.positions - floor.positions[cell]) * (1, 1, HEIGHT_STRETCH))
+        owner[(apart <= math.sqrt(settings.smallest_region)) & (owner == owner[cell])] = -1
     free = owner < 0
     zone = np.full(len(owner), -1)
     if free.any():

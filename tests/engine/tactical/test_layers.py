@@ -83,3 +83,9 @@ def test_a_stored_map_gives_the_same_answers(town):
 def test_another_version_is_refused(two_rooms):
     with pytest.raises(InputError, match="another version"):
         CoverSpots.from_arrays({**two_rooms.cover.to_arrays(), "format": np.array(0)})
+
+
+def test_every_point_keeps_a_cell_when_the_only_floor_is_destroyed(bake):
+    level = bake(Sketch().floor(10, 10, destructible=True))
+    tactical = level.changed({level.props[0]: None}).tactical
+    assert tactical.cell_at((1, 1, 0)) == level.tactical.cell_at((1, 1, 0))

@@ -84,3 +84,9 @@ def test_distances_to_a_region(two_rooms):
     assert tactical.region_distance(cell, tactical.region_named("West Room"))[0] == 0
     whole, limited = tactical.distances_from(cell), tactical.distances_from(cell, 5)
     assert (limited == np.where(whole <= 5, whole, np.inf)).all()
+
+
+def test_a_marker_without_a_size_takes_a_patch_of_another_markers_box(bake):
+    sketch = Sketch().floor(20, 20).marker("region_Yard", (0, 0, 0), size=[30, 30, 4])
+    tactical = bake(sketch.marker("region_Well", (3, 3, 0))).tactical
+    assert [name_at(tactical, *at) for at in ((3, 3), (5, 3), (-5, -5))] == ["Well", "Well", "Yard"]
