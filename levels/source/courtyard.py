@@ -74,7 +74,7 @@ def _garden(stage: Stage) -> None:
     props.rock(stage, (15.5, -10.5), (3.8, 2.8, 2.3), 20)
     props.rock(stage, (10.2, -7), (2.6, 1.7, 1.4), -25)
     props.rock(stage, (21, -14), (2.6, 1.8, 1.4), 10)
-    props.bush(stage, (10.3, -13.2), 30)
+    props.bush(stage, (10.6, -14.7), 10)
     props.bush(stage, (21.3, -8.2), 170)
     props.fence(stage, (15.5, -16.5), 4.5)
     props.fence(stage, (16, -5), 4.5, 180)
@@ -94,11 +94,13 @@ def _arcade(stage: Stage) -> None:
 
 
 def _square(stage: Stage) -> None:
-    wall(stage, (-3.5, -8), (1, -8), LOW)
+    # These two screen the ways out of the gate, or every fight would start there, at 40 m.
+    wall(stage, (-7.75, -11.65), (-3.2, -11.65))
+    wall(stage, (3.6, -11.65), (10.2, -11.65))
+    wall(stage, (-3, -7.6), (1.5, -7.6), LOW)
     wall(stage, (6, -4.5), (6, -1.5), LOW)
-    props.stall(stage, (2.5, -13))
-    props.crate(stage, (-3.4, -13.4), 10)
-    props.crate(stage, (4.8, -8.6), 35)
+    props.stall(stage, (0.2, -14.4))
+    props.crate(stage, (4.8, -7.8), 35)
     props.barrel(stage, (-5.4, -4.6))
     props.cart(stage, (-11, -1.8), 20)
     wall(stage, (-16.5, 1), (-13, 1))
