@@ -7,7 +7,6 @@ namespace defilade {
 namespace {
 
 constexpr float kHorizon = 0.6f;       // seconds ahead that a collision matters
-constexpr float kStanding = 0.3f;      // m/s
 constexpr float kWallSeconds = 0.2f;   // of free way that a swerve needs
 constexpr float kWallMetres = 0.3f;    // and this much besides
 constexpr float kQueueLength = 4;      // metres from a shared goal within which a body may settle

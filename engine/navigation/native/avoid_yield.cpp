@@ -8,12 +8,12 @@ namespace {
 constexpr float kLaneLength = 3;       // metres
 constexpr float kPatience = 0.15f;     // seconds of being held up before claiming the lane
 constexpr float kClaimSeconds = 0.5f;
-constexpr float kLongestYield = 6;     // seconds
-constexpr float kCorneredAfter = 0.9f, kInsistSeconds = 3;
+constexpr float kLongestYield = 10;     // seconds
+constexpr float kCorneredAfter = 0.9f, kInsistSeconds = 2;
 constexpr float kEscapeReach = 1.4f;   // metres
 constexpr int kEscapes = 16;
 constexpr float kKeepClear = 0.8f;     // metres beside a lane within which a body waits for it to empty
-constexpr float kSameWay = 0.3f;       // cosine
+constexpr float kSameWay = 0.3f, kInFile = 0.6f;  // cosines
 
 // Ranks, from idle at 0. Within a class the lower row wins; each step down a queue costs one.
 constexpr uint32_t kQueueSteps = 32, kRanksAClass = 1u << 29;
@@ -24,7 +24,7 @@ uint32_t own_rank(const Walker& walker) {
     if (!walker.travelling() && !route.leap.link) return 0;
     const Standing standing = route.leap.link               ? kLeaping
                               : route.manners.insisting > 0 ? kInsisting
-                              : route.journey.errand        ? kOnErrand
+                              : route.journey.errand || !(walker.bodies.pace[walker.row] > 0) ? kOnErrand
                                                             : kWalking;
     return (standing + 1) * kRanksAClass - 1 - uint32_t(walker.row) * kQueueSteps;
 }
@@ -48,21 +48,41 @@ InLane place_in(const Spot* lane, const Spot& at, float height) {
     return found;
 }
 
+// A body shares the rank of those it follows, so that a file goes through a door in one piece.
+uint32_t rank_in_file(const Walker& walker, Flat heading) {
+    uint32_t rank = own_rank(walker);
+    Manners& mine = walker.route.manners;
+    if (mine.yields_to) return rank;
+    for (int i = 0; i < walker.obstacle_count; ++i) {
+        const Obstacle& other = walker.obstacles[i];
+        if (other.row == kStranger || !walker.bodies.steered[other.row]) continue;
+        const Route& their = walker.bodies.route[other.row];
+        const Flat behind = (other.at - walker.at).unit(), theirs = (their.manners.lane[1] - their.manners.lane[0]).unit();
+        if (!their.manners.yields_to && !their.leap.link && their.manners.rank && behind.dot(heading) > kInFile &&
+            behind.dot(theirs) > kSameWay) {
+            rank = std::max(rank, their.manners.rank - 1);
+            mine.pressing = std::max(mine.pressing, their.manners.pressing);
+        }
+    }
+    return rank;
+}
+
 const Obstacle* find_claimant(const Walker& walker, Flat heading) {
     const Manners& mine = walker.route.manners;
     const Obstacle* claimant = nullptr;
-    uint32_t highest = own_rank(walker);
+    const uint32_t rank = rank_in_file(walker, heading);
+    std::pair<bool, uint32_t> strongest;  // a lane that it stands in comes before one that it waits beside
     for (int i = 0; i < walker.obstacle_count; ++i) {
         const Obstacle& other = walker.obstacles[i];
         if (other.row == kStranger || !walker.bodies.steered[other.row]) continue;
         const Manners& theirs = walker.bodies.route[other.row].manners;
         const bool already = mine.yields_to == other.row + 1;
-        if (theirs.rank <= highest || theirs.yields_to == walker.row + 1 || !(already || theirs.pressing > 0)) continue;
+        if (theirs.rank <= rank || theirs.yields_to == walker.row + 1 || !(already || theirs.pressing > 0)) continue;
         const InLane place = place_in(theirs.lane, walker.at, walker.shape.height);
         if (place.along < 0.01f || place.offset > other.girth + (already ? kKeepClear : 0)) continue;
         if (heading.dot(place.way) > kSameWay && !theirs.yields_to && !already && place.along > other.girth) continue;
-        claimant = &other;
-        highest = theirs.rank;
+        const std::pair claim(place.offset < other.girth - kElbowRoom, theirs.rank);
+        if (claim > strongest) strongest = claim, claimant = &other;
     }
     return claimant;
 }
@@ -73,13 +93,14 @@ Flat find_escape(const Walker& walker, const Obstacle& claimant, float clearance
     const InLane here = place_in(lane, walker.at, walker.shape.height);
     Flat best{};
     float highest = -kNever;
-    for (int i = 0; i < kEscapes + kLanePoints - 1; ++i) {
-        const Flat way = i < kEscapes ? here.way.turned(heading(2 * kPi * i / kEscapes))
-                                      : (lane[i - kEscapes + 1] - walker.at).unit();
-        const float length = kEscapeReach * walker.free_share(way * kEscapeReach);
-        const Spot end = walker.at + way * length;
+    for (int i = 0; i < kEscapes; ++i) {
+        Spot end = walker.at;
+        const Flat aim = here.way.turned(heading(2 * kPi * i / kEscapes)) * kEscapeReach;
+        walker.stage.slide(walker.polygon, end, walker.at + aim, walker.filter);
+        const Flat way = (end - walker.at).unit();
+        const float length = end.across(walker.at);
         const InLane there = place_in(lane, end, kNever);
-        float score = 2 * std::min(there.offset, clearance) / clearance + 0.5f * std::min(length, 0.5f) +
+        float score = 2 * std::min(there.offset, clearance) / clearance + 2 * std::min(length, 0.5f) +
                       0.3f * (there.along - here.along) * (there.offset < clearance) +
                       0.3f * std::abs(way.cross(here.way)) * (there.offset >= clearance) +
                       0.3f * way.dot(walker.route.manners.escape);
@@ -102,23 +123,28 @@ bool give_way(Walker& walker, float dt, Flat heading, Flat& escape) {
     // A body with nowhere to go, or one that has waited long enough, takes its turn.
     if (claimant && walker.travelling() && !(mine.cornered < kCorneredAfter && mine.yielded < kLongestYield)) {
         mine.insisting = kInsistSeconds;
+        walker.bodies.route[claimant->row].manners.insisting = 0;
         mine.cornered = mine.yielded = 0;
         claimant = find_claimant(walker, heading);
     }
     mine.yields_to = claimant ? uint32_t(claimant->row + 1) : 0;
     if (!claimant) {
-        mine.rank = own_rank(walker);
+        mine.rank = rank_in_file(walker, heading);
         mine.escape = {};
         mine.cornered = mine.yielded = 0;
         return false;
     }
-    const Manners& theirs = walker.bodies.route[claimant->row].manners;
+    Manners& theirs = walker.bodies.route[claimant->row].manners;
     mine.rank = theirs.rank - 1;
-    mine.yielded += dt;
+    mine.yielded = walker.velocity.length() < kStanding ? mine.yielded + dt : 0;
+    if (!theirs.yields_to) theirs.pressing = kClaimSeconds;
+    if (theirs.insisting > 0) theirs.insisting = kInsistSeconds;
     const float clearance = claimant->girth + kElbowRoom;
     const bool in_the_way = place_in(theirs.lane, walker.at, walker.shape.height).offset < claimant->girth - kElbowRoom;
     escape = mine.escape = in_the_way ? find_escape(walker, *claimant, clearance) : Flat{};
-    mine.cornered = in_the_way && walker.velocity.length() < 0.3f ? mine.cornered + dt : 0;
+    const bool hemmed_in = walker.obstacle_count > 1 && walker.obstacles[1].distance < 2 * claimant->girth;
+    const float spent = hemmed_in ? dt / kQueuePatience : dt;
+    mine.cornered = in_the_way && walker.velocity.length() < kStanding ? mine.cornered + spent : 0;
     return true;
 }
 

@@ -176,6 +176,18 @@ struct Stage {
         return found;
     }
 
+    // Where a body ends up that heads for a point and slides along what it meets. The height is left as it was.
+    dtPolyRef slide(dtPolyRef from, Spot& point, const Spot& wanted, const dtQueryFilter& filter) const {
+        constexpr int kMostVisited = 64;
+        dtPolyRef visited[kMostVisited];
+        int count = 0;
+        Spot reached;
+        mesh.query().moveAlongSurface(from, point, wanted, &filter, reached, visited, &count, kMostVisited);
+        if (!count) return from;
+        point = {reached.y, point.z, reached.x};
+        return visited[count - 1];
+    }
+
     // The share of a straight way that the navmesh allows.
     float free_share(dtPolyRef from, const Spot& start, Flat way, const dtQueryFilter& filter) const {
         float share = 0, normal[3];

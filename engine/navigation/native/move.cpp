@@ -153,14 +153,11 @@ private:
             mover.at = wanted;
             return;
         }
-        Spot reached;
-        dtPolyRef visited[16];
-        int count = 0;
-        mesh_.query().moveAlongSurface(mover.polygon, mover.at, wanted, bodies_.crouched[row] ? &mesh_.ground() : &upright_,
-                                       reached, visited, &count, 16);
-        if (!count || reached.across(mover.from) > farthest + kTouch) return;
-        mover.at = {reached.y, mover.at.z, reached.x};
-        mover.polygon = visited[count - 1];
+        Spot reached = mover.at;
+        const dtPolyRef polygon = stage_.slide(mover.polygon, reached, wanted, bodies_.crouched[row] ? mesh_.ground() : upright_);
+        if (reached.across(mover.from) > farthest + kTouch) return;
+        mover.at = reached;
+        mover.polygon = polygon;
     }
 
     // Leaves by the nearest side that the navmesh allows, so that a prop cannot pin a body to a wall.
@@ -298,16 +295,13 @@ dtPolyRef find_room(const Stage& stage, const Bodies& bodies, size_t row, dtPoly
     constexpr float kGoldenAngle = 2.39996f;
     const float spacing = stage.shape_of(bodies, row).radius;
     for (int i = 0; i < kTries; ++i) {
-        Spot candidate;
-        dtPolyRef visited[64];
-        int count = 0;
+        Spot candidate = point;
         const Spot wanted = point + heading(kGoldenAngle * i) * (spacing * std::sqrt(float(i)));
-        stage.mesh.query().moveAlongSurface(polygon, point, wanted, &stage.mesh.ground(), candidate, visited, &count, 64);
-        if (!count) break;
-        stage.mesh.settle(visited[count - 1], candidate);
+        const dtPolyRef reached = stage.slide(polygon, candidate, wanted, stage.mesh.ground());
+        stage.mesh.settle(reached, candidate);
         if (!is_vacant(stage, bodies, row, candidate)) continue;
         point = candidate;
-        return visited[count - 1];
+        return reached;
     }
     stage.mesh.settle(polygon, point);
     return polygon;

@@ -17,8 +17,8 @@ constexpr float kBraking = 0.7f;                 // share of the acceleration th
 constexpr float kAsidePace = 0.7f;               // share of the run speed
 constexpr float kHeldUp = 0.5f;                  // share of the wanted headway
 
-// Seconds without headway before each remedy. Teammates will move in the end, so a queue gets longer.
-constexpr float kSidestepAfter = 0.8f, kDetourAfter = 1.8f, kQueuePatience = 2.5f;
+// Seconds without headway before each remedy.
+constexpr float kSidestepAfter = 0.8f, kDetourAfter = 1.8f;
 constexpr float kSidestepSeconds = 0.35f;
 constexpr float kHeadway = 0.3f;  // metres
 constexpr uint32_t kMostDetours = 2;
@@ -86,7 +86,7 @@ int plan_paths(std::vector<Walker>& walkers) {
 }
 
 float cruising_speed(const Walker& walker) {
-    const double pace = walker.route.journey.errand ? kAsidePace : walker.bodies.pace[walker.row];
+    const double pace = walker.has_goal() ? walker.bodies.pace[walker.row] : kAsidePace;
     return pace > 0 ? walker.top_speed() * float(std::min(pace, 1.0)) : 0;
 }
 
@@ -181,7 +181,9 @@ Flat recover(Walker& walker, float dt, Flat wanted) {
     const float headway = kHeadway * std::min(1.0f, wanted.length()), remaining = float(walker.bodies.remaining[walker.row]);
     if (wanted.zero() || !(recovery.anchor.across(walker.at) < headway)) recovery.anchor = walker.at, recovery.stalled = 0;
     if (wanted.zero()) {
-        recovery.best = recovery.fruitless = recovery.sidestepping = 0;
+        // A pause of its own choosing stops the clock; giving way or arriving starts it afresh.
+        if (!walker.travelling() || walker.route.manners.yields_to) recovery.best = recovery.fruitless = 0;
+        recovery.sidestepping = 0;
         return wanted;
     }
     if (!walker.route.corridor.waiting && !(recovery.best > 0 && remaining > recovery.best - headway)) {
