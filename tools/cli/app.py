@@ -9,6 +9,7 @@ from defilade.engine.errors import DefiladeError
 from defilade.tools.cli.blender import blender_extension
 from defilade.tools.cli.check import check
 from defilade.tools.cli.options import say
+from defilade.tools.cli.replay import replay
 from defilade.tools.cli.run import run
 from defilade.tools.cli.settings import settings
 
@@ -18,6 +19,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(run)
+app.command()(replay)
 app.command()(check)
 app.command()(settings)
 app.command()(blender_extension)

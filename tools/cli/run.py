@@ -1,6 +1,7 @@
 """`defilade run`: a match with no window."""
 
 import math
+import os
 import sys
 import time
 from contextlib import ExitStack, redirect_stdout
@@ -35,6 +36,7 @@ def run(
     seconds: Annotated[float | None, typer.Option(min=0, help="Stop after this much simulated time.")] = None,
     rounds: Annotated[int | None, typer.Option(min=1, help="Stop after this many rounds.")] = None,
     trace: Annotated[Path | None, typer.Option(metavar="OUT.jsonl", help="Write every tick's state.")] = None,
+    record: Annotated[Path | None, typer.Option(metavar="OUT", help="Write a recording, to replay.")] = None,
     mode: ModeOption = None,
     bots: BotsOption = None,
     seed: SeedOption = None,
@@ -46,10 +48,12 @@ def run(
 ) -> None:
     """Play a match with no window: one round, unless told otherwise."""
     from defilade.systems import Match
+    from defilade.systems.recording import Recorder
     from defilade.systems.trace import header, json_lines
 
     if seconds is not None and not math.isfinite(seconds):
         raise InputError(f"--seconds cannot be {seconds}. Give a number of simulated seconds.")
+    refuse_overwriting({"LEVEL": Path(level), "--trace": trace, "--record": record})
     with ExitStack() as stack:
         if as_json:  # what a user's own code prints must not spoil the JSON
             stack.enter_context(redirect_stdout(sys.stderr))
@@ -60,8 +64,9 @@ def run(
         loaded = time.perf_counter()
         if file := trace and stack.enter_context(atomic_writer(trace)):
             file.write(json_lines([header(match.arena)]))
+        player = stack.enter_context(Recorder(match, record)) if record else match
         progress = stack.enter_context(progress_bar())
-        for tick in match.play(seconds, rounds):
+        for tick in player.play(seconds, rounds):
             if file:
                 file.write(json_lines(match.records()))
             if tick % settings.tick_rate == 0:
@@ -76,6 +81,14 @@ def run(
         print_json(result | {"timing": timing})
     else:
         say(describe_result(result))
+
+
+def refuse_overwriting(files: dict[str, Path | None]) -> None:
+    """Raise if one file is given for two purposes."""
+    purposes: dict[str, str] = {}
+    for purpose, path in files.items():
+        if path and (other := purposes.setdefault(os.path.realpath(path), purpose)) != purpose:
+            raise InputError(f"{path} is given as both {other} and {purpose}. Give {purpose} another name.")
 
 
 def describe_result(result: dict[str, Any]) -> str:

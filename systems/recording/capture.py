@@ -1,0 +1,123 @@
+"""Takes a `Frame` from a match, changing nothing in it."""
+
+from typing import Any
+
+import numpy as np
+
+from defilade.components import (
+    NEVER,
+    NO_SPOT,
+    TEAMS,
+    Body,
+    CoverClaim,
+    Grenades,
+    Health,
+    Pickups,
+    Steering,
+    Transform,
+    Vision,
+    Weapon,
+)
+from defilade.engine.arrays import Floats
+from defilade.engine.navigation.crowd import Progress
+from defilade.systems.arena import Arena
+from defilade.systems.props import Props
+from defilade.systems.recording.frame import QUANTITIES, WIDTH, Frame, Happening, Roster
+from defilade.systems.recording.readable import readable
+from defilade.systems.rounds import Rounds
+from defilade.systems.signals import Event
+from defilade.systems.trace import _rounded
+
+_KEY = {name: quantity.key for name, quantity in QUANTITIES.items()}
+_COPIED: dict[str, Any] = {
+    "position": Transform.position,
+    "velocity": Body.velocity,
+    "yaw": Transform.yaw,
+    "pitch": Transform.pitch,
+    "crouched": Body.crouched,
+    "airborne": Body.airborne,
+    "alive": Health.alive,
+    "is_player": Body.free,
+    "health": Health.current,
+    "full_health": Health.maximum,
+    "loaded": Weapon.loaded,
+    "reserve": Weapon.reserve,
+    "grenades_held": Weapon.grenades,
+    "reloading": Weapon.reloading,
+    "sight_range": Vision.range,
+    "field_of_view": Vision.field_of_view,
+    "goal": Steering.goal,
+    "cover_spot": CoverClaim.spot,
+    "cover_position": CoverClaim.position,
+    "cover_threat": CoverClaim.threat,
+    "hidden": CoverClaim.hidden,
+    "peeking": CoverClaim.peeking,
+    "died_at": Health.died_at,
+}
+_GESTURES = {"grenade_thrown": "threw_at", "flank_go": "waved_at", "swarm_started": "waved_at"}
+_CLAIM = slice(QUANTITIES["cover_position"].span.start, QUANTITIES["cover_threat"].span.stop)
+_MOST_PICKUPS = 64
+
+
+def capture(arena: Arena, before: Frame | None = None, *, with_events: bool = True) -> Frame:
+    """`before` is an earlier frame, which remembers the last throws and waves."""
+    arena.refresh()
+    world = arena.world
+    signals = world.signals.delivered if with_events else ()
+    events = [Happening(world.tick, s.name, _rounded(s.fields())) for s in signals if isinstance(s, Event)]
+    roster = _roster(arena, before)
+    values = _values(arena)
+    _carry_gestures(values, roster, before)
+    for event in events:
+        if event.name in _GESTURES and event.fields.get("bot") in roster.row_of:
+            values[roster.row_of[event.fields["bot"]], _KEY[_GESTURES[event.name]]] = world.time
+    states = [bot.mind.state for bot in arena.rows]
+    return Frame(world.tick, world.time, roster, values, states, events, _facts(arena, before))
+
+
+def _roster(arena: Arena, before: Frame | None) -> Roster:
+    ids, bots = tuple(arena.table.ids.tolist()), arena.rows
+    if before is not None and before.roster.ids == ids:
+        return before.roster
+    return Roster(
+        ids,
+        tuple(bot.name for bot in bots),
+        tuple(bot.soldier.kind for bot in bots),
+        tuple(bot.side.index for bot in bots),
+        tuple(bot.shape.height for bot in bots),
+    )
+
+
+def _values(arena: Arena) -> Floats:
+    table = arena.table
+    values = np.empty((len(table), WIDTH))
+    for name, column in _COPIED.items():
+        values[:, _KEY[name]] = table[column]
+    values[:, _KEY["eye_z"]] = table[Transform.position][:, 2] + table[Body.eye_height]
+    moving = table[Steering.progress] == int(Progress.MOVING)
+    values[:, _KEY["has_goal"]] = table[Steering.active] & moving & (table[Steering.pace] > 0)
+    values[table[CoverClaim.spot] == NO_SPOT, _CLAIM] = 0
+    return values
+
+
+def _carry_gestures(values: Floats, roster: Roster, before: Frame | None) -> None:
+    for key in (_KEY["threw_at"], _KEY["waved_at"]):
+        same = before is not None and before.roster is roster
+        values[:, key] = before.values[:, key] if before is not None and same else NEVER
+
+
+def _facts(arena: Arena, before: Frame | None) -> dict[str, Any]:
+    world, rounds = arena.world, arena.world.resource(Rounds)
+    winners = [result.winner for result in rounds.results]
+    resting = rounds.next_at is not None
+    facts = {
+        "score": [side.state.kills for side in arena.sides],
+        "rounds_won": [winners.count(team) for team in TEAMS],
+        "round": len(winners) + (not resting),
+        "round_ends_at": None if resting else rounds.ends_at,
+        "objective": readable(arena.mode.status(), 3),
+        "grenades": [readable(grenade.position) for grenade in world.resource(Grenades).flying],
+        "ammunition": [p.position for p in world.resource(Pickups).present(world.time)[-_MOST_PICKUPS:]],
+        "props": list(world.resource(Props).placed.items()),
+    }
+    return before.facts if before is not None and before.facts == facts else facts  # type: ignore[return-value]

@@ -1,0 +1,204 @@
+"""All that is drawn of one tick. It is the same whether the match is live or long over."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from defilade.components import NEVER, NO_SPOT
+from defilade.engine.arrays import Flags, Floats, Ints, Vec3
+from defilade.engine.vectors import as_vec3
+
+A = TypeVar("A")
+
+TRACE_STEPS = 10_000  # to a unit: the trace's four decimals
+_FULL_LEAN = 0.5  # metres to the side of the cover
+
+
+class Happening(NamedTuple):
+    """An event, with the name and the fields that it has in the trace."""
+
+    tick: int
+    name: str
+    fields: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Roster:
+    """Who is in the match, living or dead, in the order of a frame's rows."""
+
+    ids: tuple[int, ...]
+    names: tuple[str, ...]
+    kinds: tuple[str, ...]
+    teams: tuple[int, ...]
+    heights: tuple[float, ...]  # metres, standing
+
+    @cached_property
+    def row_of(self) -> dict[int, int]:
+        return {bot: row for row, bot in enumerate(self.ids)}
+
+    @cached_property
+    def arrays(self) -> tuple[Ints, Ints, Floats]:
+        return np.array(self.ids, np.int64), np.array(self.teams, np.int64), np.array(self.heights, float)
+
+
+class Quantity(Generic[A]):
+    """Some columns of `Frame.values`. A recording keeps `steps` values to a unit."""
+
+    def __init__(self, kind: type = float, width: int = 1, steps: int = 1, *, smooth: bool = False) -> None:
+        self.kind, self.width, self.steps = kind, width, steps
+        self.smooth = smooth  # its rate of change is steadier than it is, and so packs smaller
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        first = sum(quantity.width for quantity in QUANTITIES.values())
+        self.span = slice(first, first + self.width)
+        self.key = first if self.width == 1 else self.span
+        QUANTITIES[name] = self
+
+    def __get__(self, frame: Frame, owner: type) -> A:
+        return frame.values[:, self.key].astype(self.kind, copy=False)  # type: ignore[return-value]
+
+
+QUANTITIES: dict[str, Quantity[Any]] = {}
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """Each array has a row for every body, the dead included. Do not write to them."""
+
+    tick: int
+    time: float  # seconds
+    roster: Roster
+    values: Floats
+    states: Sequence[str]  # what each is doing
+    events: Sequence[Happening]
+    facts: Mapping[str, Any]  # what the properties from `score` on are read from
+
+    position = Quantity[Floats](float, 3, TRACE_STEPS, smooth=True)  # of the feet
+    eye_z = Quantity[Floats](float, 1, TRACE_STEPS, smooth=True)
+    velocity = Quantity[Floats](float, 3, 2)
+    yaw = Quantity[Floats](float, 1, TRACE_STEPS, smooth=True)
+    pitch = Quantity[Floats](float, 1, TRACE_STEPS, smooth=True)
+    crouched = Quantity[Flags](bool)
+    airborne = Quantity[Flags](bool)
+    alive = Quantity[Flags](bool)
+    is_player = Quantity[Flags](bool)
+    health = Quantity[Floats](float, 1, TRACE_STEPS)
+    full_health = Quantity[Floats](float, 1, 100)
+    loaded = Quantity[Ints](int)
+    reserve = Quantity[Ints](int)
+    grenades_held = Quantity[Ints](int)
+    reloading = Quantity[Flags](bool)
+    sight_range = Quantity[Floats](float, 1, 100)
+    field_of_view = Quantity[Floats](float, 1, 100)
+    has_goal = Quantity[Flags](bool)
+    goal = Quantity[Floats](float, 3, TRACE_STEPS)
+    cover_spot = Quantity[Ints](int)  # NO_SPOT without a claim
+    cover_position = Quantity[Floats](float, 3, TRACE_STEPS)
+    cover_threat = Quantity[Floats](float, 3, TRACE_STEPS)
+    hidden = Quantity[Flags](bool)
+    peeking = Quantity[Flags](bool)
+    died_at = Quantity[Floats](float, 1, 1000)
+    threw_at = Quantity[Floats](float, 1, 1000)
+    waved_at = Quantity[Floats](float, 1, 1000)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def row(self, bot: int | None) -> int | None:
+        return None if bot is None else self.roster.row_of.get(bot)
+
+    def name(self, bot: int | None) -> str:
+        row = self.row(bot)
+        return "" if row is None else self.roster.names[row]
+
+    @property
+    def ids(self) -> Ints:
+        return self.roster.arrays[0]
+
+    @property
+    def team(self) -> Ints:
+        """0 for red, 1 for blue."""
+        return self.roster.arrays[1]
+
+    @property
+    def height(self) -> Floats:
+        return self.roster.arrays[2]
+
+    @property
+    def eye(self) -> Floats:
+        return np.column_stack((self.position[:, :2], self.eye_z))
+
+    @property
+    def has_cover(self) -> Flags:
+        return np.not_equal(self.cover_spot, NO_SPOT)
+
+    @property
+    def lean(self) -> Floats:
+        """From -1, leaning left out of cover, to 1."""
+        out, yaw = self.position - self.cover_position, np.radians(self.yaw)
+        right = out[:, 0] * np.cos(yaw) + out[:, 1] * np.sin(yaw)
+        return np.where(self.peeking & self.has_cover, np.clip(right / _FULL_LEAN, -1, 1), 0.0)
+
+    @property
+    def since_death(self) -> Floats:
+        """Seconds; like the next two, infinite where it has not happened."""
+        return np.where(self.alive, np.inf, np.maximum(self.time - self.died_at, 0))
+
+    @property
+    def since_throw(self) -> Floats:
+        return self._since(self.threw_at)
+
+    @property
+    def since_wave(self) -> Floats:
+        return self._since(self.waved_at)
+
+    @property
+    def score(self) -> tuple[int, int]:
+        """Red's kills, then blue's."""
+        red, blue = self.facts["score"]
+        return red, blue
+
+    @property
+    def rounds_won(self) -> tuple[int, int]:
+        red, blue = self.facts["rounds_won"]
+        return red, blue
+
+    @property
+    def round_number(self) -> int:
+        return int(self.facts["round"])
+
+    @property
+    def round_seconds_left(self) -> float | None:
+        """None in the break between two rounds."""
+        ends_at = self.facts["round_ends_at"]
+        return None if ends_at is None else max(float(ends_at) - self.time, 0.0)
+
+    @property
+    def objective(self) -> Mapping[str, Any]:
+        """What the mode's `status()` returned, with lists in place of tuples."""
+        return dict(self.facts["objective"])
+
+    @property
+    def grenades(self) -> list[Vec3]:
+        """Those in flight or about to burst."""
+        return [as_vec3(position) for position in self.facts["grenades"]]
+
+    @property
+    def ammunition(self) -> list[Vec3]:
+        return [as_vec3(position) for position in self.facts["ammunition"]]
+
+    @property
+    def props(self) -> dict[int, Vec3 | None]:
+        """By node: how far each moved prop is from where it was built, or None if it is destroyed."""
+        return {node: offset and as_vec3(offset) for node, offset in self.facts["props"]}
+
+    def _since(self, times: Floats) -> Floats:
+        return np.where(times > NEVER / 2, np.maximum(self.time - times, 0), np.inf)
+
+
+WIDTH = sum(quantity.width for quantity in QUANTITIES.values())

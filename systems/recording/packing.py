@@ -1,0 +1,129 @@
+"""Frames as bytes: whole numbers, differenced along time, sorted into like bytes and compressed."""
+
+import itertools
+import json
+import lzma
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from defilade.engine.arrays import Floats, Ints
+from defilade.systems.recording.frame import QUANTITIES, TRACE_STEPS, WIDTH, Frame, Happening, Roster
+
+LARGEST_PART = 1 << 30  # bytes once unpacked, so that a small file cannot fill the memory
+_LARGEST_NUMBER = 1e13
+_COMPRESSION = [{"id": lzma.FILTER_LZMA2, "preset": 2, "pb": 0}]
+_DECOMPRESSOR_MEMORY = 1 << 27  # bytes
+
+
+def to_json(value: Any) -> bytes:
+    return json.dumps(value, separators=(",", ":"), default=_plain_number).encode()
+
+
+def compress(data: bytes) -> bytes:
+    return lzma.compress(data, check=lzma.CHECK_NONE, filters=_COMPRESSION)
+
+
+def decompress(data: bytes) -> bytes:
+    decompressor = lzma.LZMADecompressor(memlimit=_DECOMPRESSOR_MEMORY)
+    unpacked = decompressor.decompress(data, LARGEST_PART)
+    if not decompressor.eof:
+        raise ValueError("a part is incomplete or too large")
+    return unpacked
+
+
+def pack_frames(frames: Sequence[Frame]) -> bytes:
+    """A line of JSON, then the numbers of each run of frames that share a roster."""
+    runs = [list(run) for _, run in itertools.groupby(frames, key=lambda frame: frame.roster)]
+    described = {
+        "columns": [[name, q.width, q.steps, 2 if q.smooth else 1] for name, q in QUANTITIES.items()],
+        "runs": [_describe(run) for run in runs],
+    }
+    return compress(b"".join([to_json(described), b"\n", *(_pack_numbers(run) for run in runs)]))
+
+
+def unpack_frames(data: bytes, first_tick: int, tick_rate: int) -> list[Frame]:
+    line, _, numbers = decompress(data).partition(b"\n")
+    described = json.loads(line)
+    width = sum(column[1] for column in described["columns"])
+    frames: list[Frame] = []
+    for run in described["runs"]:
+        roster = Roster(*map(tuple, run["roster"]))
+        shape = (width, len(roster.ids), len(run["events"]))
+        size = 8 * width * shape[1] * shape[2]
+        values = _unpack_numbers(numbers[:size], shape, described["columns"])
+        numbers = numbers[size:]
+        frames += _frames(run, roster, values, first_tick + len(frames), tick_rate)
+    return frames
+
+
+def whole_numbers(values: Floats, steps: Floats) -> Ints:
+    """Rounded just as Python's `round` does it, which the trace uses."""
+    scaled = np.clip(np.nan_to_num(values), -_LARGEST_NUMBER, _LARGEST_NUMBER) * steps
+    whole = np.rint(scaled)
+    # The product's own rounding can carry a value across a half.
+    doubtful = (np.abs(scaled - whole) > 0.499) & (steps == TRACE_STEPS)
+    whole[doubtful] = [round(round(value, 4) * TRACE_STEPS) for value in values[doubtful].tolist()]
+    return whole.astype(np.int64)
+
+
+def column_steps() -> Floats:
+    return np.array([q.steps for q in QUANTITIES.values() for _ in range(q.width)], float)
+
+
+def _plain_number(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
+def _describe(run: list[Frame]) -> dict[str, Any]:
+    roster = run[0].roster
+    facts, states = [dict(run[0].facts)], [list(enumerate(run[0].states))]
+    for before, frame in itertools.pairwise(run):
+        facts.append({name: fact for name, fact in frame.facts.items() if before.facts[name] != fact})
+        states.append([(row, new) for row, new in enumerate(frame.states) if new != before.states[row]])
+    return {
+        "roster": [roster.ids, roster.names, roster.kinds, roster.teams, roster.heights],
+        "facts": facts,
+        "states": states,
+        "events": [[[event.name, event.fields] for event in frame.events] for frame in run],
+    }
+
+
+def _frames(run: dict[str, Any], roster: Roster, values: Floats, first: int, tick_rate: int) -> list[Frame]:
+    if len(set(map(len, run["roster"]))) != 1 or not set(roster.teams) <= {0, 1}:
+        raise ValueError("its roster is uneven")
+    frames, facts, states = [], dict[str, Any](), [""] * len(roster.ids)
+    ticks = zip(values, run["facts"], run["states"], run["events"], strict=True)
+    for tick, (numbers, new_facts, new_states, happened) in enumerate(ticks, first):
+        facts = facts | new_facts if new_facts else facts
+        states = states.copy() if new_states else states
+        for row, state in new_states:
+            states[row] = str(state)
+        events = [Happening(tick, str(name), dict(fields)) for name, fields in happened]
+        frames.append(Frame(tick, tick / tick_rate, roster, numbers, states, events, facts))
+    return frames
+
+
+def _pack_numbers(run: list[Frame]) -> bytes:
+    whole = whole_numbers(np.stack([frame.values for frame in run]), column_steps())
+    changes = np.diff(whole.transpose(2, 1, 0), prepend=0)  # column, body, tick
+    for quantity in QUANTITIES.values():
+        if quantity.smooth:
+            changes[quantity.span] = np.diff(changes[quantity.span], prepend=0)
+    folded = ((changes << 1) ^ (changes >> 63)).astype("<i8", order="C")  # small of either sign is small
+    return folded.reshape(-1).view(np.uint8).reshape(-1, 8).T.tobytes()
+
+
+def _unpack_numbers(data: bytes, shape: tuple[int, int, int], columns: list[list[Any]]) -> Floats:
+    planes = np.frombuffer(data, np.uint8).reshape(8, shape[0] * shape[1] * shape[2])
+    folded = np.ascontiguousarray(planes.T).reshape(-1).view("<i8").reshape(shape)
+    changes = (folded >> 1) ^ -(folded & 1)
+    values = np.zeros((shape[2], shape[1], WIDTH))
+    first = 0
+    for name, width, steps, order in columns:  # by name, so that columns may come and go between releases
+        whole, first = changes[first : first + width].cumsum(axis=2), first + width
+        if name in QUANTITIES:
+            whole = whole.cumsum(axis=2) if order == 2 else whole
+            values[:, :, QUANTITIES[name].span] = whole.transpose(2, 1, 0) / max(steps, 1)
+    return values

@@ -1,0 +1,177 @@
+"""Records a match as it is played, changing nothing in it."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from types import TracebackType
+from typing import Any
+
+from defilade.engine.errors import InputError
+from defilade.systems import trace
+from defilade.systems.bot import Bot
+from defilade.systems.match import Match
+from defilade.systems.recording.capture import capture
+from defilade.systems.recording.chunk import Chunk, Summary
+from defilade.systems.recording.code import fingerprints
+from defilade.systems.recording.file import Writer, write_recording
+from defilade.systems.recording.frame import Frame
+from defilade.systems.recording.inputs import Input, InputWatch
+from defilade.systems.recording.level_reference import LevelReference
+from defilade.systems.recording.marks import Mark, marks_of
+from defilade.systems.recording.packing import to_json
+from defilade.systems.recording.recording import Recording
+from defilade.systems.recording.thoughts import Notebook, tree_shapes
+
+CHUNK_TICKS = 150  # between snapshots, and so the most that a seek simulates
+MEMORY = 256 << 20  # bytes of compressed chunks; beyond that, the oldest are forgotten
+_MOST_MARKS = 60  # in a chunk, before claims go unmarked
+
+
+class Recorder:
+    """Step the match through `step` or `play`. With a `path`, use it in a `with` block.
+
+    Whatever is written to the bots' columns between ticks is recorded, and so are new bots. After any other
+    change from outside, call `touch`. `earlier` is a recording to carry on, which ends at the match's tick.
+    """
+
+    def __init__(
+        self,
+        match: Match,
+        path: str | Path | None = None,
+        *,
+        memory: int = MEMORY,
+        earlier: Recording | None = None,
+    ) -> None:
+        self.match = match
+        self.recording = earlier or self._blank_recording()
+        self._writer = Writer(Path(path), self.recording) if path else None
+        self._memory = 0 if path else memory
+        self._settings = json.loads(to_json(match.settings.changes()))
+        self._code = fingerprints(match.settings)
+        self._notebook, self._watch = Notebook(match.arena), InputWatch(match.arena.table)
+        self._frame = earlier.frame(earlier.last_tick) if earlier else None
+        self._chunk: Chunk | None = None  # the one being written
+        self._inputs: list[Input] = []
+        self._edits: list[Mark] = []
+        self._touched = True
+
+    def __enter__(self) -> Recorder:
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, _: TracebackType | None) -> None:
+        if self._writer is None:
+            return
+        if self._chunk is None and error is None:
+            self.catch_up()
+        if self._chunk and (error is None or self._chunk.summary.end > self.recording.first_tick):
+            self._writer.add(self._chunk.until(self._chunk.summary.end))  # Ctrl-C may leave half a tick
+        if error is None:
+            self._writer.finish()
+
+    def step(self) -> None:
+        self._before_tick()
+        self.match.step()
+        self._after_tick()
+
+    def play(self, seconds: float | None = None, rounds: int | None = None) -> Iterator[int]:
+        """As `Match.play`."""
+        self._before_tick()
+        for tick in self.match.play(seconds, rounds):
+            self._after_tick()
+            yield tick
+            self._before_tick()
+
+    def touch(self, edit: str = "", bot: int | None = None) -> None:
+        """Say that the match may have been changed from outside. An `edit` is marked on the timeline."""
+        self._touched = True
+        if edit:
+            subject = edit.partition("=")[0]  # dragging a value is one edit
+            self._edits = [m for m in self._edits if (m.bot, m.text.partition("=")[0]) != (bot, subject)]
+            self._edits.append(Mark(self.match.world.tick, "edit", bot, None, edit))
+
+    def catch_up(self) -> None:
+        """Bring the recording up to the match as it stands, with any changes from outside."""
+        if self._frame is not None and self._frame.tick != self.match.world.tick:
+            self._start_again()
+        if self._touched or self._chunk is None:
+            self._begin_chunk()
+
+    def current_frame(self) -> Frame:
+        """The last tick's frame, with any changes made since."""
+        recorded = self.recording.frame(self.recording.last_tick)
+        frame = capture(self.match.arena, self._frame, with_events=False) if self._touched else self._frame
+        if frame is None or frame is recorded:
+            return recorded
+        return dataclasses.replace(frame, events=recorded.events)
+
+    def save(self, path: str | Path, level_file: str | Path | None = None) -> None:
+        """`level_file` is where the level has been saved, if it did not come from a file."""
+        if self._chunk is None:
+            self.catch_up()
+        if level_file:
+            self.recording.level = self.recording.level.kept_in(Path(level_file))
+        write_recording(self.recording, Path(path))
+
+    def _blank_recording(self) -> Recording:
+        arena = self.match.arena
+        arena.refresh()
+        return Recording(LevelReference.of(arena.built.imported), trace.header(arena))
+
+    def _start_again(self) -> None:
+        if self._writer:
+            raise InputError("The match was stepped or loaded behind its recorder. Use Recorder.step().")
+        self.recording, self._frame, self._chunk = self._blank_recording(), None, None
+
+    def _before_tick(self) -> None:
+        inputs = self._watch.changes()
+        is_full = self._chunk is not None and len(self._chunk.frames) > CHUNK_TICKS
+        self._touched |= inputs is None or is_full
+        chunk = self._chunk
+        self.catch_up()
+        self._inputs = (inputs or []) if self._chunk is chunk else []
+
+    def _after_tick(self) -> None:
+        chunk, before = self._chunk, self._frame
+        assert chunk and chunk.log and before is not None
+        frame = self._frame = capture(self.match.arena, before)
+        chunk.frames.append(frame)
+        chunk.log["notes"].append(self._notebook.note_tick(frame, before))
+        chunk.log["inputs"].append(self._inputs)
+        marks = chunk.summary.marks
+        marks += [mark for mark in marks_of(frame) if mark.kind != "claim" or len(marks) < _MOST_MARKS]
+        chunk.summary.end = frame.tick
+        self._watch.remember()
+
+    def _begin_chunk(self) -> None:
+        recording, arena = self.recording, self.match.arena
+        finished, self._chunk = self._chunk, None
+        if finished and finished.summary.start == finished.summary.end:
+            self._edits[:0] = recording.chunks.pop().summary.marks
+        elif finished and self._writer:
+            self._writer.add(finished)
+        frame = self._frame = capture(arena, self._frame, with_events=False)
+        summary = Summary(frame.tick, frame.tick, self._settings, self._code, self._edits)
+        chunk = Chunk(summary, recording.tick_rate, recording.source)
+        chunk.frames, chunk.snapshot = [frame], self._snapshot()
+        chunk.log = {"trees": tree_shapes(arena), "notes": [self._notebook.note_everyone()], "inputs": [[]]}
+        recording.chunks.append(chunk)
+        recording.use(chunk)
+        recording.trim(self._memory)
+        self._chunk, self._edits, self._touched = chunk, [], False
+        self._watch.remember()
+
+    def _snapshot(self) -> bytes | None:
+        try:
+            saved = self.match.save()
+        except InputError:  # a user's component holds something that is not data; frames need none of it
+            return None
+        entities: list[Any] = saved["world"]["entities"]
+        bots: dict[int, Bot] = self.match.arena.bots
+        if not self.recording.chunks and not self.recording.scenery:
+            self.recording.scenery = {entity: held for entity, held in entities if entity not in bots}
+        scenery = self.recording.scenery
+        saved["world"]["entities"] = [e if scenery.get(e) == held else [e, held] for e, held in entities]
+        return to_json(saved)

@@ -1,0 +1,106 @@
+"""Notes what bots and teams decide and believe, as a log of changes that needs none of their code to read."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeAlias
+
+from defilade.components import NOBODY, Contact
+from defilade.engine.behaviour import QueryResult, Tree
+from defilade.systems.arena import Arena
+from defilade.systems.bot import Bot
+from defilade.systems.recording.frame import Frame
+from defilade.systems.recording.readable import readable
+from defilade.systems.side import Side
+
+# Whose (a bot's id or a team's name), about what, and the new value; None takes the topic away.
+Note: TypeAlias = tuple[int | str, str, Any]
+Topics: TypeAlias = dict[str, Any]
+
+BELIEF, BOARD = "belief ", "board "  # how the topics of a contact and of a blackboard's entry begin
+CROWD = 100  # bots; in a larger match, a bot is noted only when it turns to something else
+_UPSETTING = frozenset(("spawned", "died", "hurt"))  # these change a mind between two thinks
+
+
+class Notebook:
+    """Remembers what it has noted, so as to note only what changes."""
+
+    def __init__(self, arena: Arena) -> None:
+        self._arena = arena
+        self._known: dict[int | str, Topics] = {}
+
+    def note_everyone(self) -> list[Note]:
+        self._known = {}
+        return self._note(self._arena.rows, self._arena.sides)
+
+    def note_tick(self, frame: Frame, before: Frame) -> list[Note]:
+        arena = self._arena
+        if len(frame) > CROWD and before.roster is frame.roster:
+            turned = zip(arena.rows, frame.states, before.states, strict=True)
+            bots = {bot.id: bot for bot, state, earlier in turned if state != earlier}
+        else:
+            restless = [bot for side in arena.sides if side.brain.acts_every_tick for bot in side.bots]
+            upset = [event.fields.get("bot") for event in frame.events if event.name in _UPSETTING]
+            chosen = (*arena.due, *restless, *(arena.bots[bot] for bot in upset if bot in arena.bots))
+            bots = {bot.id: bot for bot in chosen}
+        is_teams_turn = (frame.tick - 1) % arena.think_period == 0
+        return self._note(bots.values(), arena.sides if is_teams_turn else ())
+
+    def _note(self, bots: Iterable[Bot], sides: Iterable[Side]) -> list[Note]:
+        notes = [note for bot in bots for note in self._changes(bot.id, bot_topics(bot))]
+        return notes + [note for side in sides for note in self._changes(side.name, team_topics(side))]
+
+    def _changes(self, whose: int | str, topics: Topics) -> Iterator[Note]:
+        known, self._known[whose] = self._known.get(whose, {}), topics
+        yield from ((whose, topic, value) for topic, value in topics.items() if known.get(topic) != value)
+        yield from ((whose, topic, None) for topic in known if topic not in topics)
+
+
+def bot_topics(bot: Bot) -> Topics:
+    mind, memory = bot.mind, bot.memory
+    topics = {
+        "reason": mind.reason,
+        "decisions": tuple(mind.decisions),
+        "priority": tuple(mind.priority.statuses.items()),
+        "action": tuple(mind.action.statuses.items()),
+        "machine": mind.machine.current,
+        "target": None if memory.target == NOBODY else memory.target,
+        "query": mind.query and _summary(mind.query, mind.queried_at),
+    }
+    for enemy, contact in memory.contacts.items():
+        topics[f"{BELIEF}{enemy}"] = _belief(contact)
+    for name, value in mind.blackboard.values.items():
+        topics[BOARD + name] = readable(value, depth=1)
+    return topics
+
+
+def team_topics(side: Side) -> Topics:
+    board = {BOARD + name: readable(value, depth=1) for name, value in side.blackboard.values.items()}
+    return {"team": tuple(side.state.tree.statuses.items()), **board}
+
+
+def tree_shapes(arena: Arena) -> dict[str, dict[str, list[list[Any]]]]:
+    """By team and tree, each node's name, depth and class. A state machine is a flat list of states."""
+    shapes = {}
+    for side in arena.sides:
+        brain = side.brain
+        trees: dict[str, Tree[Any] | None] = {"team": brain.team, "priority": brain.priority}
+        shape = {name: _shape(tree) for name, tree in trees.items() if tree}
+        if brain.machine:
+            shape["machine"] = [[name, 0, "State"] for name in brain.machine.states]
+        shapes[side.name] = shape | {"action": _shape(brain.action)}
+    return shapes
+
+
+def _shape(tree: Tree[Any]) -> list[list[Any]]:
+    return [[n.name, depth, type(n).__name__] for n, depth in zip(tree.nodes, tree.depths, strict=True)]
+
+
+def _belief(contact: Contact) -> tuple[Any, ...]:
+    x, y, z = contact.position
+    # A bot that is in sight is seen now, which need not be said again on every think.
+    time = None if contact.visible else round(contact.time, 1)
+    return contact.source, round(x, 1), round(y, 1), round(z, 1), round(contact.error, 1), time
+
+
+def _summary(query: QueryResult, time: float) -> tuple[Any, ...]:
+    position = readable(query.position)
+    return query.name, round(time, 3), len(query.candidates), query.id, position, round(query.score, 3)
