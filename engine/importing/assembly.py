@@ -53,7 +53,6 @@ def _place_all(items: list[Item]) -> dict[Item, list[Primitive]]:
     meshes = {item: item.source.mesh.primitives for item in items if item.source.mesh}
     copies = {item: 1 if item.source.instances is None else len(item.source.instances) for item in meshes}
     ceilings.TRIANGLES.check(sum(len(p.faces) * copies[item] for item in meshes for p in meshes[item]))
-    ceilings.VERTICES.check(sum(len(p.vertices) * copies[item] for item in meshes for p in meshes[item]))
     placed: dict[Item, list[Primitive]] = {}
     for item, primitives in meshes.items():
         instances = item.source.instances

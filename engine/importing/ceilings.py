@@ -23,7 +23,7 @@ _SIMPLIFY = "Simplify it, or export only the part that is played on."
 _JOIN = "Join small objects, or export only the part that is played on."
 
 TRIANGLES = Ceiling(8_000_000, "triangles, counting every copy", _SIMPLIFY)
-VERTICES = Ceiling(24_000_000, "vertices, counting every copy", _SIMPLIFY)
+VERTICES = Ceiling(24_000_000, "vertices in one mesh", _SIMPLIFY)
 NODES = Ceiling(200_000, "objects", _JOIN)
 PARTS = Ceiling(200_000, "meshes, counting each material of each", _JOIN)
 DEPTH = Ceiling(500, "levels of nested objects", "Flatten the hierarchy.")

@@ -29,6 +29,10 @@ def import_scene(path: Path | str, *, scale: float = 1.0, blender: str | None = 
             return assemble(replace(source, files=(path, *source.files)), path.name, scale)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
+    except RecursionError as error:
+        raise InputError(f"{path}: has a custom property nested too deeply. Remove it.") from error
+    except MemoryError as error:
+        raise InputError(f"{path}: needs more memory than is free. Simplify the level.") from error
 
 
 def _read(path: Path, blender: str | None) -> SourceScene:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from defilade.engine.errors import InputError, Problem, UnplayableLevel
+from defilade.engine.errors import DefiladeError, InputError, Problem, UnplayableLevel
 from defilade.tools.cli.options import (
     BotsOption,
     JsonOption,
@@ -74,7 +74,7 @@ def _report(name: str, settings: "Settings", scale: float) -> "LevelReport":
         return report
     try:
         problems = (*report.problems, *Match(report.level, settings).problems)
-    except UnplayableLevel as error:
+    except DefiladeError as error:
         problems = (Problem("error", str(error)), *report.problems)
     return replace(report, problems=tuple(dict.fromkeys(problems)))
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from defilade.engine.importing import ceilings
 from defilade.engine.importing.gltf.document import Document
 from defilade.engine.importing.gltf.entry import Entry
 
@@ -46,6 +47,7 @@ class Accessors:
 
     def _decode(self, accessor: Entry, width: int) -> NDArray[Any]:
         count, dtype = accessor.count("count"), _dtype(accessor)
+        ceilings.VERTICES.check(count)
         self._document.reserve(count * width * np.float32().itemsize)
         if "bufferView" in accessor:
             rows = self._rows(accessor, count, width, dtype)

@@ -109,4 +109,6 @@ def _is_number(value: object) -> TypeGuard[float]:
 
 
 def _is_count(value: object) -> bool:
+    if type(value) is int:  # nearly always, and a large file has millions
+        return 0 <= value <= _LARGEST_EXACT
     return _is_number(value) and 0 <= value <= _LARGEST_EXACT and value == int(value)

@@ -113,12 +113,20 @@ def _marker(item: Item, identity: MarkerName, scale: float) -> Marker:
     if "site" in options:
         options["site"] = _site_label(options["site"])
     team = TEAMS.get(values["team"]) if "team" in values else identity.team or TEAMS.get(item.value("team"))
-    yaw = math.degrees(math.atan2(-item.world[0, 1], item.world[1, 1])) + 0.0
     position, extent = item.position, _extent(item, scale)
     if item.source.mesh and item.source.mesh.primitives and kind in VOLUMES:
-        position, extent = _mesh_box(item, yaw)
+        position, extent = _mesh_box(item)
     label = _site_label(label) if kind == "site" else label
-    return Marker(kind, item.path, position, label, team, round(yaw, 4), extent, options=options)
+    return Marker(
+        kind,
+        item.path,
+        position,
+        label,
+        team,
+        round(math.degrees(_heading(item)), 4) + 0.0,
+        extent,
+        options=options,
+    )
 
 
 def _site_label(label: str) -> str:
@@ -134,27 +142,27 @@ def _extent(item: Item, scale: float) -> Vec3 | None:
     own_scale = np.linalg.norm(item.source.matrix[:3, :3], axis=0)
     if "defilade_size" not in values and np.abs(own_scale - 1).max() < _SAME_SCALE:
         return None
-    return _vector(
-        np.abs(_turned_back(item.world[:3, :3].T, item)).sum(axis=0) * values.get("defilade_size", 1)
-    )
+    axes = item.world[:3, :3].T @ _turn(item)
+    return _vector(np.abs(axes).sum(axis=0) * values.get("defilade_size", 1))
 
 
-def _turned_back(points: Floats, item: Item) -> Floats:
-    """World vectors in the frame of the item's yaw."""
-    return points @ _turn(math.degrees(math.atan2(-item.world[0, 1], item.world[1, 1])))
+def _heading(item: Item) -> float:
+    """The yaw of its own +Y, in radians."""
+    return math.atan2(-item.world[0, 1], item.world[1, 1])
 
 
-def _turn(yaw: float) -> Floats:
-    cos, sin = math.cos(math.radians(yaw)), math.sin(math.radians(yaw))
+def _turn(item: Item) -> Floats:
+    """Its rotation about Z alone. Rows of world vectors times this are in the frame of its box."""
+    cos, sin = math.cos(_heading(item)), math.sin(_heading(item))
     return np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
 
 
-def _mesh_box(item: Item, yaw: float) -> tuple[Vec3, Vec3]:
+def _mesh_box(item: Item) -> tuple[Vec3, Vec3]:
     assert item.source.mesh is not None
     vertices = np.concatenate([primitive.vertices for primitive in item.source.mesh.primitives])
-    turned = _turned_back(vertices @ item.world[:3, :3].T, item)
+    turned = vertices @ item.world[:3, :3].T @ _turn(item)
     low, high = turned.min(axis=0), turned.max(axis=0)
-    return _vector(item.world[:3, 3] + _turn(yaw) @ (low + high) / 2), _vector((high - low) / 2)
+    return _vector(item.world[:3, 3] + _turn(item) @ (low + high) / 2), _vector((high - low) / 2)
 
 
 def _vector(row: Floats) -> Vec3:

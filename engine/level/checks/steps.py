@@ -72,7 +72,7 @@ def _fault(territory: Territory, zone: int, descents: _Descents, row: int) -> st
     if slope <= _STEEPEST_RAMP:
         cure = f"Flatten it to under {body.slope:g}°."
         return f"slopes at {slope:.0f}°: too steep to climb, {loss}. {cure}" if is_wanted else ""
-    if descents.risers[row] >= _STAIRS and riser <= jump:
+    if descents.risers[row] >= _STAIRS and riser <= (jump if is_wanted else body.step + _NEAR_MISS):
         cure = f"Lower each step to {body.step:g} m or less."
         return f"has steps {riser:.2f} m high: too high to climb, {loss}. {cure}"
     highest = _HIGHEST_STEP if territory.marked[zone] else _WING_STEP if is_wing else jump + _NEAR_MISS

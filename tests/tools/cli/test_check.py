@@ -52,3 +52,13 @@ def test_an_unreadable_file_exits_2_with_one_message(check, yard):
     status, out, err = check(yard, "--json")
     assert status == 2 and "geometry" not in json.loads(out) and len(err.splitlines()) == 1
     assert check(yard)[:2] == (2, "")
+
+
+def test_a_match_that_cannot_be_set_up_is_an_error_in_a_full_report(check, tmp_path):
+    status, out, _ = check(Sketch().floor(9, 9).save(tmp_path / "a.glb"), "--json", "--bots", "90v90")
+    report = json.loads(out)
+    assert (
+        status == 1
+        and report["geometry"]["triangles"] == 12
+        and "no room" in report["problems"][0]["message"]
+    )
