@@ -1,6 +1,7 @@
 """How much of a level to bake: all of it, the part with something on it, or none if its size is absurd."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 from scipy import ndimage
@@ -18,6 +19,7 @@ __all__ = ["find_extent", "no_floor"]
 ALWAYS_WHOLE = 250.0  # metres; a level no wider than this is never cropped
 SPARSE = 0.3  # a level is cropped if its content needs less than this share of it
 BACKDROP = 0.5  # share of the level's width; a wall this long is a rim or a sky, not content
+SKY = 4.0  # a sky is at most this many times wider than high, and this many times higher than the land
 MAP_CELLS = 32  # along each side of the map on which content is clustered
 STRAY = 0.05  # share of the largest cluster's walls under which a cluster is left out
 MOST_WALLS = 200_000  # triangles looked at in one part
@@ -36,9 +38,12 @@ def find_extent(imported: ImportedScene, settings: LevelSettings) -> tuple[Bound
     if fences:
         box = _box_of(fences).clip(whole[0], whole[1])
     elif _width(whole) > ALWAYS_WHOLE:
-        _refuse_wrong_units(imported)
+        solid = _without_sky(solid)
+        _refuse_wrong_units(replace(imported, parts=tuple(solid)))
         walls = np.concatenate([_walls(part, settings.body.slope) for part in solid])
-        content = _content(imported, walls, whole, settings.bake.content_margin)
+        content = land = _box_of([part.vertices for part in solid])
+        if _width(land) > ALWAYS_WHOLE:
+            content = _content(imported, walls, land, settings.bake.content_margin)
         if _area(content) < SPARSE * _area(whole):
             box, problems = content, [_cropped(whole, content)]
     (x0, y0, z0), (x1, y1, z1) = box.tolist()
@@ -83,6 +88,20 @@ def _fences(imported: ImportedScene) -> list[Floats]:
             half = np.array([x * cosine + y * sine, x * sine + y * cosine, z])
             boxes.append(np.array([marker.position - half, marker.position + half]))
     return boxes
+
+
+def _without_sky(parts: list[Part]) -> list[Part]:
+    """Leave out domes and boxes that stand round everything else, and tower over it."""
+    boxes = np.array([_box_of([part.vertices]) for part in parts])
+    sizes = boxes[:, 1] - boxes[:, 0]
+    vast = (sizes[:, :2].min(axis=1) > ALWAYS_WHOLE) & (sizes[:, 2] * SKY > sizes[:, :2].max(axis=1))
+    if not vast.all():
+        land = _box_of(list(boxes[~vast]))
+        middle = land.mean(axis=0)
+        around = ((boxes[:, 0, :2] < middle[:2]) & (middle[:2] < boxes[:, 1, :2])).all(axis=1)
+        sky = vast & around & (boxes[:, 1, 2] - middle[2] > SKY * (land[1, 2] - land[0, 2]))
+        return [part for part, is_sky in zip(parts, sky, strict=True) if not is_sky]
+    return parts
 
 
 def _walls(part: Part, slope: float) -> Floats:

@@ -12,7 +12,7 @@ __all__ = ["BUILT_IN_COSTS", "Areas", "marker_area"]
 
 PLAIN = "ground"
 LINK_AREAS = ("jump_up", "drop", "gap", "link")  # in the order of LinkKind
-BUILT_IN_COSTS = {"crouch": 2.5, "jump_up": 4.0, "drop": 2.0, "gap": 3.0, "link": 1.5}
+BUILT_IN_COSTS = {"crouch": 2.5, "jump_up": 8.0, "drop": 3.0, "gap": 4.0, "link": 1.5}
 CHEAPEST = 0.01
 DEAREST = 1e4  # also what ground of infinite cost gets: it is crossed only when there is no other way
 AREA_IDS = 64

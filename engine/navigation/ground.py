@@ -84,6 +84,9 @@ class Ground:
         for part, end in zip(solid, np.cumsum(counts).tolist(), strict=True):
             self._rows_of_node.setdefault(part.node, []).append(range(end - len(part.faces), end))
         self._volumes = _volumes(parts, markers, bounds, self.areas, body)
+        # What is far above or below the bounds would only use up Recast's range of heights.
+        slack = body.height + body.jump_height + body.step
+        self._heights = (bounds[0][2] - slack, bounds[1][2] + slack) if bounds else (-math.inf, math.inf)
         self.grid = tile_grid(bounds or _bounds_of(self._triangles), self.voxels)
         if self.grid[2] * self.grid[3] > _native.MOST_TILES:
             raise UnplayableLevel(
@@ -128,6 +131,8 @@ class Ground:
         first = low.clip(0, (columns, rows)).astype(np.int32)
         spans = (high.clip(-1, (columns - 1, rows - 1)).astype(np.int32) - first + 1).clip(0)
         counts = spans[:, 0].astype(np.int64) * spans[:, 1]
+        heights = triangles[:, :, 2]
+        counts[(heights < self._heights[0]).all(axis=1) | (heights > self._heights[1]).all(axis=1)] = 0
         ends = np.cumsum(counts)
         if len(ends) and ends[-1] > MOST_PAIRS:
             raise UnplayableLevel(

@@ -13,7 +13,6 @@ using namespace nb::literals;
 
 namespace {
 
-constexpr size_t kMostTriangles = 50'000'000;  // in one tile; Recast indexes their floats with an int
 constexpr double kCheapest = 1e-3, kDearest = 1e6;
 
 void make_voxels(Voxels* self, double cell_size, double cell_height, double shift, int tile_cells, int radius,

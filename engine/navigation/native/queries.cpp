@@ -74,6 +74,9 @@ public:
         mesh_.query().findStraightPath(start, end, corridor_.data(), int(corridor_.size()), corners_.data(), nullptr,
                                        refs_.data(), &count, int(most));
         if (!count) return kNone;
+        // Detour skips a link's start if the path begins right on it.
+        if (count > 1 && corridor_.size() > 1 && mesh_.index(corridor_[1]) < 0 && refs_[1] != corridor_[1])
+            refs_[0] = corridor_[1];
         length = 0;
         for (int i = 0; i < count; ++i) {
             float* corner = &corners_[i * 3];

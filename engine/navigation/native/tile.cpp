@@ -129,12 +129,27 @@ Tile Tile::from_bytes(const char* data, size_t size) {
     return tile;
 }
 
+// Detour's raycast never ends if an edge leads back the way that it came.
+bool Tile::leads_across(uint16_t from, uint16_t to, uint16_t neighbour) const {
+    if (neighbour & kTileEdge) {
+        const int dx = vertices[to * 3] - vertices[from * 3], dz = vertices[to * 3 + 2] - vertices[from * 3 + 2];
+        const int side = neighbour & 0xf;
+        return side > 3 || (side % 2 ? dz == 0 && (side == 1 ? dx : -dx) >= 0 : dx == 0 && (side == 0 ? dz : -dz) >= 0);
+    }
+    if (neighbour >= areas.size()) return false;
+    const uint16_t* other = &polygons[neighbour * 2 * kCorners];
+    const int corners = int(std::find(other, other + kCorners, kNoVertex) - other);
+    for (int j = 0; j < corners; ++j)
+        if (other[j] == to && other[(j + 1) % corners] == from) return true;
+    return false;
+}
+
 // Detour trusts every index that it is given.
 void Tile::check() const {
     const size_t count = areas.size();
     require(vertices.size() % 3 == 0 && polygons.size() == count * 2 * kCorners && count < kTileEdge &&
                 detail_meshes.size() == count * 4 && detail_vertices.size() % 3 == 0 &&
-                detail_triangles.size() % 4 == 0 && floor.size() % 9 == 0,
+                detail_triangles.size() % 4 == 0 && floor.size() % 9 == 0 && floor.size() / 9 <= kMostTriangles,
             kDamaged);
     require(in_world(header.low) && in_world(header.high) && header.low[0] < header.high[0] &&
                 header.low[2] < header.high[2] && all_in_world(detail_vertices) && all_in_world(floor),
@@ -144,8 +159,8 @@ void Tile::check() const {
         const size_t corners = std::find(polygon, polygon + kCorners, kNoVertex) - polygon;
         require(corners >= 3 && areas[i] >= kPlainArea && areas[i] < kFirstLinkArea, kDamaged);
         for (size_t j = 0; j < corners; ++j) {
-            const uint16_t neighbour = polygon[kCorners + j];
-            require(polygon[j] < vertices.size() / 3 && ((neighbour & kTileEdge) || neighbour < count), kDamaged);
+            const uint16_t from = polygon[j], to = polygon[(j + 1) % corners];
+            require(std::max(from, to) < vertices.size() / 3 && leads_across(from, to, polygon[kCorners + j]), kDamaged);
         }
         const uint32_t* detail = &detail_meshes[i * 4];
         const uint64_t first_vertex = detail[0], vertex_count = detail[1];

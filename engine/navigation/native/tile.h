@@ -8,6 +8,7 @@
 namespace defilade {
 
 constexpr int kCorners = 6;  // the most that a polygon has
+constexpr size_t kMostTriangles = 16'000'000;  // in one tile, so that the floor's bins can count them
 
 // Detour's 64 area ids: named areas, the same again under a low ceiling, then the kinds of link.
 constexpr int kPlainArea = 1;
@@ -61,6 +62,7 @@ private:
     static constexpr int kBins = 16;  // along each side
     int bin(float value, int axis) const;
     void check() const;
+    bool leads_across(uint16_t from, uint16_t to, uint16_t neighbour) const;
 
     std::vector<uint32_t> bin_starts_, binned_;
     uint32_t fingerprint_ = 0;

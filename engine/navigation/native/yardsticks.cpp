@@ -47,6 +47,13 @@ public:
         if (!crowd_ || !crowd_->init(int(starts.shape(0)), float(radius), const_cast<dtNavMesh*>(&mesh.detour())))
             throw std::bad_alloc();
         *crowd_->getEditableFilter(0) = mesh.ground();
+        // Recast's demo calls this sampling "medium". Finer ones cost more, and would flatter us.
+        dtObstacleAvoidanceParams sampling = *crowd_->getObstacleAvoidanceParams(0);
+        sampling.velBias = 0.5f;
+        sampling.adaptiveDivs = 5;
+        sampling.adaptiveRings = 2;
+        sampling.adaptiveDepth = 2;
+        crowd_->setObstacleAvoidanceParams(0, &sampling);
         dtCrowdAgentParams params{};
         params.radius = float(radius);
         params.height = float(height);
