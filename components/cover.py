@@ -21,7 +21,7 @@ class CoverClaim(ColumnComponent):
     anchor = VectorColumn[Vec3]((0.0, 0.0, 0.0))  # where the spot was when the bot last judged it
     claimed_at = Column(NEVER)
     used_at = Column(NEVER)  # a claim that a think does not use is released
-    threatened_at = Column(NEVER)  # when the bot last had an enemy in mind
+    threatened_at = Column(NEVER)  # when the bot last saw an enemy or was shot at
     changed_at = Column(NEVER)  # when the present peek or spell of hiding began
     change_at = Column(NEVER)  # and when it should end
     next_search = Column(NEVER)

@@ -20,8 +20,8 @@ _HOLD_COURSE = 1.5  # metres of a way left, at which the bot chooses again
 def wants_cover(bot: Bot) -> bool:
     held = bot.claim
     if held.spot != NO_SPOT:
-        lingering = bot.now - held.threatened_at < bot.settings.cover.linger
-        return lingering or bot.threat is not None or bot.weapon.reloading
+        calm = bot.now - max(held.threatened_at, bot.weapon.ready_at) > bot.settings.cover.linger
+        return not calm or (not held.arrived and bot.threat is not None)
     if bot.threat is None or not bot.side.options.cover:
         return False
     return bot.under_fire or (must_reload(bot) and bot.may("reloading_in_cover"))

@@ -17,8 +17,8 @@ from defilade.systems.cover.terms import SOLID
 
 _THREAT_MOVED = 0.5  # metres, after which cover is judged again
 _LOOK_AGAIN = 0.25  # seconds between two fans of rays
-_OUT_OF_RANGE = 1.9  # times the weapon's best range
-_WORTH_CLOSING = 5.0  # metres that a move for range must gain
+_OUT_OF_RANGE = 1.7  # times the weapon's best range
+_WORTH_CLOSING = 3.0  # metres that a move for range must gain
 _FEWEST_SEARCHES = 2  # that a team can make in a tick
 
 
@@ -36,7 +36,7 @@ def keep_or_find_cover(bot: Bot, query: CoverQuery, threat: Vec3 | None = None) 
     if threat is None and (contact := bot.threat):
         threat = contact.eye
     if held.spot != NO_SPOT:
-        if threat is not None:
+        if bot.under_fire or ((seen := bot.threat) and seen.visible):
             held.threatened_at = bot.now
         fault = _fault(bot, threat)
         if not fault:
@@ -100,7 +100,8 @@ def move_up(bot: Bot, wants_a_shot: bool) -> bool:
     if bot.now < held.next_review or not held.arrived or bot.weapon.reloading or sees_cover_only(bot):
         return False
     distance = flat_distance(held.position, held.threat)
-    too_far = distance > bot.gun.best_range * _OUT_OF_RANGE
+    stalled = bot.now - held.claimed_at > tuning.patience
+    too_far = distance > bot.gun.best_range * (1.0 if stalled else _OUT_OF_RANGE)
     unsafe = held.weight < SOLID
     needs_shot = wants_a_shot and (too_far or not held.has_shot)
     if not (unsafe or needs_shot) or bot.under_fire or not bot.may("moving_up") or not _affords_search(bot):

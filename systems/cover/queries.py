@@ -79,7 +79,7 @@ better_shot = PositionQuery(
         short_run: 1.5,
         direct_path: 1.5,
         can_return_fire: 1,
-        at_weapon_range: 2,
+        at_weapon_range: 3.5,
         hides_from_the_others: 2,
     },
     name="a better shot",

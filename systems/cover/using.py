@@ -36,7 +36,7 @@ def run_to_cover(bot: Bot, hurt: bool = False) -> bool:
     bot.watch(held.threat)
     # From far off, a healthy bot works its way there between bursts.
     urgent = hurt or distance < bot.settings.cover.dash or bot.weapon.reloading or held.weight < 1
-    bot.mind.intent.on_the_run = urgent or not bot.under_fire
+    bot.mind.intent.on_the_run = urgent
     return not bot.blocked
 
 
