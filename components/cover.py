@@ -17,8 +17,8 @@ class CoverClaim(ColumnComponent):
     arrived = Column(False)
     peeking = Column(False)
     hidden = Column(False)  # arrived, and out of the threat's sight
+    in_view = Column(False)  # nothing wholly hides the spot from the threat; a fence may still screen it
     has_shot = Column(False)  # `fire_from` has a line to the threat
-    anchor = VectorColumn[Vec3]((0.0, 0.0, 0.0))  # where the spot was when the bot last judged it
     claimed_at = Column(NEVER)
     used_at = Column(NEVER)  # a claim that a think does not use is released
     threatened_at = Column(NEVER)  # when the bot last saw an enemy or was shot at

@@ -5,8 +5,9 @@ A component in a `Table` is a view over its row, never a copy, so both ways see 
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from typing import Any, ClassVar, Generic, Self, TypeVar, overload
+import struct
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeAlias, TypeVar, overload
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -15,10 +16,14 @@ from defilade.engine.arrays import Ints
 from defilade.engine.errors import suggestion
 
 T = TypeVar("T")
+Accessors: TypeAlias = tuple[Callable[[Any], Any], Callable[[Any, Any], None]]
 
 
-class Column(Generic[T]):
-    """A number or a flag. On the class it is the key to the whole column: `table[Health.current]`."""
+class Column(property, Generic[T]):
+    """A number or a flag. On the class it is the key to the whole column: `table[Health.current]`.
+
+    Brains read these thousands of times a tick, and a property costs half what a `__get__` method does.
+    """
 
     def __init__(self, default: T, dtype: DTypeLike | None = None) -> None:
         self.default = default
@@ -26,17 +31,28 @@ class Column(Generic[T]):
         if self.blank.dtype.kind == "i":
             self.blank = self.blank.astype(np.int64)
         self.name = ""
-        self.slot = 0
 
-    @overload
-    def __get__(self, view: None, owner: type) -> Self: ...
-    @overload
-    def __get__(self, view: ColumnComponent, owner: type) -> T: ...
-    def __get__(self, view: ColumnComponent | None, owner: type) -> Any:
-        return self if view is None else view._cells[self.slot][view._row]
+    if TYPE_CHECKING:
 
-    def __set__(self, view: ColumnComponent, value: T) -> None:
-        view._cells[self.slot][view._row] = value
+        @overload  # type: ignore[override]
+        def __get__(self, view: None, owner: type) -> Self: ...
+        @overload
+        def __get__(self, view: ColumnComponent, owner: type) -> T: ...
+        def __get__(self, view: ColumnComponent | None, owner: type) -> Any: ...
+        def __set__(self, view: ColumnComponent, value: T) -> None: ...
+
+    def attach(self, name: str, slot: int) -> None:
+        self.name = name
+        property.__init__(self, *self.accessors(slot))
+
+    def accessors(self, slot: int) -> Accessors:
+        def read(view: ColumnComponent) -> Any:
+            return view._cells[slot][view._row]
+
+        def write(view: ColumnComponent, value: Any) -> None:
+            view._cells[slot][view._row] = value
+
+        return read, write
 
     def cells(self, array: NDArray[Any]) -> Any:
         # A memoryview yields plain Python numbers, four times faster than indexing the array.
@@ -46,15 +62,23 @@ class Column(Generic[T]):
 class VectorColumn(Column[T]):
     """A few floats, read and written as a tuple."""
 
-    @overload
-    def __get__(self, view: None, owner: type) -> Self: ...
-    @overload
-    def __get__(self, view: ColumnComponent, owner: type) -> T: ...
-    def __get__(self, view: ColumnComponent | None, owner: type) -> Any:
-        return self if view is None else tuple(view._cells[self.slot][view._row].tolist())
+    def __init__(self, default: T) -> None:
+        super().__init__(default, np.float64)
 
-    def cells(self, array: NDArray[Any]) -> Any:
-        return array
+    def accessors(self, slot: int) -> Accessors:
+        layout = struct.Struct(f"{self.blank.shape[1]}d")
+        unpack, pack, size = layout.unpack_from, layout.pack_into, layout.size
+
+        def read(view: ColumnComponent) -> Any:
+            return unpack(view._cells[slot], view._row * size)
+
+        def write(view: ColumnComponent, value: Any) -> None:
+            try:
+                pack(view._cells[slot], view._row * size, *value)
+            except (struct.error, TypeError):
+                raise ValueError(f"{self.name} takes {self.blank.shape[1]} numbers, not {value!r}.") from None
+
+        return read, write
 
 
 class ArrayColumn(Column[Any]):
@@ -74,7 +98,7 @@ class ColumnComponent:
         cls.columns = dict(cls.columns)
         for name, column in vars(cls).items():
             if isinstance(column, Column):
-                column.name, column.slot = name, len(cls.columns)
+                column.attach(name, len(cls.columns))
                 cls.columns[name] = column
 
     def __init__(self, *ordered: Any, **values: Any) -> None:

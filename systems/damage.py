@@ -9,7 +9,6 @@ from defilade.engine.arrays import Vec3
 from defilade.systems.ammunition import drop_ammunition
 from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
-from defilade.systems.memory import forget_the_dead
 from defilade.systems.signals import Died, Hurt
 
 
@@ -66,7 +65,6 @@ def kill(arena: Arena, deaths: list[tuple[Bot, Bot | None]]) -> None:
             killer.side.state.kills += 1
         drop_ammunition(arena, victim)
         arena.world.emit(Died(victim.id, killer.id if killer else None))
-    forget_the_dead(arena, [victim for victim, _ in deaths])
 
 
 def recover(arena: Arena) -> None:

@@ -24,6 +24,7 @@ from defilade.systems.bot import Bot
 from defilade.systems.brains.brain import Brain
 from defilade.systems.brains.choosing import choose_brain
 from defilade.systems.damage import wound
+from defilade.systems.markup_problems import markup_problems
 from defilade.systems.modes.catalogue import find_mode
 from defilade.systems.modes.mode import Mode
 from defilade.systems.overlays import add_overlays
@@ -33,6 +34,7 @@ from defilade.systems.rounds import Rounds, start_round
 from defilade.systems.schedule import SCHEDULE
 from defilade.systems.settings import Settings
 from defilade.systems.spawning import enlist, hand_over, outfit, spawn
+from defilade.systems.squad.overlays import add_squad_overlays
 
 S = TypeVar("S")
 Plugin: TypeAlias = Callable[["Match"], object]
@@ -71,6 +73,7 @@ class Match:
             for system in systems:
                 self.world.schedule.add(_on_arena(system, arena), phase, system.__name__)
         add_overlays(arena)
+        add_squad_overlays(arena)
         self.mode = arena.mode = mode(arena)
         self.mode.install(self)
         for side in arena.sides:
@@ -115,15 +118,8 @@ class Match:
 
     @property
     def problems(self) -> list[Problem]:
-        """Components that the level sets and no plugin has registered."""
-        scene = self.level.imported.scene
-        cure = "Register it in a plugin, or mend the property's name."
-        return [
-            Problem("warning", f'"{path}" sets the component "{name}", which is unknown. {cure}', path)
-            for node, path in zip(scene.nodes, scene.paths(), strict=True)
-            for name in node.components
-            if not self.tree.knows(name)
-        ]
+        """What the level's markup asks for that this match does not know."""
+        return markup_problems(self.arena)
 
     def add_system(self, system: Callable[[World], object], phase: str = "resolve") -> None:
         self.world.schedule.add(system, phase)
@@ -252,9 +248,10 @@ class Match:
         spawns = [
             m for m in self.level.markers if m.kind == "spawn" and m.team == team and "kind" in m.options
         ]
+        known = {name.casefold(): name for name in self.settings.kinds}
+        spawns = [m for m in spawns if str(m.options["kind"]).casefold() in known]
         if number < len(spawns):
-            known = {name: name for name in self.settings.kinds}
-            return named(known, str(spawns[number].options["kind"]), f"{spawns[number].path}: kind")
+            return known[str(spawns[number].options["kind"]).casefold()]
         kinds = self.settings.team(team).kinds
         return kinds[(number - len(spawns)) % len(kinds)]
 

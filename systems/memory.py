@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from defilade.components import NOBODY, Contact, Steering
+from defilade.components import NOBODY, Contact, Health, Steering
 from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
 
@@ -44,51 +44,50 @@ def learn(bot: Bot, news: Contact, lasts: float) -> bool:
 def remember(arena: Arena) -> None:
     if not arena.due:
         return
-    now = arena.world.time
+    table, now = arena.table, arena.world.time
     stale = now - arena.settings.senses.search_time
-    noticed = arena.table[Steering.noticed]
-    noticed[arena.due_rows] = np.nan
+    # Deaths are public, as in a kill feed.
+    since = now - (arena.think_period + 0.5) * arena.world.dt
+    dead = table.ids[table[Health.died_at] > since].tolist()
+    fallen = set(dead)
+    table[Steering.noticed][arena.due_rows] = np.nan
     for bot in arena.due:
         memory = bot.memory
-        if memory.leads:
-            fresh = [(enemy, lead) for enemy, lead in memory.leads.items() if lead.time > stale]
-            memory.leads = dict(fresh[-_MOST_LEADS:])
-        if not memory.contacts:
-            memory.target = NOBODY
-            continue
-        position, best, least, near = bot.position, NOBODY, math.inf, 0
-        for enemy, contact in list(memory.contacts.items()):
-            visible = contact.visible = contact.seen_at == now
-            if not visible and contact.expires <= now:
-                memory.leads[enemy] = memory.contacts.pop(enemy)
-                continue
+        for known in (memory.contacts, memory.leads, memory.dealt) if fallen else ():
+            if known and not fallen.isdisjoint(known):
+                for enemy in dead:
+                    known.pop(enemy, None)
+        while memory.leads:
+            enemy, oldest = next(iter(memory.leads.items()))
+            if oldest.time > stale and len(memory.leads) <= _MOST_LEADS:
+                break
+            del memory.leads[enemy]
+        memory.target = _choose_target(bot, now) if memory.contacts else NOBODY
+
+
+def _choose_target(bot: Bot, now: float) -> int:
+    """Also lets contacts go cold, and tells steering of the enemies to walk round."""
+    memory, position = bot.memory, bot.transform.position
+    best, least, near, target = NOBODY, math.inf, 0, memory.target
+    for contact in list(memory.contacts.values()):
+        visible = contact.visible = contact.seen_at == now
+        if visible:
             cost = math.dist(position, contact.position)
-            if visible and cost < _AVOID_RANGE and near < noticed.shape[1]:
-                noticed[bot.row, near] = contact.position
+            if cost < _AVOID_RANGE and near < len(noticed := bot.steering.noticed):
+                noticed[near] = contact.position
                 near += 1
-            if not visible:
-                cost += _PER_SECOND_OLD * (now - contact.time) + _HEARSAY * (contact.seen_at < 0)
-            cost = cost * (_LOYALTY if enemy == memory.target else 1.0) + _UNSEEN * (not visible)
-            if cost < least and contact.known_at <= now:
-                best, least = enemy, cost
-        memory.target = best
-
-
-def forget_the_dead(arena: Arena, dead: list[Bot]) -> None:
-    """Deaths are public, as in a kill feed."""
-    for side in arena.sides:
-        gone = {bot.id for bot in dead if bot.side is not side}
-        if not gone:
+        elif contact.expires <= now:
+            memory.leads[contact.enemy] = memory.contacts.pop(contact.enemy)
             continue
-        side.state.radio = [report for report in side.state.radio if report.contact.enemy not in gone]
-        for bot in side.bots:
-            memory = bot.memory
-            for enemy in gone:
-                if enemy in memory.contacts:
-                    del memory.contacts[enemy]
-                    if bot.aim.target == enemy:
-                        bot.aim.engaged = False
-                if enemy in memory.leads:
-                    del memory.leads[enemy]
-                if enemy in memory.dealt:
-                    del memory.dealt[enemy]
+        elif least < _UNSEEN:
+            continue
+        else:
+            cost = math.dist(position, contact.position) + _PER_SECOND_OLD * (now - contact.time)
+            cost += _HEARSAY if contact.seen_at < 0 else 0.0
+        if contact.enemy == target:
+            cost *= _LOYALTY
+        if not visible:
+            cost += _UNSEEN
+        if cost < least and contact.known_at <= now:
+            best, least = contact.enemy, cost
+    return best

@@ -11,6 +11,7 @@ from defilade.systems.memory import learn
 from defilade.systems.side import Report, Side
 
 _COMPANY_INTERVAL = 0.5  # seconds between updates of who is near whom
+_HANDS_FULL = 5  # enemies in mind, with which a bot takes in no more by radio
 _CALL_INTERVAL = 6.0  # seconds between a bot's "Contact" calls
 
 
@@ -48,9 +49,15 @@ def use_radio(arena: Arena) -> None:
         waiting = side.state.radio
         while waiting and waiting[0].arrives <= now + 1e-6:
             report = waiting.pop(0)
-            if sender := arena.bots.get(report.sender):
-                for mate in sender.teammates:
-                    learn(mate, _hearsay(report.contact), senses.radio_memory)
+            news = report.contact
+            sender, enemy = arena.bots.get(report.sender), arena.bots.get(news.enemy)
+            if sender is None or enemy is None or enemy.health.died_at >= news.time:
+                continue
+            for mate in sender.teammates:
+                contacts = mate.memory.contacts
+                known = contacts.get(news.enemy)
+                if not known.visible if known else len(contacts) < _HANDS_FULL:
+                    learn(mate, news if known else _hearsay(news), senses.radio_memory)
 
 
 def _report(bot: Bot, contact: Contact) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from defilade.systems.ammunition import pick_up_ammunition
 from defilade.systems.arena import Arena, take_turns
+from defilade.systems.cover.exposure import check_cover
 from defilade.systems.damage import apply_wounds, recover
 from defilade.systems.explosions import burst_barrels
 from defilade.systems.grenades.live import fly_grenades, throw_grenades
@@ -24,7 +25,10 @@ SCHEDULE: dict[str, tuple[Callable[[Arena], None], ...]] = {
     "input": (take_turns, drift, settle_props),
     "sense": (keep_company, perceive, remember, use_radio, notice_grenades),
     "coordinate": (coordinate,),
-    "decide": (decide,),
+    "decide": (
+        decide,
+        check_cover,
+    ),
     "control": (act, turn_hands, pull_triggers, steer),
     "move": (move,),
     "fire": (throw_grenades, work_weapons, pick_up_ammunition),

@@ -14,6 +14,7 @@ from defilade.systems.signals import Spotted
 _HEIGHTS = np.array([1.0, 0.7, 0.8, 0.8, 0.3])
 _SIDES = np.array([0.0, 0.0, -0.24, 0.24, 0.0])
 _FEW = 24  # pairs; for fewer, a second batch of rays costs more than it saves
+_MANY = 1000  # pairs; for fewer, finding every body's cell costs more than the rays that it saves
 _BLINK = 0.35  # seconds out of sight that need no new reaction
 _EXPECTED = 0.6  # of the reaction time, for an enemy that is already in mind
 _REACTION_SPREAD = (0.8, 1.2)
@@ -32,6 +33,8 @@ def see(arena: Arena, pairs: Pairs) -> None:
         return
     eyes = table[Transform.position].copy()
     eyes[:, 2] += table[Body.eye_height]
+    if len(chosen) > _MANY:
+        chosen = _not_walled_off(arena, pairs, chosen)
     if len(chosen) > _FEW:
         chosen = _glimpsed(arena, pairs, chosen, eyes)
     bot, enemy = pairs.bot[chosen], pairs.enemy[chosen]
@@ -46,6 +49,15 @@ def see(arena: Arena, pairs: Pairs) -> None:
     middles = (points[seen] * visible[seen, :, None]).sum(axis=1) / counts[seen, None]
     for row, other, middle in zip(bot[seen].tolist(), enemy[seen].tolist(), middles.tolist(), strict=True):
         _note(arena.rows[row], arena.rows[other], tuple(middle))
+
+
+def _not_walled_off(arena: Arena, pairs: Pairs, chosen: Ints) -> Ints:
+    """Drops the pairs that the tactical map knows to have a wall between them."""
+    tactical, bodies = arena.level.tactical, arena.bodies
+    cells = tactical.locator.cells_under(bodies.position)
+    sure = (cells >= 0) & ~bodies.airborne & ~bodies.free
+    bot, enemy = pairs.bot[chosen], pairs.enemy[chosen]
+    return chosen[~(tactical.visibility.rules_out(cells[bot], cells[enemy]) & sure[bot] & sure[enemy])]
 
 
 def _glimpsed(arena: Arena, pairs: Pairs, chosen: Ints, eyes: Floats) -> Ints:

@@ -59,7 +59,9 @@ def place_in(arena: Arena, bot: Bot, area: SpawnArea) -> tuple[Vec3, float] | No
     """
     level, random = arena.level, bot.random
     kind = bot.soldier.kind.casefold()
-    markers = [m for m in area.markers if str(m.options.get("kind", kind)).casefold() == kind]
+    others = {name.casefold() for name in arena.settings.kinds} - {kind}
+    markers = [m for m in area.markers if str(m.options.get("kind")).casefold() not in others]
+    markers = [m for m in markers if str(m.options.get("kind")).casefold() == kind] or markers
     first = random.below(len(markers) or 1)
     for marker in markers[first:] + markers[:first]:
         ground = level.navmesh.nearest(marker.position)

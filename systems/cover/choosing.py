@@ -6,16 +6,16 @@ import numpy as np
 
 from defilade.components import NO_SPOT
 from defilade.engine.arrays import Vec3
-from defilade.engine.vectors import as_vec3, flat_distance, raised
+from defilade.engine.vectors import as_vec3, flat_distance
 from defilade.systems.bot import Bot
 from defilade.systems.cover.claims import claim, release
 from defilade.systems.cover.from_sight import cover_from_sight
 from defilade.systems.cover.queries import CoverQuery
 from defilade.systems.cover.search import CoverSearch
-from defilade.systems.cover.shelter import HEAD, sheltered
+from defilade.systems.cover.shelter import sheltered
 from defilade.systems.cover.terms import SOLID
 
-_THREAT_MOVED = 0.5  # metres, after which cover is judged again
+_OVERRUN = 0.75  # of the distance that is too close to choose a spot, at which one is given up
 _LOOK_AGAIN = 0.25  # seconds between two fans of rays
 _OUT_OF_RANGE = 1.7  # times the weapon's best range
 _WORTH_CLOSING = 3.0  # metres that a move for range must gain
@@ -68,28 +68,22 @@ def _affords_search(bot: Bot) -> bool:
 
 def _fault(bot: Bot, threat: Vec3 | None) -> str:
     """Why the claim no longer holds, or nothing. It follows its prop and its enemy meanwhile."""
-    held, cover = bot.claim, bot.level.cover
-    judge = bool(bot.level.physics.props) and held.spot >= len(cover)
-    if held.spot < len(cover):
-        if not cover.active[held.spot]:
+    held, level, tuning = bot.claim, bot.level, bot.settings.cover
+    if level.physics.props and held.spot < len(level.cover):
+        if not level.cover.active[held.spot]:
             return "the last was destroyed"
-        place = as_vec3(cover.position[held.spot])
-        if place != held.anchor:
-            if not bot.may("following_cover") or math.dist(place, held.anchor) > bot.settings.cover.follow:
+        place = as_vec3(level.cover.position[held.spot])
+        if place != held.position:
+            if not bot.may("following_cover") or math.dist(place, held.position) > tuning.follow:
                 return "the last was moved away"
-            held.anchor = held.position = place
-            held.peeking, judge = False, True
-    if threat is not None and math.dist(threat, held.threat) > _THREAT_MOVED:
-        held.threat, judge = threat, True
-    if not bot.may("leaving_exposed_cover") or not judge:
+            held.position, held.peeking = place, False
+    if threat is not None:
+        held.threat = threat
+    if not bot.may("leaving_exposed_cover"):
         return ""
-    if flat_distance(held.position, held.threat) < bot.settings.cover.too_close * 0.75:
+    if flat_distance(held.position, held.threat) < tuning.too_close * _OVERRUN:
         return "the enemy reached the last"
-    head = raised(held.position, HEAD * (bot.shape.crouch_height - bot.shape.eye_depth))
-    if (
-        bot.has_line(held.threat, head)
-        and not sheltered(bot, np.array([held.position]), np.array([held.threat]))[0, 0]
-    ):
+    if held.in_view and not sheltered(bot, np.array([held.position]), np.array([held.threat]))[0, 0]:
         return "the last was exposed"
     return ""
 

@@ -2,14 +2,13 @@
 
 from defilade.components import NO_SPOT
 from defilade.engine.arrays import Vec3
-from defilade.engine.vectors import as_vec3
 from defilade.systems.bot import Bot
 from defilade.systems.signals import CoverClaimed
 
 
 def claim(bot: Bot, spot: int, position: Vec3, threat: Vec3, weight: float, reason: str) -> None:
     release(bot)
-    held, now, cover = bot.claim, bot.now, bot.level.cover
+    held, now = bot.claim, bot.now
     held.spot, held.position, held.fire_from, held.threat, held.weight = (
         spot,
         position,
@@ -17,7 +16,6 @@ def claim(bot: Bot, spot: int, position: Vec3, threat: Vec3, weight: float, reas
         threat,
         weight,
     )
-    held.anchor = as_vec3(cover.position[spot]) if spot < len(cover) else position
     held.claimed_at = held.used_at = held.threatened_at = now
     held.next_review = now + bot.settings.cover.review * bot.random.uniform(0.8, 1.2)
     bot.because(reason)
@@ -27,4 +25,4 @@ def claim(bot: Bot, spot: int, position: Vec3, threat: Vec3, weight: float, reas
 def release(bot: Bot) -> None:
     held = bot.claim
     held.spot = NO_SPOT
-    held.arrived = held.peeking = held.hidden = held.has_shot = False
+    held.arrived = held.peeking = held.hidden = held.in_view = held.has_shot = False

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from defilade.components import NO_SPOT
 from defilade.engine.arrays import Flags, Floats, Ints
@@ -94,8 +95,7 @@ def unclaimed(search: CoverSearch, spots: Candidates) -> Flags:
     """No teammate holds it, or one within elbow room."""
     bot = search.bot
     ids, places = bot.side.claims(besides=bot)
-    offsets = places[None] - spots.positions[:, None]
-    crowded = (offsets * offsets).sum(axis=2) < bot.settings.cover.elbow_room**2
+    crowded = cdist(spots.positions, places) < bot.settings.cover.elbow_room
     return np.asarray(~(crowded | (ids == spots.ids[:, None])).any(axis=1))
 
 

@@ -5,7 +5,6 @@ import math
 from defilade.engine.arrays import Vec3
 from defilade.engine.vectors import between, raised, stepped, yaw_towards
 from defilade.systems.bot import Bot
-from defilade.systems.cover.shelter import CHEST
 
 _THERE = 0.25  # metres from the spot within which a bot has arrived
 _AWAY = 2.5  # metres from it at which a bot has to run back
@@ -50,24 +49,15 @@ def hold_cover(bot: Bot, hurt: bool = False, peek: bool = True) -> None:
     if held.peeking:
         bot.walk_to(held.fire_from, _LEAN_PACE)
         bot.mind.intent.on_the_run = bot.distance_to(held.fire_from) > _THERE
-        held.hidden = False
     else:
         _hide(bot)
     bot.watch(held.threat)
 
 
 def _hide(bot: Bot) -> None:
-    held, (x, y, z) = bot.claim, bot.position
-    away = math.hypot(x - held.position[0], y - held.position[1])
-    bot.walk_to(held.position, crouch=away < _DUCK)
+    place = bot.claim.position
+    bot.walk_to(place, crouch=bot.distance_to(place) < _DUCK)
     bot.mind.intent.on_the_run = True
-    height = bot.body.eye_height
-    held.hidden = (
-        bot.body.crouched
-        and away < _THERE / 2
-        and not bot.has_line(held.threat, (x, y, z + height))
-        and not bot.has_line(held.threat, (x, y, z + height * CHEST))
-    )
     contact = bot.threat
     if bot.weapon.loaded < bot.gun.magazine * 0.7 and not (contact and contact.visible):
         bot.reload()

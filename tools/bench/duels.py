@@ -30,7 +30,7 @@ def kill_share(
     seconds: float = 120.0,
     common: Mapping[str, Any] | None = None,
 ) -> Duel:
-    """`ours` and `theirs` are team settings, such as {"cover": False}. Each seed is played from both sides."""
+    """`ours` and `theirs` are team settings, such as {"cover": False}. Each seed is played both ways."""
     kills = conceded = 0
     for seed in seeds:
         for us, them in (TEAMS, TEAMS[::-1]):

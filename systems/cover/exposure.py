@@ -1,0 +1,31 @@
+"""Checks every claim against its threat, in one batch of rays."""
+
+import numpy as np
+
+from defilade.components import NO_SPOT, Body, CoverClaim
+from defilade.engine.physics import Layer
+from defilade.systems.arena import Arena
+from defilade.systems.cover.shelter import CHEST, HEAD
+
+_SETTLED = 0.12  # metres from the spot within which a body is in it
+
+
+def check_cover(arena: Arena) -> None:
+    table, bodies = arena.table, arena.bodies
+    rows = arena.due_rows[table[CoverClaim.spot][arena.due_rows] != NO_SPOT]
+    if not len(rows):
+        return
+    spots, feet = table[CoverClaim.position].take(rows, axis=0), bodies.position.take(rows, axis=0)
+    crouched_eye = np.array(
+        [shape.crouch_height - shape.eye_depth for shape in arena.settings.bodies.values()]
+    )
+    eye = table[Body.eye_height][rows]
+    points = np.concatenate([spots, feet, feet])
+    points[:, 2] += np.concatenate([crouched_eye[bodies.shape[rows]] * HEAD, eye, eye * CHEST])
+    threats = table[CoverClaim.threat].take(rows, axis=0)
+    blocked = arena.level.physics.blocked(np.concatenate([threats] * 3), points, Layer.SIGHT)
+    spot, head, chest = blocked.reshape(3, -1)
+    settled = np.hypot(feet[:, 0] - spots[:, 0], feet[:, 1] - spots[:, 1]) < _SETTLED
+    keeping_down = table[CoverClaim.arrived][rows] & ~table[CoverClaim.peeking][rows] & bodies.crouched[rows]
+    table[CoverClaim.hidden][rows] = keeping_down & settled & head & chest
+    table[CoverClaim.in_view][rows] = ~spot
