@@ -11,8 +11,7 @@ from defilade.engine.errors import Problem, UnplayableLevel
 from defilade.engine.importing import ImportedScene, Part, proportion_problems
 from defilade.engine.level.settings import LevelSettings
 from defilade.engine.navigation import _native
-from defilade.engine.navigation.ground import Bounds, is_ground, tile_grid
-from defilade.engine.navigation.settings import voxels_for
+from defilade.engine.navigation.ground import Bounds, fit_tiles, is_ground, tile_grid
 
 __all__ = ["find_extent", "no_floor"]
 
@@ -154,7 +153,7 @@ def _refuse_wrong_units(imported: ImportedScene) -> None:
 
 
 def _refuse_oversize(imported: ImportedScene, box: Floats, bounds: Bounds, settings: LevelSettings) -> None:
-    voxels = voxels_for(settings.body, settings.bake)
+    voxels = fit_tiles(bounds, imported.markers, settings.body, settings.bake)
     _, _, columns, rows = tile_grid(bounds, voxels)
     if columns * rows > _native.MOST_TILES:
         _refuse_wrong_units(imported)

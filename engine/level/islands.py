@@ -61,9 +61,8 @@ class Islands:
         costs = np.where(shunned[targets], len(self), 1.0)
         graph = csr_array((costs, (sources, targets)), shape=(len(self), len(self)))
         before = dijkstra(graph, indices=starts.nonzero()[0], return_predecessors=True, min_only=True)[1]
-        found, front = ends.copy(), ends.nonzero()[0]
-        while len(front):
-            front = before[front][before[front] >= 0]
-            front = front[~found[front]]
-            found[front] = True
+        found, front = ends.copy(), ends
+        while front.any():
+            front = self.flag(before[front & (before >= 0)].astype(np.int64)) & ~found
+            found |= front
         return found

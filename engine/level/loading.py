@@ -15,7 +15,6 @@ from defilade.engine.navigation import Links, NavMesh, bake
 from defilade.engine.navigation.areas import Areas
 from defilade.engine.navigation.ground import Bounds
 from defilade.engine.navigation.marked_links import marked_links
-from defilade.engine.navigation.settings import voxels_for
 from defilade.engine.navigation.tiles import Report, Tiles
 from defilade.engine.physics import Physics
 from defilade.engine.tactical import CoverSpots, TacticalMap, build_tactical
@@ -113,7 +112,7 @@ def _from_arrays(
         return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
 
     physics = Physics(imported.parts)
-    tiles = Tiles.from_arrays(group("tiles."), voxels_for(settings.body, settings.bake))
+    tiles = Tiles.from_arrays(group("tiles."), settings.body, settings.bake)
     links = Links(arrays["navmesh.start"], arrays["navmesh.end"], arrays["navmesh.kind"])
     navmesh = NavMesh(
         tiles, Areas.of(imported.parts, imported.markers, imported.area_costs), links, arrays["navmesh.keep"]

@@ -55,7 +55,7 @@ class Rebuilder:
         boxes = _boxes_of_props(physics)
         old = self._leaps
         flights = old.start + (old.end - old.start) * FLIGHT_CHECKS
-        crossed = _within(flights.reshape(-1, 3), boxes).reshape(len(FLIGHT_CHECKS), -1).any(axis=0)
+        crossed = np.logical_or.reduce([_within(points, boxes) for points in flights])
         links = [marked_links(walkable, self._markers)[0], old[~crossed]]
         if self._settings.bake.links:
             edges = walkable.polygons.boundary
@@ -85,7 +85,7 @@ class Rebuilder:
 
 def _boxes_of_props(physics: Physics) -> Floats:
     """(n, 2, 2): in plan, round where each changed prop was and where it is."""
-    boxes = []
+    boxes: list[Floats] = []
     for node, offset in physics.props.items():
         points = np.concatenate([physics.parts[part].vertices[:, :2] for part in physics.parts_of(node)])
         box = np.array([points.min(axis=0) - NEAR_PROP, points.max(axis=0) + NEAR_PROP])

@@ -90,7 +90,7 @@ class _Room:
 
 
 def _at_height_of(points: Floats, others: Floats) -> Floats:
-    return np.c_[points[:, :2], others[:, 2]]
+    return np.column_stack([points[:, :2], others[:, 2]])
 
 
 def _climb(room: _Room) -> Flags:

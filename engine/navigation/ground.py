@@ -17,7 +17,18 @@ from defilade.engine.navigation import _native
 from defilade.engine.navigation.areas import Areas, marker_area
 from defilade.engine.navigation.settings import BakeSettings, voxels_for
 
-__all__ = ["Bounds", "Grid", "Ground", "Place", "Props", "TileSource", "is_ground", "tile_grid"]
+__all__ = [
+    "LONGEST_LINK",
+    "Bounds",
+    "Grid",
+    "Ground",
+    "Place",
+    "Props",
+    "TileSource",
+    "fit_tiles",
+    "is_ground",
+    "tile_grid",
+]
 
 Bounds: TypeAlias = tuple[Vec3, Vec3]  # the least corner, then the greatest
 Place: TypeAlias = tuple[int, int]  # of a tile, along x and y
@@ -25,6 +36,9 @@ Grid: TypeAlias = tuple[int, int, int, int]  # the first tile's place, then the 
 Props: TypeAlias = Mapping[int, Vec3 | None]  # by node: its offset, or None once destroyed
 
 UNSIZED_AREA = (2.0, 2.0, 2.0)  # metres; the half sizes of an area marker that has none
+LONGEST_LINK = 40.0  # metres across
+LINK_SLACK = 3.0  # metres by which a link may grow as its ends move onto the navmesh
+MOST_TILE_CELLS = 1024  # along a side
 PAIRS_AT_ONCE = 2_000_000  # of a triangle and a tile, to bound memory while sorting
 MOST_PAIRS = 60_000_000
 
@@ -56,6 +70,20 @@ def tile_grid(bounds: Bounds, voxels: _native.Voxels) -> Grid:
     return x0, y0, x1 - x0 + 1, y1 - y0 + 1
 
 
+def fit_tiles(
+    bounds: Bounds, markers: Sequence[Marker], body: BodyShape, settings: BakeSettings
+) -> _native.Voxels:
+    """Small tiles rebuild faster and give straighter paths. But Detour can number only so many, and it joins
+    a link only to the next tile."""
+    _, _, columns, rows = tile_grid(bounds, voxels_for(body, settings))
+    size = settings.tile_size * (2 if columns * rows > _native.MOST_TILES / 2 else 1)
+    ends = [marker.points for marker in markers if marker.kind == "link" and marker.points]
+    spans = [math.dist(points[0][:2], points[-1][:2]) for points in ends]
+    needed = max((span + LINK_SLACK for span in spans if span <= LONGEST_LINK), default=0)
+    largest = max(settings.tile_size, MOST_TILE_CELLS * settings.cell_size)
+    return voxels_for(body, settings, min(max(size, needed), largest))
+
+
 class Ground:
     def __init__(
         self,
@@ -65,8 +93,6 @@ class Ground:
         markers: Sequence[Marker] = (),
         bounds: Bounds | None = None,
     ) -> None:
-        self.voxels = voxels_for(body, settings)
-        self.settings_key = repr((body, settings)).encode()
         self.areas = Areas.of(parts, markers)
         solid = [part for part in parts if is_ground(part)]
         counts = [len(part.faces) for part in solid]
@@ -87,7 +113,10 @@ class Ground:
         # What is far above or below the bounds would only use up Recast's range of heights.
         slack = body.height + body.jump_height + body.step
         self._heights = (bounds[0][2] - slack, bounds[1][2] + slack) if bounds else (-math.inf, math.inf)
-        self.grid = tile_grid(bounds or _bounds_of(self._triangles), self.voxels)
+        extent = bounds or _bounds_of(self._triangles)
+        self.voxels = fit_tiles(extent, markers, body, settings)
+        self.settings_key = repr((body, settings, self.voxels.tile_size)).encode()
+        self.grid = tile_grid(extent, self.voxels)
         if self.grid[2] * self.grid[3] > _native.MOST_TILES:
             raise UnplayableLevel(
                 f"The level needs over {_native.MOST_TILES:,} tiles, which is the limit. "

@@ -11,7 +11,7 @@ from defilade.engine.navigation.polygons import Edges, LinkKind, Links
 from defilade.engine.navigation.settings import BakeSettings
 from defilade.engine.physics import Layer, Physics
 
-__all__ = ["farthest_link", "find_leaps"]
+__all__ = ["find_leaps"]
 
 TAKE_OFF_SPACING = 0.7  # metres along an edge
 PROBE_SPACING = 0.35  # metres out from it
@@ -21,10 +21,10 @@ SHORT_HOP = 5.0  # radii; the farthest across that a jump up or a low drop goes
 EDGES_AT_ONCE = 4000  # bounds memory
 
 
-def farthest_link(body: BodyShape, settings: BakeSettings) -> float:
+def _farthest_link(mesh: NavMesh, body: BodyShape) -> float:
     """In metres across. Detour joins a link only to its own tile or the next."""
     leap = float(longest_leap(body, np.array(-body.safe_drop)))
-    return min(max(leap, SHORT_HOP * body.radius), settings.tile_size - LANDING_REACH)
+    return min(max(leap, SHORT_HOP * body.radius), mesh.tiles.voxels.tile_size - LANDING_REACH)
 
 
 def find_leaps(
@@ -35,7 +35,7 @@ def find_leaps(
     for first in range(0, len(edges), EDGES_AT_ONCE):
         batch = edges[np.arange(first, min(first + EDGES_AT_ONCE, len(edges)))]
         starts, ways = _take_offs(mesh, batch)
-        found.append(_landings(mesh, starts, ways, physics, body, farthest_link(body, settings)))
+        found.append(_landings(mesh, starts, ways, physics, body, _farthest_link(mesh, body)))
     return choose_links(mesh, Links.joined(found), physics, body, settings)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from defilade.engine.errors import Problem
 from defilade.engine.importing.model import Marker
+from defilade.engine.navigation.ground import LONGEST_LINK
 from defilade.engine.navigation.mesh import NavMesh
 from defilade.engine.navigation.polygons import LinkKind, Links
 
@@ -25,7 +26,7 @@ def marked_links(mesh: NavMesh, markers: Sequence[Marker]) -> tuple[Links, list[
         if start is None or end is None:
             fault = f"has an end over {END_REACH:g} m from any walkable ground. Move both ends onto floors."
         elif math.dist(start[:2], end[:2]) > longest:
-            fault = f"reaches over {longest:g} m across. Shorten it, or raise the bake's tile_size."
+            fault = f"is too long. Shorten it to {LONGEST_LINK:g} m across, or less."
         else:
             pairs += [(start, end)] if marker.options.get("one_way") else [(start, end), (end, start)]
             continue

@@ -20,7 +20,7 @@ ROUNDING = 1e-6  # cells
 class BakeSettings:
     cell_size: Annotated[float, Limits(0.02, 1)] = 0.1  # metres; a gap needs a body's width plus two cells
     cell_height: Annotated[float, Limits(0.01, 0.5)] = 0.05  # metres
-    tile_size: Annotated[float, Limits(4, 100)] = 12.8  # metres; the unit of rebuilding
+    tile_size: Annotated[float, Limits(4, 100)] = 6.4  # metres; more on a vast level, or for a long link
     edge_error: Annotated[float, Limits(0.02, 1)] = 0.13  # metres that an outline may stray from its cells
     longest_edge: Annotated[float, Limits(1, 100)] = 8.0  # metres, along a wall
     merged_region: Annotated[float, Limits(0, 1000)] = 16.0  # m²; smaller regions join a neighbour
@@ -33,7 +33,7 @@ class BakeSettings:
     content_margin: Annotated[float, Limits(1, 1000)] = 20.0  # metres kept when empty ground is cropped
 
 
-def voxels_for(body: BodyShape, settings: BakeSettings) -> _native.Voxels:
+def voxels_for(body: BodyShape, settings: BakeSettings, tile_size: float | None = None) -> _native.Voxels:
     size, height = settings.cell_size, settings.cell_height
     stand = math.ceil(body.height / height - ROUNDING)
     crouch = math.ceil(body.crouch_height / height - ROUNDING) if settings.crouch else stand
@@ -42,7 +42,7 @@ def voxels_for(body: BodyShape, settings: BakeSettings) -> _native.Voxels:
             cell_size=size,
             cell_height=height,
             shift=GRID_SHIFT * size,
-            tile_cells=round(settings.tile_size / size),
+            tile_cells=round((tile_size or settings.tile_size) / size),
             # A wall fills all of each cell that it touches, which adds half a cell on average.
             radius=max(1, round(body.radius / size - 0.5 - ROUNDING)),
             stand=stand,

@@ -9,9 +9,11 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from defilade.engine.body_shape import BodyShape
 from defilade.engine.errors import UnplayableLevel
 from defilade.engine.navigation import _native
 from defilade.engine.navigation.ground import Grid, Ground, Place, TileSource
+from defilade.engine.navigation.settings import BakeSettings, voxels_for
 
 __all__ = ["Report", "Tiles", "bake_source", "bake_tiles"]
 
@@ -41,20 +43,23 @@ class Tiles:
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         blobs = [key + tile.to_bytes() for key, tile in self.baked.values()]
         return {
+            "size": np.array(self.voxels.tile_size),
             "grid": np.array(self.grid),
             "ends": np.cumsum([len(blob) for blob in blobs], dtype=np.int64),
             "data": np.frombuffer(b"".join(blobs), np.uint8),
         }
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]], voxels: _native.Voxels) -> "Tiles":
+    def from_arrays(
+        cls, arrays: Mapping[str, NDArray[Any]], body: BodyShape, settings: BakeSettings
+    ) -> "Tiles":
         """Raises ValueError if they are damaged."""
         baked = {}
         for blob in np.split(arrays["data"], arrays["ends"])[:-1]:
             tile = _native.Tile.from_bytes(blob[KEY_BYTES:].tobytes())
             baked[tile.place] = blob[:KEY_BYTES].tobytes(), tile
         x, y, columns, rows = arrays["grid"].tolist()
-        return cls(voxels, (x, y, columns, rows), baked)
+        return cls(voxels_for(body, settings, float(arrays["size"])), (x, y, columns, rows), baked)
 
 
 def bake_source(voxels: _native.Voxels, source: TileSource, *, bare: bool = False) -> _native.Tile:

@@ -75,7 +75,7 @@ def blobs(navmesh):
 
 
 def crate_yard(x):
-    return Sketch().floor(30, 30).box("Crate", (x, 6, 0), (2, 2, 1)).scene().parts
+    return Sketch().floor(30, 30).box("Crate", (x - 2, 3, 0), (2, 2, 1)).scene().parts
 
 
 def test_a_bake_is_the_same_on_any_number_of_cores(monkeypatch):

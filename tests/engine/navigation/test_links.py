@@ -82,9 +82,14 @@ def test_a_marked_link_joins_what_no_jump_could():
     assert taken(one, *ends[::-1]) is None
 
 
-@pytest.mark.parametrize(("end", "cure"), [((0, 0, 9), "onto floors"), ((14, 0, 0), "Shorten")])
+def test_a_marked_link_may_be_longer_than_the_usual_tile():
+    ends = (0, -16, 0), (0, 16, 0)
+    assert taken(baked(chasm(30).marker("link", ends[0], to=ends[1])), *ends) == [LinkKind.MARKED]
+
+
+@pytest.mark.parametrize(("end", "cure"), [((0, 0, 9), "onto floors"), ((29, 0, 0), "Shorten")])
 def test_a_link_that_cannot_be_made_is_reported(end, cure):
-    sketch = Sketch().floor(30, 4).marker("link", (-14, 0, 0), to=end)
+    sketch = Sketch().floor(60, 4).marker("link", (-14, 0, 0), to=end)
     links, (problem,) = marked_links(baked(sketch), sketch.scene().markers)
     assert not len(links)
     assert problem.node and cure in problem.message

@@ -19,7 +19,7 @@ PLAIN = np.ones(1, np.uint8)
 
 @pytest.fixture(scope="module")
 def navmesh():
-    return bake(Sketch().floor(10, 10, at=(6, 6, 0)).ramp("Ramp", (6, 6, 0), (3, 4, 1.2)).scene().parts)
+    return bake(Sketch().floor(12, 12, at=(7, 7, 0)).ramp("Ramp", (4, 4, 0), (2, 3, 1.2)).scene().parts)
 
 
 def exercise(mesh, random, side):
