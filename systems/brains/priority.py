@@ -8,6 +8,7 @@ from defilade.systems.brains.patrolling import patrol
 from defilade.systems.brains.searching import investigate, resupply
 from defilade.systems.brains.taking_cover import back_away, survive, use_cover
 from defilade.systems.grenades.dodging import dodge_grenade
+from defilade.systems.squad.obeying import move_with_the_squad, obey_at_once, play_a_role
 
 unarmed = Sequence(is_out_of_ammunition, Selector(resupply, back_away, patrol), name="unarmed")
 fight_in_the_open = Sequence(sees_enemy, fight, name="fight in the open")
@@ -15,4 +16,15 @@ deathmatch_duty = Selector(Sequence(knows_of_enemy, hunt), resupply, investigate
 
 
 def soldier_priorities(duty: Node[Bot]) -> Node[Bot]:
-    return Selector(dodge_grenade, survive, unarmed, use_cover, fight_in_the_open, duty, name="soldier")
+    return Selector(
+        dodge_grenade,
+        obey_at_once,
+        survive,
+        unarmed,
+        play_a_role,
+        use_cover,
+        fight_in_the_open,
+        move_with_the_squad,
+        duty,
+        name="soldier",
+    )

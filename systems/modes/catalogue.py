@@ -3,11 +3,13 @@
 from defilade.engine.errors import InputError
 from defilade.engine.loading import load_object
 from defilade.engine.settings import named
+from defilade.systems.modes.assault import Assault
 from defilade.systems.modes.deathmatch import Deathmatch
 from defilade.systems.modes.mode import Mode
 
 MODES: dict[str, type[Mode]] = {
     "deathmatch": Deathmatch,
+    "assault": Assault,
 }
 
 

@@ -1,11 +1,18 @@
 """Team deathmatch: the dead respawn, and the team with more kills when the clock runs out wins."""
 
+from defilade.systems.brains.brain import Brain
+from defilade.systems.brains.priority import soldier_priorities
 from defilade.systems.modes.mode import Mode, Outcome
 from defilade.systems.rounds import Rounds
+from defilade.systems.side import Side
+from defilade.systems.squad.team import squad_tree
 
 
 class Deathmatch(Mode):
     respawns = True
+
+    def brain(self, side: Side) -> Brain:
+        return Brain(team=squad_tree(side), priority=soldier_priorities(self.duty(side)))
 
     def outcome(self) -> Outcome | None:
         return None

@@ -14,7 +14,7 @@ from defilade.engine.settings import flattened, named, read_toml, with_values
 from defilade.engine.tactical import TacticalSettings
 from defilade.systems.settings.behaviours import Behaviour
 from defilade.systems.settings.roster import DIFFICULTIES, KINDS, WEAPONS, Difficulty, Kind, WeaponSpec
-from defilade.systems.settings.squad import GrenadeSettings
+from defilade.systems.settings.squad import AssaultSettings, GrenadeSettings, SquadSettings
 from defilade.systems.settings.tuning import (
     AimSettings,
     CombatSettings,
@@ -42,6 +42,7 @@ class TeamSettings:
     team_tree: str = ""  # module:name, to replace one of the brain's three trees
     priority_tree: str = ""
     action_tree: str = ""
+    tactics: tuple[str, ...] = ()  # module:name of squad tactics, tried before the built-in ones
     without: tuple[Behaviour, ...] = ()
 
 
@@ -67,6 +68,8 @@ class Settings:
     combat: CombatSettings = field(default_factory=CombatSettings)
     cover: CoverSettings = field(default_factory=CoverSettings)
     patrol: PatrolSettings = field(default_factory=PatrolSettings)
+    squad: SquadSettings = field(default_factory=SquadSettings)
+    assault: AssaultSettings = field(default_factory=AssaultSettings)
     grenades: GrenadeSettings = field(default_factory=GrenadeSettings)
     bake: BakeSettings = field(default_factory=BakeSettings)
     tactical: TacticalSettings = field(default_factory=TacticalSettings)

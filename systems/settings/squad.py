@@ -18,3 +18,42 @@ class GrenadeSettings:
     margin: NonNegative = 1.5  # metres beyond the blast that bots keep clear
     warning: NonNegative = 0.7  # seconds between a bot's warning and its throw
     recovery: NonNegative = 0.5  # seconds after a throw before the thrower can fire or throw again
+
+
+@dataclass(frozen=True, slots=True)
+class SquadSettings:
+    size: Annotated[int, Limits(2, 8)] = 5  # at most; a team is split into squads that are as even as can be
+    rate: Annotated[float, Limits(0.5, 60)] = 4.0  # times a second that each squad thinks
+    join_range: Positive = 20.0  # metres within which bots band together; twice as far, they part
+    straggle: Positive = 5.0  # metres ahead of the last at which a bot slows down
+
+    plan_range: tuple[NonNegative, Positive] = (8.0, 45.0)  # metres from a target that is worth a plan
+    settled: NonNegative = 1.5  # seconds for which it must have stayed put
+    area: Positive = 5.0  # metres that a target can move before the ring is cast again
+    ring_radius: Positive = 12.0  # metres
+    too_close: NonNegative = 4.0  # metres from the target within which no post is taken
+    least_angle: Annotated[float, Limits(0, 180)] = 45.0  # degrees between a post and the base of fire
+    apart: Annotated[float, Limits(0, 180)] = 95.0  # degrees between the first two posts, at least
+    longest_flank: Positive = 60.0  # metres that a flank may add to the direct walk
+    exposure_cost: NonNegative = 4.0  # more for each metre of a route that the target can see
+    crowding_cost: NonNegative = 2.0  # and for each beside another's route
+    staging_wait: NonNegative = 6.0  # seconds for which a flanker that is ready waits for the rest
+    duck: NonNegative = 1.5  # seconds for which a flanker stays in cover after a shot at it
+    regroup: NonNegative = 1.5  # seconds in cover before planning again
+
+    hold_range: Positive = 13.0  # metres from the target at which holders stop
+    bound: Positive = 10.0  # metres of one bound
+    suppress_for: NonNegative = 6.0  # seconds after the last news of a target
+    flush_after: NonNegative = 4.0  # seconds in one spot
+    badly_hurt: Share = 0.6  # of its health that a target is believed to have lost
+    outnumbered: Positive = 3.0  # to one
+    swarm_time: Positive = 8.0  # seconds, at most
+    search_time: NonNegative = 8.0  # seconds spent round the place where a target was lost
+
+
+@dataclass(frozen=True, slots=True)
+class AssaultSettings:
+    time: Positive = 90.0  # seconds a round, on top of the attackers' walk
+    approach: tuple[Positive, Positive] = (30.0, 70.0)  # metres of walking to a position that is not marked
+    post_radius: Positive = 3.5  # metres that one guard patrols; more guards spread wider
+    leash: Positive = 14.0  # metres from its post that a guard goes to check something

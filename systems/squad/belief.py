@@ -1,0 +1,112 @@
+"""What a squad believes: its members' memories, pooled over the radio. It never looks at an enemy."""
+
+import math
+
+from defilade.components import NOBODY, Contact
+from defilade.engine.vectors import raised
+from defilade.systems.damage import believed_damage
+from defilade.systems.squad.squad import Squad
+from defilade.systems.squad.state import Target, squads_of
+
+_SAME_SPOT = 2.5  # metres; a peek round a corner is not a move
+_PER_METRE_OF_ERROR = 2.0  # in choosing a target, each of these counts as so many metres further off
+_PER_SECOND_OLD = 8.0
+_LOYALTY = 10.0  # metres nearer that the present target counts as
+_PLAN_LOYALTY = 40.0  # and more again while there is a plan against it
+
+
+def pool_news(squad: Squad) -> None:
+    state = squad.state
+    if squad.may("radio") and (contact := _most_pressing(squad)):
+        copy = Contact(contact.enemy, "radio", contact.time, contact.position, contact.eye, contact.error)
+        state.news.append((squad.now + squad.side.settings.senses.radio_delay, copy))
+    # What falls due before the next think is nearer to now than to then.
+    while state.news and state.news[0][0] <= squad.now + 0.5 / squad.tuning.rate:
+        _believe(squad, state.news.pop(0)[1])
+    target = state.target
+    if target and not target.briefed and not _is_remembered(squad, target.enemy):
+        state.target = None
+    _brief(squad)
+
+
+def cross_off(squad: Squad) -> None:
+    """The squad has looked where it believed its target to be."""
+    target, state = squad.target, squad.state
+    if target is None:
+        return
+    if squad.objective and math.dist(target.position, squad.objective) < squad.tuning.area:
+        squads_of(squad.side).position_checked = True
+    for bot in squad.members:
+        bot.memory.leads = {
+            enemy: lead
+            for enemy, lead in bot.memory.leads.items()
+            if enemy != target.enemy and math.dist(lead.position, target.position) > squad.tuning.ring_radius
+        }
+    state.target, state.news = None, []
+
+
+def believed_harm(squad: Squad, target: Target) -> float:
+    """The share of its health that the members have seen their hits take from it."""
+    dealt = sum(believed_damage(bot, target.enemy) for bot in squad.members if bot.memory.dealt)
+    return dealt / squad.members[0].kind.health
+
+
+def _most_pressing(squad: Squad) -> Contact | None:
+    """It counts the enemies that are in mind as it goes."""
+    state, now, known = squad.state, squad.now, set[int]()
+    present = state.target.enemy if state.target else None
+    loyalty = _LOYALTY + _PLAN_LOYALTY * (state.plan is not None)
+    best, least = None, math.inf
+    for bot in squad.members:
+        memory = bot.memory
+        known.update(memory.contacts)
+        for contact in (memory.contacts.get(memory.target), memory.contacts.get(present or 0)):
+            if contact is not None and contact.known_at <= now:
+                cost = bot.distance_to(contact.position) - loyalty * (contact.enemy == present)
+                cost += _PER_METRE_OF_ERROR * contact.error + _PER_SECOND_OLD * (now - contact.time)
+                if cost < least:
+                    best, least = contact, cost
+    state.enemies = len(known)
+    if best is None and state.target is None:
+        leads = (lead for bot in squad.members for lead in bot.memory.leads.values())
+        return max((lead for lead in leads if _is_news(squad, lead)), key=lambda c: c.time, default=None)
+    return best
+
+
+def _is_news(squad: Squad, lead: Contact) -> bool:
+    """Its own grenade is not."""
+    return lead.enemy != NOBODY or abs(lead.time - squad.state.blast_at) > 1.0
+
+
+def _believe(squad: Squad, news: Contact) -> None:
+    state, target = squad.state, squad.target
+    if not _is_remembered(squad, news.enemy):
+        return
+    if target is None or target.briefed or target.enemy != news.enemy:
+        if target and target.briefed and math.dist(news.position, target.position) <= news.error:
+            # A vague sound that fits the briefing says no more than it did.
+            news.position, news.eye, news.error = target.position, target.eye, min(news.error, target.error)
+        state.target = Target(
+            news.enemy, news.position, news.eye, news.time, news.error, news.position, news.time, news.time
+        )
+    elif news.time > target.time:
+        target.time, target.overrun = news.time, False
+        if news.error <= target.error or math.dist(news.position, target.position) > news.error + _SAME_SPOT:
+            target.position, target.eye, target.error = news.position, news.eye, news.error
+        if math.dist(target.position, target.spot) > _SAME_SPOT + target.error:
+            target.spot, target.since, target.plans = target.position, news.time, 0
+
+
+def _is_remembered(squad: Squad, enemy: int) -> bool:
+    return any(enemy in bot.memory.contacts or enemy in bot.memory.leads for bot in squad.members)
+
+
+def _brief(squad: Squad) -> None:
+    """With nothing better to go on, the enemy is taken to be at the position."""
+    place = squad.objective
+    if place and squad.target is None and not squads_of(squad.side).position_checked:
+        eye = raised(place, squad.members[0].standing_eye_height)
+        error = squad.side.settings.assault.post_radius
+        squad.state.target = Target(
+            NOBODY, place, eye, squad.now, error, place, squad.now, squad.now, briefed=True
+        )

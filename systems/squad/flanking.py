@@ -1,0 +1,125 @@
+"""The squad's side of a flank: when to plan one, when to send it in, and when to think again."""
+
+import math
+
+from defilade.components import NEVER
+from defilade.engine.behaviour import FAILURE, RUNNING, SUCCESS, Action, Status, condition
+from defilade.systems.bot import Bot
+from defilade.systems.squad.forming import fill_roles
+from defilade.systems.squad.orders import Flank, Hold
+from defilade.systems.squad.signals import FlankGo
+from defilade.systems.squad.squad import Squad
+from defilade.systems.squad.state import Plan, Target, squads_of
+
+_LONGEST_QUEUE = 3  # squads of a team that can wait for routes
+_MOST_PLANS = 2  # against a target that stays in one spot; after that the squad closes in
+_VAGUEST = 4.0  # metres of error in a target's position
+_GOING_IN = 4.0  # seconds after the word, by when a flank is over
+_SIEGE = 6.0  # seconds for which holders with no flank pin the target before the squad goes in
+_LONGEST_SIEGE = 25.0  # seconds, should they never get into place
+_CHARGE = 0.6  # of the area; a target that comes this much nearer to the base of fire is charging
+
+
+@condition
+def is_worth_a_plan(squad: Squad) -> bool:
+    state, target, tuning = squad.state, squad.target, squad.tuning
+    if target is None or len(squad.members) < 2:
+        return False
+    if state.plan is not None:
+        return True
+    if squad.now < state.next_plan or target.plans >= _MOST_PLANS or target.overrun:
+        return False
+    if not target.briefed:
+        settled = squad.now - target.since >= tuning.settled and squad.silence < tuning.suppress_for
+        if not settled or target.error > _VAGUEST or state.enemies >= len(squad.members):
+            return False
+    nearest, furthest = tuning.plan_range
+    distances = [bot.distance_to(target.position) for bot in squad.members]
+    in_range = nearest <= min(distances) and max(distances) <= furthest
+    return in_range and len(squads_of(squad.side).planning) < _LONGEST_QUEUE
+
+
+def run_flank(squad: Squad) -> Status:
+    state, target = squad.state, squad.target
+    if target is None:
+        return FAILURE
+    if state.plan is None:
+        fill_roles(squad)
+        state.plan, target.plans = Plan(squad.now), target.plans + 1
+        squads_of(squad.side).planning.append(state.id)
+    plan = state.plan
+    if not plan.id:
+        return RUNNING
+    flankers = [(bot, order) for bot, order in squad.under(Flank) if not order.failed]
+    for _, order in flankers:
+        order.eye, order.enemy = target.eye, target.enemy
+    if plan.go_at == NEVER and flankers and _is_time_to_go(squad, plan, flankers):
+        plan.go_at = squad.now
+        for bot, order in flankers:
+            order.go = True
+            bot.emit(FlankGo(bot.id, plan.id))
+        flankers[0][0].call_out("go", "Going in")
+    if not _is_over(squad, plan, flankers):
+        return RUNNING
+    target.flanked_at, state.next_plan = squad.now, squad.now + squad.tuning.regroup
+    return SUCCESS
+
+
+def drop_plan(squad: Squad) -> None:
+    squad.state.plan = None
+    squad.dismiss()
+
+
+def _is_time_to_go(squad: Squad, plan: Plan, flankers: list[tuple[Bot, Flank]]) -> bool:
+    if squad.now < squad.state.blast_at:
+        return False
+    ready = [order.ready_at for _, order in flankers if order.ready]
+    if len(ready) == len(flankers) or squad.now >= plan.deadline:
+        return True
+    lost_one = len(flankers) < len(plan.flankers)
+    patience = squad.tuning.staging_wait if squad.may("waiting_for_flankers") else 0.0
+    return bool(ready) and (lost_one or squad.now - min(ready) >= patience)
+
+
+def _is_over(squad: Squad, plan: Plan, flankers: list[tuple[Bot, Flank]]) -> bool:
+    if squad.now < squad.state.blast_at:
+        return False
+    if plan.flankers:
+        late = plan.go_at != NEVER and squad.now - plan.go_at > _GOING_IN
+        return late or all(order.arrived for _, order in flankers)
+    settled = [order.settled_at for _, order in squad.under(Hold) if order.settled]
+    return (bool(settled) and squad.now - min(settled) > _SIEGE) or squad.now - plan.began > _LONGEST_SIEGE
+
+
+@condition
+def is_wrong_footed(squad: Squad) -> bool:
+    """The target has left the ring's area, or is charging, before the flank has gone in."""
+    state, target = squad.state, squad.target
+    if target is None:
+        return False
+    plan, ring = state.plan, state.ring
+    if plan and ring and plan.base and plan.go_at == NEVER and squad.may("replanning"):
+        gained = math.dist(ring.centre, plan.base) - math.dist(target.position, plan.base)
+        charging = gained > _CHARGE * squad.tuning.area + target.error and _has_moved(target, plan)
+        if charging or math.dist(target.position, ring.centre) > squad.tuning.area + target.error:
+            state.shelter_until, state.ring = squad.now + squad.tuning.regroup, None
+            squad.members[0].call_out("replan", "Target moving, take cover")
+    return squad.now < state.shelter_until
+
+
+def _has_moved(target: Target, plan: Plan) -> bool:
+    return target.since > max(plan.began, target.found_at)
+
+
+def shelter(squad: Squad) -> Status:
+    if target := squad.target:
+        held = {bot.id: order for bot, order in squad.under(Hold)}
+        for bot in squad.members:
+            order = held.get(bot.id) or Hold(bot.position, target.eye)
+            order.eye, order.enemy = target.eye, target.enemy
+            squad.order(bot, order)
+    return RUNNING
+
+
+flank = Action(run_flank, "flank", on_stop=drop_plan)
+take_cover = Action(shelter, "take_cover", on_stop=Squad.dismiss)

@@ -1,0 +1,103 @@
+"""Bots band together by nearness, again after each death and respawn, and share out the roles."""
+
+import math
+
+from defilade.systems.bot import Bot
+from defilade.systems.side import Side
+from defilade.systems.squad.orders import FORCED_ROLE, ORDER, ROLE
+from defilade.systems.squad.squad import Squad
+from defilade.systems.squad.state import SQUAD, Squads, SquadState
+
+_PARTING = 2.0  # times the range at which bots join
+_NEIGHBOURS = 4  # teammates whose squads a bot considers
+
+
+def full_strength(side: Side) -> int:
+    """So that a team of eight makes two fours, and not a five and a three."""
+    count = len(side.bots)
+    return math.ceil(count / math.ceil(count / side.settings.squad.size))
+
+
+def takes_orders(bot: Bot) -> bool:
+    return bot.health.alive and not (bot.soldier.player or bot.restraints.mind)
+
+
+def enrol(side: Side, squads: Squads, bot: Bot) -> None:
+    """Put a bot in the nearest squad that has room, or else in a new one with those about it."""
+    if state := _squad_with_room(side, squads, bot, 1):
+        _join(bot, state)
+        return
+    squads.formed += 1
+    state = squads.by_id[squads.formed] = SquadState(squads.formed)
+    _join(bot, state)
+    for mate in bot.teammates:
+        free = takes_orders(mate) and mate.blackboard[SQUAD] not in squads.by_id
+        near = bot.distance_to(mate.position) < side.settings.squad.join_range
+        if free and near and len(state.members) < full_strength(side):
+            _join(mate, state)
+
+
+def call_the_roll(squad: Squad) -> None:
+    """Strike off the dead, who may have respawned since, and anyone who is now too far off."""
+    state, present = squad.state, []
+    for bot in squad.members:
+        if bot.mind.blackboard[SQUAD] == state.id:
+            if takes_orders(bot):
+                present.append(bot)
+            else:
+                _leave(bot)
+    squad.members = present
+    if len(present) > 1 and state.plan is None:
+        centre = squad.centre
+        last = max(present, key=lambda bot: bot.distance_to(centre))
+        if last.distance_to(centre) * len(present) / (len(present) - 1) > _PARTING * squad.tuning.join_range:
+            present.remove(last)
+            _leave(last)
+    state.members = [bot.id for bot in present]
+
+
+def merge(squad: Squad, squads: Squads) -> None:
+    """A small squad that is not in the middle of a plan joins another that it meets."""
+    count = len(squad.members)
+    small = 0 < 2 * count <= full_strength(squad.side) and squad.state.plan is None
+    if small and (other := _squad_with_room(squad.side, squads, squad.members[0], count)):
+        for bot in squad.members:
+            _leave(bot)
+            _join(bot, other)
+        squad.members, squad.state.members = [], []
+
+
+def fill_roles(squad: Squad) -> None:
+    """Half flank and half hold; an odd one holds. Bots keep their roles as far as the numbers allow."""
+    members = squad.members
+    forced = {bot.id: role for bot in members if (role := bot.blackboard[FORCED_ROLE])}
+    free = [bot for bot in members if bot.id not in forced]
+    # The quick and the healthy flank.
+    free.sort(key=lambda bot: (bot.blackboard[ROLE] != "flanker", -bot.shape.run_speed, -bot.health.current))
+    vacancies = len(members) // 2 - list(forced.values()).count("flanker")
+    for rank, bot in enumerate(free):
+        bot.blackboard[ROLE] = "flanker" if rank < vacancies else "holder"
+    for bot in members:
+        if bot.id in forced:
+            bot.blackboard[ROLE] = forced[bot.id]
+
+
+def _squad_with_room(side: Side, squads: Squads, bot: Bot, places: int) -> SquadState | None:
+    for mate in bot.nearest_teammates(_NEIGHBOURS):
+        if bot.distance_to(mate.position) > side.settings.squad.join_range:
+            break
+        state = squads.by_id.get(mate.blackboard[SQUAD])
+        if state and state.id != bot.blackboard[SQUAD] and len(state.members) + places <= full_strength(side):
+            return state
+    return None
+
+
+def _join(bot: Bot, state: SquadState) -> None:
+    bot.blackboard[SQUAD] = state.id
+    if bot.id not in state.members:
+        state.members.append(bot.id)
+
+
+def _leave(bot: Bot) -> None:
+    for key in (SQUAD, ROLE, ORDER):
+        del bot.blackboard[key]

@@ -1,0 +1,140 @@
+"""A holder: it makes its bound, claims cover, and pins the target with fire at where it may appear."""
+
+import math
+
+from defilade.components import NO_SPOT
+from defilade.engine.arrays import Vec3
+from defilade.engine.behaviour import FAILURE, RUNNING, Selector, Sequence, Status, action, condition
+from defilade.engine.physics import Layer
+from defilade.engine.vectors import raised, stepped, yaw_towards
+from defilade.systems.bot import Bot
+from defilade.systems.cover import using
+from defilade.systems.cover.choosing import keep_or_find_cover, sees_cover_only
+from defilade.systems.cover.claims import claim, release
+from defilade.systems.cover.search import CoverSearch
+from defilade.systems.squad.holder_cover import holding_cover
+from defilade.systems.squad.orders import ORDER, Hold
+from defilade.systems.squad.stealth import stealthy_pace
+
+_THERE = 1.0  # metres
+_SPARE = 0.3  # of a full reserve, which is not spent on suppression
+_KEPT_LOADED = 0.3  # of a magazine, which is kept for when the target shows itself
+_EDGES = (0.7, -0.7, 1.4, -1.4)  # metres beside the target at which it may come round its cover
+_SPLASH = 1.8  # metres short of the target at which a bullet in its cover still frightens it
+
+
+def order_of(bot: Bot) -> Hold | None:
+    order = bot.mind.blackboard[ORDER]
+    return order if isinstance(order, Hold) else None
+
+
+@condition
+def is_holding(bot: Bot) -> bool:
+    """It sees to itself while another enemy than the target is in sight."""
+    order, contact = order_of(bot), bot.threat
+    if order is None:
+        return False
+    if contact and contact.visible and contact.enemy == order.enemy:
+        order.eye = contact.eye
+    return not (contact and contact.visible and contact.enemy != order.enemy)
+
+
+@condition
+def has_cover_to_hold(bot: Bot) -> bool:
+    order = order_of(bot)
+    if order is None or not bot.side.options.cover:
+        return False
+    if sees_cover_only(bot):
+        if not order.searched:
+            release(bot)
+            order.searched = bot.distance_to(order.place) < _THERE or bot.under_fire
+        return order.searched and keep_or_find_cover(bot, bot.side.brain.cover.fight, order.eye)
+    if not order.searched and bot.side.afford("holders' searches", 1):
+        order.searched = True
+        result = bot.ask(holding_cover, CoverSearch.against(bot, order.eye))
+        if result.id is None or result.position is None:
+            release(bot)
+        elif result.id != bot.claim.spot:
+            claim(bot, result.id, result.position, order.eye, result.notes["weight"], holding_cover.name)
+    if bot.claim.spot == NO_SPOT and not bot.under_fire:
+        return False
+    return keep_or_find_cover(bot, bot.side.brain.cover.fight, order.eye)
+
+
+@action
+def bound_forward(bot: Bot) -> Status:
+    if using.is_in_cover(bot):
+        return FAILURE
+    if not using.run_to_cover(bot):
+        release(bot)
+        return FAILURE
+    if not bot.under_fire:  # a target that has not noticed it is worth stopping for
+        bot.mind.intent.on_the_run = False
+    if (order := order_of(bot)) and not order.peek:
+        bot.steering.wished_pace = stealthy_pace(bot, order.eye)
+    return RUNNING
+
+
+@action
+def hold(bot: Bot) -> Status:
+    order = order_of(bot)
+    if order is None or bot.claim.spot == NO_SPOT:
+        return FAILURE
+    _settle(bot, order)
+    using.hold_cover(bot, peek=order.peek)
+    if bot.claim.peeking and not bot.mind.intent.on_the_run:
+        _suppress(bot, order)
+    return RUNNING
+
+
+@action
+def hold_in_the_open(bot: Bot) -> Status:
+    order = order_of(bot)
+    if order is None or (bot.under_fire and bot.threat and bot.threat.visible):
+        return FAILURE
+    there = bot.distance_to(order.place) < _THERE
+    bot.walk_to(
+        order.place, 1.0 if order.peek else stealthy_pace(bot, order.eye), crouch=there and not order.peek
+    )
+    bot.watch(order.eye)
+    if there or bot.blocked or bot.arrived:
+        _settle(bot, order)
+        _suppress(bot, order)
+    return RUNNING
+
+
+def _settle(bot: Bot, order: Hold) -> None:
+    if not order.settled and (order.searched or not bot.side.options.cover):
+        order.settled_at = bot.now
+
+
+def _suppress(bot: Bot, order: Hold) -> None:
+    weapon, gun = bot.weapon, bot.gun
+    if (
+        order.suppress
+        and weapon.reserve > gun.reserve * _SPARE
+        and weapon.loaded > gun.magazine * _KEPT_LOADED
+    ):
+        bot.mind.intent.suppress = _where_it_may_appear(bot, order.eye)
+        if bot.mind.intent.suppress and bot.aim.burst_left:
+            bot.call_out("suppressing", "Suppressing", every=bot.settings.squad.suppress_for)
+
+
+def _where_it_may_appear(bot: Bot, eye: Vec3) -> Vec3 | None:
+    """Over its cover, or round one side; or else the cover itself, if that is close in front of it."""
+    physics, own = bot.level.physics, bot.eye
+    across, risen = yaw_towards(own, eye) + 90, raised(eye, bot.shape.height - bot.shape.crouch_height)
+    hit = physics.ray(own, eye, Layer.SHOTS)
+    if hit is None:
+        return eye
+    for point in (risen, *(stepped(eye, across, metres) for metres in _EDGES)):
+        if physics.ray(own, point, Layer.SHOTS) is None:
+            return point
+    return eye if math.dist(hit.point, eye) < _SPLASH else None
+
+
+be_a_holder = Sequence(
+    is_holding,
+    Selector(Sequence(has_cover_to_hold, Selector(bound_forward, hold)), hold_in_the_open),
+    name="holder",
+)

@@ -1,0 +1,115 @@
+"""The squad's side of holding: bounds, suppression, and the grenade that flushes a target out."""
+
+import math
+
+from defilade.components import NEVER
+from defilade.engine.arrays import Vec3
+from defilade.engine.behaviour import RUNNING, Status, action
+from defilade.systems.bot import Bot
+from defilade.systems.squad.orders import LOB, ORDER, Flank, Hold
+from defilade.systems.squad.planning import point_along
+from defilade.systems.squad.squad import Squad
+from defilade.systems.squad.state import Target
+
+_WORTH_A_BOUND = 4.0  # metres
+_PAUSE = 0.5  # seconds between a holder's arrival and its next bound
+_CLOSEST = 0.55  # of the holding range, for a holder that has found no line of fire further off
+_FLUSH_RETRY = 1.5  # seconds
+_FLUSH_INTERVAL = 6.0  # seconds after a blast
+_STALEST = 8.0  # seconds without news of a target, after which no grenade is spent on it
+_VAGUEST = 2.5  # metres of error
+
+
+@action
+def hold(squad: Squad) -> Status:
+    """Everyone who is not flanking. They wait for the flankers' posts, so as to leave those free."""
+    plan, target = squad.state.plan, squad.target
+    if plan is None or not plan.id or target is None:
+        return RUNNING
+    flankers = [order for _, order in squad.under(Flank) if not order.failed]
+    reserved = tuple(place for order in flankers for place in (order.post, order.staging))
+    for bot in squad.members:
+        order = bot.blackboard[ORDER]
+        if not isinstance(order, Hold | Flank) or (isinstance(order, Flank) and order.failed):
+            place = _first_place(squad, bot, target)
+            squad.order(bot, Hold(place, target.eye, reserved=reserved, exits=plan.exits))
+    holders = squad.under(Hold)
+    # Until the target has been found, a head above cover would only give the flank away.
+    lie_low = target.briefed and bool(flankers) and plan.go_at == NEVER
+    suppress = squad.may("suppressing") and squad.silence < squad.tuning.suppress_for
+    for _, order in holders:
+        order.eye, order.enemy, order.peek, order.suppress = target.eye, target.enemy, not lie_low, suppress
+    _bound(squad, holders, target)
+    return RUNNING
+
+
+def _bound(squad: Squad, holders: list[tuple[Bot, Hold]], target: Target) -> None:
+    """Send the rearmost forward, while at least as many stay to cover them."""
+    moving = sum(not order.settled for _, order in holders)
+    for bot, order in sorted(holders, key=lambda each: -each[0].distance_to(target.position)):
+        if order.final or not order.settled or _is_busy(bot):
+            continue
+        if squad.may("bounding") and (
+            moving >= max(1, len(holders) // 2) or squad.now - order.settled_at < _PAUSE
+        ):
+            continue
+        place = _next_place(squad, bot, target)
+        if place is None:
+            order.final = True
+            continue
+        order.place, order.searched, order.settled_at = place, False, NEVER
+        moving += 1
+        if len(holders) > 1:
+            bot.call_out("moving", "Moving up, cover me", every=squad.tuning.suppress_for)
+
+
+def _is_busy(bot: Bot) -> bool:
+    contact = bot.threat
+    fighting = contact is not None and contact.visible and bot.distance_to(contact.eye) < bot.gun.best_range
+    return fighting or bot.under_fire or bot.weapon.reloading or bot.blackboard[LOB] is not None
+
+
+def _first_place(squad: Squad, bot: Bot, target: Target) -> Vec3:
+    """Where it stands, if it is in the fight. If not, it first walks up to one bound short of its place."""
+    if bot.under_fire or (not target.briefed and bot.has_line(bot.eye, target.eye)):
+        return bot.position
+    path = squad.level.navmesh.path(bot.position, squad.ground(target.position))
+    safe = path.length - squad.tuning.hold_range - squad.tuning.bound
+    return point_along(path.points, safe) if 0 < safe < math.inf else bot.position
+
+
+def _next_place(squad: Squad, bot: Bot, target: Target) -> Vec3 | None:
+    """A bound along the way to the target, or None if the bot is close enough."""
+    tuning = squad.tuning
+    has_shot = bot.claim.has_shot or bot.has_line(bot.eye, target.eye)
+    if has_shot and bot.distance_to(target.position) < tuning.hold_range + _WORTH_A_BOUND:
+        return None
+    path = squad.level.navmesh.path(bot.position, squad.ground(target.position))
+    left = path.length - tuning.hold_range
+    if left < _WORTH_A_BOUND and not target.briefed:
+        left = path.length - tuning.hold_range * _CLOSEST
+    return point_along(path.points, min(left, tuning.bound)) if _WORTH_A_BOUND <= left < math.inf else None
+
+
+@action
+def flush(squad: Squad) -> Status:
+    state, target, grenades = squad.state, squad.target, squad.side.settings.grenades
+    for bot in squad.members:
+        if (attempt := bot.blackboard[LOB]) and attempt.throw:
+            state.blast_at = max(attempt.warned_at + grenades.warning, squad.now) + grenades.fuse
+            state.next_flush = state.blast_at + _FLUSH_INTERVAL
+    if target and squad.now >= state.next_flush and _is_dug_in(squad, target):
+        holders = squad.under(Hold)
+        throwers = [bot for bot, _ in holders if bot.weapon.grenades and not bot.weapon.reloading]
+        in_place = all(order.settled for _, order in holders)
+        if throwers and in_place and squad.side.afford("throws", 1):
+            squad.throw(squad.side.random.choice(throwers), squad.ground(target.position))
+            state.next_flush = squad.now + _FLUSH_RETRY
+    return RUNNING
+
+
+def _is_dug_in(squad: Squad, target: Target) -> bool:
+    plan = squad.state.plan
+    if not squad.may("flushing") or plan is None or plan.go_at != NEVER or target.error > _VAGUEST:
+        return False
+    return squad.silence < _STALEST and squad.now - target.since >= squad.tuning.flush_after

@@ -1,0 +1,94 @@
+"""Moving as one: towards a call, the position to take, the rest of the team, or just on patrol."""
+
+import math
+
+from defilade.engine.arrays import Vec3
+from defilade.engine.behaviour import FAILURE, RUNNING, Action, Status, condition
+from defilade.engine.vectors import between, stepped, yaw_towards
+from defilade.systems.brains.patrolling import beat_of, roaming_goal
+from defilade.systems.squad.belief import cross_off
+from defilade.systems.squad.forming import full_strength
+from defilade.systems.squad.orders import Move
+from defilade.systems.squad.squad import Squad
+from defilade.systems.squad.state import SQUAD
+
+_ABREAST = 1.8  # metres between two bots' goals
+_NEW_GOAL = 4.0  # metres that a goal must move before the squad turns to it
+_THERE = 3.0  # metres
+_WAITING_PACE = 0.35  # of the run speed, for a bot that has got ahead
+_QUIET = 12.0  # metres from a target within which feet are kept quiet
+
+
+def march(squad: Squad, goal: Vec3, pace: float, reason: str, watch: Vec3 | None = None) -> bool:
+    """Keep everyone walking to `goal` together. Returns False once they are there, or cannot get there."""
+    state, moves = squad.state, squad.under(Move)
+    if state.heading is None or len(moves) < len(squad.members) or math.dist(goal, state.heading) > _NEW_GOAL:
+        state.heading, ground = goal, squad.ground(goal)
+        across = yaw_towards(squad.centre, ground) + 90
+        for rank, bot in enumerate(squad.members):
+            beside = stepped(ground, across, _ABREAST * (rank - (len(squad.members) - 1) / 2))
+            place = between(ground, beside, squad.level.navmesh.raycast(ground, beside) * 0.9)
+            squad.order(bot, Move(place, pace, watch, reason))
+        return True
+    walking = [(bot, order) for bot, order in moves if bot.mind.destination == order.goal]
+    last = max((bot.steering.remaining for bot, _ in walking), default=0.0)
+    together = squad.may("keeping_together") and len(walking) == len(moves)
+    for bot, order in walking:
+        ahead = together and bot.steering.remaining < last - squad.tuning.straggle
+        order.pace, order.watch, order.reason = _WAITING_PACE if ahead else pace, watch, reason
+    return not any(bot.blocked or bot.distance_to(order.goal) < _THERE for bot, order in walking)
+
+
+def halt(squad: Squad) -> None:
+    squad.state.heading = None
+    squad.dismiss()
+
+
+@condition
+def is_in_contact(squad: Squad) -> bool:
+    return squad.silence < squad.side.settings.senses.memory and len(squad.members) > 1
+
+
+def run_close_in(squad: Squad) -> Status:
+    """Those who cannot see the target come up together, to where they can."""
+    target = squad.target
+    if target is None or not squad.may("searching"):
+        return FAILURE
+    fighting = any(bot.aim.engaged or bot.under_fire for bot in squad.members)
+    near = math.dist(squad.centre, target.position) < _QUIET
+    pace = squad.side.settings.patrol.search_pace if near and not fighting else 1.0
+    march(squad, target.position, pace, "answering the squad's call")
+    return RUNNING
+
+
+def run_advance(squad: Squad) -> Status:
+    state, target, leader = squad.state, squad.target, squad.members[0]
+    if target and target.briefed:
+        if not march(squad, target.position, 1.0, "making for the position"):
+            cross_off(squad)
+    elif not squad.may("patrolling") or beat_of(leader) or not squad.may("keeping_together"):
+        return FAILURE
+    elif friend := _friend_to_join(squad):
+        march(squad, friend, 1.0, "joining the others")
+    elif len(squad.members) < 2:
+        return FAILURE
+    elif not march(
+        squad, state.heading or roaming_goal(leader), squad.side.settings.patrol.pace, "on patrol"
+    ):
+        state.heading = None
+    return RUNNING
+
+
+def _friend_to_join(squad: Squad) -> Vec3 | None:
+    """For a squad at half strength or less."""
+    if 2 * len(squad.members) > full_strength(squad.side):
+        return None
+    leader = squad.members[0]
+    for mate in leader.teammates:
+        if mate.blackboard[SQUAD] not in (0, squad.state.id):
+            return mate.position if leader.distance_to(mate.position) > squad.tuning.join_range / 2 else None
+    return None
+
+
+close_in = Action(run_close_in, "close_in", on_stop=halt)
+advance = Action(run_advance, "advance", on_stop=halt)

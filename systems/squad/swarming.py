@@ -1,0 +1,95 @@
+"""Swarming: everyone leaves cover and rushes the target from several sides."""
+
+import math
+
+from defilade.components import NEVER, NOBODY
+from defilade.engine.arrays import Vec3
+from defilade.engine.behaviour import FAILURE, RUNNING, SUCCESS, Action, Status, condition
+from defilade.engine.vectors import stepped, turn, yaw_towards
+from defilade.systems.bot import Bot
+from defilade.systems.squad.belief import believed_harm, cross_off
+from defilade.systems.squad.orders import Rush
+from defilade.systems.squad.signals import SwarmStarted
+from defilade.systems.squad.squad import Squad
+
+_FRESH = 3.0  # seconds within which news of a wound, or the end of a flank, is acted on
+_FURTHEST = 2.0  # times the ring's radius, from which a rush can start
+_REST = 3.0  # seconds between two swarms
+_SPREAD = 55.0  # degrees between two bots' ways in
+_SIDE = 0.5  # of the ring's radius: where a bot turns in
+_LONGEST_WAY = 8.0  # metres that coming from another side may add
+_THERE = 2.0  # metres
+
+
+@condition
+def has_the_upper_hand(squad: Squad) -> bool:
+    state, target, count = squad.state, squad.target, len(squad.members)
+    if target is None or count < 2 or not squad.may("swarming"):
+        return False
+    if state.swarm_until != NEVER:
+        return state.swarmed in (target.enemy, NOBODY)
+    if squad.now < max(state.next_swarm, state.blast_at):
+        return False
+    enemies = len(squad.side.enemies_left) if target.briefed else max(state.enemies, 1)
+    outnumbered = count >= squad.tuning.outnumbered * enemies and squad.now - target.flanked_at < _FRESH
+    if not outnumbered:
+        may_be_alone = squad.silence < _FRESH and count >= 2 * enemies
+        if not (may_be_alone and believed_harm(squad, target) >= squad.tuning.badly_hurt):
+            return False
+    reach = _FURTHEST * squad.tuning.ring_radius
+    return sum(bot.distance_to(target.position) < reach for bot in squad.members) >= 2
+
+
+def run_swarm(squad: Squad) -> Status:
+    state, target = squad.state, squad.target
+    if target is None:
+        return FAILURE
+    goal = squad.ground(target.position)
+    if state.swarm_until == NEVER:
+        state.swarm_until = squad.now + squad.tuning.swarm_time
+        _set_off(squad, goal)
+    state.swarmed = target.enemy
+    for _, order in squad.under(Rush):
+        if math.dist(order.goal, goal) > _THERE:
+            order.goal = goal
+    if _has_found_nobody(squad, goal):
+        target.overrun = True
+        if target.briefed:
+            cross_off(squad)
+        return SUCCESS
+    return RUNNING if squad.now < state.swarm_until else SUCCESS
+
+
+def end_swarm(squad: Squad) -> None:
+    squad.state.swarm_until, squad.state.next_swarm = NEVER, squad.now + _REST
+    squad.dismiss()
+
+
+def _has_found_nobody(squad: Squad, goal: Vec3) -> bool:
+    return squad.silence > _FRESH / 2 and any(bot.distance_to(goal) < _THERE for bot in squad.members)
+
+
+def _set_off(squad: Squad, goal: Vec3) -> None:
+    front = yaw_towards(goal, squad.centre)
+    ranked = sorted((turn(front, yaw_towards(goal, bot.position)), bot.id, bot) for bot in squad.members)
+    bearings = [bearing for bearing, *_ in ranked]
+    for index in range(1, len(bearings)):
+        bearings[index] = max(bearings[index], bearings[index - 1] + _SPREAD)
+    shift = (sum(bearing for bearing, *_ in ranked) - sum(bearings)) / len(bearings)
+    for (_, _, bot), bearing in zip(ranked, bearings, strict=True):
+        squad.order(bot, Rush(goal, _way_in(squad, bot, goal, front + bearing + shift)))
+    caller = min(squad.members, key=lambda bot: bot.distance_to(goal))
+    caller.emit(SwarmStarted(caller.id))
+    caller.call_out("swarm", "Rush them")
+
+
+def _way_in(squad: Squad, bot: Bot, goal: Vec3, bearing: float) -> Vec3 | None:
+    navmesh, radius = squad.level.navmesh, _SIDE * squad.tuning.ring_radius
+    side = navmesh.nearest(stepped(goal, bearing, radius), radius / 2, 2.0)
+    if side is None or bot.distance_to(goal) < radius:
+        return None
+    there, onward, direct = navmesh.paths([bot.position, side, bot.position], [side, goal, goal]).length
+    return side if there + onward < direct + _LONGEST_WAY else None
+
+
+swarm = Action(run_swarm, "swarm", on_stop=end_swarm)
