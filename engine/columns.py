@@ -28,6 +28,8 @@ class Column(property, Generic[T]):
     def __init__(self, default: T, dtype: DTypeLike | None = None) -> None:
         self.default = default
         self.blank = np.array([default], dtype)
+        if self.blank.dtype.kind in "OSU":
+            raise TypeError(f"A column holds numbers or flags, not {default!r}. Use a dataclass for that.")
         if self.blank.dtype.kind == "i":
             self.blank = self.blank.astype(np.int64)
         self.name = ""
@@ -98,12 +100,14 @@ class ColumnComponent:
         cls.columns = dict(cls.columns)
         for name, column in vars(cls).items():
             if isinstance(column, Column):
-                column.attach(name, len(cls.columns))
                 cls.columns[name] = column
+                column.attach(name, list(cls.columns).index(name))
 
     def __init__(self, *ordered: Any, **values: Any) -> None:
         self._cells: list[Any] = [column.cells(column.blank.copy()) for column in self.columns.values()]
         self._row = 0
+        if len(ordered) > len(self.columns):
+            raise TypeError(f"{type(self).__name__} has {len(self.columns)} fields, not {len(ordered)}.")
         for name, value in (dict(zip(self.columns, ordered, strict=False)) | values).items():
             if name not in self.columns:
                 raise TypeError(f'{type(self).__name__} has no "{name}".{suggestion(name, self.columns)}')
@@ -117,13 +121,17 @@ class ColumnComponent:
         for name in names:
             setattr(self, name, self.columns[name].default)
 
+    def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
+        """A copy is a component of its own, not a second view of the row."""
+        return type(self), tuple(self.values().values())
+
     def __repr__(self) -> str:
         shown = (name for name, column in self.columns.items() if not isinstance(column, ArrayColumn))
         return f"{type(self).__name__}({', '.join(f'{name}={getattr(self, name)!r}' for name in shown)})"
 
 
 class Table:
-    """One row for each entity that has all of `kinds`, in the order in which they joined."""
+    """One row for each entity that has all of `kinds`, in order of id."""
 
     def __init__(self, kinds: Sequence[type[ColumnComponent]]) -> None:
         self.kinds = tuple(kinds)
@@ -145,7 +153,10 @@ class Table:
     def put(self, entity: int, components: Iterable[ColumnComponent]) -> None:
         """Move the components' values into the entity's row, and make them views of it."""
         if entity not in self.row_of:
-            self._append(entity)
+            if len(self) and entity < self.ids[-1]:
+                self._insert(entity)
+            else:
+                self._append(entity)
         row = self.row_of[entity]
         for component in components:
             kind = type(component)
@@ -164,11 +175,7 @@ class Table:
             _detach(component)
         self._storage = {column: np.delete(array, row, axis=0) for column, array in self._storage.items()}
         self.ids = np.delete(self.ids, row)
-        self.row_of = {entity: row for row, entity in enumerate(self.ids.tolist())}
-        for row, views in enumerate(self._views):
-            for component in views.values():
-                component._row = row
-        self._publish()
+        self._renumber()
 
     def clear(self) -> None:
         # Components that are still held elsewhere keep the old arrays.
@@ -184,6 +191,24 @@ class Table:
         for column, array in self._storage.items():
             if len(array) <= row:
                 self._storage[column] = np.concatenate([array, np.repeat(column.blank, row + 1, axis=0)])
+        self._publish()
+
+    def _insert(self, entity: int) -> None:
+        """Rows must not depend on history, or a restored world would have them in another order."""
+        row = int(self.ids.searchsorted(entity))
+        self._views.insert(row, {})
+        self.ids = np.insert(self.ids, row, entity)
+        self._storage = {
+            column: np.concatenate([array[:row], column.blank, array[row:]])
+            for column, array in self._storage.items()
+        }
+        self._renumber()
+
+    def _renumber(self) -> None:
+        self.row_of = {entity: row for row, entity in enumerate(self.ids.tolist())}
+        for row, views in enumerate(self._views):
+            for component in views.values():
+                component._row = row
         self._publish()
 
     def _publish(self) -> None:

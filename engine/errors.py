@@ -34,5 +34,6 @@ class Problem:
 
 def suggestion(word: str, known: Iterable[str], cutoff: float = 0.6) -> str:
     """Return ' Did you mean "x"?' for the nearest known word, or nothing if none is near."""
-    nearest = get_close_matches(word, list(known), n=1, cutoff=cutoff)
-    return f' Did you mean "{nearest[0]}"?' if nearest else ""
+    spelt = {name.casefold(): name for name in known}
+    nearest = get_close_matches(word.casefold(), list(spelt), n=1, cutoff=cutoff)
+    return f' Did you mean "{spelt[nearest[0]]}"?' if nearest else ""

@@ -7,7 +7,10 @@ from defilade.engine.errors import InputError, suggestion
 
 class InputMap:
     def __init__(self, bindings: Mapping[str, Iterable[str]] | None = None) -> None:
-        self.bindings = {action: tuple(keys) for action, keys in (bindings or {}).items()}
+        self.bindings = {
+            action: (keys,) if isinstance(keys, str) else tuple(keys)
+            for action, keys in (bindings or {}).items()
+        }
         self._held: set[str] = set()
         self._struck: set[str] = set()
 

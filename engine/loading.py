@@ -4,11 +4,14 @@ import importlib
 import importlib.util
 import sys
 import traceback
+from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from defilade.engine.errors import InputError, suggestion
+
+_files: dict[str, Path] = {}  # by module name; kept when a reload fails, so that it can still be watched
 
 
 def load_object(reference: str, default_name: str = "") -> Any:
@@ -18,15 +21,15 @@ def load_object(reference: str, default_name: str = "") -> Any:
     except InputError:
         raise
     except Exception as error:
-        if isinstance(error, ModuleNotFoundError) and where.startswith(str(error.name)):
+        if isinstance(error, ModuleNotFoundError) and f"{where}.".startswith(f"{error.name}."):
             raise InputError(
                 f'"{reference}": there is no module "{where}". Put it in this folder, or give its path.'
             ) from error
-        place = error if isinstance(error, SyntaxError) else traceback.extract_tb(error.__traceback__)[-1]
         raise InputError(
-            f'"{reference}" failed to load: {type(error).__name__}: {error}. '
-            f"Mend {place.filename}, line {place.lineno}."
+            f'"{reference}" failed to load: {type(error).__name__}: {error}. Mend {_place(error, where)}.'
         ) from error
+    if file := getattr(module, "__file__", None):
+        _files[_module_name(where)] = Path(file)
     if not hasattr(module, name):
         raise InputError(f'"{reference}": {where} has no "{name}".{suggestion(name, dir(module))}')
     return getattr(module, name)
@@ -34,23 +37,35 @@ def load_object(reference: str, default_name: str = "") -> Any:
 
 def source_file(reference: str) -> Path | None:
     """The file behind a reference that has been loaded."""
-    file = getattr(sys.modules.get(_module_name(_split(reference, "any")[0])), "__file__", None)
-    return Path(file) if file else None
+    name = _module_name(_split(reference, "any")[0])
+    file = getattr(sys.modules.get(name), "__file__", None)
+    return Path(file) if file else _files.get(name)
 
 
 def forget(reference: str) -> None:
     """Make the next `load_object` read the file again."""
     if file := source_file(reference):
         # Bytecode is dated to the second, so a quick second save would go unseen.
-        Path(importlib.util.cache_from_source(str(file))).unlink(missing_ok=True)
-        del sys.modules[_module_name(_split(reference, "any")[0])]
+        with suppress(OSError):
+            Path(importlib.util.cache_from_source(str(file))).unlink()
+        sys.modules.pop(_module_name(_split(reference, "any")[0]), None)
+
+
+def _place(error: Exception, where: str) -> str:
+    """The last line that ran in the user's own file, though the error may come from a library."""
+    if isinstance(error, SyntaxError) and error.filename:
+        return f"{error.filename}, line {error.lineno}"
+    frames = traceback.extract_tb(error.__traceback__)
+    first = next((frame.filename for frame in frames if frame.name == "<module>"), None)
+    lines = [frame.lineno for frame in frames if frame.filename == first]
+    return f"{first}, line {lines[-1]}" if lines else where
 
 
 def _split(reference: str, default_name: str) -> tuple[str, str]:
     where, colon, name = reference.rpartition(":")
     if not colon or not name.isidentifier():
         where, name = reference, default_name
-    if not where or not name:
+    if not (name and (where.endswith(".py") or all(where.split(".")))):
         raise InputError(f'"{reference}" names nothing to load. Write it as module:name or file.py:name.')
     return where, name
 
@@ -59,17 +74,24 @@ def _module_name(where: str) -> str:
     if not where.endswith(".py"):
         return where
     path = Path(where).resolve()
-    loaded = sys.modules.get(path.stem)
     # The plain name lets `import file` and a saved match find the same classes, unless it is taken.
-    if loaded is None or Path(getattr(loaded, "__file__", None) or "").resolve() == path:
-        return path.stem
-    return f"{path.stem}@{path.parent.as_posix().replace(':', '')}"
+    return path.stem if _is_free(path) else f"{path.stem}@{path.parent.as_posix().replace(':', '')}"
+
+
+def _is_free(path: Path) -> bool:
+    """A user's statistics.py must not stand in for Python's, even if that is not imported yet."""
+    if loaded := sys.modules.get(path.stem):
+        return Path(getattr(loaded, "__file__", None) or "").resolve() == path
+    other = importlib.util.find_spec(path.stem) if path.stem.isidentifier() else None
+    return other is None or other.origin is None or Path(other.origin).resolve() == path
 
 
 def _module(where: str) -> ModuleType:
     name = _module_name(where)
     if name in sys.modules:
         return sys.modules[name]
+    if where.endswith(".py") and not Path(where).is_file():
+        raise InputError(f"{where}: there is no such file. Check the path.")
     folder = str(Path(where).resolve().parent if where.endswith(".py") else Path.cwd())
     if folder not in sys.path:
         sys.path.append(folder)
@@ -77,8 +99,7 @@ def _module(where: str) -> ModuleType:
     if not where.endswith(".py"):
         return importlib.import_module(where)
     spec = importlib.util.spec_from_file_location(name, Path(where).resolve())
-    if spec is None or spec.loader is None or not Path(where).is_file():
-        raise InputError(f"{where}: there is no such file. Check the path.")
+    assert spec and spec.loader
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     try:
         spec.loader.exec_module(module)

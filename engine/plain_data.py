@@ -6,8 +6,8 @@ import enum
 import math
 import sys
 import weakref
-from collections import deque
-from functools import cache
+from collections import Counter, OrderedDict, defaultdict, deque
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -16,13 +16,16 @@ from defilade.engine.columns import ColumnComponent
 from defilade.engine.errors import InputError
 
 _COLLECTIONS: dict[str, Any] = {"tuple": tuple, "set": set, "frozenset": frozenset}
+_MAPPINGS: dict[str, Any] = {"dict": dict, "Counter": Counter, "OrderedDict": OrderedDict}
+_FACTORIES: dict[str, Any] = {kind.__name__: kind for kind in (bool, int, float, str, list, set, dict)}
+_SIMPLE = frozenset((type(None), bool, int, str))
 # Classes defined inside a function cannot be found by name, so those that were saved are remembered.
 _saved_classes: weakref.WeakValueDictionary[str, type] = weakref.WeakValueDictionary()
 
 
 def to_plain(value: Any) -> Any:
     kind = type(value)
-    if value is None or kind in (bool, int, str):
+    if kind in _SIMPLE:
         return value
     if kind is float:
         return value if math.isfinite(value) else {"$": "float", "of": repr(value)}
@@ -30,15 +33,17 @@ def to_plain(value: Any) -> Any:
         return [to_plain(item) for item in value]
     if kind is tuple:
         return {"$": "tuple", "of": [to_plain(item) for item in value]}
-    if kind is dict:
-        return {"$": "dict", "of": [[to_plain(key), to_plain(item)] for key, item in value.items()]}
+    if kind in (dict, Counter, OrderedDict):
+        return {"$": kind.__name__, "of": [[to_plain(key), to_plain(item)] for key, item in value.items()]}
+    if kind is defaultdict and value.default_factory in _FACTORIES.values():
+        return {"$": "defaultdict", "of": to_plain(dict(value)), "factory": value.default_factory.__name__}
     if kind in (set, frozenset):
         return {"$": kind.__name__, "of": sorted(map(to_plain, value), key=repr)}
     if kind is deque:
         return {"$": "deque", "of": [to_plain(item) for item in value], "maxlen": value.maxlen}
     if kind in (bytes, bytearray):
         return {"$": kind.__name__, "of": base64.b64encode(value).decode()}
-    if isinstance(value, np.ndarray | np.void):
+    if isinstance(value, (np.ndarray, np.void)):
         return _array_to_plain(np.asarray(value))
     if isinstance(value, np.generic):
         return to_plain(value.item())
@@ -53,11 +58,13 @@ def from_plain(data: Any) -> Any:
     tag, content = data["$"], data["of"]
     if tag in _COLLECTIONS:
         return _COLLECTIONS[tag](map(from_plain, content))
+    if tag in _MAPPINGS:
+        return _MAPPINGS[tag]({from_plain(key): from_plain(item) for key, item in content})
     match tag:
         case "float":
             return float(content)
-        case "dict":
-            return {from_plain(key): from_plain(item) for key, item in content}
+        case "defaultdict":
+            return defaultdict(_FACTORIES[data["factory"]], from_plain(content))
         case "deque":
             return deque(map(from_plain, content), data["maxlen"])
         case "bytes":
@@ -67,7 +74,7 @@ def from_plain(data: Any) -> Any:
         case "array":
             flat = np.frombuffer(base64.b64decode(content), _dtype(data["dtype"]))
             return flat.reshape(data["shape"]).copy()
-    return _object_from_plain(_class_named(tag), content)
+    return _object_from_plain(_class_named(tag), content, data.get("also"))
 
 
 def fields_of(component: Any) -> dict[str, Any]:
@@ -94,6 +101,7 @@ def _dtype(described: Any) -> Any:
     return np.lib.format.descr_to_dtype(from_plain(described))
 
 
+@cache
 def _is_saveable(kind: type) -> bool:
     named_tuple = issubclass(kind, tuple) and hasattr(kind, "_fields")
     return named_tuple or dataclasses.is_dataclass(kind) or issubclass(kind, ColumnComponent | enum.Enum)
@@ -107,11 +115,36 @@ def _object_to_plain(value: Any) -> dict[str, Any]:
             "numbers, text, arrays and the built-in collections."
         )
     name = f"{kind.__module__}:{kind.__qualname__}"
-    _saved_classes[name] = kind
+    if _saved_classes.get(name) is not kind:
+        _saved_classes[name] = kind
     if isinstance(value, enum.Enum):
         return {"$": name, "of": to_plain(value.value)}
     fields = value._asdict() if isinstance(value, tuple) else fields_of(value)  # type: ignore[attr-defined]
-    return {"$": name, "of": {field: to_plain(item) for field, item in fields.items()}}
+    plain = {"$": name, "of": _fields_to_plain(kind, fields)}
+    if others := _other_attributes(value, fields):
+        plain["also"] = _fields_to_plain(kind, others)
+    return plain
+
+
+def _fields_to_plain(kind: type, fields: dict[str, Any]) -> dict[str, Any]:
+    plain = {}
+    try:
+        for name, item in fields.items():
+            plain[name] = item if type(item) in _SIMPLE else to_plain(item)
+    except InputError as error:
+        raise InputError(f"{kind.__name__}.{name}: {error}") from None
+    return plain
+
+
+def _other_attributes(value: Any, fields: dict[str, Any]) -> dict[str, Any]:
+    """What a dataclass with no slots has been given beside its fields, as by `__post_init__`."""
+    return {
+        name: item
+        for name, item in getattr(value, "__dict__", {}).items()
+        if name not in fields
+        and not name.startswith("__")
+        and not isinstance(getattr(type(value), name, None), cached_property)
+    }
 
 
 def _class_named(name: str) -> Any:
@@ -125,13 +158,22 @@ def _class_named(name: str) -> Any:
     return found
 
 
-def _object_from_plain(kind: Any, content: Any) -> Any:
+def _object_from_plain(kind: Any, content: Any, others: dict[str, Any] | None) -> Any:
     if issubclass(kind, enum.Enum):
         return kind(from_plain(content))
     fields = {name: from_plain(item) for name, item in content.items()}
-    if not dataclasses.is_dataclass(kind):
-        return kind(**fields)
-    value = object.__new__(kind)  # type: ignore[arg-type]
+    if dataclasses.is_dataclass(kind):
+        value = _dataclass_from(kind, fields)
+    else:
+        known = kind.columns if issubclass(kind, ColumnComponent) else kind._fields
+        value = kind(**{name: item for name, item in fields.items() if name in known})
+    if others:
+        getattr(value, "__dict__", {}).update({name: from_plain(item) for name, item in others.items()})
+    return value
+
+
+def _dataclass_from(kind: Any, fields: dict[str, Any]) -> Any:
+    value = object.__new__(kind)
     for field in dataclasses.fields(kind):
         # A field added since the save takes its default.
         if field.name in fields:
@@ -139,6 +181,6 @@ def _object_from_plain(kind: Any, content: Any) -> Any:
         elif field.default_factory is not dataclasses.MISSING:
             item = field.default_factory()
         elif (item := field.default) is dataclasses.MISSING:
-            raise KeyError(field.name)
+            raise InputError(f'The saved {kind.__name__} has no "{field.name}". Give that field a default.')
         object.__setattr__(value, field.name, item)
     return value

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import dataclasses
+import copy
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, is_dataclass
 from typing import Any, TypeVar
 
 import numpy as np
 
 from defilade.engine.arrays import Floats, Vec3
+from defilade.engine.columns import ColumnComponent
 from defilade.engine.errors import InputError, suggestion
 from defilade.engine.packed_scene import PackedNode, PackedScene
-from defilade.engine.plain_data import fields_of
-from defilade.engine.settings import with_values
+from defilade.engine.settings import settable_fields, with_values
 from defilade.engine.transform import Transform, matrix_of, transform_of
 from defilade.engine.vectors import as_vec3
 from defilade.engine.world import World
@@ -112,8 +112,7 @@ class Node:
 
     def queue_free(self) -> None:
         """Free this node and all below it at the end of the tick."""
-        for node in self.walk():
-            self.tree.world.queue_free(node.entity)
+        self.tree.world.queue_free(self.entity)
 
     def _lineage(self) -> list[Node]:
         nodes = [self]
@@ -128,9 +127,13 @@ class SceneTree:
         self._kinds: dict[str, type] = {}
         self._indexed: object = None
         self._children: dict[int, list[int]] = {}
+        world.free_together(lambda entity: [child.entity for child in self.children_of(entity)])
 
     def register(self, *kinds: type) -> None:
         """Let packed scenes, and so a level's custom properties, set fields of these components."""
+        for kind in kinds:
+            if not (is_dataclass(kind) or issubclass(kind, ColumnComponent)):
+                raise TypeError(f"{kind.__name__} cannot be a component of a scene. Make it a @dataclass.")
         self._kinds |= {kind.__name__.casefold(): kind for kind in kinds}
 
     def knows(self, component: str) -> bool:
@@ -195,9 +198,9 @@ class SceneTree:
         for node in top.walk():
             index[node.entity] = len(index)
             components = {
-                type(component).__name__: fields_of(component)
+                type(component).__name__: copy.deepcopy(settable_fields(component))
                 for component in self.world.components(node.entity)
-                if self.knows(type(component).__name__)
+                if self.knows(type(component).__name__) and not isinstance(component, Transform)
             }
             above = index.get(parent.entity, -1) if (parent := node.parent) else -1
             matrix = matrix_of(node.get(Transform))
@@ -207,7 +210,4 @@ class SceneTree:
     def _components(self, packed: PackedNode, path: str) -> Iterable[Any]:
         for name, values in packed.components.items():
             if kind := self._kinds.get(name.casefold()):
-                if not dataclasses.is_dataclass(kind):
-                    yield kind(**values)
-                    continue
                 yield with_values(kind, values, source=f'"{path}"', prefix=f"{kind.__name__}.")

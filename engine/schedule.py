@@ -54,4 +54,7 @@ class Schedule(Generic[Context]):
 
     def timings(self) -> dict[str, float]:
         """Wall-clock seconds spent in each system so far."""
-        return {system.name: system.total_seconds for system in self.systems}
+        totals: dict[str, float] = {}
+        for system in self.systems:
+            totals[system.name] = totals.get(system.name, 0.0) + system.total_seconds
+        return totals

@@ -1,49 +1,31 @@
 """Fills typed dataclasses from TOML, `KEY=VALUE` pairs and custom properties, as people write them."""
 
-import codecs
+import copy
 import dataclasses
 import enum
 import math
 import re
-import tomllib
 import types
 import typing
+import unicodedata
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cache
-from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
+from defilade.engine.columns import ColumnComponent
 from defilade.engine.errors import InputError, suggestion
 from defilade.engine.limits import Limits
+from defilade.engine.toml_text import read_toml
+
+__all__ = ["flattened", "named", "read_toml", "settable_fields", "with_values"]
 
 D = TypeVar("D")
 
 _FLAGS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
 _GROUPED_OR_DECIMAL = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
-_BARE_VALUE = re.compile(r"(?im)^([^=#\n]+=[ \t]*)([+-]?\d+,\d+|[a-z][\w.:-]*)([ \t]*(?:#.*)?)$")
-
-
-def read_toml(path: Path) -> dict[str, Any]:
-    """Read TOML in any usual encoding, forgiving `True`, `0,4` and unquoted words."""
-    try:
-        raw = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from error
-    try:
-        text = raw.decode("utf-16" if raw[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = raw.decode("cp1252", errors="replace")
-    text = re.sub(r"\r\n?", "\n", text)
-    try:
-        return tomllib.loads(text)
-    except tomllib.TOMLDecodeError:
-        text = _BARE_VALUE.sub(r'\1"\2"\3', text)
-    try:
-        return tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(
-            f"{path}: is not valid TOML: {error}. Write each line as key = value, with straight quotes."
-        ) from error
+_UNSET = ("", "none", "null", "unset")
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f]")
 
 
 def with_values(base: D | type[D], values: Mapping[str, Any], source: str = "", prefix: str = "") -> D:
@@ -68,14 +50,43 @@ def flattened(settings: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
             yield f"{prefix}{name}", value
 
 
+def settable_fields(component: Any) -> dict[str, Any]:
+    """The values that `with_values` would take to make this dataclass or column component again."""
+    return {name: getattr(component, name) for name in _hints(type(component))}  # type: ignore[arg-type]
+
+
+def _folded(name: object) -> str:
+    """The same for any letter case, and either way of encoding an accent."""
+    return unicodedata.normalize("NFC", str(name).strip()).casefold()
+
+
 def _fields(settings: Any) -> dict[str, Any]:
     return {field.name: getattr(settings, field.name) for field in dataclasses.fields(settings)}
 
 
 @cache
 def _hints(kind: type) -> dict[str, Any]:
-    hints = typing.get_type_hints(kind, include_extras=True)
-    return {field.name: hints[field.name] for field in dataclasses.fields(kind) if field.init}
+    if issubclass(kind, ColumnComponent):
+        return {name: _hint_of(column.default) for name, column in kind.columns.items()}
+    fields = [field for field in dataclasses.fields(kind) if field.init]
+    try:
+        hints = typing.get_type_hints(kind, include_extras=True)
+    except NameError:  # an annotation names something that was imported only for type checking
+        hints = {field.name: _hint_of(field.default) for field in fields}
+    return {field.name: hints[field.name] for field in fields}
+
+
+def _hint_of(default: object) -> Any:
+    if isinstance(default, tuple) and default and all(type(item) in (int, float) for item in default):
+        return types.GenericAlias(tuple, (float,) * len(default))
+    return type(default) if type(default) in (bool, int, float, str) else Any
+
+
+def _default(kind: type, name: str) -> Any:
+    field = getattr(kind, "__dataclass_fields__", {}).get(name)
+    if field and field.default_factory is not dataclasses.MISSING:
+        return field.default_factory()
+    return None if field is None or field.default is dataclasses.MISSING else field.default
 
 
 def _nested(values: Mapping[str, Any]) -> dict[str, Any]:
@@ -92,13 +103,13 @@ def _nested(values: Mapping[str, Any]) -> dict[str, Any]:
 def _fill(base: Any, values: Mapping[str, Any], prefix: str, top: Any) -> Any:
     fresh = isinstance(base, type)
     hints = _hints(base if fresh else type(base))
-    names = {name.casefold(): name for name in hints}
+    names = {_folded(name): name for name in hints}
     changes: dict[str, Any] = {}
     for key, value in values.items():
-        name = names.get(key.casefold().replace("-", "_").replace(" ", "_"))
+        name = names.get(_folded(key).replace("-", "_").replace(" ", "_"))
         if name is None:
             raise _unknown(prefix + key, value, [prefix + name for name in hints], top)
-        current = changes.get(name, None if fresh else getattr(base, name))
+        current = changes.get(name, _default(base, name) if fresh else getattr(base, name))
         changes[name] = _convert(value, hints[name], prefix + name, current, top)
     try:
         return base(**changes) if fresh else dataclasses.replace(base, **changes)
@@ -121,7 +132,7 @@ def _convert(value: Any, hint: Any, key: str, current: Any, top: Any) -> Any:
     if origin is Annotated:
         return _within(_convert(value, arguments[0], key, current, top), arguments[1], key)
     if origin in (types.UnionType, typing.Union):
-        return None if value is None else _convert(value, arguments[0], key, current, top)
+        return _either(value, arguments, key, current, top)
     if origin is Literal:
         return _one_of(value, {str(option): option for option in arguments}, key)
     if isinstance(hint, type) and issubclass(hint, enum.Enum):
@@ -133,7 +144,7 @@ def _convert(value: Any, hint: Any, key: str, current: Any, top: Any) -> Any:
     if origin in (dict, Mapping):
         merged = dict(current or {})
         for name, item in _table(value, key).items():
-            name = next((known for known in merged if known.casefold() == name.casefold()), name)
+            name = next((known for known in merged if _folded(known) == _folded(name)), name)
             merged[name] = _convert(item, arguments[1], f"{key}.{name}", merged.get(name), top)
         return merged
     if origin in (tuple, list, set, frozenset):
@@ -142,9 +153,31 @@ def _convert(value: Any, hint: Any, key: str, current: Any, top: Any) -> Any:
         return _one_of(int(value) if value in (0, 1) else value, _FLAGS, key, "true or false")
     if hint in (int, float):
         return _number(value, hint, key)
-    if hint is str and isinstance(value, Mapping | list):
+    # Copied, or every match on a level would share the list that the level gave.
+    return _text(value, key) if hint is str else copy.deepcopy(value)
+
+
+def _either(value: Any, options: tuple[Any, ...], key: str, current: Any, top: Any) -> Any:
+    if type(value) in options:
+        return _convert(value, type(value), key, current, top)
+    if types.NoneType in options and isinstance(value, str) and _folded(value) in _UNSET:
+        return None
+    *others, last = (option for option in options if option is not types.NoneType)
+    for option in others:
+        with suppress(InputError):
+            return _convert(value, option, key, current, top)
+    return _convert(value, last, key, current, top)
+
+
+def _text(value: Any, key: str) -> str:
+    if value is None or isinstance(value, Mapping | list):
         raise InputError(f'"{key}" must be text, not {value!r}.')
-    return str(value) if hint is str else value
+    if _CONTROL.search(str(value)):
+        raise InputError(
+            f'"{key}" is {value!r}, which has a control character. '
+            "Put a path that has backslashes in 'single quotes'."
+        )
+    return str(value)
 
 
 def _table(value: Any, key: str) -> dict[str, Any]:
@@ -155,7 +188,8 @@ def _table(value: Any, key: str) -> dict[str, Any]:
 
 def _collection(value: Any, origin: Any, arguments: tuple[Any, ...], key: str, top: Any) -> Any:
     if isinstance(value, str):
-        items: list[Any] = [item.strip(" \"'") for item in value.strip("[]() ").split(",") if item.strip()]
+        parts = value.strip("[]() ").split(";" if ";" in value else ",")  # "0,4; 0,9" has decimal commas
+        items: list[Any] = [item.strip(" \"'") for item in parts if item.strip()]
     else:
         items = list(value) if isinstance(value, list | tuple | set | frozenset) else [value]
     fixed = origin is tuple and ... not in arguments
@@ -169,7 +203,7 @@ def _collection(value: Any, origin: Any, arguments: tuple[Any, ...], key: str, t
 
 def _one_of(value: Any, options: Mapping[str, Any], key: str, described: str = "") -> Any:
     for name, option in options.items():
-        if name.casefold() == str(value).strip().casefold():
+        if _folded(name) == _folded(value):
             return option
     hint = "" if described else suggestion(str(value), options)
     raise InputError(
@@ -190,7 +224,7 @@ def _number(value: Any, kind: type, key: str) -> Any:
         number = math.nan
     if not math.isfinite(number) or (kind is int and not number.is_integer()):
         raise InputError(f'"{key}" cannot be "{value}". Use a {"whole " * (kind is int)}number.')
-    return int(text) if kind is int and text.isdecimal() else kind(number)
+    return int(text) if kind is int and text.lstrip("+-").isdecimal() else kind(number)
 
 
 def _within(number: Any, limits: object, key: str) -> Any:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import threading
 import weakref
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar, overload
 
 import esper
@@ -22,7 +23,10 @@ C = TypeVar("C")
 
 
 class _Context:
-    """esper keeps one current world in its globals; this makes ours current for a block."""
+    """esper keeps one current world in its globals; this makes ours current for a block.
+
+    The one before is then put back, for programs that use esper themselves.
+    """
 
     _lock = threading.RLock()
     _numbers = itertools.count()
@@ -30,6 +34,7 @@ class _Context:
 
     def __init__(self) -> None:
         self._name = f"defilade-{next(self._numbers)}"
+        self._before = ""
         with self:
             while self._abandoned:
                 esper.delete_world(self._abandoned.pop())
@@ -38,11 +43,17 @@ class _Context:
 
     def __enter__(self) -> None:
         self._lock.acquire()
-        if esper.current_world != self._name:
-            esper.switch_world(self._name)
+        self._before = esper.current_world
+        esper.switch_world(self._name)
 
     def __exit__(self, *_: object) -> None:
+        esper.switch_world(self._before)
         self._lock.release()
+
+
+def _check_instance(component: object) -> None:
+    if isinstance(component, type):
+        raise TypeError(f"{component.__name__} is a class. Pass a component: {component.__name__}(...).")
 
 
 class World:
@@ -65,6 +76,8 @@ class World:
         self._services: dict[type, Any] = {}
         self._streams: dict[str, Stream] = {}
         self._queries: dict[tuple[type, ...], list[Any]] = {}
+        self._by_entity: dict[type, dict[int, Any]] = {}  # for each class that has been asked for
+        self._dependants: Callable[[int], Iterable[int]] = lambda _: ()
 
     def step(self) -> None:
         """Run one tick, deliver its signals, then free what was queued."""
@@ -72,10 +85,12 @@ class World:
         self.time = self.tick / self.tick_rate
         self.schedule.run(self)
         self.signals.deliver()
-        while self._doomed:
-            self._free(self._doomed.pop())
+        if self._doomed:
+            self._free_the_doomed()
 
     def spawn(self, *components: object) -> int:
+        for component in components:
+            _check_instance(component)
         with self._esper:
             entity = self._last_entity = esper.create_entity(*components)
         self._changed(entity, [type(component) for component in components])
@@ -84,6 +99,10 @@ class World:
     def queue_free(self, entity: int) -> None:
         """Free the entity at the end of the tick. Asking twice is harmless."""
         self._doomed.append(entity)
+
+    def free_together(self, dependants: Callable[[int], Iterable[int]]) -> None:
+        """Whenever an entity is freed, free those that `dependants` gives for it too."""
+        self._dependants = dependants
 
     def exists(self, entity: int) -> bool:
         with self._esper:
@@ -96,6 +115,7 @@ class World:
     def add(self, entity: int, component: object) -> None:
         """Attach a component, in place of any other of its class."""
         self._require(entity)
+        _check_instance(component)
         with self._esper:
             esper.add_component(entity, component)
         self._changed(entity, [type(component)])
@@ -114,8 +134,12 @@ class World:
         return component
 
     def try_get(self, entity: int, kind: type[A]) -> A | None:
-        with self._esper:
-            return esper.try_component(entity, kind)
+        # An index of our own costs less than switching esper's world.
+        held = self._by_entity.get(kind)
+        if held is None:
+            with self._esper:
+                held = self._by_entity[kind] = dict(esper.get_component(kind))
+        return held.get(entity)
 
     def has(self, entity: int, kind: type) -> bool:
         return self.try_get(entity, kind) is not None
@@ -153,8 +177,7 @@ class World:
                 raise InputError(f"{shared[0]} is in another table already. Read it from that one.")
         table = Table(kinds)
         self._tables.append(table)
-        for entity, *components in self.query(*kinds):
-            table.put(entity, components)
+        self._fill(table)
         return table
 
     def resource(self, kind: type[A]) -> A:
@@ -171,6 +194,8 @@ class World:
         self._services[type(service)] = service
 
     def service(self, kind: type[A]) -> A:
+        if kind not in self._services:
+            raise KeyError(f"This world has no {kind.__name__}. Give it one with provide().")
         return self._services[kind]  # type: ignore[no-any-return]
 
     def random(self, name: str) -> Stream:
@@ -183,42 +208,66 @@ class World:
 
     def save(self) -> dict[str, Any]:
         """All of the world's state between two ticks, as data that JSON can hold."""
-        return {
-            "seed": self.seed,
-            "tick": self.tick,
-            "last_entity": self._last_entity,
-            "entities": [[entity, to_plain(list(self.components(entity)))] for entity in self.entities()],
-            "doomed": list(self._doomed),
-            "resources": to_plain(list(self._resources.values())),
-            "streams": {name: stream.state for name, stream in self._streams.items()},
-            "signals": to_plain(self.signals.pending),
-        }
+        with self._esper:
+            held = [(entity, esper.components_for_entity(entity)) for entity in sorted(esper.get_entities())]
+        try:
+            return {
+                "seed": self.seed,
+                "tick": self.tick,
+                "last_entity": self._last_entity,
+                "entities": [[entity, to_plain(list(components))] for entity, components in held],
+                "doomed": list(self._doomed),
+                "resources": to_plain(list(self._resources.values())),
+                "streams": {name: stream.state for name, stream in self._streams.items()},
+                "signals": to_plain(self.signals.pending),
+            }
+        except RecursionError:
+            raise InputError(
+                "A component holds something that holds it in turn, and so cannot be saved. "
+                "Refer to other entities by their ids."
+            ) from None
 
     def load(self, saved: dict[str, Any]) -> None:
         """Replace all state with that of `save`. Systems, listeners and services stay."""
         entities = {entity: from_plain(components) for entity, components in saved["entities"]}
-        resources = from_plain(saved["resources"])
+        resources, signals = from_plain(saved["resources"]), from_plain(saved["signals"])
         for table in self._tables:
             table.clear()
         self._queries.clear()
-        self._last_entity = 0
+        self._by_entity.clear()
+        self._last_entity = saved["last_entity"]
         with self._esper:
             esper.clear_database()
             # esper numbers entities itself, so the gaps are made again.
             for entity in range(1, saved["last_entity"] + 1):
-                self.spawn(*entities.get(entity, ()))
+                esper.create_entity(*entities.get(entity, ()))
                 if entity not in entities:
                     esper.delete_entity(entity, immediate=True)
+        for table in self._tables:
+            self._fill(table)
         self.seed, self.tick = saved["seed"], saved["tick"]
         self.time = self.tick / self.tick_rate
         self._doomed = list(saved["doomed"])
         self._resources = {type(resource): resource for resource in resources}
         self._streams = {name: Stream(state) for name, state in saved["streams"].items()}
-        self.signals.pending, self.signals.delivered = from_plain(saved["signals"]), []
+        self.signals.pending, self.signals.delivered = signals, []
 
     def _require(self, entity: int) -> None:
         if not self.exists(entity):
             raise KeyError(f"There is no entity {entity}; it may have been freed.")
+
+    def _fill(self, table: Table) -> None:
+        for entity, *components in self.query(*table.kinds):
+            table.put(entity, components)
+
+    def _free_the_doomed(self) -> None:
+        doomed: set[int] = set()
+        while self._doomed:
+            if (entity := self._doomed.pop()) not in doomed:
+                doomed.add(entity)
+                self._doomed.extend(self._dependants(entity))
+        for entity in sorted(doomed):
+            self._free(entity)
 
     def _free(self, entity: int) -> None:
         if self.exists(entity):
@@ -231,6 +280,12 @@ class World:
         touched = set(kinds)
         for key in [key for key in self._queries if not touched.isdisjoint(key)]:
             del self._queries[key]
+        with self._esper:
+            for kind in touched.intersection(self._by_entity):
+                if (component := esper.try_component(entity, kind)) is None:
+                    self._by_entity[kind].pop(entity, None)
+                else:
+                    self._by_entity[kind][entity] = component
         for table in self._tables:
             if touched.isdisjoint(table.kinds):
                 continue

@@ -50,20 +50,34 @@ class Selector(Node[A]):
 
 
 class Parallel(Node[A]):
-    """Every child on every tick. It succeeds when `needed` of them do (all, by default), and fails
-    when that many no longer can."""
+    """Its children side by side. It succeeds when `needed` of them have (all, by default), and fails
+    when that many no longer can.
+
+    A child that has ended keeps its result and is not run again; conditions are asked on every tick.
+    """
 
     is_parallel = True
 
     def __init__(self, *children: Node[A], needed: int | None = None, name: str = "") -> None:
         super().__init__(*children, name=name)
         self.needed = len(children) if needed is None else needed
+        if not 0 <= self.needed <= len(children):
+            raise ValueError(f"A Parallel of {len(children)} children cannot need {needed} of them.")
 
     def tick(self, agent: A, state: TreeState) -> Status:
-        results = [child.tick(agent, state) for child in self.children]
+        # The mark has one digit in base 3 for each child: 0 until it ends, and then its status plus one.
+        ended, place = int(state.previous.get(self.index, 0)), 1
+        results = []
+        for child in self.children:
+            digit = ended // place % 3
+            results.append(result := Status(digit - 1) if digit else child.tick(agent, state))
+            if not digit and result is not RUNNING and not child.is_guard:
+                ended += (result + 1) * place
+            place *= 3
         succeeded, running = results.count(SUCCESS), results.count(RUNNING)
-        status = RUNNING
-        if succeeded >= self.needed or succeeded + running < self.needed:
+        if succeeded < self.needed <= succeeded + running:
+            status, state.marks[self.index] = RUNNING, ended
+        else:
             status = SUCCESS if succeeded >= self.needed else FAILURE
             if running:
                 abandon(self, agent, state)

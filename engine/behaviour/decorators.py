@@ -6,6 +6,8 @@ from defilade.engine.behaviour.tree import FAILURE, RUNNING, SUCCESS, Node, Stat
 
 A = TypeVar("A")
 
+_ROUNDING = 1e-9  # seconds; without it, a wait would last a tick more or less by when it began
+
 
 class Decorator(Node[A]):
     """Subclass it and implement `decide`."""
@@ -20,7 +22,7 @@ class Decorator(Node[A]):
     def elapsed(self, state: TreeState) -> float:
         """Seconds since this run of the node began."""
         began = state.marks[self.index] = state.previous.get(self.index, state.now)
-        return state.now - began
+        return state.now - began + _ROUNDING
 
     def ended(self, state: TreeState, status: Status) -> Status:
         state.marks.pop(self.index, None)
@@ -51,6 +53,8 @@ class _Loop(Decorator[A]):
 
     def __init__(self, child: Node[A], times: int | None = None) -> None:
         super().__init__(child)
+        if times is not None and times < 1:
+            raise ValueError(f"{self.name} cannot run {times} times. Give 1 or more, or None for no end.")
         self.times = times
 
     def decide(self, agent: A, state: TreeState) -> Status:
@@ -90,17 +94,20 @@ class Timeout(Decorator[A]):
 
 
 class Cooldown(Decorator[A]):
-    """Fails for `seconds` after its child has ended."""
+    """Fails for `seconds` after its child was last at work. A child that fails at once has done none."""
 
     def __init__(self, child: Node[A], seconds: float) -> None:
         super().__init__(child)
         self.seconds = seconds
 
     def decide(self, agent: A, state: TreeState) -> Status:
-        if state.now < state.timers.get(self.index, 0.0):
+        resumed = self.index in state.previous
+        if not resumed and state.now + _ROUNDING < state.timers.get(self.index, state.now):
             return FAILURE
         status = self.children[0].tick(agent, state)
-        if status is not RUNNING:
+        if status is RUNNING:
+            state.marks[self.index] = state.now
+        if resumed or status is not FAILURE:
             state.timers[self.index] = state.now + self.seconds
         return status
 

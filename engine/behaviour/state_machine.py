@@ -45,7 +45,14 @@ class StateMachine(Generic[A]):
     """Starts in the first of `states`."""
 
     def __init__(self, *states: State[A]) -> None:
+        if not states or not all(isinstance(state, State) for state in states):
+            raise TypeError("A StateMachine takes instances of its states: StateMachine(Idle(), Flee()).")
         self.states = {state.label(): state for state in states}
+        if len(self.states) < len(states):
+            raise ValueError("Two states of this machine have the same name. Give each a class of its own.")
+        # A subclass stands in for its base, so that one state of a machine can be replaced.
+        self._labels = {kind: s.label() for s in reversed(states) for kind in type(s).__mro__[1:]}
+        self._labels |= {type(state): state.label() for state in states}
 
     def tick(self, agent: A, machine: MachineState, now: float = 0.0) -> None:
         if machine.current not in self.states:
@@ -55,7 +62,7 @@ class StateMachine(Generic[A]):
             transition = self.states[machine.current].update(agent)
             if transition is None:
                 return
-            name = next((n for n, state in self.states.items() if type(state) is transition.to), None)
+            name = self._labels.get(transition.to)
             if name is None:
                 raise InputError(f"{transition.to.__name__} is not in this machine. Pass it to StateMachine.")
             self.interrupt(agent, machine)

@@ -8,6 +8,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
+from defilade.engine.behaviour.names import name_of
+
 A = TypeVar("A")
 
 
@@ -39,10 +41,7 @@ class Node(Generic[A]):
     is_parallel = False
 
     def __init__(self, *children: Node[A], name: str = "") -> None:
-        for child in children:
-            if not isinstance(child, Node):
-                raise TypeError(f"{child!r} is not a tree node. Mark it with @condition or @action.")
-        self.children = children
+        self.children = tuple(map(_checked, children))
         self.name = name or type(self).__name__
         self.index = 0
 
@@ -54,7 +53,7 @@ class Condition(Node[A]):
     is_guard = True
 
     def __init__(self, test: Callable[[A], object], name: str = "") -> None:
-        super().__init__(name=name or test.__name__)
+        super().__init__(name=name or name_of(test))
         self.test = test
 
     def __call__(self, agent: A) -> bool:
@@ -68,8 +67,9 @@ class Condition(Node[A]):
 class Action(Node[A]):
     """Does something, and returns a `Status`; True and None mean success, and False failure.
 
-    `on_stop` is called once when a running action ends or is interrupted, and always before the
-    action that takes its place starts.
+    `on_stop` is called once when an action that was running, or has an `on_start`, ends or is interrupted.
+    That comes before the action that takes its place starts, unless that one was being tried on every
+    tick: a try that fails interrupts nothing, so there the first run comes first.
     """
 
     def __init__(
@@ -79,7 +79,7 @@ class Action(Node[A]):
         on_start: Callable[[A], object] | None = None,
         on_stop: Callable[[A], object] | None = None,
     ) -> None:
-        super().__init__(name=name or run.__name__)
+        super().__init__(name=name or name_of(run))
         self.run, self.on_start, self.on_stop = run, on_start, on_stop
         self.rivals: dict[int, Action[A]] = {}  # the actions that cannot run beside this one
 
@@ -90,19 +90,23 @@ class Action(Node[A]):
         acting, index = state.acting, self.index
         resumed = index in acting
         if not resumed:
-            for rival in [self.rivals[other] for other in acting if other in self.rivals]:
-                rival.stop(agent, state)
+            if acting and index not in state.previous:
+                self._stop_rivals(agent, state)
             if self.on_start:
                 self.on_start(agent)
         result = self.run(agent)
         if result is RUNNING:
             status = RUNNING
             if not resumed:
+                self._stop_rivals(agent, state)
                 acting.append(index)
         else:
             status = SUCCESS if result or result is None else FAILURE
             if resumed:
                 self.stop(agent, state)
+            elif self.on_start and self.on_stop:
+                self.on_stop(agent)
+            state.marks[index] = 0  # it was tried
         state.statuses[index] = status
         return status
 
@@ -110,6 +114,17 @@ class Action(Node[A]):
         state.acting.remove(self.index)
         if self.on_stop:
             self.on_stop(agent)
+
+    def _stop_rivals(self, agent: A, state: TreeState) -> None:
+        for other in state.acting[:]:
+            if other in self.rivals:
+                self.rivals[other].stop(agent, state)
+
+
+def _checked(node: Node[A]) -> Node[A]:
+    if not isinstance(node, Node):
+        raise TypeError(f"{node!r} is not a tree node. Mark it with @condition or @action.")
+    return node
 
 
 def condition(test: Callable[[A], object]) -> Condition[A]:
@@ -134,7 +149,7 @@ class Tree(Generic[A]):
         self.nodes: list[Node[A]] = []  # parents first; a node's `index` is its place here
         self.depths: list[int] = []
         self._actions: dict[int, Action[A]] = {}
-        self.root = self._adopt(root, 0)
+        self.root = self._adopt(_checked(root), 0)
         self._find_rivals(self.root)
 
     def tick(self, agent: A, state: TreeState, now: float = 0.0) -> Status:
@@ -142,19 +157,21 @@ class Tree(Generic[A]):
         statuses = state.statuses = {}
         status = self.root.tick(agent, state)
         for index in state.acting[:]:
-            if index not in statuses:
-                if index in self._actions:
-                    self._actions[index].stop(agent, state)
-                else:  # left by a tree that has since been swapped for this one
-                    state.acting.remove(index)
+            if index not in self._actions:  # left by a tree that has since been swapped for this one
+                state.acting.remove(index)
+            elif index not in statuses:
+                self._actions[index].stop(agent, state)
         return status
 
     def interrupt(self, agent: A, state: TreeState) -> None:
+        """Stop whatever is running, so that the next tick starts afresh."""
         abandon(self.root, agent, state)
+        state.acting.clear()
 
     def doing(self, state: TreeState) -> str:
         """The name of the first running action, or nothing."""
-        return self.nodes[state.acting[0]].name if state.acting else ""
+        running = self._actions.get(state.acting[0]) if state.acting else None
+        return running.name if running else ""
 
     def _adopt(self, original: Node[A], depth: int) -> Node[A]:
         # Copied, so that one node can stand in several places and several trees.

@@ -1,6 +1,7 @@
 """The options that commands share, and what they build."""
 
 import json
+import os
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -12,7 +13,9 @@ import typer
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
-from defilade.engine.errors import InputError, Problem
+from defilade.engine.errors import InputError, Problem, suggestion
+from defilade.engine.files import write_error
+from defilade.engine.settings import flattened, settable_fields
 
 if TYPE_CHECKING:
     from defilade.engine.level import Level
@@ -62,9 +65,24 @@ def build_settings(
             raise InputError(f'--bots cannot be "{bots}". Give red, then blue, as in --bots 5v5.')
         settings = settings.with_values({"red.bots": sizes[1], "blue.bots": sizes[2]}, "--bots")
     settings = settings.with_values({key: value for key, value in chosen.items() if value is not None})
-    settings = settings.with_values(parse_assignments(assignments), "--set")
+    before, settings = settings, settings.with_values(parse_assignments(assignments), "--set")
+    for message in _misspelt_names(before, settings):
+        raise InputError(f"--set: {message}")
+    for message in _misspelt_names(Settings(), settings):
+        say(f"warning: {file}: {message}", error=True)
     find_mode(settings.mode)  # so that a mistake is reported before a long bake
     return settings
+
+
+def _misspelt_names(before: "Settings", after: "Settings") -> Iterator[str]:
+    """A new name adds a weapon or a kind, so "weapons.rifel.damage" would change nothing in silence."""
+    values = (value if isinstance(value, tuple) else (value,) for _, value in flattened(after))
+    used = {str(item).casefold() for items in values for item in items}
+    for group, entries in settable_fields(after).items():
+        known = getattr(before, group)
+        for name in entries if isinstance(entries, dict) else ():
+            if name not in known and name.casefold() not in used and (hint := suggestion(name, known, 0.75)):
+                yield f'"{group}.{name}" is new, and no setting uses it.{hint}'
 
 
 def parse_assignments(assignments: Sequence[str] | None) -> dict[str, str]:
@@ -104,11 +122,16 @@ def say(text: str, *, error: bool = False) -> None:
     """Print text that may come from a user's file: it cannot steer the terminal, nor fail to encode."""
     stream = sys.stderr if error else sys.stdout
     encoding = stream.encoding or "utf-8"
-    print(
-        _CONTROL_CHARACTERS.sub("?", text).encode(encoding, "replace").decode(encoding),
-        file=stream,
-        flush=True,
-    )
+    try:
+        print(_CONTROL_CHARACTERS.sub("?", text).encode(encoding, "replace").decode(encoding), file=stream)
+        stream.flush()
+    except BrokenPipeError:
+        raise
+    except OSError as failure:
+        # Otherwise Python would try again on its way out, and complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        if not error:
+            raise write_error(Path("standard output"), failure) from failure
 
 
 def warn(problems: Sequence[Problem]) -> None:
@@ -117,4 +140,4 @@ def warn(problems: Sequence[Problem]) -> None:
 
 
 def print_json(result: dict[str, Any]) -> None:
-    print(json.dumps(result, allow_nan=False))
+    say(json.dumps(result, allow_nan=False))

@@ -1,8 +1,7 @@
 """`defilade settings`: every setting and its value."""
 
-import json
-
 from defilade.engine.settings import flattened
+from defilade.engine.toml_text import toml_line
 from defilade.tools.cli.options import JsonOption, SetOption, SettingsOption, build_settings, print_json, say
 
 
@@ -18,4 +17,4 @@ def settings(
         return
     say(f"format = {SETTINGS_FORMAT}")
     for key, value in values.items():
-        say(f"# {key} is unset" if value is None else f"{key} = {json.dumps(value)}")
+        say(f"# {key} is unset" if value is None else toml_line(key, value))

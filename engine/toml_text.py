@@ -1,0 +1,87 @@
+"""Reads TOML as people save it, and writes it."""
+
+import codecs
+import json
+import re
+import tomllib
+import unicodedata
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from defilade.engine.errors import InputError
+
+__all__ = ["read_toml", "toml_line"]
+
+_STRING = r""" \"{3}[\s\S]*?\"{3} | '{3}[\s\S]*?'{3} | "(?:\\.|[^"\\\n])*" | '[^'\n]*' """
+_END = r"(?=[ ]*(?:\#|$))"
+# Strings and comments match first, so that nothing inside them is mended.
+_TYPOGRAPHY = re.compile(rf"""{_STRING} | \#.* | (?P<space>[^\S\n]) | [“„«‘](?P<text>.*?)[”“»’]""", re.X)
+_UNQUOTED = re.compile(
+    rf"""{_STRING} | \#.*
+    | (?P<before>=[ ]*)(?P<value>[+−-]?[\d.,]*\d\.? | [^\W\d][\w.:/-]*){_END}
+    | (?P<word>[\w-]*[^\W\x00-\x7f][\w-]*)""",
+    re.X | re.M,
+)
+_BARE_KEY = re.compile(r"[A-Za-z0-9_-]+")
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    """Read TOML in any usual encoding, forgiving `True`, `0,4`, curly quotes and unquoted words."""
+    try:
+        text = _decoded(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from error
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError:
+        text = _UNQUOTED.sub(_quoted, _TYPOGRAPHY.sub(_plain, text))
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path}: is not valid TOML: {error}. {_cure(error, text)}") from error
+
+
+def toml_line(key: str, value: Any) -> str:
+    """A dotted key and a flag, a number, text or a list of them."""
+    return f"{_dotted(key.split('.'))} = {json.dumps(value, ensure_ascii=False)}"
+
+
+def _dotted(parts: Iterable[str]) -> str:
+    return ".".join(p if _BARE_KEY.fullmatch(p) else json.dumps(p, ensure_ascii=False) for p in parts)
+
+
+def _decoded(raw: bytes) -> str:
+    if raw[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+        encoding = "utf-16"
+    elif b"\0" in raw[:2]:
+        encoding = "utf-16-be" if raw[0] == 0 else "utf-16-le"
+    else:
+        encoding = "utf-8-sig"
+    try:
+        text = raw.decode(encoding)
+    except UnicodeDecodeError:
+        text = raw.decode("cp1252", errors="replace")
+    return unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", text))
+
+
+def _plain(found: re.Match[str]) -> str:
+    if found["text"] is not None:
+        return json.dumps(found["text"], ensure_ascii=False)
+    return " " if found["space"] else found[0]
+
+
+def _quoted(found: re.Match[str]) -> str:
+    if found["value"]:
+        return f'{found["before"]}"{found["value"]}"'
+    return f'"{found["word"]}"' if found["word"] else found[0]
+
+
+def _cure(error: tomllib.TOMLDecodeError, text: str) -> str:
+    number = re.search(r"line (\d+)", str(error))
+    line = text.split("\n")[int(number[1]) - 1 if number else -1]
+    if "\\" in line:
+        return "Put a path that has backslashes in 'single quotes'."
+    if "overwrite" in str(error) or "twice" in str(error):
+        return "Give each key, and each [group], only once."
+    return "Write each line as key = value, with text in quotes."
