@@ -9,17 +9,22 @@ from defilade.engine.errors import DefiladeError
 from defilade.tools.cli.blender import blender_extension
 from defilade.tools.cli.check import check
 from defilade.tools.cli.options import say
+from defilade.tools.cli.playtest import playtest
 from defilade.tools.cli.replay import replay
 from defilade.tools.cli.run import run
 from defilade.tools.cli.settings import settings
+from defilade.tools.cli.view import first_run, view
 
 app = typer.Typer(
     help="Tactical shooter bots on any level. With no command, opens the viewer on a match.",
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.callback(invoke_without_command=True)(first_run)
+app.command()(view)
 app.command()(run)
 app.command()(replay)
+app.command()(playtest)
 app.command()(check)
 app.command()(settings)
 app.command()(blender_extension)

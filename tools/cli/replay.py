@@ -1,6 +1,5 @@
 """`defilade replay`: a recording, in the viewer or as a trace."""
 
-import math
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -8,7 +7,18 @@ import typer
 
 from defilade.engine.errors import InputError
 from defilade.tools.cli.options import JsonOption, build_settings, print_json, progress_bar, say
-from defilade.tools.cli.run import refuse_overwriting
+from defilade.tools.cli.run import check_seconds, refuse_overwriting
+from defilade.tools.cli.showing import (
+    CameraOption,
+    CutOption,
+    Look,
+    OverlayOption,
+    PanelsOption,
+    QualityOption,
+    SelectOption,
+    SizeOption,
+    show,
+)
 
 if TYPE_CHECKING:
     from defilade.systems.recording import Recording
@@ -33,13 +43,19 @@ def replay(
     assignments: Annotated[
         list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Likewise, your brain or tree.")
     ] = None,
+    camera: CameraOption = None,
+    overlays: OverlayOption = None,
+    select: SelectOption = None,
+    cut: CutOption = None,
+    size: SizeOption = Look.size,
+    panels: PanelsOption = None,
+    quality: QualityOption = Look.quality,
     as_json: JsonOption = False,
 ) -> None:
     """Play a recording back in the viewer, or write its trace."""
     from defilade.systems.recording import read_recording, write_trace
 
-    if at is not None and not math.isfinite(at):
-        raise InputError(f"--at cannot be {at}. Give a number of simulated seconds.")
+    check_seconds(at, "--at")
     given = Path(level) if level else None
     refuse_overwriting({"FILE": file, "--level": given, "--trace": trace, "--screenshot": screenshot})
     allowed = _allowed_code(plugins, mode, assignments)
@@ -53,7 +69,9 @@ def replay(
         _check_level(recording, file, level, allowed.get("blender", ""))
         write_trace(recording, trace)
     if screenshot or not (trace or as_json):
-        _show(file, level, allowed, screenshot, at)
+        _show(
+            file, level, allowed, screenshot, at, Look(camera, overlays, select, cut, size, panels, quality)
+        )
     if as_json:
         print_json(
             {"level": recording.level.name, "seconds": round(seconds, 4), "cut_off": recording.cut_off}
@@ -86,14 +104,18 @@ def _check_level(recording: "Recording", file: Path, level: str | None, blender:
 
 
 def _show(
-    file: Path, level: str | None, allowed: dict[str, Any], screenshot: Path | None, at: float | None
+    file: Path,
+    level: str | None,
+    allowed: dict[str, Any],
+    screenshot: Path | None,
+    at: float | None,
+    look: Look,
 ) -> None:
     from defilade.systems.recording import Timeline
-    from defilade.tools.viewer import show_recording
 
     with progress_bar() as progress:
         timeline = Timeline.open(file, level, allow=allowed, progress=progress)
-    timeline.seek(round(min(at or 0, timeline.last_tick) * timeline.tick_rate))
+    timeline.seek(round((at or 0) * timeline.tick_rate))
     if timeline.match_now() is None:
         say(f"warning: {timeline.notice}", error=True)
-    show_recording(timeline, screenshot=screenshot, paused=at is not None)
+    show(timeline, look, screenshot, paused=at is not None)

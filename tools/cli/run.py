@@ -1,6 +1,5 @@
 """`defilade run`: a match with no window."""
 
-import math
 import os
 import sys
 import time
@@ -30,6 +29,8 @@ from defilade.tools.cli.options import (
     warn,
 )
 
+_LONGEST = 1e12  # seconds
+
 
 def run(
     level: LevelArgument,
@@ -51,8 +52,7 @@ def run(
     from defilade.systems.recording import Recorder
     from defilade.systems.trace import header, json_lines
 
-    if seconds is not None and not math.isfinite(seconds):
-        raise InputError(f"--seconds cannot be {seconds}. Give a number of simulated seconds.")
+    check_seconds(seconds)
     refuse_overwriting({"LEVEL": Path(level), "--trace": trace, "--record": record})
     with ExitStack() as stack:
         if as_json:  # what a user's own code prints must not spoil the JSON
@@ -81,6 +81,11 @@ def run(
         print_json(result | {"timing": timing})
     else:
         say(describe_result(result))
+
+
+def check_seconds(seconds: float | None, option: str = "--seconds") -> None:
+    if seconds is not None and not seconds < _LONGEST:
+        raise InputError(f"{option} cannot be {seconds:g}. Give a number of simulated seconds.")
 
 
 def refuse_overwriting(files: dict[str, Path | None]) -> None:

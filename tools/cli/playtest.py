@@ -1,0 +1,189 @@
+"""`defilade playtest`: many matches, and a report."""
+
+import dataclasses
+import math
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+from defilade.engine.errors import InputError
+from defilade.engine.files import atomic_writer
+from defilade.tools.cli.options import (
+    BotsOption,
+    JsonOption,
+    LevelArgument,
+    ModeOption,
+    PluginOption,
+    ScaleOption,
+    SetOption,
+    SettingsOption,
+    build_settings,
+    open_level,
+    parse_assignments,
+    print_json,
+    say,
+)
+from defilade.tools.cli.run import check_seconds, refuse_overwriting
+
+if TYPE_CHECKING:
+    from defilade.tools.playtest import Results, Variant
+
+_COMPARING, _THRESHOLDS = "Comparing", "Thresholds: exit with status 1 if one is not met"
+_MOST_FAILURES_SAID = 10
+
+
+def _share(text: str) -> float:
+    try:
+        number = float(text.strip().removesuffix("%"))
+    except ValueError:
+        number = math.nan
+    share = number / 100 if "%" in text or number > 1 else number
+    if not 0 <= share <= 1:
+        raise typer.BadParameter(f'"{text}" is not a share. Write it as 0.65 or 65%.')
+    return share
+
+
+def _limit(help: str, **options: Any) -> Any:
+    return typer.Option(help=help, rich_help_panel=_THRESHOLDS, **options)
+
+
+def playtest(
+    level: LevelArgument,
+    matches: Annotated[
+        int, typer.Option(min=1, max=1_000_000, help="How many, each with its own seed.")
+    ] = 100,
+    workers: Annotated[int | None, typer.Option(min=1, help="Processes; by default, one a core.")] = None,
+    cluster: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on a Dask scheduler.")] = None,
+    report: Annotated[Path | None, typer.Option(metavar="OUT.html", help="Write the report.")] = None,
+    seconds: Annotated[float | None, typer.Option(min=0, help="Stop each match after this long.")] = None,
+    rounds: Annotated[int | None, typer.Option(min=1, help="Stop each after this many rounds.")] = None,
+    fresh: Annotated[bool, typer.Option("--fresh", help="Do not resume an interrupted run.")] = False,
+    mode: ModeOption = None,
+    bots: BotsOption = None,
+    seed: Annotated[int | None, typer.Option(help="The first match's; the rest count up from it.")] = None,
+    scale: ScaleOption = 1.0,
+    assignments: SetOption = None,
+    settings_file: SettingsOption = None,
+    plugins: PluginOption = None,
+    as_json: JsonOption = False,
+    against: Annotated[
+        str | None,
+        typer.Option(metavar="LEVEL", help="Another version of the level.", rich_help_panel=_COMPARING),
+    ] = None,
+    against_set: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KEY=VALUE", help="Another setting or brain.", rich_help_panel=_COMPARING),
+    ] = None,
+    max_win_rate: Annotated[float | None, _limit("For either side.", parser=_share, metavar="65%")] = None,
+    max_stuck: Annotated[int | None, _limit("Stuck bots in all the matches; 0 for none.", min=0)] = None,
+    min_cover_used: Annotated[float | None, _limit("Of the spots.", parser=_share, metavar="30%")] = None,
+    min_first_contact: Annotated[float | None, _limit("The median.", min=0, metavar="SECONDS")] = None,
+) -> None:
+    """Play many matches on all cores, and report what they show about the level."""
+    from defilade.tools.playtest import Thresholds, Variant
+    from defilade.tools.playtest import playtest as play
+
+    check_seconds(seconds)
+    for name in filter(None, (level, against)):
+        refuse_overwriting({"LEVEL": Path(name), "--report": report})
+    thresholds = Thresholds(max_win_rate, max_stuck, min_cover_used, min_first_contact)
+    began = time.perf_counter()
+    with ExitStack() as stack:
+        stack.enter_context(redirect_stdout(sys.stderr))  # for what a user's own code prints
+        settings = build_settings(settings_file, assignments, mode, bots, seed, plugins)
+        page = report and stack.enter_context(atomic_writer(report))  # opened now, to fail early
+        variants = [Variant(open_level(level, settings, scale), settings, seconds, rounds)]
+        if against or against_set:
+            variants.append(_rival(variants[0], against, level, against_set))
+        with _counter() as progress:
+            seeds = range(settings.seed, settings.seed + matches)
+            results = play(
+                variants, seeds, workers=workers, cluster=cluster, resume=not fresh, progress=progress
+            )
+        breaches = _labelled(results, thresholds.breaches)
+        if page:
+            from defilade.tools.playtest.report import report_html
+
+            page.write(report_html(results, breaches).encode(errors="replace"))
+    if as_json:
+        print_json(_as_json(results, breaches) | {"timing": {"total": time.perf_counter() - began}})
+    else:
+        say(_summary(results, report))
+    failures = _labelled(results, lambda each: [f"Seed {f.seed} failed: {f.error}" for f in each.failures])
+    if len(failures) > _MOST_FAILURES_SAID:
+        failures[_MOST_FAILURES_SAID:] = [f"And {len(failures) - _MOST_FAILURES_SAID} more failed."]
+    if failures or breaches:
+        say("\n".join([*failures, *breaches]), error=True)
+        raise typer.Exit(1)
+
+
+def _rival(first: "Variant", name: str | None, same: str, assignments: list[str] | None) -> "Variant":
+    settings = first.settings.with_values(parse_assignments(assignments), "--against-set")
+    if settings.seed != first.settings.seed:
+        raise InputError("--against-set cannot change the seed: both are played on the same ones.")
+    is_same = name is None and settings.for_level() == first.settings.for_level()
+    level = first.level if is_same else open_level(name or same, settings, first.level.imported.scale)
+    return dataclasses.replace(first, level=level, settings=settings)
+
+
+@contextmanager
+def _counter() -> Iterator[Callable[[int, int], None]]:
+    """A bar in a terminal, and elsewhere a line for each tenth."""
+    console = Console(stderr=True)
+    columns = ("Playing", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
+    counts: list[int] = []
+
+    def show(done: int, total: int) -> None:
+        if done and not counts:
+            say(f"Resuming: {done} of {total} matches were played before.", error=True)
+        elif counts and not console.is_terminal and 10 * done // total > 10 * counts[-1] // total:
+            say(f"{done} of {total} matches played.", error=True)
+        counts[:] = [done]
+        bar.update(task, completed=done, total=total)
+
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("")
+        try:
+            yield show
+        except KeyboardInterrupt:
+            say("Interrupted. The same command carries on from here.", error=True)
+            raise
+
+
+def _labelled(results: list["Results"], lines: Callable[["Results"], list[str]]) -> list[str]:
+    prefixes = ("A: ", "B: ") if len(results) > 1 else ("",)
+    return [prefix + line for prefix, each in zip(prefixes, results, strict=True) for line in lines(each)]
+
+
+def _as_json(results: list["Results"], breaches: list[str]) -> dict[str, Any]:
+    from defilade.tools.playtest import compare
+
+    first, *others = results
+    told = first.to_json() | {"breaches": breaches}
+    for other in others:
+        told |= {"against": other.to_json(), "changes": list(map(dataclasses.asdict, compare(first, other)))}
+    return told
+
+
+def _summary(results: list["Results"], report: Path | None) -> str:
+    from defilade.tools.playtest.comparing import compare, labels
+
+    lines = []
+    for name, each in zip(labels(results), results, strict=True):
+        contact = "None" if each.first_contact is None else f"{each.first_contact:.1f} s"
+        lines += [
+            f"{name}: {len(each.matches)} matches.",
+            f"  {each.balance}",
+            *(f"  Site {site}: {balance}" for site, balance in each.balance_by_site.items()),
+            f"  First contact: {contact}. Cover used: {each.cover_used.share:.0%}. Stuck bots: {len(each.stuck)}.",
+        ]
+    if len(results) == 2:
+        lines += ["From A to B:", *(f"  {change}" for change in compare(*results))]
+    return "\n".join([*lines, f"The report is {report}." if report else "For maps, add --report OUT.html."])

@@ -1,0 +1,139 @@
+"""Watches one match, and keeps what a report needs as plain data. Watching changes nothing."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from defilade.components import CoverClaim
+from defilade.engine.arrays import Flags, Floats, Ints
+from defilade.engine.navigation.crowd import Progress
+from defilade.systems import Match
+from defilade.systems.recording.readable import readable
+from defilade.systems.rounds import Rounds
+from defilade.systems.signals import Died, RoundEnded, Spotted
+
+_SAMPLE_RATE = 6  # a second
+# Wanting to be elsewhere for so many seconds, within so many metres: standing, then pacing to and fro.
+STUCK_RULES = ((5.0, 1.0), (15.0, 3.0))
+_GOAL_MARGIN = 1.5  # times those metres; a nearer goal excuses it
+
+
+@dataclass(slots=True)
+class Observation:
+    """Each place is a list of a team's index, x, y and z."""
+
+    result: dict[str, Any]  # as `defilade run` gives it
+    rounds: list[dict[str, Any]] = field(
+        default_factory=list
+    )  # winner, reason, seconds, site and where it is at
+    contact_seconds: list[float] = field(default_factory=list)  # into each round, at its first sighting
+    contacts: list[list[float]] = field(default_factory=list)  # where the two of that sighting stood
+    deaths: list[list[float]] = field(default_factory=list)
+    kills: list[list[float]] = field(default_factory=list)  # where the killer stood
+    presence: list[list[float]] = field(default_factory=list)  # team, cell, seconds
+    cover: list[list[float]] = field(default_factory=list)  # spot, seconds
+    stuck: list[dict[str, Any]] = field(default_factory=list)  # bot, time, position, goal
+
+
+def observe(match: Match, seconds: float | None, rounds: int | None) -> Observation:
+    watcher = _Watcher(match)
+    for tick in match.play(seconds, rounds):
+        watcher.read_signals()
+        if tick % watcher.period == 0:
+            watcher.sample()
+    return watcher.finish()
+
+
+class _Watcher:
+    def __init__(self, match: Match) -> None:
+        self._match, self._arena = match, match.arena
+        self.period = max(1, round(match.world.tick_rate / _SAMPLE_RATE))  # ticks
+        self._seen = Observation({})
+        self._samples: list[tuple[Any, ...]] = []
+        self._round_began, self._has_contact = 0.0, False
+        self._names: dict[int, str] = {}
+
+    def read_signals(self) -> None:
+        seen, now = self._seen, self._match.time
+        rounds = self._match.world.resource(Rounds)
+        for signal in self._match.world.signals.delivered:
+            if isinstance(signal, Died):
+                seen.deaths += self._places(signal.bot)
+                seen.kills += self._places(signal.killer) if signal.killer != signal.bot else []
+            elif isinstance(signal, Spotted) and not self._has_contact and rounds.next_at is None:
+                self._has_contact = True
+                seen.contact_seconds.append(round(now - self._round_began, 3))
+                seen.contacts += self._places(signal.bot, signal.target)
+            elif isinstance(signal, RoundEnded):
+                ending = {"winner": signal.winner, "reason": signal.reason, **self._site()}
+                seen.rounds.append(ending | {"seconds": round(now - self._round_began, 3)})
+                self._has_contact = False
+        self._round_began = rounds.started_at
+
+    def sample(self) -> None:
+        self._arena.refresh()
+        table, bodies = self._arena.table, self._arena.bodies
+        if len(self._names) != len(table):
+            self._names |= {bot.id: bot.name for bot in self._arena.rows}
+        living = bodies.active.nonzero()[0]
+        walking = bodies.steered & (bodies.progress == int(Progress.MOVING)) & (bodies.pace > 0)
+        spot = np.where(table[CoverClaim.arrived], table[CoverClaim.spot], -1)
+        columns = (table.ids, bodies.team, bodies.position, bodies.goal, walking, spot)
+        number = np.full(len(living), self._match.world.tick // self.period)
+        self._samples.append((number, *(column[living] for column in columns)))
+
+    def finish(self) -> Observation:
+        seen, level = self._seen, self._arena.built
+        seen.result = self._match.result()
+        if not any(len(sample[0]) for sample in self._samples):
+            return seen
+        number, ids, team, position, goal, walking, spot = map(
+            np.concatenate, zip(*self._samples, strict=True)
+        )
+        step = self.period * self._match.world.dt
+        places, counts = np.unique(level.tactical.cells_at(position) * 2 + team, return_counts=True)
+        seen.presence = np.column_stack((places % 2, places // 2, counts * step)).round(2).tolist()
+        spots, counts = np.unique(spot[spot >= 0], return_counts=True)
+        seen.cover = np.column_stack((spots, counts * step)).round(2).tolist()
+        seen.stuck = [
+            {
+                "bot": self._names.get(int(ids[row]), ""),
+                "time": round(float(number[row] * step), 2),
+                "position": position[row].round(2).tolist(),
+                "goal": goal[row].round(2).tolist(),
+            }
+            for row in find_stuck(number, ids, position, goal, walking, step)
+        ]
+        return seen
+
+    def _site(self) -> dict[str, Any]:
+        status = readable(self._match.mode.status())
+        site, bomb = status.get("site"), status.get("bomb")
+        at = bomb.get("position") if site and isinstance(bomb, dict) else None
+        return {"site": str(site) if site else None, "at": at}
+
+    def _places(self, *ids: int | None) -> list[list[float]]:
+        bots = [self._arena.bots[bot] for bot in ids if bot in self._arena.bots]
+        return [[bot.side.index, *(round(metres, 2) for metres in bot.position)] for bot in bots]
+
+
+def find_stuck(
+    number: Ints, ids: Ints, position: Floats, goal: Floats, walking: Flags, step: float
+) -> list[int]:
+    """The sample at which each spell of being stuck began. Samples are numbered, `step` seconds apart."""
+    found: dict[int, None] = {}
+    order = np.lexsort((number, ids))
+    excused = np.zeros(len(order), np.bool_)  # already counted
+    for seconds, metres in STUCK_RULES:
+        wanting = walking & (np.linalg.norm(goal - position, axis=1) >= _GOAL_MARGIN * metres)
+        rows = order[wanting[order]]
+        length = round(seconds / step)
+        breaks = np.flatnonzero((np.diff(number[rows]) != 1) | (np.diff(ids[rows]) != 0)) + 1
+        for spell in (spell for spell in np.split(rows, breaks) if len(spell) >= length):
+            windows = np.lib.stride_tricks.sliding_window_view(position[spell], length, axis=0)
+            confined = np.flatnonzero(np.linalg.norm(np.ptp(windows, axis=2), axis=1) < metres)
+            if len(confined) and not excused[spell].any():
+                found[int(spell[confined[0]])] = None
+                excused[spell] = True
+    return sorted(found)

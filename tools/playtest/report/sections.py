@@ -1,0 +1,201 @@
+"""The report's tables."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from defilade.components import TEAMS
+from defilade.engine.arrays import Vec3
+from defilade.engine.level import Level
+from defilade.engine.vectors import as_vec3
+from defilade.tools.playtest.comparing import Change
+from defilade.tools.playtest.layout import Place, Sightline, running_seconds
+from defilade.tools.playtest.observing import STUCK_RULES
+from defilade.tools.playtest.report.markup import Markup, joined, note, table, tag
+from defilade.tools.playtest.results import Balance, Results
+from defilade.tools.playtest.statistics import Rate
+
+_MOST_ROWS = 12
+
+
+def headline(results: Results) -> Markup:
+    balance, contact, cover = results.balance, results.first_contact, results.cover_used
+    verdict = f"Favours {balance.favours}" if balance.favours else "No bias found"
+    cards = [
+        (verdict if results.rounds else "No result", f"in {len(results.rounds):,} rounds", balance.favours),
+        (f"{balance.red.share:.0%} : {balance.blue.share:.0%}", "red's wins to blue's", None),
+        ("None" if contact is None else f"{contact:.1f} s", "to first contact, median", None),
+        (f"{cover.share:.0%}", f"of {cover.of:,} cover spots used", None),
+        (f"{len(results.stuck):,}", "stuck bots", None),
+    ]
+    shown = [tag("div", tag("b", big, class_=side or ""), small) for big, small, side in cards]
+    return tag("div", shown, class_="cards")
+
+
+def win_rates(results: Results) -> Markup:
+    groups = {"All rounds": results.balance} | {f"Site {s}": b for s, b in results.balance_by_site.items()}
+    rows = [
+        [
+            name,
+            each.red.of,
+            _interval(each.red, "red"),
+            _interval(each.blue, "blue"),
+            each.draws,
+            _verdict(each),
+        ]
+        for name, each in groups.items()
+    ]
+    endings = Counter((played["winner"] or "a draw", played["reason"]) for played in results.rounds)
+    told = "; ".join(f"{winner} ({reason}) {count:,}" for (winner, reason), count in endings.most_common())
+    kills = (
+        sum(match.result["teams"][team]["kills"] for match in results.matches.values()) for team in TEAMS
+    )
+    return joined(
+        [
+            tag("h2", "Who wins"),
+            table(["", "Rounds", "Red wins", "Blue wins", "Draws", "Verdict"], rows),
+            note(
+                "Each bar is a 95% confidence interval, and the tick is at 50%. The verdict tests the rounds "
+                "that had a winner against an even split. No bias found does not prove that there is none: "
+                "the true rate may be anywhere in the bar.",
+                not results.respawns and " In this mode the sides have different jobs, which counts too.",
+            ),
+            note(told and f"Outcomes: {told}. ", "Kills: red {:,}, blue {:,}.".format(*kills)),
+        ]
+    )
+
+
+def comparison(changes: Sequence[Change], names: Sequence[str]) -> Markup:
+    rows = [
+        [
+            change.measure,
+            change.before,
+            change.after,
+            f"{change.difference:+.1f}" + ("" if change.margin is None else f" ± {change.margin:.1f}"),
+            f"{change.p_value:.2g}",
+            tag("b", "More than noise", class_="green") if change.significant else "Within noise",
+        ]
+        for change in changes
+    ]
+    return joined(
+        [
+            tag("h2", "What changed"),
+            tag("ul", [tag("li", name) for name in names]),
+            table(["Mean of", "A", "B", "B less A", "p", "Verdict"], rows),
+            note(
+                "Both were played on the same seeds, and are compared seed by seed. The margin is a 95% "
+                "interval. p comes from a paired permutation test, raised by Holm's method to allow for "
+                "the number of measures."
+            ),
+        ]
+    )
+
+
+def walks(level: Level, spawns: Sequence[Place], sites: Sequence[Place]) -> Markup:
+    rows = []
+    for spawn in spawns:
+        enemies = [other.position for other in spawns if other.team != spawn.team]
+        times = [_quickest(level, spawn.position, ends) for ends in (*([s.position] for s in sites), enemies)]
+        rows.append([[tag("i", class_=f"key {TEAMS[spawn.team or 0]}"), spawn.name], *times])
+    return joined(
+        [
+            tag("h2", "Times from spawns"),
+            table(["From", *(site.name for site in sites), "Nearest enemy spawn"], rows),
+            note(
+                f"By the shortest path at {level.settings.body.run_speed:g} m/s, unopposed.",
+                not sites and " The level has no sites; mark them with Empties such as site_A.",
+            ),
+        ]
+    )
+
+
+def sightlines(lines: Sequence[Sightline]) -> Markup:
+    rows = [
+        [number, f"{line.length:.0f} m", *map(_located, line.between, (line.start, line.end))]
+        for number, line in enumerate(lines, 1)
+    ]
+    return joined([tag("h2", "Longest sightlines"), table(["", "Length", "From", "To"], rows)])
+
+
+def cover(results: Results) -> Markup:
+    level, seconds = results.variant.level, results.cover_seconds
+    paths, spots = level.imported.scene.paths(), level.cover
+    rows = []
+    for node in np.unique(spots.node[spots.active & (spots.node >= 0)]).tolist():
+        own = spots.active & (spots.node == node)
+        rows.append((paths[node], int(own.sum()), int((seconds[own] > 0).sum()), float(seconds[own].sum())))
+    used = sorted((row for row in rows if row[3]), key=lambda row: -row[3])[:_MOST_ROWS]
+    unused = sorted((row for row in rows if not row[3]), key=lambda row: -row[1])
+    count = max(len(results.matches), 1)
+    busiest = [[path, f"{taken} of {offered}", total / count] for path, offered, taken, total in used]
+    columns = [
+        table(["Most used", "Spots used", "Seconds a match"], busiest),
+        table([f"Never used ({len(unused)} objects)", "Spots"], [row[:2] for row in unused[:_MOST_ROWS]]),
+    ]
+    return joined([tag("h2", "Cover"), tag("div", columns, class_="columns")])
+
+
+def stuck(results: Results) -> Markup:
+    rules = " or ".join(f"within {metres:g} m for {seconds:g} s" for seconds, metres in STUCK_RULES)
+    rows = [
+        [
+            s["seed"],
+            f"{s['time']:g} s",
+            s["bot"],
+            *(_in_region(results.variant.level, s[end]) for end in ("position", "goal")),
+        ]
+        for s in results.stuck[: 2 * _MOST_ROWS]
+    ]
+    return joined(
+        [
+            tag("h2", "Stuck bots"),
+            table(["Seed", "From", "Bot", "At", "Heading for"], rows) if rows else tag("p", "None."),
+            note(
+                f"A bot is stuck when it wants to be elsewhere and stays {rules}.",
+                bool(rows)
+                and f" These are {len(rows)} of {len(results.stuck):,}. To watch one, give "
+                "defilade run the same options, that --seed and --record, then replay it.",
+            ),
+        ]
+    )
+
+
+def failures(results: Results) -> Markup | None:
+    if not results.failures:
+        return None
+    shown = [
+        tag("details", tag("summary", f"Seed {each.seed}: {each.error}"), tag("pre", each.traceback))
+        for each in results.failures
+    ]
+    title = f"{len(shown)} of {len(shown) + len(results.matches)} matches failed, and are left out"
+    return tag("div", tag("b", title), shown, class_="alarm")
+
+
+def _interval(won: Rate, team: str) -> Markup:
+    low, high, share = (f"{100 * value:.1f}%" for value in (won.low, won.high - won.low, won.share))
+    marks = [
+        tag("i", class_=team, style=f"left:{low};width:{high}"),
+        tag("u", class_=team, style=f"left:{share}"),
+    ]
+    text = [tag("b", f"{won.share:.0%}"), tag("small", f" {won.low:.0%} to {won.high:.0%}")]
+    return joined([text, tag("div", marks, class_="interval")])
+
+
+def _verdict(balance: Balance) -> Markup:
+    verdict = tag("b", f"Favours {balance.favours}", class_=balance.favours) if balance.favours else None
+    return joined([verdict or "No bias found", tag("small", f" p = {balance.p_value:.2g}")])
+
+
+def _quickest(level: Level, start: Vec3, ends: Sequence[Vec3]) -> str:
+    times = [time for end in ends if (time := running_seconds(level, start, end)) is not None]
+    return f"{min(times):.1f} s" if times else "no way"
+
+
+def _in_region(level: Level, point: Sequence[float]) -> Markup:
+    tactical, position = level.tactical, as_vec3(point)
+    return _located(tactical.regions[tactical.region_of[tactical.cell_at(position)]].name, position)
+
+
+def _located(region: str, point: Vec3) -> Markup:
+    return joined([region, tag("small", " {:.1f}, {:.1f}, {:.1f}".format(*point))])

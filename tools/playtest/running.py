@@ -1,0 +1,55 @@
+"""Plays every variant on every seed."""
+
+from collections.abc import Callable, Sequence
+from contextlib import closing
+
+from defilade.systems import Match
+from defilade.tools.playtest.cluster import play_on_cluster
+from defilade.tools.playtest.journal import Journal
+from defilade.tools.playtest.observing import Observation
+from defilade.tools.playtest.pool import play_in_pool, usable_cores
+from defilade.tools.playtest.results import Failure, Results
+from defilade.tools.playtest.variant import Variant
+from defilade.tools.playtest.worker import Outcome
+
+
+def playtest(
+    variants: Sequence[Variant],
+    seeds: Sequence[int],
+    *,
+    workers: int | None = None,
+    cluster: str | None = None,
+    resume: bool = True,
+    progress: Callable[[int, int], object] = lambda done, total: None,
+) -> list[Results]:
+    """The results do not depend on who played which match, nor on any interruption.
+
+    `progress` is first called with the number of matches that an interrupted run had finished.
+    """
+    # Built here first, so that a mistake is reported once and not by every match.
+    respawns = [Match(variant.level, variant.settings).mode.respawns for variant in variants]
+    parcels = [variant.parcel for variant in variants]
+    journals = [Journal(parcel.key) for parcel in parcels]
+    done = [journal.read() if resume else {} for journal in journals]
+    jobs = [(index, seed) for seed in seeds for index in range(len(variants)) if seed not in done[index]]
+    total = len(variants) * len(seeds)
+    progress(total - len(jobs), total)
+    if cluster and jobs:
+        played = play_on_cluster(parcels, jobs, cluster)
+    else:
+        played = play_in_pool(parcels, jobs, workers or usable_cores())
+    with closing(played):
+        for count, ((index, seed), outcome) in enumerate(played, total - len(jobs) + 1):
+            done[index][seed] = outcome
+            if "error" not in outcome:
+                journals[index].add(seed, outcome)
+            progress(count, total)
+    for journal in journals:
+        journal.discard()
+    return [_results(*each, seeds) for each in zip(variants, respawns, done, strict=True)]
+
+
+def _results(variant: Variant, respawns: bool, outcomes: dict[int, Outcome], seeds: Sequence[int]) -> Results:
+    failed = [Failure(seed, **outcomes[seed]) for seed in seeds if "error" in outcomes[seed]]
+    matches = {seed: Observation(**outcomes[seed]) for seed in seeds if "error" not in outcomes[seed]}
+    return Results(variant, respawns, matches, failed)
