@@ -13,14 +13,25 @@ from defilade.engine.loading import source_file
 from defilade.engine.settings import flattened
 from defilade.systems.settings import Settings
 
+_BUILT_IN_OR_CODE = ("mode", "brain")  # these name code only as module:name
+_PLAIN_TEXT = ("site",)
+
 
 def named_code(settings: Settings) -> dict[str, Any]:
-    """The settings that would load a user's code or start a program."""
-    return {
-        key: value
-        for key, value in flattened(settings)
-        if value and (key in ("plugins", "blender") or key.endswith("_tree") or _is_reference(value))
-    }
+    """The settings that may load a user's code or start a program.
+
+    Any that takes free text is counted among them unless it is known not to, so that a new one is safe.
+    """
+    return {key: value for key, value in settings.changes().items() if _may_be_code(settings, key, value)}
+
+
+def references(code: Mapping[str, Any]) -> list[str]:
+    """All that the result of `named_code` would have `load_object` load."""
+    return [one for key, value in code.items() if key != "blender" for one in listed(value)]
+
+
+def listed(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, tuple | list) else [value]
 
 
 def harmless_settings(recorded: Mapping[str, Any]) -> tuple[Settings, dict[str, Any]]:
@@ -40,25 +51,28 @@ def harmless_settings(recorded: Mapping[str, Any]) -> tuple[Settings, dict[str, 
 
 def fingerprints(settings: Settings) -> dict[str, str]:
     """Of Defilade, and of the user's files that the settings name, which must have been loaded."""
-    references = [
-        reference
-        for key, value in named_code(settings).items()
-        for reference in (value if isinstance(value, tuple) else [value])
-        if key != "blender"
-    ]
-    files = [file for reference in references if (file := source_file(reference))]
-    return {"defilade": _own_fingerprint(), "user": _fingerprint(files)}
-
-
-def _is_reference(value: object) -> bool:
-    return isinstance(value, str) and ":" in value
+    files = [file for reference in references(named_code(settings)) if (file := source_file(reference))]
+    return {"defilade": own_fingerprint(), "user": _fingerprint(files) if files else ""}
 
 
 @cache
-def _own_fingerprint() -> str:
+def own_fingerprint() -> str:
     folders = [Path(package.__path__[0]) for package in (engine, components, systems)]
     files = [file for folder in folders for file in sorted(folder.rglob("*.py"), key=Path.as_posix)]
     return _fingerprint(files)
+
+
+def _may_be_code(settings: Settings, key: str, value: Any) -> bool:
+    name = key.rpartition(".")[2]
+    if not any(isinstance(one, str) for one in listed(value)) or name in _PLAIN_TEXT:
+        return False
+    if name in _BUILT_IN_OR_CODE:
+        return ":" in value
+    try:
+        settings.with_values({key: "no such thing"})
+    except InputError:  # it is a choice from a list
+        return False
+    return True
 
 
 def _fingerprint(files: Iterable[Path]) -> str:

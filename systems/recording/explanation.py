@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,7 +12,9 @@ from defilade.engine.behaviour import QueryResult, Status
 from defilade.engine.behaviour.position_query import Verdict
 from defilade.engine.vectors import as_vec3
 from defilade.systems.recording.frame import Frame
-from defilade.systems.recording.thoughts import BELIEF, BOARD, Topics
+from defilade.systems.recording.thoughts import BELIEF, BOARD, Topics, squad_name
+from defilade.systems.squad.orders import ROLE
+from defilade.systems.squad.state import SQUAD
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +55,7 @@ class QueryView:
 
     @classmethod
     def of(cls, result: QueryResult, time: float) -> "QueryView":
-        earlier = result.earlier and cls.of(result.earlier, time)
+        earlier = cls.of(result.earlier, time) if result.earlier else None
         chosen = (result.id, result.position, result.score)
         return cls(result.name, time, len(result.candidates), *chosen, result.explain(), earlier)
 
@@ -65,9 +68,11 @@ class Explanation:
     state: str
     reason: str
     decisions: list[tuple[float, str, str]]  # the last few, oldest first: time, state, reason
-    trees: dict[str, list[NodeView]]  # "team", "priority" or "machine", and "action"; parents first
-    blackboard: dict[str, Any]  # its order and role are here
-    team_blackboard: dict[str, Any]
+    trees: dict[str, list[NodeView]]  # "team", "squad", "priority" or "machine", "action"; parents first
+    order: str | None  # "move", "search", "hold", "flank" or "rush"; its particulars are on the blackboard
+    role: str | None
+    blackboard: dict[str, Any]
+    team_blackboard: dict[str, Any]  # with what its squad believes and plans
     beliefs: list[Belief]
     query: QueryView | None
     unaware_of: list[int] = field(default_factory=list)  # living enemies that it has no belief about
@@ -76,8 +81,13 @@ class Explanation:
         return dataclasses.replace(self, query=QueryView.of(result, time))
 
 
-def explain(frame: Frame, row: int, own: Topics, teams: Topics, shapes: dict[str, Any]) -> Explanation:
-    team = TEAMS[frame.roster.teams[row]]
+def explain(
+    frame: Frame, row: int, noted: Callable[[int | str], Topics], shapes: dict[str, Any]
+) -> Explanation:
+    """`noted` gives the topics of a bot, a team or a squad."""
+    team, own = TEAMS[frame.roster.teams[row]], noted(frame.roster.ids[row])
+    board = _board(own)
+    groups = {"team": noted(team), "squad": noted(squad_name(team, board.get(SQUAD.name)))}
     beliefs = [
         _belief(frame, int(topic.removeprefix(BELIEF)), value, own.get("target"))
         for topic, value in own.items()
@@ -92,9 +102,11 @@ def explain(frame: Frame, row: int, own: Topics, teams: Topics, shapes: dict[str
         frame.states[row],
         own.get("reason", ""),
         [(time, state, reason) for time, state, reason in own.get("decisions", ())],
-        {name: _tree(name, shape, teams if name == "team" else own) for name, shape in shapes[team].items()},
-        _board(own),
-        _board(teams),
+        {name: _tree(name, shape, groups.get(name, own)) for name, shape in shapes[team].items()},
+        own.get("order"),
+        board.get(ROLE.name),
+        board,
+        {f"squad's {key}": value for key, value in _board(groups["squad"]).items()} | _board(groups["team"]),
         sorted(beliefs, key=lambda belief: belief.enemy),
         _query(*own["query"]) if own.get("query") else None,
         [enemy for enemy in enemies if enemy not in known],

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from defilade.components import NEVER
 from defilade.engine.columns import ColumnComponent
 from defilade.engine.plain_data import fields_of
 
@@ -22,7 +23,9 @@ def readable(value: Any, decimals: int = 2, depth: int = 0) -> Any:
     if value is None or kind in (str, int, bool):
         return value
     if kind is float:
-        return round(value, decimals) + 0.0 if math.isfinite(value) else str(value)
+        if value == NEVER or not math.isfinite(value):
+            return "never" if value == NEVER else str(value)
+        return round(value, decimals) + 0.0
     if isinstance(value, enum.Enum):
         return value.name.lower()
     if depth >= _DEEPEST:

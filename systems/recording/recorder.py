@@ -48,7 +48,7 @@ class Recorder:
         self.match = match
         self.recording = earlier or self._blank_recording()
         self._writer = Writer(Path(path), self.recording) if path else None
-        self._memory = 0 if path else memory
+        self.memory = 0 if path else memory
         self._settings = json.loads(to_json(match.settings.changes()))
         self._code = fingerprints(match.settings)
         self._notebook, self._watch = Notebook(match.arena), InputWatch(match.arena.table)
@@ -159,7 +159,7 @@ class Recorder:
         chunk.log = {"trees": tree_shapes(arena), "notes": [self._notebook.note_everyone()], "inputs": [[]]}
         recording.chunks.append(chunk)
         recording.use(chunk)
-        recording.trim(self._memory)
+        recording.trim(self.memory)
         self._chunk, self._edits, self._touched = chunk, [], False
         self._watch.remember()
 

@@ -71,7 +71,7 @@ class Recording:
         team = TEAMS[frame.roster.teams[row]]
         with reading(self.source):
             shapes = chunk.log["trees"] if chunk.log else {team: {}}
-            return explain(frame, row, chunk.topics(bot, tick), chunk.topics(team, tick), shapes)
+            return explain(frame, row, lambda whose: chunk.topics(whose, tick), shapes)
 
     def snapshot(self, chunk: Chunk) -> dict[str, Any] | None:
         """What `Match.save` returned at the chunk's start."""

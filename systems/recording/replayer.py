@@ -1,5 +1,6 @@
 """Brings back the whole match at a recorded tick, by playing on from the snapshot before it."""
 
+import shlex
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,7 +10,14 @@ from defilade.engine.level import Level
 from defilade.systems.match import Match
 from defilade.systems.recording.capture import capture
 from defilade.systems.recording.chunk import Chunk
-from defilade.systems.recording.code import fingerprints, harmless_settings
+from defilade.systems.recording.code import (
+    fingerprints,
+    harmless_settings,
+    listed,
+    named_code,
+    own_fingerprint,
+    references,
+)
 from defilade.systems.recording.frame import Frame
 from defilade.systems.recording.inputs import repeat_inputs
 from defilade.systems.recording.recording import Recording
@@ -17,7 +25,7 @@ from defilade.systems.recording.thoughts import tree_shapes
 from defilade.systems.settings import Settings
 
 _TOLERANCE = 1e-4  # what a recording rounds to
-_OPTIONS = {"plugins": "--plugin {value}", "mode": "--mode {value}"}
+_OPTIONS = {"plugins": "--plugin", "mode": "--mode"}
 
 
 class NotRecomputable(Exception):
@@ -33,19 +41,27 @@ class Replayer:
     def __init__(self, level: Level, allowed: Mapping[str, Any], options: Mapping[str, Any]) -> None:
         self.level, self.allowed, self.options = level, dict(allowed), dict(options)
         self.ticks_simulated = 0
+        self._trusted: set[str] = set()
         self._match: Match | None = None
         self._chunk: Chunk | None = None  # that the match is in
         self._obstacles: dict[Chunk, str] = {}
 
+    def trust(self, settings: Settings) -> None:
+        """Allow the code that the user has set a live match to use."""
+        self._trusted |= set(references(named_code(settings)))
+
     def settings_of(self, chunk: Chunk) -> Settings:
         settings, code = harmless_settings(chunk.summary.settings)
-        missing = [_option(key, value) for key, value in code.items() if key not in self.allowed]
+        # A test's plugins were objects, which the recording could not name.
+        chosen = {key: value for key, value in self.allowed.items() if key in code or key == "plugins"}
+        chosen |= {key: value for key, value in code.items() if self._trusted.issuperset(listed(value))}
+        missing = [_option(key, value) for key, value in code.items() if key not in chosen]
         if missing:
             raise NotRecomputable(
                 "This match was played with code that a recording is not allowed to load. "
                 f"If you trust it, pass it again: {' '.join(missing)}"
             )
-        return settings.with_values({key: self.allowed[key] for key in code})
+        return settings.with_values(chosen)
 
     def match_at(self, recording: Recording, tick: int) -> Match:
         """Exactly as it was. Only look at it: it is used again."""
@@ -53,7 +69,7 @@ class Replayer:
         if chunk in self._obstacles:
             raise NotRecomputable(self._obstacles[chunk])
         try:
-            if chunk.summary.code.get("defilade") != fingerprints(Settings())["defilade"]:
+            if chunk.summary.code.get("defilade") != own_fingerprint():
                 raise NotRecomputable("Another version of Defilade recorded this.")
             if self._match is None or self._chunk is not chunk or self._match.world.tick > tick:
                 self._match, self._chunk = self.restore(recording, chunk), chunk
@@ -91,13 +107,15 @@ class Replayer:
     def _check_code(self, match: Match, chunk: Chunk) -> None:
         assert chunk.log is not None
         same_trees = chunk.log.get("trees") == tree_shapes(match.arena)
-        if fingerprints(match.settings) != chunk.summary.code or not same_trees:
+        if chunk.summary.code.get("user") not in ("", fingerprints(match.settings)["user"]) or not same_trees:
             raise NotRecomputable("The bots' code is not what it was when this was recorded.")
 
 
 def _option(key: str, value: Any) -> str:
-    pattern = _OPTIONS.get(key, "--set {key}={value}")
-    return " ".join(pattern.format(key=key, value=one) for one in (value if key == "plugins" else [value]))
+    """Quoted, as the user may well paste it into a shell."""
+    if key in _OPTIONS:
+        return " ".join(f"{_OPTIONS[key]} {shlex.quote(one)}" for one in listed(value))
+    return f"--set {shlex.quote(key + '=' + ','.join(listed(value)))}"
 
 
 def _agree(played: Frame, recorded: Frame) -> bool:

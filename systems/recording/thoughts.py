@@ -4,19 +4,23 @@ from collections.abc import Iterable, Iterator
 from typing import Any, TypeAlias
 
 from defilade.components import NOBODY, Contact
-from defilade.engine.behaviour import QueryResult, Tree
+from defilade.engine.behaviour import Blackboard, QueryResult, Tree
 from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
 from defilade.systems.recording.frame import Frame
 from defilade.systems.recording.readable import readable
 from defilade.systems.side import Side
+from defilade.systems.squad.orders import ORDER
+from defilade.systems.squad.state import SQUADS, SquadState
+from defilade.systems.squad.team import SquadCommand
 
-# Whose (a bot's id or a team's name), about what, and the new value; None takes the topic away.
+# Whose (a bot's id, or a team's or a squad's name), about what, and the new value; None takes the topic away.
 Note: TypeAlias = tuple[int | str, str, Any]
 Topics: TypeAlias = dict[str, Any]
 
 BELIEF, BOARD = "belief ", "board "  # how the topics of a contact and of a blackboard's entry begin
 CROWD = 100  # bots; in a larger match, a bot is noted only when it turns to something else
+_SQUAD_FIELDS = ("members", "target", "plan", "sweep", "heading")
 _UPSETTING = frozenset(("spawned", "died", "hurt"))  # these change a mind between two thinks
 
 
@@ -41,12 +45,15 @@ class Notebook:
             upset = [event.fields.get("bot") for event in frame.events if event.name in _UPSETTING]
             chosen = (*arena.due, *restless, *(arena.bots[bot] for bot in upset if bot in arena.bots))
             bots = {bot.id: bot for bot in chosen}
-        is_teams_turn = (frame.tick - 1) % arena.think_period == 0
+        is_teams_turn = (frame.tick - 1) % (
+            arena.world.tick_rate if len(frame) > CROWD else arena.think_period
+        ) == 0
         return self._note(bots.values(), arena.sides if is_teams_turn else ())
 
     def _note(self, bots: Iterable[Bot], sides: Iterable[Side]) -> list[Note]:
-        notes = [note for bot in bots for note in self._changes(bot.id, bot_topics(bot))]
-        return notes + [note for side in sides for note in self._changes(side.name, team_topics(side))]
+        notes = [note for bot in bots for note in self._changes(bot.id, _bot_topics(bot))]
+        groups = {name: topics for side in sides for name, topics in _group_topics(side).items()}
+        return notes + [note for name, topics in groups.items() for note in self._changes(name, topics)]
 
     def _changes(self, whose: int | str, topics: Topics) -> Iterator[Note]:
         known, self._known[whose] = self._known.get(whose, {}), topics
@@ -54,7 +61,19 @@ class Notebook:
         yield from ((whose, topic, None) for topic in known if topic not in topics)
 
 
-def bot_topics(bot: Bot) -> Topics:
+def topics_of(arena: Arena, whose: int | str) -> Topics:
+    """What would be noted of a bot, a team or a squad now."""
+    if isinstance(whose, int):
+        return _bot_topics(arena.bots[whose])
+    side = arena.sides[not whose.startswith(arena.sides[0].name)]
+    return _group_topics(side, only=whose).get(whose, {})
+
+
+def squad_name(team: str, squad: object) -> str:
+    return f"{team} {squad}"
+
+
+def _bot_topics(bot: Bot) -> Topics:
     mind, memory = bot.mind, bot.memory
     topics = {
         "reason": mind.reason,
@@ -67,22 +86,48 @@ def bot_topics(bot: Bot) -> Topics:
     }
     for enemy, contact in memory.contacts.items():
         topics[f"{BELIEF}{enemy}"] = _belief(contact)
-    for name, value in mind.blackboard.values.items():
-        topics[BOARD + name] = readable(value, depth=1)
-    return topics
+    if order := mind.blackboard[ORDER]:
+        topics["order"] = type(order).__name__.lower()
+    return topics | _board(mind.blackboard)
 
 
-def team_topics(side: Side) -> Topics:
-    board = {BOARD + name: readable(value, depth=1) for name, value in side.blackboard.values.items()}
-    return {"team": tuple(side.state.tree.statuses.items()), **board}
+def _group_topics(side: Side, only: str = "") -> dict[str, Topics]:
+    groups: dict[str, Topics] = {
+        side.name: {"team": tuple(side.state.tree.statuses.items()), **_board(side.blackboard)}
+    }
+    squads = side.blackboard[SQUADS]
+    for state in squads.by_id.values() if squads else ():
+        if only in ("", name := squad_name(side.name, state.id)):
+            groups[name] = _squad_topics(state)
+    return groups
+
+
+def _squad_topics(state: SquadState) -> Topics:
+    told = {BOARD + name: readable(getattr(state, name), 1, depth=1) for name in _SQUAD_FIELDS}
+    return {"squad": tuple(state.tree.statuses.items()), **told, **_board(state.blackboard)}
+
+
+def _board(board: Blackboard) -> Topics:
+    return {
+        BOARD + key: readable(value, depth=1) for key, value in board.values.items() if key != SQUADS.name
+    }
 
 
 def tree_shapes(arena: Arena) -> dict[str, dict[str, list[list[Any]]]]:
     """By team and tree, each node's name, depth and class. A state machine is a flat list of states."""
-    shapes = {}
+    shapes: dict[str, dict[str, list[list[Any]]]] = {}
     for side in arena.sides:
         brain = side.brain
-        trees: dict[str, Tree[Any] | None] = {"team": brain.team, "priority": brain.priority}
+        tactics = (
+            node.tactics
+            for node in (brain.team.nodes if brain.team else ())
+            if isinstance(node, SquadCommand)
+        )
+        trees: dict[str, Tree[Any] | None] = {
+            "team": brain.team,
+            "squad": next(tactics, None),
+            "priority": brain.priority,
+        }
         shape = {name: _shape(tree) for name, tree in trees.items() if tree}
         if brain.machine:
             shape["machine"] = [[name, 0, "State"] for name in brain.machine.states]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,7 @@ from defilade.systems.recording.marks import Mark
 from defilade.systems.recording.recorder import MEMORY, Recorder
 from defilade.systems.recording.recording import Recording
 from defilade.systems.recording.replayer import NotRecomputable, Replayer
-from defilade.systems.recording.thoughts import bot_topics, team_topics, tree_shapes
+from defilade.systems.recording.thoughts import topics_of, tree_shapes
 from defilade.systems.settings import Settings
 
 _FIXED_SETTINGS = ("mode", "seed", "tick_rate", "red.bots", "blue.bots")
@@ -51,7 +52,8 @@ class Timeline:
         """`options` are the `plugins`, `brains` and `mode` that were passed to `Match`, if any."""
         recorder = Recorder(match, memory=memory)
         recorder.catch_up()
-        replayer = Replayer(match.arena.built, named_code(match.settings), options)
+        replayer = Replayer(match.arena.built, {}, options)
+        replayer.trust(match.settings)
         return cls(recorder.recording, replayer, recorder)
 
     @classmethod
@@ -171,13 +173,13 @@ class Timeline:
         if match is None or bot not in match.arena.bots:
             return self.recording.explain(bot, self.tick)
         held = match.arena.bots[bot]
-        found = explain(frame, row, bot_topics(held), team_topics(held.side), tree_shapes(match.arena))
+        found = explain(frame, row, partial(topics_of, match.arena), tree_shapes(match.arena))
         return (
             found.with_query(held.mind.query, held.mind.queried_at) if detail and held.mind.query else found
         )
 
     def nodes_run(self, bot: int) -> set[str]:
-        """The nodes that succeeded or kept running in the bot's last think and its team's, for breakpoints."""
+        """The nodes that succeeded or kept running in any of the bot's trees, for breakpoints."""
         found = self.explain(bot, detail=False)
         nodes = (node for tree in found.trees.values() for node in tree) if found else ()
         return {node.name for node in nodes if node.status not in (None, FAILURE)}
@@ -224,10 +226,11 @@ class Timeline:
         _check_changes(match.settings, settings)
         # Restoring anew also picks up behaviours that have been reloaded.
         match = Match.restore(match.save(), self.level, changes, **self.replayer.options)
-        self.replayer.allowed |= named_code(settings)
+        self.replayer.trust(settings)
         self.tick = match.world.tick
         self.recording = self.recording.until(self.tick)
-        self._recorder = Recorder(match, earlier=self.recording)
+        memory = self._recorder.memory if self._recorder else MEMORY
+        self._recorder = Recorder(match, memory=memory, earlier=self.recording)
         for key, value in (changes or {}).items():
             self._recorder.touch(f"{key} = {value}")
         if take_over is not None:

@@ -22,7 +22,7 @@ def play_on_cluster(
     with _connect(distributed, address) as client:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
-            # As a task, a level stays with the scheduler. Scattered, it would die with the workers that held it.
+            # As a task, a level stays with the scheduler. Scattered, it would die with its workers.
             packed = [client.submit(bytes, pickle.dumps(parcel), pure=False) for parcel in parcels]
         futures = {
             client.submit(play_remotely, parcels[variant].key, packed[variant], seed, pure=False): (

@@ -12,7 +12,7 @@ from typing import Any
 
 from defilade.engine.loading import source_file
 from defilade.systems import Settings
-from defilade.systems.recording.code import named_code
+from defilade.systems.recording.code import named_code, references
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ def gather_user_code(settings: Settings) -> UserCode:
     """The files that the settings name and the loaded modules beside them; not installed packages."""
     folders: list[Path] = []
     files, moved = {}, {}
-    for reference in _references(settings):
+    for reference in references(named_code(settings)):
         file = source_file(reference)
         if file is None or _is_installed(file.resolve()):
             continue
@@ -62,7 +62,9 @@ class Lodging:
             sys.path += [str(folder) for folder in sorted(self._root.iterdir())]
         moved = {reference: f"{self._root}/{copy}" for reference, copy in code.moved.items()}
         values: dict[str, Any] = {
-            key: [moved.get(one, one) for one in value] if key == "plugins" else moved.get(value, value)
+            key: [moved.get(one, one) for one in value]
+            if isinstance(value, tuple)
+            else moved.get(value, value)
             for key, value in named_code(settings).items()
         }
         return settings.with_values(values)
@@ -80,11 +82,6 @@ class Lodging:
         for name in [name for name, file in _module_files().items() if file.startswith(root)]:
             del sys.modules[name]
         self._folder.cleanup()
-
-
-def _references(settings: Settings) -> list[str]:
-    named = {key: value for key, value in named_code(settings).items() if key != "blender"}
-    return [one for key, value in named.items() for one in (value if key == "plugins" else [value])]
 
 
 def _split(reference: str) -> tuple[str, str, str]:

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from defilade.engine.errors import InputError
 from defilade.engine.level import Level, build_level
 from defilade.systems import Match, Settings
-from defilade.systems.recording.code import fingerprints
+from defilade.systems.recording.code import own_fingerprint
 from defilade.tools.playtest.observing import observe
 from defilade.tools.playtest.user_code import Lodging
 from defilade.tools.playtest.variant import Parcel
@@ -39,7 +39,7 @@ def play_remotely(key: str, packed: bytes, seed: int) -> Outcome:
     """On a cluster's worker, which has none of the user's files. Dask itself sends tasks as pickles."""
     with _turn:
         parcel: Parcel = _levels[key][0] if key in _levels else pickle.loads(packed)
-        if parcel.release != fingerprints(Settings())["defilade"]:
+        if parcel.release != own_fingerprint():
             raise InputError("A worker has another version of Defilade. Install the same one on all.")
         return play(parcel, seed, _lodging.take_in(parcel.code, parcel.settings))
 

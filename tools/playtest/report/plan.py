@@ -44,7 +44,8 @@ class Plan:
         return np.logical_and(self.low <= heights, heights < self.high)
 
     def pixels(self, points: Any) -> Floats:
-        return np.multiply(np.asarray(points, float)[..., :2] - self._corner, (self.scale, -self.scale))
+        offsets: Floats = np.asarray(points, float)[..., :2] - self._corner
+        return offsets * np.array([self.scale, -self.scale])
 
     def at(self, point: Vec3 | Floats) -> tuple[float, float]:
         x, y = self.pixels(point).tolist()
