@@ -8,6 +8,8 @@ import typer
 from defilade.engine.errors import DefiladeError
 from defilade.tools.cli.blender import blender_extension
 from defilade.tools.cli.check import check
+from defilade.tools.cli.export import export
+from defilade.tools.cli.new import new
 from defilade.tools.cli.options import say
 from defilade.tools.cli.playtest import playtest
 from defilade.tools.cli.replay import replay
@@ -26,6 +28,8 @@ app.command()(run)
 app.command()(replay)
 app.command()(playtest)
 app.command()(check)
+app.command()(export)
+app.command()(new)
 app.command()(settings)
 app.command()(blender_extension)
 

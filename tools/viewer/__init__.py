@@ -1,1 +1,1 @@
-"""The 3D viewer. Importing this package loads no graphics; its modules do."""
+"""The 3D viewer. Importing this package loads no graphics; `defilade.tools.viewer.app` does."""

@@ -63,7 +63,8 @@ class Camera:
     def pixel_sizes(self, points: Floats) -> Floats:
         """The metres that one pixel spans at each point; negative behind the camera."""
         depths = np.full(len(points), self.distance) if self.is_map else (points - self.eye) @ self.axes[1]
-        return depths * self._pixel_angle
+        sizes: Floats = depths * self._pixel_angle
+        return sizes
 
     def project(self, points: Floats) -> Floats:
         """Pixels from the top left; NaN for a point behind the camera."""

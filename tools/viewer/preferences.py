@@ -28,7 +28,7 @@ def _group(group: str, **actions: tuple[str, ...]) -> dict[str, Action]:
     return {name: Action(group, title, tuple(keys)) for name, (title, *keys) in actions.items()}
 
 
-# "Look" actions work while watching and "Play" actions while playing, so the two may share a key.
+# In the first person, a "Play" action wins its key from a "Look" or "Time" action, so they may share one.
 ACTIONS = {
     **_group(
         "Move",
@@ -161,4 +161,4 @@ class Preferences:
 
 
 def _clash(one: str, other: str) -> bool:
-    return {ACTIONS[one].group, ACTIONS[other].group} != {"Look", "Play"}
+    return {ACTIONS[one].group, ACTIONS[other].group} not in ({"Play", "Look"}, {"Play", "Time"})

@@ -76,6 +76,7 @@ class Window:
             quality = "fast" if visible and driver.is_software else "full"
         self.quality: Quality = quality
         self.visible = visible
+        self.has_shaders = driver.has_shaders
         self.is_software = driver.is_software
         self._copy: Texture | None = None
         self.base: Any = ShowBase(windowType="none")
@@ -97,7 +98,7 @@ class Window:
     def pixels(self) -> NDArray[np.uint8]:
         """The last frame, as rows of opaque RGB from the top."""
         texture = self._copy or self.base.win.get_screenshot()
-        rows = np.frombuffer(texture.get_ram_image_as("RGB"), np.uint8)
+        rows = np.frombuffer(texture.get_ram_image_as("RGB").get_data(), np.uint8)
         return rows.reshape(texture.get_y_size(), texture.get_x_size(), 3)[::-1].copy()
 
     def close(self) -> None:
@@ -157,7 +158,7 @@ def _find_driver(visible: bool) -> _Driver:
 def _small_output(pipe: GraphicsPipe, flags: int) -> GraphicsOutput | None:
     engine = GraphicsEngine.get_global_ptr()
     output = engine.make_output(
-        pipe, "small", -20, _buffer_properties(0), WindowProperties.size(16, 16), flags
+        pipe, "small", -20, _buffer_properties(0), WindowProperties(size=(16, 16)), flags
     )
     engine.open_windows()
     return output

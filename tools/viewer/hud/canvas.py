@@ -9,7 +9,7 @@ from panda3d.core import DynamicTextFont, Filename, NodePath, TextFont, TextNode
 
 from defilade.engine.debug_draw import Colour
 from defilade.tools.viewer import fonts
-from defilade.tools.viewer.palette import INK, PANEL, with_alpha
+from defilade.tools.viewer.palette import INK, PANEL, Rgba, with_alpha
 from defilade.tools.viewer.scene.meshes import mesh_node
 
 __all__ = ["Area", "Canvas"]
@@ -46,8 +46,8 @@ class Canvas:
         self._root.set_transparency(TransparencyAttrib.M_alpha)
         self._fonts: dict[tuple[int, bool], TextFont] = {}
         self._laid_out: dict[_Words, tuple[NodePath, float, float]] = {}
-        self._shapes: list[tuple[tuple[_Point, ...], tuple[float, ...]]] = []
-        self._texts: list[tuple[_Words, int, int, tuple[float, ...], bool]] = []
+        self._shapes: list[tuple[tuple[_Point, ...], Rgba]] = []
+        self._texts: list[tuple[_Words, int, int, Rgba, bool]] = []
         self._shown: object = None
         self.written: list[str] = []  # the texts of the last finished frame
 
@@ -109,7 +109,7 @@ class Canvas:
         if len(self._laid_out) > _MOST_REMEMBERED:
             self._laid_out.clear()
 
-    def _stamp(self, words: _Words, x: int, y: int, colour: tuple[float, ...]) -> None:
+    def _stamp(self, words: _Words, x: int, y: int, colour: Rgba) -> None:
         node = self._lay_out(words)[0].copy_to(self._root)
         node.set_pos(x, 0, -y - round(words[1] * 0.95))
         node.set_color_scale(*colour)

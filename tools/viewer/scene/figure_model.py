@@ -14,7 +14,7 @@ from defilade.tools.viewer.scene.figure_pose import STANDARD_HEIGHT, Stances
 from defilade.tools.viewer.scene.figure_pose import Joint as J
 from defilade.tools.viewer.scene.meshes import mesh_node, repeated_faces, unit
 
-__all__ = ["DETAILED", "DISTANT", "HELD_WEAPON", "Outfit", "Solid", "ball", "dress"]
+__all__ = ["BOX", "DETAILED", "DISTANT", "HELD_WEAPON", "Outfit", "Solid", "ball", "dress"]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -55,7 +55,7 @@ _BALL = ball()
 _LIMB = _lathe([(-1, 0.6, -0.8), (-0.75, 1, -0.1), (0.8, 0.8, 0.1), (1, 0.5, 0.8)], 6)
 _TRUNK = _lathe([(-1, 0.75, -0.6), (-0.4, 0.82, 0), (0.62, 1, 0.1), (1, 0.62, 0.85)], 8)
 _BLOCK = _lathe([(-1, 1, -0.2), (1, 1, 0.6)], 4)
-_BOX = _faceted(_BLOCK)
+BOX = _faceted(_BLOCK)
 
 # A paint is a share of the team's colour, plus a colour of its own.
 _TEAM, _SLEEVE = (1.0, (0, 0, 0)), (0.8, (0.03, 0.03, 0.03))
@@ -116,7 +116,7 @@ DETAILED: Outfit = (
         ),
     ),
     (
-        _BOX,
+        BOX,
         (
             _Piece(J.HEAD, J.BROW, 0.088, 0.03, _BLACK, (0.3, 0.92)),
             _Piece(J.HIPS, J.NECK, 0.14, 0.06, _WEBBING, (0.3, 0.85), 0.18),
@@ -135,7 +135,7 @@ DISTANT: Outfit = (
         ),
     ),
 )
-HELD_WEAPON: Outfit = ((_BOX, _RIFLE), (_LIMB, (*_FOREARMS, *_GLOVES)))
+HELD_WEAPON: Outfit = ((BOX, _RIFLE), (_LIMB, (*_FOREARMS, *_GLOVES)))
 
 
 def dress(outfit: Outfit, stances: Stances, joints: Floats, right: Floats) -> NodePath:

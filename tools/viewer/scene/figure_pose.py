@@ -164,7 +164,8 @@ def _bend(start: Floats, end: Floats, bone: float, towards: tuple[float, float, 
 
 def _envelope(share: Floats) -> Floats:
     """Rises quickly from 0 to 1, and is back at 0 once `share` reaches 1."""
-    return np.clip(np.minimum(share, 1 - share) * 7, 0, 1)
+    weight: Floats = np.clip(np.minimum(share, 1 - share) * 7, 0, 1)
+    return weight
 
 
 def _mix(a: Floats, b: Floats, share: Floats) -> Floats:

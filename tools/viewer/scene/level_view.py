@@ -39,7 +39,7 @@ class LevelView:
             if part.visible and len(part.faces):
                 material = part.material
                 texture = material.texture if part.uvs is not None else None
-                look = (texture, material.alpha_mode, material.double_sided, material.emission)
+                look: _Look = (texture, material.alpha_mode, material.double_sided, material.emission)
                 batches.setdefault((part.node if part.node in self._props else -1, look), []).append(part)
         used = {look[0] for _, look in batches}
         self._textures = {image: texture for image, texture in self._textures.items() if image in used}

@@ -169,7 +169,7 @@ class _DepthPass:
         self.pixels = pixels
         wanted = FrameBufferProperties()
         wanted.set_depth_bits(24)
-        size, flags = WindowProperties.size(pixels, pixels), GraphicsPipe.BF_refuse_window
+        size, flags = WindowProperties(size=(pixels, pixels)), GraphicsPipe.BF_refuse_window
         self.buffer: Any = base.graphicsEngine.make_output(
             base.pipe, "depth", -10, wanted, size, flags, base.win.get_gsg(), base.win
         )

@@ -58,11 +58,8 @@ class Stage:
 
     def show_level(self, parts: Sequence[Part], props: Collection[int], play_area: Floats) -> None:
         self.level.show(parts, props)
-        corners = [
-            play_area,
-            *([part.vertices.min(0), part.vertices.max(0)] for part in parts if len(part.faces)),
-        ]
-        points = np.concatenate(corners)
+        drawn = [part.vertices for part in parts if len(part.faces)]
+        points = np.concatenate([play_area, *drawn])
         self.extent = np.array([points.min(0), points.max(0)])
         self._play_area = play_area
         self._parts = [part for part in parts if part.visible and len(part.faces) and part.node not in props]

@@ -1,0 +1,133 @@
+"""The options of how a match is shown, which `view` and `replay` share."""
+
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, cast
+
+import typer
+
+from defilade.engine.errors import InputError
+from defilade.tools.cli.options import say
+
+if TYPE_CHECKING:
+    from defilade.systems.recording import Timeline
+    from defilade.tools.viewer.camera import CameraMode
+    from defilade.tools.viewer.reloading import Sources
+    from defilade.tools.viewer.session import Session
+    from defilade.tools.viewer.window import Quality
+
+CameraName = StrEnum("CameraName", "orbit fly top follow eyes walk")
+QualityName = StrEnum("QualityName", "auto full fast plain")
+
+_picture_option = partial(typer.Option, rich_help_panel="What is shown")
+CameraOption = Annotated[CameraName | None, _picture_option("--camera", help="Start with this camera.")]
+OverlayOption = Annotated[
+    list[str] | None,
+    _picture_option("--overlay", metavar="NAME", help="navmesh, cover, paths, vision, ...; repeatable."),
+]
+SelectOption = Annotated[
+    str | None, _picture_option("--select", metavar="BOT", help='An id, or a name such as "Red 1".')
+]
+CutOption = Annotated[
+    str | None, _picture_option("--cut", metavar="METRES", help="Hide what is above this height, or: off.")
+]
+SizeOption = Annotated[
+    str, _picture_option("--size", metavar="WxH", help="Of the window or picture, in pixels.")
+]
+PanelsOption = Annotated[
+    bool | None,
+    _picture_option("--panels/--no-panels", help="By default a window has them and a picture does not."),
+]
+QualityOption = Annotated[QualityName, _picture_option("--quality", help="plain uses no shaders.")]
+
+_SIDES = (160, 8192)  # pixels
+
+
+@dataclass(frozen=True)
+class Look:
+    """How a match is first shown."""
+
+    camera: CameraName | None = None
+    overlays: list[str] | None = None
+    select: str | None = None
+    cut: str | None = None
+    size: str = "1280x720"
+    panels: bool | None = None
+    quality: QualityName = QualityName.auto
+
+    def pixels(self) -> tuple[int, int]:
+        found = re.fullmatch(r"(\d+)\s*[x×,]\s*(\d+)", self.size.strip().lower())
+        if not found or not all(_SIDES[0] <= int(side) <= _SIDES[1] for side in found.groups()):
+            raise InputError(
+                f'--size cannot be "{self.size}". Write it as in 1280x720, with sides from {_SIDES[0]} to {_SIDES[1]}.'
+            )
+        return int(found[1]), int(found[2])
+
+
+def show(
+    timeline: "Timeline",
+    look: Look,
+    screenshot: Path | None = None,
+    *,
+    paused: bool = False,
+    player: str | None = None,
+    sources: "Sources | None" = None,
+    record: Path | None = None,
+) -> "Timeline":
+    """Open a window or save a picture. Returns the timeline that was last shown."""
+    from defilade.tools.viewer.app import Viewer
+
+    size, quality = look.pixels(), cast("Quality", look.quality.value)
+    with Viewer(timeline, size=size, visible=not screenshot, quality=quality, panels=look.panels) as viewer:
+        session = viewer.session
+        session.notices.report = partial(say, error=True)
+        session.playback.paused = paused or screenshot is not None
+        _arrange(session, look)
+        if player:
+            session.play(player)
+        if sources:
+            viewer.watch(sources)
+        try:
+            if screenshot:
+                viewer.screenshot(screenshot)
+            else:
+                viewer.run()
+        finally:
+            if record:
+                session.timeline.save(record)
+    return session.timeline
+
+
+def _arrange(session: "Session", look: Look) -> None:
+    from defilade.engine.settings import named
+    from defilade.tools.viewer.overlays.catalogue import overlay_entries
+
+    known = {entry.name: entry.name for entry in overlay_entries(session.layers)}
+    for names in look.overlays or ():
+        session.overlays |= {named(known, name, "--overlay") for name in names.split(",")}
+    if look.select is not None:
+        roster = session.moment.frame.roster
+        wanted = re.sub(r"(?<=[a-z])[ _-]*(?=\d)", " ", look.select.lower())
+        is_id = wanted.isdecimal() and int(wanted) in roster.ids
+        session.select(
+            int(wanted)
+            if is_id
+            else named(dict(zip(roster.names, roster.ids, strict=True)), wanted, "--select")
+        )
+    if look.cut is not None:
+        session.viewpoint.is_cutting = look.cut.lower() != "off"
+        if session.viewpoint.is_cutting:
+            session.viewpoint.cut_height = _height(look.cut)
+    if look.camera:
+        session.use_camera(cast("CameraMode", look.camera.value))
+        if session.camera.is_map:
+            session.viewpoint.frame_level()
+
+
+def _height(text: str) -> float:
+    if not re.fullmatch(r"[+-]?\d{1,6}([.,]\d*)?", text.strip()):
+        raise InputError(f'--cut cannot be "{text}". Give a height in metres, or "off".')
+    return float(text.replace(",", "."))

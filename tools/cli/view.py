@@ -1,0 +1,145 @@
+"""`defilade view`, and `defilade` on its own."""
+
+import math
+from enum import StrEnum
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from defilade.engine.errors import InputError
+from defilade.tools.cli.options import (
+    BotsOption,
+    JsonOption,
+    LevelArgument,
+    ModeOption,
+    PluginOption,
+    ScaleOption,
+    SeedOption,
+    SetOption,
+    SettingsOption,
+    build_settings,
+    open_level,
+    print_json,
+    progress_bar,
+    say,
+    warn,
+)
+from defilade.tools.cli.run import describe_result, refuse_overwriting
+from defilade.tools.cli.showing import (
+    CameraOption,
+    CutOption,
+    Look,
+    OverlayOption,
+    PanelsOption,
+    QualityOption,
+    SelectOption,
+    SizeOption,
+    show,
+)
+
+if TYPE_CHECKING:
+    from defilade.systems.recording import Timeline
+
+Side = StrEnum("Side", "red blue")
+
+_FIRST_PICTURE = Path("defilade.png")
+
+
+def view(
+    level: LevelArgument = "courtyard",
+    screenshot: Annotated[
+        Path | None, typer.Option(metavar="OUT.png", help="Save a picture; needs no display.")
+    ] = None,
+    at: Annotated[
+        float | None, typer.Option(min=0, metavar="SECONDS", help="Play to this moment first.")
+    ] = None,
+    play: Annotated[bool, typer.Option("--play", help="Fight in the first person.")] = False,
+    team: Annotated[Side, typer.Option(help="Yours, with --play.")] = Side.red,
+    watch: Annotated[
+        bool, typer.Option("--watch", help="Reload the level, settings and behaviours on each save.")
+    ] = False,
+    record: Annotated[
+        Path | None, typer.Option(metavar="OUT", help="Save a recording when the window closes.")
+    ] = None,
+    mode: ModeOption = None,
+    bots: BotsOption = None,
+    seed: SeedOption = None,
+    scale: ScaleOption = 1.0,
+    assignments: SetOption = None,
+    settings_file: SettingsOption = None,
+    plugins: PluginOption = None,
+    camera: CameraOption = None,
+    overlays: OverlayOption = None,
+    select: SelectOption = None,
+    cut: CutOption = None,
+    size: SizeOption = Look.size,
+    panels: PanelsOption = None,
+    quality: QualityOption = Look.quality,
+    as_json: JsonOption = False,
+) -> None:
+    """Open the viewer on a match, or save a picture of one."""
+    from defilade.levels import find_level
+    from defilade.systems import Match
+    from defilade.systems.recording import Timeline
+    from defilade.tools.viewer.reloading import Sources
+    from defilade.tools.viewer.window import NoDisplay, has_display
+
+    if at is not None and not math.isfinite(at):
+        raise InputError(f"--at cannot be {at}. Give a number of simulated seconds.")
+    look = Look(camera, overlays, select, cut, size, panels, quality)
+    look.pixels()
+    read_settings = partial(build_settings, settings_file, assignments, mode, bots, seed, plugins)
+    settings, path = read_settings(), find_level(level)
+    refuse_overwriting(
+        {"LEVEL": path, "--settings": settings_file, "--screenshot": screenshot, "--record": record}
+    )
+    match = Match(open_level(level, settings, scale), settings)
+    warn(match.problems)
+    if not screenshot and not has_display():
+        raise NoDisplay
+    timeline = Timeline.live(match)
+    _play_to(timeline, at or 0.0)
+    sources = Sources(path, scale, settings_file, read_settings) if watch else None
+    timeline = show(
+        timeline,
+        look,
+        screenshot,
+        paused=bool(at),
+        player=team if play else None,
+        sources=sources,
+        record=record,
+    )
+    if as_json and timeline.match:
+        print_json(timeline.match.result())
+
+
+def first_run(context: typer.Context) -> None:
+    if context.invoked_subcommand is not None:
+        return
+    from defilade.levels import DEFAULT_LEVEL
+    from defilade.systems import Match, Settings
+    from defilade.systems.recording import Timeline
+    from defilade.tools.viewer.window import NoDisplay
+
+    match = Match(open_level(DEFAULT_LEVEL, Settings()))
+    timeline = Timeline.live(match)
+    try:
+        show(timeline, Look())
+    except NoDisplay:
+        say(f"There is no display, so a match on {DEFAULT_LEVEL} is played without a window.")
+        _play_to(timeline, match.settings.deathmatch_time)
+        say(describe_result(match.result()))
+        timeline.seek(next((mark.tick for mark in timeline.marks if mark.kind == "kill"), timeline.tick))
+        show(timeline, Look(overlays=["names"]), _FIRST_PICTURE)
+        say(f"A picture of it: {_FIRST_PICTURE.resolve()}")
+
+
+def _play_to(timeline: "Timeline", seconds: float) -> None:
+    ticks = round(seconds * timeline.tick_rate)
+    with progress_bar() as progress:
+        while timeline.tick < ticks:
+            timeline.step()
+            if timeline.tick % timeline.tick_rate == 0:
+                progress(f"{timeline.time:.0f} s played", timeline.tick / ticks)

@@ -1,0 +1,165 @@
+"""The viewer: a window, a session, and the loop between them."""
+
+import importlib.util
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from defilade.engine.errors import InputError
+from defilade.systems.recording import Timeline
+from defilade.tools.viewer.devices import Devices
+from defilade.tools.viewer.handling import Handling
+from defilade.tools.viewer.hud.canvas import Area, Canvas
+from defilade.tools.viewer.hud.screen import draw_hud
+from defilade.tools.viewer.notices import describe
+from defilade.tools.viewer.picture import Picture
+from defilade.tools.viewer.preferences import Preferences, preferences_path
+from defilade.tools.viewer.reloading import Reloader, Sources
+from defilade.tools.viewer.session import Session, unused_path
+from defilade.tools.viewer.window import Quality, Window, save_picture
+
+if TYPE_CHECKING:
+    from defilade.tools.viewer.panels.layout import Panels
+
+__all__ = ["DEFAULT_SIZE", "Viewer"]
+
+DEFAULT_SIZE = (1280, 720)
+_LONGEST_FRAME = 0.25  # seconds; after a longer stall, the match does not rush to catch up
+_SHORTEST_FRAME = 1 / 120  # seconds, where the display sets no pace
+_SETTLING_FRAMES = 3  # ImGui sizes its tables from the frame before
+
+
+class Viewer:
+    """Use it in a `with` block. `run` opens the loop; `screenshot` needs no display."""
+
+    def __init__(
+        self,
+        timeline: Timeline,
+        *,
+        size: tuple[int, int] = DEFAULT_SIZE,
+        visible: bool = True,
+        quality: Quality = "auto",
+        panels: bool | None = None,
+    ) -> None:
+        self.window = Window(size, visible=visible, quality=quality, title=f"Defilade: {timeline.level.name}")
+        self.session = session = Session(timeline, self.window.size)
+        if visible:
+            self._load_preferences()
+        self.devices = Devices(self.window)
+        self.handling = Handling(session, self.devices, self._save_picture)
+        self.canvas = Canvas(self.window.base.pixel2d)
+        self.panels = self._open_panels() if (visible if panels is None else panels) else None
+        self._picture = Picture(self.window, session)
+        self._reloader: Reloader | None = None
+        self._is_open = True
+        self._seconds = 0.0  # that the frame being drawn stands for
+        self._last_frame = time.perf_counter()
+        self.window.base.userExit = self.stop
+        self.window.base.taskMgr.add(self._draw, "draw", sort=20)  # after the input, before the rendering
+        session.viewpoint.fill = self.panels.free_share() if self.panels else session.viewpoint.fill
+        session.viewpoint.frame_level()
+
+    def __enter__(self) -> "Viewer":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.window.base.taskMgr.remove("draw")
+        if self.panels:
+            self.panels.close()
+        self.window.close()
+
+    def watch(self, sources: Sources) -> None:
+        self._reloader = Reloader(self.session, sources)
+
+    def run(self) -> None:
+        """Until the window is closed."""
+        while self._is_open:
+            self.step()
+            time.sleep(max(self._last_frame + _SHORTEST_FRAME - time.perf_counter(), 0))
+
+    def stop(self) -> None:
+        self._is_open = False
+
+    def step(self, seconds: float | None = None) -> None:
+        """One frame, `seconds` after the last; by default, as long as has really passed."""
+        now = time.perf_counter()
+        seconds = min(now - self._last_frame, _LONGEST_FRAME) if seconds is None else seconds
+        self._last_frame, self._seconds = now, seconds
+        self.window.base.taskMgr.step()
+        monitors = self.session.playback.monitors
+        if monitors.simulating:
+            monitors.drawing.append((time.perf_counter() - now) * 1000 - monitors.simulating[-1])
+
+    def pixels(self) -> NDArray[np.uint8]:
+        """The picture as it stands, in rows of RGB. No time passes."""
+        if self.panels:
+            self.window.base.win.set_active(False)
+            for _ in range(_SETTLING_FRAMES):
+                self.step(0.0)
+            self.window.base.win.set_active(True)
+        self.step(0.0)
+        return self.window.pixels()
+
+    def screenshot(self, path: Path) -> None:
+        save_picture(self.pixels(), path)
+
+    def _draw(self, _: object) -> int:
+        session, panels, seconds = self.session, self.panels, self._seconds
+        over_panel = bool(panels and panels.host.wants_mouse)
+        session.notices.age(seconds)
+        if self._reloader:
+            self._reloader.update()
+        self.handling.update(seconds, over_panel=over_panel, typing=bool(panels and panels.host.wants_keys))
+        self._play(seconds)
+        session.viewpoint.update(seconds, session.moment, session.row)
+        self.handling.aim_camera()
+        spot = self.handling.spot_under_mouse() if session.hover and not over_panel else None
+        captions = self._picture.draw(spot.point if spot else None)
+        area = panels.free_area if panels else Area(0, 0, *self.window.size)
+        draw_hud(
+            self.canvas,
+            session,
+            captions,
+            area,
+            self.devices.pointer,
+            hints=self.window.visible or bool(panels),
+        )
+        self.canvas.finish()
+        return 1  # Panda3D's "run me again"
+
+    def _play(self, seconds: float) -> None:
+        session, playback = self.session, self.session.playback
+        try:
+            playback.advance(0.0 if session.is_scrubbing else seconds, self.handling.controls)
+        except Exception as error:  # a user's behaviour failed; what led up to it is worth looking at
+            playback.paused = True
+            session.notices.fail(f"The match stopped. {describe(error)}")
+        if playback.stopped_by:
+            (bot, what), playback.stopped_by = playback.stopped_by, None
+            if bot is not None and not session.is_playing:
+                session.select(bot)
+            session.notices.tell(f"Paused: {session.moment.frame.name(bot) or 'the match'} {what}.")
+
+    def _save_picture(self) -> None:
+        with self.session.notices.refusals():
+            save_picture(self.window.pixels(), path := unused_path("defilade", ".png"))
+            self.session.notices.tell(f"Saved {path.resolve()}")
+
+    def _load_preferences(self) -> None:
+        try:
+            self.session.preferences = Preferences.load(preferences_path())
+        except InputError as error:
+            self.session.notices.tell(f"{error} The default keys are in use.")
+
+    def _open_panels(self) -> "Panels | None":
+        if self.window.has_shaders and all(map(importlib.util.find_spec, ("imgui_bundle", "p3dimgui"))):
+            from defilade.tools.viewer.panels.layout import Panels
+
+            return Panels(self.window, self.session)
+        self.session.notices.tell(
+            "The panels need OpenGL and panda3d-imgui. The keys work without them: press H."
+        )
+        return None

@@ -1,0 +1,117 @@
+"""What a soldier needs to know: aim, health, ammunition, and where danger comes from."""
+
+import math
+
+from defilade.engine.arrays import Vec3
+from defilade.engine.debug_draw import YELLOW, Colour
+from defilade.engine.vectors import as_vec3, yaw_towards
+from defilade.tools.viewer.camera import Camera
+from defilade.tools.viewer.hud.canvas import Area, Canvas
+from defilade.tools.viewer.hud.guides import MARGIN
+from defilade.tools.viewer.moment import Moment
+from defilade.tools.viewer.objective import bomb_of
+from defilade.tools.viewer.palette import ACCENT, BAD, FAINT, GOOD, INK, PANEL
+from defilade.tools.viewer.preferences import Preferences
+
+__all__ = ["draw_crosshair", "draw_first_person"]
+
+_HIT_MARK_SECONDS = 0.2
+_HURT_SECONDS = 1.2
+_GRENADE_WARNING = 9.0  # metres
+_PROMPT_REACH = 1.5  # metres
+_BADLY_HURT = 0.35
+
+
+def draw_crosshair(canvas: Canvas, camera: Camera, gap: int = 4) -> None:
+    x, y = camera.size[0] // 2, camera.size[1] // 2
+    for grow, colour in ((1, PANEL), (0, INK)):
+        for left, top, width, height in (
+            (gap, -1, 7, 2),
+            (-gap - 7, -1, 7, 2),
+            (-1, gap, 2, 7),
+            (-1, -gap - 7, 2, 7),
+        ):
+            canvas.rect(x + left - grow, y + top - grow, width + 2 * grow, height + 2 * grow, colour, 0.9)
+
+
+def draw_first_person(
+    canvas: Canvas, moment: Moment, row: int, camera: Camera, area: Area, keys: Preferences
+) -> None:
+    frame = moment.frame
+    bot, here = frame.roster.ids[row], as_vec3(frame.position[row])
+    if not frame.alive[row]:
+        killers = (death["killer"] for _, death in moment.recent("died", 6) if death["bot"] == bot)
+        killer = frame.name(next(killers, None))
+        _prompt(canvas, camera, f"Killed by {killer}" if killer else "Dead", BAD)
+        return
+    draw_crosshair(canvas, camera, 4 + round(1.5 * math.hypot(*frame.velocity[row, :2])))
+    if any(hurt["attacker"] == bot for _, hurt in moment.recent("hurt", _HIT_MARK_SECONDS)):
+        for bearing in (45, 135, 225, 315):
+            _wedge(canvas, camera, bearing, 9, 20, 9, ACCENT, 1.0)
+    for age, hurt in moment.recent("hurt", _HURT_SECONDS):
+        if hurt["bot"] == bot:
+            _pointer(canvas, camera, here, as_vec3(hurt["origin"]), 0.2, BAD, 1 - age / _HURT_SECONDS)
+    near = [grenade for grenade in frame.grenades if math.dist(grenade, here) < _GRENADE_WARNING]
+    for grenade in near:
+        _pointer(canvas, camera, here, grenade, 0.12, YELLOW, 1.0)
+    bomb = bomb_of(frame)
+    if near:
+        _prompt(canvas, camera, "Grenade!", YELLOW)
+    elif bomb and frame.team[row] == 0 and math.dist(bomb.position, here) < _PROMPT_REACH:
+        _prompt(canvas, camera, f"Hold {keys.label('use')} to defuse", INK)
+    elif any(math.dist(box, here) < _PROMPT_REACH for box in frame.ammunition):
+        _prompt(canvas, camera, f"{keys.label('use')} to take ammunition", INK)
+    elif not frame.loaded[row] and frame.reserve[row] and not frame.reloading[row]:
+        _prompt(canvas, camera, f"{keys.label('reload')} to reload", INK)
+    _draw_vitals(canvas, moment, row, area)
+
+
+def _draw_vitals(canvas: Canvas, moment: Moment, row: int, area: Area) -> None:
+    frame, share = moment.frame, min(float(moment.stances.health[row]), 1.0)
+    x, y = area.left + MARGIN, area.bottom - MARGIN - 54
+    colour = BAD if share < _BADLY_HURT else GOOD
+    canvas.card(x, y, 150, 54)
+    width = canvas.text(x + 12, y + 5, f"{math.ceil(frame.health[row])}", 26, bold=True)
+    canvas.text(x + 18 + width, y + 17, "health", 13, FAINT)
+    canvas.rect(x + 12, y + 40, 126, 5, (0.3, 0.32, 0.36))
+    canvas.rect(x + 12, y + 40, 126 * share, 5, colour)
+    x = area.right - MARGIN - 150
+    canvas.card(x, y, 150, 54)
+    width = canvas.text(
+        x + 12, y + 5, f"{frame.loaded[row]}", 26, INK if frame.loaded[row] else BAD, bold=True
+    )
+    canvas.text(x + 18 + width, y + 15, f"/ {frame.reserve[row]}", 15, FAINT)
+    held = int(frame.grenades_held[row])
+    note = "Reloading" if frame.reloading[row] else f"{held or 'No'} grenade{'s' * (held != 1)}"
+    canvas.text(x + 12, y + 35, note, 12, ACCENT if frame.reloading[row] else FAINT)
+
+
+def _prompt(canvas: Canvas, camera: Camera, text: str, colour: Colour) -> None:
+    x, y, width = camera.size[0] / 2, camera.size[1] * 0.73, canvas.measure(text, 16, True)[0]
+    canvas.card(x - width / 2 - 10, y, width + 20, 27)
+    canvas.text(x, y + 4, text, 16, colour, align="centre", bold=True)
+
+
+def _pointer(
+    canvas: Canvas, camera: Camera, here: Vec3, there: Vec3, out: float, colour: Colour, alpha: float
+) -> None:
+    """Round the crosshair, with ahead at the top."""
+    radius = camera.size[1] * out
+    _wedge(canvas, camera, camera.yaw - yaw_towards(here, there), radius, radius * 1.25, 13, colour, alpha)
+
+
+def _wedge(
+    canvas: Canvas,
+    camera: Camera,
+    bearing: float,
+    inner: float,
+    tip: float,
+    half: float,
+    colour: Colour,
+    alpha: float,
+) -> None:
+    corners = ((math.radians(bearing + turn), r) for turn, r in ((-half, inner), (half, inner), (0, tip)))
+    x, y = camera.size[0] / 2, camera.size[1] / 2
+    canvas.polygon(
+        [(x + r * math.sin(angle), y - r * math.cos(angle)) for angle, r in corners], colour, alpha
+    )

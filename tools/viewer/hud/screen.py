@@ -1,0 +1,122 @@
+"""Lays the whole HUD out in the part of the window that the panels leave free."""
+
+import dataclasses
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from defilade.tools.viewer.hud import guides
+from defilade.tools.viewer.hud.canvas import Area, Canvas
+from defilade.tools.viewer.hud.first_person import draw_crosshair, draw_first_person
+from defilade.tools.viewer.hud.score import clock, draw_kill_feed, draw_score, draw_subtitles
+from defilade.tools.viewer.palette import ACCENT, INK
+from defilade.tools.viewer.scene.shapes import Label
+from defilade.tools.viewer.session import Session
+
+__all__ = ["Captions", "draw_hud"]
+
+_VITALS_HEIGHT = 60  # pixels
+
+
+@dataclass(slots=True)
+class Captions:
+    """The words that go with what is drawn in the world."""
+
+    labels: list[Label] = field(default_factory=list)
+    legends: list[guides.Legend] = field(default_factory=list)
+    tooltip: list[str] = field(default_factory=list)
+
+
+def draw_hud(
+    canvas: Canvas,
+    session: Session,
+    captions: Captions,
+    area: Area,
+    pointer: tuple[float, float] | None,
+    *,
+    hints: bool,
+) -> None:
+    moment, camera, row = session.moment, session.camera, session.row
+    if session.shows_help:
+        guides.draw_help(canvas, session.preferences, Area(0, 0, *camera.size))
+        return
+    guides.draw_labels(canvas, captions.labels, camera, area)
+    player = session.selected if session.is_playing else None
+    top = draw_score(canvas, moment, area, by_rounds=session.settings.mode != "deathmatch")
+    draw_kill_feed(canvas, moment, area, player)
+    floor = guides.draw_hints(canvas, _hints(session), area) if hints else area.bottom
+    draw_subtitles(canvas, moment, dataclasses.replace(area, bottom=floor), moment.team_of(player))
+    if camera.mode == "eyes" and row is not None:
+        vitals = dataclasses.replace(
+            area, bottom=floor + guides.MARGIN / 2 if area.width < 1000 else area.bottom
+        )
+        draw_first_person(canvas, moment, row, camera, vitals, session.preferences)
+        floor = vitals.bottom - _VITALS_HEIGHT
+    elif camera.mode == "walk":
+        draw_crosshair(canvas, camera)
+    guides.draw_legends(canvas, captions.legends, dataclasses.replace(area, bottom=floor + guides.MARGIN / 2))
+    if area.top == 0:  # no toolbar says it
+        _draw_status(canvas, session, area, hints)
+    for text, is_error in ((session.notices.error, True), (session.notices.news, False)):
+        if text:
+            top = guides.draw_notice(canvas, text, top, area, is_error=is_error)
+    if captions.tooltip and pointer:
+        guides.draw_tooltip(canvas, captions.tooltip, pointer, area)
+
+
+def _draw_status(canvas: Canvas, session: Session, area: Area, interactive: bool) -> None:
+    timeline, playback = session.timeline, session.playback
+    words = [timeline.level.name, clock(timeline.time)]
+    if interactive:
+        words += ["paused"] * playback.paused + [f"{playback.speed:g}x"] * (playback.speed != 1)
+        words += ["replay"] * (not timeline.is_live)
+    if not (session.has_mouse and session.is_playing and not playback.paused):
+        text, top = "   ".join(words), area.top + guides.MARGIN + (0 if area.width > 760 else 52)
+        canvas.card(area.left + guides.MARGIN, top, canvas.measure(text, 13)[0] + 16, 22)
+        canvas.text(
+            area.left + guides.MARGIN + 8,
+            top + 3,
+            text,
+            13,
+            ACCENT if interactive and playback.paused else INK,
+        )
+
+
+def _hints(session: Session) -> Sequence[tuple[str, str]]:
+    key = session.preferences.label
+    move = "".join(key(action) for action in ("forward", "left", "back", "right"))
+    helping = (key("help"), "help")
+    if session.is_playing and session.has_mouse:
+        return [
+            helping,
+            (key("release"), "pause"),
+            (move, "move"),
+            (key("reload"), "reload"),
+            (key("throw"), "grenade"),
+        ]
+    if session.is_playing:
+        return [("Click", "play on"), (key("take_over"), "hand back to the bot"), helping]
+    if session.camera.mode == "walk":
+        mouse = (key("release"), "free the mouse") if session.has_mouse else ("Click", "look round")
+        return [
+            mouse,
+            (move, "walk"),
+            (key("jump"), "jump"),
+            (key("crouch"), "crouch"),
+            (key("orbit"), "leave"),
+        ]
+    if session.row is not None:
+        return [
+            helping,
+            (key("follow"), "follow"),
+            (key("take_over"), "play as it"),
+            (key("release"), "deselect"),
+        ]
+    drag = {"top": "pan", "fly": "look"}.get(session.camera.mode, "orbit")
+    return [
+        helping,
+        ("Click a bot", "ask why"),
+        ("Drag", drag),
+        ("Wheel", "zoom"),
+        (move, "move"),
+        (key("pause"), "pause"),
+    ]

@@ -1,0 +1,170 @@
+"""Draws a session in the world. Each part is built again only when what it shows has changed."""
+
+import itertools
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from defilade.engine.arrays import Vec3
+from defilade.engine.debug_draw import WHITE
+from defilade.engine.level import Level
+from defilade.tools.viewer.hud.screen import Captions
+from defilade.tools.viewer.overlays import probes
+from defilade.tools.viewer.overlays.catalogue import Entry, overlay_entries
+from defilade.tools.viewer.overlays.of_level import LEVEL_OVERLAYS
+from defilade.tools.viewer.overlays.of_match import MATCH_OVERLAYS, name_tag
+from defilade.tools.viewer.palette import ACCENT
+from defilade.tools.viewer.scene import effects, figures
+from defilade.tools.viewer.scene.shapes import Label, Shapes, lifted
+from defilade.tools.viewer.scene.stage import Shelf, Stage
+from defilade.tools.viewer.session import Session
+from defilade.tools.viewer.window import Window
+
+__all__ = ["Picture"]
+
+_OF_LEVEL = {overlay.name: overlay for overlay in LEVEL_OVERLAYS}
+_OF_MATCH = {overlay.name: overlay for overlay in MATCH_OVERLAYS}
+_Draw = Callable[[Shapes], object]
+
+
+class Picture:
+    def __init__(self, window: Window, session: Session) -> None:
+        self._stage = Stage(window)
+        self._session = session
+        self._level: Level | None = None
+        self._bodies_key: object = None
+        self._kept: dict[str, tuple[object, list[Label], bool]] = {}  # its key, its labels, and if it shows
+        self._wanted: set[str] = set()
+        self._tooltip: list[str] = []
+
+    def draw(self, pointed_at: Vec3 | None = None) -> Captions:
+        """`pointed_at` is the place under the mouse, where that matters."""
+        session, stage = self._session, self._stage
+        if self._level is not session.timeline.level:
+            self._level = level = session.timeline.level
+            stage.show_level(level.imported.parts, level.props, np.array(level.bounds))
+        stage.set_cut(session.viewpoint.cut)
+        stage.place_props(session.moment.frame.props)
+        stage.look_through(session.camera)
+        camera, captions, self._wanted = session.camera, Captions(), set()
+        view = (
+            session.moment,
+            session.state,
+            camera.eye,
+            camera.angles,
+            camera.distance,
+            camera.size,
+            stage.cut,
+        )
+        self._draw_bodies(view)
+        self._keep("marks", (view, session.candidate), self._draw_marks, captions, "marks", 1)
+        if not (session.is_playing and session.has_mouse):
+            self._draw_overlays(view, captions)
+            self._draw_probes(pointed_at, captions)
+        for name in self._kept.keys() - self._wanted:
+            del self._kept[name]
+            stage.put(name, None)
+        if stage.cut is not None:
+            captions.labels = [label for label in captions.labels if label[0][2] < stage.cut + 3]
+        return captions
+
+    def _keep(
+        self, name: str, key: object, draw: _Draw, captions: Captions, shelf: Shelf = "ground", order: int = 0
+    ) -> bool:
+        """Returns whether there is anything to see."""
+        self._wanted.add(name)
+        if name not in self._kept or self._kept[name][0] != key:
+            shapes = Shapes()
+            draw(shapes)
+            node = shapes.node(through_walls=shelf == "ground" and not self._session.camera.is_first_person)
+            self._stage.put(name, node, shelf, order)
+            self._kept[name] = key, shapes.labels, bool(node.get_num_children() or shapes.labels)
+        captions.labels += self._kept[name][1]
+        return self._kept[name][2]
+
+    def _draw_bodies(self, view: object) -> None:
+        if view == self._bodies_key:
+            return
+        self._bodies_key = view
+        session, stage = self._session, self._stage
+        moment, camera, row = session.moment, session.camera, session.row
+        shown = moment.stances.position[:, 2] < (np.inf if stage.cut is None else stage.cut)
+        inside = row if camera.mode == "eyes" and row is not None and moment.stances.alive[row] else None
+        if inside is not None:
+            shown[inside] = False
+        stances = figures.on_screen(moment.stances.take(shown), camera)
+        stage.put("bodies", figures.figure_bodies(stances, moment.time, camera), "lit")
+        stage.put("things", effects.small_things(moment), "lit")
+        stage.put("weapon", None if inside is None else effects.held_weapon(moment, inside, camera), "lit")
+        living, marks, bars = stances.take(stances.alive), Shapes(), Shapes()
+        if session.is_playing:  # only friends are pointed out
+            living = living.take(living.team == moment.team_of(session.selected))
+        if not camera.is_first_person:
+            figures.ground_marks(marks, living, camera, session.selected)
+        figures.health_bars(bars, living, camera)
+        stage.put("pointers", marks.node(through_walls=True), "marks")
+        stage.put("bars", bars.node(through_walls=False), "front")
+
+    def _draw_marks(self, shapes: Shapes) -> None:
+        session = self._session
+        if session.row is not None and session.camera.mode != "eyes":
+            name_tag(shapes, session, session.row)
+        effects.draw_effects(shapes, session.moment, session.camera)
+        if session.candidate:
+            shapes.ring(lifted(session.candidate, 0.16), 0.6, WHITE, 4.0)
+            shapes.line([session.candidate, lifted(session.candidate, 3.0)], WHITE, width=3.0)
+
+    def _draw_overlays(self, view: object, captions: Captions) -> None:
+        session = self._session
+        names = session.overlays | ({"gaze"} if session.camera.is_map and session.map_shows_gaze else set())
+        for order, entry in reversed(list(enumerate(overlay_entries(session.layers)))):
+            if entry.name in names and (session.row is not None or not entry.needs_bot):
+                key, draw = self._overlay(entry, view)
+                shows = self._keep(f"overlay {entry.name}", key, draw, captions, order=order)
+                if entry.legend and (shows or not entry.needs_bot):
+                    captions.legends.append((entry.title, entry.legend))
+
+    def _overlay(self, entry: Entry, view: object) -> tuple[object, _Draw]:
+        session = self._session
+        if entry.name in session.layers:
+            return session.state, partial(self._draw_layer, entry.name)
+        if entry.name in _OF_LEVEL:
+            return session.level, lambda shapes: _OF_LEVEL[entry.name].draw(shapes, session.level)
+        return session.state if entry.needs_bot else view, lambda shapes: _OF_MATCH[entry.name].draw(
+            shapes, session
+        )
+
+    def _draw_layer(self, name: str, shapes: Shapes) -> None:
+        session = self._session
+        if not session.is_scrubbing:  # a layer needs the match itself, which a scrub does not wait for
+            shapes.add_drawing(
+                session.timeline.draw(name, session.selected if session.row is not None else None)
+            )
+
+    def _draw_probes(self, pointed_at: Vec3 | None, captions: Captions) -> None:
+        session = self._session
+        if (points := session.selection_points) is not None:
+            padded = points[[0, -1]] + np.array([[-1], [1]]) * (0.05 if np.ptp(points, axis=0).any() else 0.5)
+            corners = np.array(list(itertools.product(*padded.T)))
+            self._keep(
+                "selection",
+                corners.tolist(),
+                lambda shapes: shapes.box(corners, ACCENT, 2.5),
+                captions,
+                order=200,
+            )
+        if threat := session.threat:
+            draw = partial(probes.draw_threat, level=session.level, feet=threat)
+            self._keep("threat", (session.level, threat), draw, captions, order=100)
+            captions.legends.append(("Cover against the threat", probes.THREAT_LEGEND))
+        if kind := session.hover:
+            captions.legends.append((probes.HOVERS[kind].title, probes.HOVERS[kind].legend))
+            if pointed_at and (cell := probes.cell_under(session.level, pointed_at)) is not None:
+                self._keep(
+                    "hover", (session.level, cell, kind), partial(self._draw_hover, cell, kind), captions
+                )
+                captions.tooltip = self._tooltip
+
+    def _draw_hover(self, cell: int, kind: str, shapes: Shapes) -> None:
+        self._tooltip = probes.draw_hover(shapes, self._session.level, cell, kind)

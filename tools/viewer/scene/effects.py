@@ -1,0 +1,106 @@
+"""Tracers, blasts and small things. Each is a function of its age, so that it rewinds."""
+
+import itertools
+
+import numpy as np
+from panda3d.core import NodePath
+
+from defilade.engine.arrays import Floats, Vec3
+from defilade.engine.debug_draw import YELLOW, Colour
+from defilade.engine.vectors import raised
+from defilade.tools.viewer.camera import Camera
+from defilade.tools.viewer.moment import Moment
+from defilade.tools.viewer.objective import bomb_of
+from defilade.tools.viewer.palette import ACCENT, TEAM_TEXT, with_alpha
+from defilade.tools.viewer.scene.figure_model import BOX, HELD_WEAPON, Solid, ball, dress
+from defilade.tools.viewer.scene.figure_pose import Joint, skeletons
+from defilade.tools.viewer.scene.meshes import mesh_node, repeated_faces, unit
+from defilade.tools.viewer.scene.shapes import Shapes, circle, lifted
+
+__all__ = ["draw_effects", "held_weapon", "small_things"]
+
+_TRACER_SECONDS = 0.22
+_FLASH_SECONDS = 0.05
+_BLAST_SECONDS = 0.6
+_MOST_TRACERS = 300
+_MUZZLE = (0.12, 0.9, -0.17)  # metres right of, ahead of and above the eye
+_FLAME: Colour = (1.0, 0.86, 0.45)
+_BALL = ball(12)
+
+
+def draw_effects(shapes: Shapes, moment: Moment, camera: Camera) -> None:
+    _tracers(shapes, moment, camera)
+    for age, blast in moment.recent("exploded", _BLAST_SECONDS):
+        share = age / _BLAST_SECONDS
+        for size, colour in ((0.25, _FLAME), (0.5, (1.0, 0.45, 0.1))):
+            corners = _BALL.vertices[_BALL.faces] * blast["radius"] * size * (0.3 + share**0.4)
+            shapes.triangles(corners + blast["pos"], colour, 0.5 * (1 - share))
+        shapes.ring(lifted(blast["pos"]), blast["radius"] * share**0.4, with_alpha(_FLAME, 1 - share), 3.0)
+    for grenade in moment.frame.grenades:
+        shapes.ring(lifted(grenade), 0.4 + 0.15 * np.sin(moment.time * 18), YELLOW, 3.0)
+    if bomb := bomb_of(moment.frame):
+        pulse = moment.time % 1
+        shapes.ring(lifted(bomb.position), 0.5 + 1.5 * pulse, with_alpha(ACCENT, 1 - pulse), 3.0)
+        shapes.label(raised(bomb.position, 0.9), f"Bomb {bomb.site}".strip(), ACCENT)
+
+
+def small_things(moment: Moment) -> NodePath:
+    root = NodePath("things")
+    bomb = bomb_of(moment.frame)
+    kinds: tuple[tuple[list[Vec3], Solid, Vec3, Colour], ...] = (
+        (moment.frame.grenades, _BALL, (0.08, 0.08, 0.1), (0.25, 0.33, 0.18)),
+        (moment.frame.ammunition, BOX, (0.17, 0.1, 0.09), (0.45, 0.5, 0.2)),
+        ([bomb.position] if bomb else [], BOX, (0.28, 0.18, 0.11), (0.9, 0.68, 0.15)),
+    )
+    for places, solid, half, colour in kinds:
+        if places:
+            vertices = lifted(places, half[2])[:, None] + solid.vertices * half
+            faces = repeated_faces(solid.faces, len(solid.vertices), len(places))
+            normals = np.tile(solid.normals, (len(places), 1))
+            mesh_node("things", vertices, faces, with_alpha(colour), normals).reparent_to(root)
+    return root
+
+
+def held_weapon(moment: Moment, row: int, camera: Camera) -> NodePath:
+    """The weapon and hands of the body whose eyes these are."""
+    stances = moment.stances.take(np.array([row]))
+    stances.position[:], stances.yaw[:], stances.pitch[:], stances.lean[:] = 0, 0, 0, 0
+    joints, right = skeletons(stances, moment.time)
+    shots = moment.recent("shot", 2 * _FLASH_SECONDS)
+    kick = next((0.03 for _, shot in shots if shot["bot"] == stances.ids[0]), 0.0)
+    joints += (0.04, 0.16 - kick, -0.0) - joints[:, None, Joint.HEAD]
+    weapon = dress(HELD_WEAPON, stances, joints, right)
+    # Shrunk towards the eye, it looks the same but cannot poke through a wall.
+    weapon.set_pos_hpr_scale(camera.eye, (camera.yaw, camera.pitch, 0), (0.3, 0.3, 0.3))
+    return weapon
+
+
+def _tracers(shapes: Shapes, moment: Moment, camera: Camera) -> None:
+    shots = list(itertools.islice(moment.recent("shot", _TRACER_SECONDS), _MOST_TRACERS))
+    if not shots:
+        return
+    ages = np.array([age for age, _ in shots])
+    eyes, ends = (np.array([shot[key] for _, shot in shots], float) for key in ("from", "to"))
+    ahead = unit(ends - eyes)
+    muzzles = eyes + unit(np.cross(ahead, (0, 0, 1))) * _MUZZLE[0] + ahead * _MUZZLE[1] + (0, 0, _MUZZLE[2])
+    colours = np.ones((len(shots), 2, 4))
+    colours[:, 0, :3] = np.array(TEAM_TEXT)[[moment.team_of(shot["bot"]) or 0 for _, shot in shots]]
+    colours[:, 1, :3] = _FLAME
+    colours[..., 3] = (1 - ages / _TRACER_SECONDS)[:, None]
+    shapes.segments(np.stack([muzzles, ends], axis=1), colours, width=2.0)
+    hit = np.array([[shot["victim"] is not None] for _, shot in shots])
+    _stars(shapes, muzzles[ages <= _FLASH_SECONDS], 0.11, _FLAME, camera)
+    _stars(
+        shapes,
+        ends - ahead * 0.1,
+        0.1,
+        np.column_stack([np.where(hit, (1, 1, 1), _FLAME), colours[:, 0, 3]]),
+        camera,
+    )
+
+
+def _stars(shapes: Shapes, centres: Floats, radius: float, colours: Floats | Colour, camera: Camera) -> None:
+    spikes = circle(10)[:, :2] * np.resize((1.0, 0.4), 10)[:, None]
+    outline = np.vstack([(0, 0), spikes, spikes[0]]) @ camera.axes[::2]
+    radii = np.maximum(radius, camera.pixel_sizes(centres) * 5)
+    shapes.polygons(centres[:, None] + outline * radii[:, None, None], colours)

@@ -1,0 +1,261 @@
+"""What the user is looking at, and everything that they can ask for. It draws nothing."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from defilade.components import TEAMS
+from defilade.engine.arrays import Floats, Vec3
+from defilade.engine.debug_draw import DebugLayer
+from defilade.engine.errors import InputError, Problem
+from defilade.engine.level import Level
+from defilade.engine.level.checks import level_problems
+from defilade.systems import Match, Settings
+from defilade.systems.recording import Explanation, Timeline
+from defilade.tools.viewer.camera import CameraMode
+from defilade.tools.viewer.moment import Moment, Moments
+from defilade.tools.viewer.notices import Notices
+from defilade.tools.viewer.playback import Playback
+from defilade.tools.viewer.preferences import Preferences
+from defilade.tools.viewer.viewpoint import Viewpoint
+
+__all__ = ["Session", "unused_path"]
+
+_LEVEL_ROOT = "Level/"
+_FIRST_OVERLAYS = ("truth", "query")  # they show nothing until a bot is selected
+
+
+class Session:
+    def __init__(
+        self, timeline: Timeline, size: tuple[int, int], preferences: Preferences | None = None
+    ) -> None:
+        self.playback = Playback(timeline)
+        self.viewpoint = Viewpoint(timeline.level, size)
+        self.camera = self.viewpoint.camera
+        self.preferences = preferences or Preferences()
+        self.notices = Notices()
+        self.layers: dict[str, DebugLayer] = timeline.layers
+        self.overlays = set(_FIRST_OVERLAYS)
+        self.selected: int | None = None  # an entity
+        self.selection_points: Floats | None = None  # round a selected thing that is not a bot
+        self.candidate: Vec3 | None = None  # the row of a query's table that the mouse is on
+        self.hover: str | None = None  # what to show of the cell under the mouse
+        self.threat: Vec3 | None = None
+        self.map_shows_gaze = True
+        self.is_scrubbing = False
+        self.has_mouse = False  # the mouse turns the head, and shows no pointer
+        self.shows_help = False
+        self.shows_panels = True
+        self.rebinding: str | None = None  # the action that the next key will be bound to
+        self.edits = 0  # counts changes to the match that are not ticks
+        self._moments = Moments()
+        self._explained: tuple[object, Explanation | None] = (None, None)
+        self._settings: tuple[object, Settings] = (None, timeline.settings)
+        self._level_now = timeline.level
+
+    @property
+    def timeline(self) -> Timeline:
+        return self.playback.timeline
+
+    @property
+    def moment(self) -> Moment:
+        return self._moments.at(self.timeline, self.playback.blend, self.edits)
+
+    @property
+    def state(self) -> object:
+        """Equal for as long as everything that is known of the match and the selection is."""
+        return self.timeline, self.timeline.tick, self.edits, self.selected, self.is_scrubbing
+
+    @property
+    def level(self) -> Level:
+        """With its props as they are now; that takes a rebake, which a scrub does not wait for."""
+        if not self.is_scrubbing:
+            self._level_now = self.timeline.level_now()
+        return self._level_now
+
+    @property
+    def match(self) -> Match | None:
+        """Some moment of the match, for its scene tree."""
+        return self.timeline.match or (None if self.is_scrubbing else self.timeline.match_now())
+
+    @property
+    def row(self) -> int | None:
+        """The selected bot's, in the frame."""
+        return self.moment.frame.row(self.selected)
+
+    @property
+    def is_playing(self) -> bool:
+        row = self.row
+        return row is not None and self.timeline.is_live and bool(self.moment.frame.is_player[row])
+
+    @property
+    def explanation(self) -> Explanation | None:
+        if self._explained[0] != self.state:
+            bot = self.selected
+            self._explained = (
+                self.state,
+                None if bot is None else self.timeline.explain(bot, detail=not self.is_scrubbing),
+            )
+        return self._explained[1]
+
+    @property
+    def settings(self) -> Settings:
+        """At the cursor. Reading a recording's is slow, and they change only with an edit."""
+        timeline = self.timeline
+        edited = max(
+            (mark.tick for mark in timeline.marks if mark.kind == "edit" and mark.tick <= timeline.tick),
+            default=-1,
+        )
+        if self._settings[0] != (key := (timeline, timeline.is_live, edited, self.edits)):
+            self._settings = key, timeline.settings
+        return self._settings[1]
+
+    @cached_property
+    def problems(self) -> list[Problem]:
+        from_match = self.timeline.match.problems if self.timeline.match else []
+        return [*level_problems(self.timeline.level), *from_match]
+
+    def replace(self, timeline: Timeline) -> None:
+        """Show another match from where the camera is."""
+        team = self.moment.team_of(self.selected) if self.is_playing else None
+        self.playback.timeline, self.layers = timeline, timeline.layers
+        self.viewpoint.level = self._level_now = timeline.level
+        self.__dict__.pop("problems", None)
+        if self.row is None:
+            self.select(None)
+        if team is not None:
+            self.play(TEAMS[team])
+
+    def select(self, entity: int | None) -> None:
+        if self.is_playing and entity != self.selected:
+            self.hand_back()
+        self.selected, self.selection_points = entity, None
+        if entity is not None and self.row is None and (match := self.match):
+            node = match.tree.node(entity)
+            self.selection_points = self._points_of(node.path.removeprefix(_LEVEL_ROOT), node.global_position)
+
+    def select_path(self, path: str) -> None:
+        """Select a node of the level."""
+        with self.notices.refusals():
+            if match := self.match:
+                self.select(match.tree.get_node(_LEVEL_ROOT + path).entity)
+
+    def select_next_bot(self) -> None:
+        ids, row = self.moment.frame.roster.ids, self.row
+        if ids:
+            self.select(ids[0 if row is None else (row + 1) % len(ids)])
+
+    def frame_selection(self) -> None:
+        if (row := self.row) is not None:
+            self.viewpoint.fly_to(self.moment.eyes[[row]])
+        elif self.selection_points is not None:
+            self.viewpoint.fly_to(self.selection_points)
+        else:
+            self.viewpoint.frame_level()
+
+    def go_to_problem(self, problem: Problem) -> None:
+        self.select(None)
+        if problem.node:
+            self.select_path(problem.node)
+        if problem.position:
+            self.selection_points = np.array([problem.position])
+        self.frame_selection()
+
+    def use_camera(self, mode: CameraMode) -> None:
+        if self.is_playing and mode != "eyes":
+            self.hand_back()
+        if mode in ("follow", "eyes") and self.row is None:
+            self.select_next_bot()
+            if self.row is None:
+                self.notices.tell("There is no bot to follow. Add some with --bots.")
+                return
+        row = self.row
+        self.viewpoint.switch(mode, None if row is None else float(self.moment.stances.yaw[row]))
+        self.has_mouse = mode == "walk"
+
+    def toggle_overlay(self, name: str) -> None:
+        self.overlays ^= {name}
+
+    def seek(self, tick: int) -> None:
+        self.timeline.seek(tick)
+        self.has_mouse &= self.camera.mode == "walk"
+
+    def step(self, ticks: int) -> None:
+        """Pause, and go one tick on or back."""
+        self.playback.paused = True
+        if ticks < 0:
+            self.seek(self.timeline.tick - 1)
+        else:
+            self.playback.steps_asked += 1
+
+    def toggle_pause(self) -> None:
+        timeline = self.timeline
+        if self.playback.paused and timeline.match is None and timeline.tick == timeline.last_tick:
+            self.seek(timeline.first_tick)
+        self.playback.paused = not self.playback.paused
+
+    def play(self, team: str) -> None:
+        """Take the place of one of a team's bots, or join a team that has none."""
+        frame = self.moment.frame
+        members = np.flatnonzero(frame.team == TEAMS.index(team))
+        if len(members):
+            self.select(int(frame.ids[members[frame.alive[members].argmax()]]))
+        else:
+            with self.notices.refusals():
+                self.selected = self.timeline.add_player(team)
+            self.edits += 1
+        self.take_over()
+
+    def take_over(self) -> None:
+        """Play as the selected bot from this moment on."""
+        if self.row is None:
+            self.notices.tell("Select a bot first: click on one.")
+            return
+        with self.notices.refusals():
+            self.timeline.take_over(self.selected)
+            self.edits += 1
+            self.viewpoint.switch("eyes")
+            self.has_mouse, self.playback.paused, self.playback.speed = True, False, 1.0
+
+    def hand_back(self) -> None:
+        self.timeline.take_over(None)
+        self.edits += 1
+        self.has_mouse = False
+        self.viewpoint.switch("follow")
+
+    def branch(self, changes: Mapping[str, Any] | None = None) -> None:
+        """Forget what follows this moment, and simulate on from it."""
+        self.timeline.branch(changes)
+        self.edits += 1
+        self.layers = self.timeline.layers
+
+    def edit(self, component: str, field: str, value: Any) -> None:
+        with self.notices.refusals():
+            if self.selected is None:
+                raise InputError("Nothing is selected. Click on a bot or an object.")
+            self.timeline.edit(self.selected, component, field, value)
+        self.edits += 1
+
+    def save_recording(self) -> None:
+        with self.notices.refusals():
+            self.timeline.save(path := unused_path(Path(self.timeline.level.name).stem, ".dfr"))
+            self.notices.tell(f"Saved {path.resolve()}. Open it with: defilade replay {path}")
+
+    def _points_of(self, path: str, origin: Vec3) -> Floats:
+        imported, props = self.timeline.level.imported, self.moment.frame.props
+        inside = [f"{other}/".startswith(f"{path}/") for other in imported.scene.paths()]
+        parts = [part for part in imported.parts if inside[part.node] and len(part.faces)]
+        corners = [part.vertices + (props.get(part.node) or 0.0) for part in parts]
+        points = np.concatenate(corners or [np.array([origin])])
+        return np.array([points.min(0), points.max(0)])
+
+
+def unused_path(stem: str, suffix: str) -> Path:
+    """A name in the current folder that overwrites nothing."""
+    number = 1
+    while (path := Path(f"{stem}-{number}{suffix}")).exists():
+        number += 1
+    return path

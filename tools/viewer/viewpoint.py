@@ -1,0 +1,99 @@
+"""The camera's modes, and the cut that lets it see indoors."""
+
+import numpy as np
+
+from defilade.engine.arrays import Floats, Vec3
+from defilade.engine.level import Level
+from defilade.engine.physics import Layer
+from defilade.engine.vectors import as_vec3, direction
+from defilade.tools.viewer.camera import Camera, CameraMode
+from defilade.tools.viewer.first_view import best_cut, play_area_points
+from defilade.tools.viewer.moment import Moment
+from defilade.tools.viewer.scene.shapes import lifted
+from defilade.tools.viewer.walker import Walker
+
+__all__ = ["Viewpoint"]
+
+_FOLLOW_DISTANCE = 6.0  # metres
+_FOLLOW_PITCH = -22.0
+_CLOSE_LOOK = 14.0  # metres, on leaving the first person or flying to something small
+_WALL_GAP = 0.3  # metres that a following camera keeps from a wall
+_FLIGHT_RATE = 7.0  # a second
+
+
+class Viewpoint:
+    def __init__(self, level: Level, size: tuple[int, int]) -> None:
+        self.level = level
+        self.camera = Camera(size=size)
+        self.fill = (0.98, 0.86)  # the share of the picture that no panel covers
+        self.walker: Walker | None = None
+        self.follow_distance = _FOLLOW_DISTANCE
+        self._flight: tuple[Vec3, float] | None = None
+        self.frame_level()
+        self.cut_height, self.is_cutting = best_cut(level, self.camera)
+
+    @property
+    def cut(self) -> float | None:
+        """The height above which nothing is drawn. A camera among the bodies needs no cut."""
+        return self.cut_height if self.is_cutting and self.camera.mode in ("orbit", "fly", "top") else None
+
+    def frame_level(self) -> None:
+        if self.camera.mode not in ("orbit", "fly", "top"):
+            self.switch("orbit")
+        self._flight = None
+        self.camera.overview(play_area_points(self.level), self.fill)
+
+    def fly_to(self, points: Floats) -> None:
+        if self.camera.mode not in ("orbit", "top"):
+            self.switch("orbit")
+        size = float(np.linalg.norm(np.ptp(points, axis=0)))
+        self._flight = as_vec3((points.min(0) + points.max(0)) / 2), max(size * 1.6, _CLOSE_LOOK)
+
+    def stop_flying(self) -> None:
+        self._flight = None
+
+    def switch(self, mode: CameraMode, facing: float | None = None) -> None:
+        """`facing` is the yaw of the body that is to be followed."""
+        camera = self.camera
+        if mode == camera.mode:
+            return
+        self._flight = None
+        self.walker = Walker(self.level, self._ground_near(camera.target)) if mode == "walk" else None
+        if camera.is_first_person or camera.mode == "follow":
+            camera.distance, camera.pitch = _CLOSE_LOOK, -45.0
+        camera.mode = mode
+        if mode == "follow":
+            camera.yaw, camera.pitch = camera.yaw if facing is None else facing, _FOLLOW_PITCH
+        elif camera.is_first_person:
+            camera.distance, camera.pitch = 0.0, 0.0
+
+    def update(self, seconds: float, moment: Moment, row: int | None) -> None:
+        """`row` is the selected body's, if there is one."""
+        camera = self.camera
+        if self.walker:
+            camera.target = self.walker.eye
+        elif camera.mode in ("follow", "eyes") and row is None:
+            self.switch("orbit")
+        elif camera.mode == "eyes" and row is not None and moment.stances.alive[row]:
+            camera.target, camera.distance = as_vec3(moment.eyes[row]), 0.0
+            camera.yaw, camera.pitch = float(moment.stances.yaw[row]), float(moment.stances.pitch[row])
+        elif camera.mode in ("follow", "eyes") and row is not None:
+            if camera.mode == "eyes":  # it has died: look down on it
+                camera.pitch = -40.0
+            self._trail(as_vec3(lifted(moment.stances.position[row], 1.4)))
+        elif self._flight:
+            (target, distance), share = self._flight, min(seconds * _FLIGHT_RATE, 1.0)
+            camera.move(np.subtract(target, camera.target) * share)
+            camera.distance += (distance - camera.distance) * share
+            if np.allclose((*camera.target, camera.distance), (*target, distance), atol=0.02):
+                self._flight = None
+
+    def _trail(self, target: Vec3) -> None:
+        camera = self.camera
+        behind = target - np.multiply(direction(camera.yaw, camera.pitch), self.follow_distance)
+        clear = float(self.level.physics.cast([target], [behind], Layer.SIGHT).fraction[0])
+        camera.target, camera.distance = target, max(clear * self.follow_distance - _WALL_GAP, _WALL_GAP)
+
+    def _ground_near(self, point: Vec3) -> Vec3:
+        places = self.level.tactical.positions[self.level.tactical.usable]
+        return as_vec3(places[np.linalg.norm(places - point, axis=1).argmin()])
