@@ -59,7 +59,7 @@ class Viewer:
         self._last_frame = time.perf_counter()
         self.window.base.userExit = self.stop
         self.window.base.taskMgr.add(self._draw, "draw", sort=20)  # after the input, before the rendering
-        session.viewpoint.fill = self.panels.free_share() if self.panels else session.viewpoint.fill
+        session.viewpoint.room = self._free_area
         session.viewpoint.frame_level()
 
     def __enter__(self) -> "Viewer":
@@ -71,6 +71,10 @@ class Viewer:
             self.panels.close()
         self.window.close()
 
+    @property
+    def _free_area(self) -> Area:
+        return self.panels.free_area if self.panels else Area(0, 0, *self.window.size)
+
     def watch(self, sources: Sources) -> None:
         self._reloader = Reloader(self.session, sources)
 
@@ -78,6 +82,8 @@ class Viewer:
         """Until the window is closed."""
         while self._is_open:
             self.step()
+            if self.panels:
+                self.session.find_problems()  # only now, so that a level does not wait for its checks
             time.sleep(max(self._last_frame + _SHORTEST_FRAME - time.perf_counter(), 0))
 
     def stop(self) -> None:
@@ -118,7 +124,7 @@ class Viewer:
         self.handling.aim_camera()
         spot = self.handling.spot_under_mouse() if session.hover and not over_panel else None
         captions = self._picture.draw(spot.point if spot else None)
-        area = panels.free_area if panels else Area(0, 0, *self.window.size)
+        area = session.viewpoint.room = self._free_area
         draw_hud(
             self.canvas,
             session,

@@ -97,6 +97,8 @@ class Handling:
                 self._end_drag()
         elif session.rebinding:
             self._rebind(session.rebinding, key)
+        elif key == "mouse1" and session.shows_help:
+            session.shows_help = False
         elif key.startswith(("mouse", "wheel")) and not session.has_mouse:
             if not over_panel:
                 self._press_in_view(key)
@@ -121,7 +123,7 @@ class Handling:
     def _press_in_view(self, key: str) -> None:
         session = self._session
         if key == "mouse1" and (session.is_playing or session.camera.mode == "walk"):
-            session.has_mouse, session.shows_help = True, False
+            session.has_mouse = True
             session.playback.paused &= not session.is_playing
         elif key in _BUTTONS:
             self._drag, self._dragged = key, 0.0
@@ -161,6 +163,9 @@ class Handling:
         session, pixel = self._session, self._devices.pointer
         is_click, self._drag = self._drag == "mouse1" and self._dragged < _CLICK_SLACK, None
         if not is_click or pixel is None:
+            return
+        if session.is_placing_threat:
+            self._drop_threat()
             return
         stances, cut = session.moment.stances, session.viewpoint.cut
         shown = stances.take(stances.position[:, 2] < (np.inf if cut is None else cut))
@@ -247,7 +252,7 @@ class Handling:
             "skip_back": partial(self._skip, -_SKIP),
             "faster": partial(playback.shift_speed, 1),
             "slower": partial(playback.shift_speed, -1),
-            "take_over": lambda: session.hand_back() if session.is_playing else session.take_over(),
+            "take_over": session.toggle_playing,
             "help": partial(_flip, session, "shows_help"),
             "panels": partial(_flip, session, "shows_panels"),
             "release": self._release,
@@ -262,6 +267,7 @@ class Handling:
         session, spot = self._session, self.spot_under_mouse()
         lifted = spot is None or (session.threat and math.dist(session.threat, spot.point) < 1)
         session.threat = None if lifted or spot is None else spot.point
+        session.is_placing_threat = False
 
     def _next_hover(self) -> None:
         kinds = [None, *HOVERS]

@@ -117,7 +117,7 @@ class Picture:
 
     def _draw_overlays(self, view: object, captions: Captions) -> None:
         session = self._session
-        names = session.overlays | ({"gaze"} if session.camera.is_map and session.map_shows_gaze else set())
+        names = session.overlays | ({"gaze"} if session.camera.is_map else set())
         for order, entry in reversed(list(enumerate(overlay_entries(session.layers)))):
             if entry.name in names and (session.row is not None or not entry.needs_bot):
                 key, draw = self._overlay(entry, view)

@@ -1,7 +1,6 @@
 """What the user is looking at, and everything that they can ask for. It draws nothing."""
 
 from collections.abc import Mapping
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,7 @@ from defilade.components import TEAMS
 from defilade.engine.arrays import Floats, Vec3
 from defilade.engine.debug_draw import DebugLayer
 from defilade.engine.errors import InputError, Problem
-from defilade.engine.level import Level
+from defilade.engine.level import Level, build_level
 from defilade.engine.level.checks import level_problems
 from defilade.systems import Match, Settings
 from defilade.systems.recording import Explanation, Timeline
@@ -44,7 +43,9 @@ class Session:
         self.candidate: Vec3 | None = None  # the row of a query's table that the mouse is on
         self.hover: str | None = None  # what to show of the cell under the mouse
         self.threat: Vec3 | None = None
-        self.map_shows_gaze = True
+        self.is_placing_threat = False
+        self.known_problems: list[Problem] | None = None  # until they have been looked for
+        self.shows_whole_trees = False
         self.is_scrubbing = False
         self.has_mouse = False  # the mouse turns the head, and shows no pointer
         self.shows_help = False
@@ -113,17 +114,18 @@ class Session:
             self._settings = key, timeline.settings
         return self._settings[1]
 
-    @cached_property
-    def problems(self) -> list[Problem]:
-        from_match = self.timeline.match.problems if self.timeline.match else []
-        return [*level_problems(self.timeline.level), *from_match]
+    def find_problems(self) -> list[Problem]:
+        if self.known_problems is None:
+            from_match = self.timeline.match.problems if self.timeline.match else []
+            self.known_problems = [*level_problems(self.timeline.level), *from_match]
+        return self.known_problems
 
     def replace(self, timeline: Timeline) -> None:
         """Show another match from where the camera is."""
         team = self.moment.team_of(self.selected) if self.is_playing else None
         self.playback.timeline, self.layers = timeline, timeline.layers
         self.viewpoint.level = self._level_now = timeline.level
-        self.__dict__.pop("problems", None)
+        self.known_problems = None
         if self.row is None:
             self.select(None)
         if team is not None:
@@ -225,6 +227,22 @@ class Session:
         self.edits += 1
         self.has_mouse = False
         self.viewpoint.switch("follow")
+
+    def toggle_playing(self) -> None:
+        if self.is_playing:
+            self.hand_back()
+        else:
+            self.take_over()
+
+    def restart(self, changes: Mapping[str, Any]) -> None:
+        settings, level = self.settings.with_values(changes), self.timeline.level
+        if settings.for_level() != level.settings:
+            level = build_level(level.imported, settings.for_level())
+        self.replace(
+            Timeline.live(
+                Match(level, settings, **self.timeline.replayer.options), **self.timeline.replayer.options
+            )
+        )
 
     def branch(self, changes: Mapping[str, Any] | None = None) -> None:
         """Forget what follows this moment, and simulate on from it."""

@@ -8,12 +8,15 @@ from defilade.engine.physics import Layer
 from defilade.engine.vectors import as_vec3, direction
 from defilade.tools.viewer.camera import Camera, CameraMode
 from defilade.tools.viewer.first_view import best_cut, play_area_points
+from defilade.tools.viewer.hud.canvas import Area
 from defilade.tools.viewer.moment import Moment
 from defilade.tools.viewer.scene.shapes import lifted
 from defilade.tools.viewer.walker import Walker
 
 __all__ = ["Viewpoint"]
 
+_FILL, _MAP_FILL = (1.0, 0.92), (0.94, 0.84)  # of the width and height; slanted, only corners are lost
+_BELOW_SCORE = 20  # pixels
 _FOLLOW_DISTANCE = 6.0  # metres
 _FOLLOW_PITCH = -22.0
 _CLOSE_LOOK = 14.0  # metres, on leaving the first person or flying to something small
@@ -25,7 +28,7 @@ class Viewpoint:
     def __init__(self, level: Level, size: tuple[int, int]) -> None:
         self.level = level
         self.camera = Camera(size=size)
-        self.fill = (0.98, 0.86)  # the share of the picture that no panel covers
+        self.room: Area | None = None  # the part of the picture that no panel covers
         self.walker: Walker | None = None
         self.follow_distance = _FOLLOW_DISTANCE
         self._flight: tuple[Vec3, float] | None = None
@@ -41,7 +44,13 @@ class Viewpoint:
         if self.camera.mode not in ("orbit", "fly", "top"):
             self.switch("orbit")
         self._flight = None
-        self.camera.overview(play_area_points(self.level), self.fill)
+        camera, (width, height) = self.camera, self.camera.size
+        room = self.room or Area(0, 0, width, height)
+        fill = _MAP_FILL if camera.is_map else _FILL
+        camera.overview(
+            play_area_points(self.level), (fill[0] * room.width / width, fill[1] * room.height / height)
+        )
+        camera.pan(room.middle - width / 2, (room.top + room.bottom - height) / 2 + _BELOW_SCORE)
 
     def fly_to(self, points: Floats) -> None:
         if self.camera.mode not in ("orbit", "top"):

@@ -20,6 +20,7 @@ _CONE_RAYS = 48
 _LEVEL_GAZE = 5.0  # degrees up or down that still count as level
 _GAZE_REACH = 25.0  # metres
 _QUERY_SHOWN = 20.0  # seconds
+_STALE = 0.5  # seconds after which a belief is labelled
 _SCORES_SHOWN = 4
 _VERDICTS = {"chosen": GREEN, "outscored": YELLOW, "not tested": GREY, "rejected": PURPLE}
 
@@ -103,7 +104,7 @@ def _truth(shapes: Shapes, session: Session) -> None:
         believed = raised(belief.position, 0.12)
         shapes.ring(believed, max(belief.error, 0.7), ORANGE, width=3.0)
         shapes.line([session.moment.eyes[row], raised(belief.position, 1.2)], ORANGE, 0.8, width=1.5)
-        if not belief.visible:
+        if belief.age >= _STALE:
             shapes.label(
                 raised(believed, 0.5), f"{belief.name}? {belief.source}, {belief.age:.1f} s ago", ORANGE
             )

@@ -68,7 +68,7 @@ def held_weapon(moment: Moment, row: int, camera: Camera) -> NodePath:
     joints, right = skeletons(stances, moment.time)
     shots = moment.recent("shot", 2 * _FLASH_SECONDS)
     kick = next((0.03 for _, shot in shots if shot["bot"] == stances.ids[0]), 0.0)
-    joints += (0.04, 0.16 - kick, -0.0) - joints[:, None, Joint.HEAD]
+    joints += (0.08, 0.3 - kick, -0.02) - joints[:, None, Joint.HEAD]
     weapon = dress(HELD_WEAPON, stances, joints, right)
     # Shrunk towards the eye, it looks the same but cannot poke through a wall.
     weapon.set_pos_hpr_scale(camera.eye, (camera.yaw, camera.pitch, 0), (0.3, 0.3, 0.3))

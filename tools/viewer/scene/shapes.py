@@ -63,11 +63,11 @@ class Shapes:
         aside = unit(np.cross(back, (0.01, 0, 1))) * head * 0.45
         self.triangles(ends[:, 1, None] + np.stack([0 * back, back + aside, back - aside], axis=1), colours)
 
-    def discs(self, centres: ArrayLike, radius: ArrayLike, colours: ArrayLike, sides: int = 10) -> None:
+    def discs(self, centres: ArrayLike, radius: ArrayLike, colours: ArrayLike, sides: int = 12) -> None:
         """Lying flat, with a dark rim that sets them off from any floor."""
         middles = np.reshape(centres, (-1, 1, 3))
         rim = circle(sides) * np.reshape(radius, (-1, 1, 1))
-        self.polygons(middles + rim * 1.25, _OUTLINE)
+        self.polygons(middles + rim * 1.18, _OUTLINE)
         self.polygons(middles + rim, colours)
 
     def box(self, corners: Floats, colour: ArrayLike, width: float = 2.0) -> None:
