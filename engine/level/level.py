@@ -58,6 +58,11 @@ class Level:
         return tuple(sorted({node for node, s in surfaces if s.destructible or s.explosive or s.movable}))
 
     @cached_property
+    def has_concealment(self) -> bool:
+        """Whether anything hides a body and lets shots through, as a bush does."""
+        return any(part.surface.concealment >= 1 > part.surface.protection for part in self.imported.parts)
+
+    @cached_property
     def all_ground(self) -> NavMesh:
         """Every walkable surface, roofs and the insides of boxes included."""
         return NavMesh(self.navmesh.tiles, self.navmesh.areas, self.all_links)

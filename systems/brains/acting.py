@@ -2,12 +2,12 @@
 
 import math
 
-from defilade.components import NEVER, NOBODY
+from defilade.components import NEVER, NOBODY, Contact
 from defilade.engine.arrays import Vec3
 from defilade.engine.behaviour import FAILURE, SUCCESS, Key, Node, Selector, Sequence, Status, action
 from defilade.engine.navigation.crowd import Progress
 from defilade.engine.physics import Layer
-from defilade.engine.vectors import flat_distance, stepped, turn, yaw_towards
+from defilade.engine.vectors import flat_distance, raised, stepped, turn, yaw_towards
 from defilade.systems.bot import Bot
 from defilade.systems.hand import point_hand
 from defilade.systems.trigger import misjudge
@@ -21,6 +21,7 @@ _WALKING_ARC = 70.0  # degrees from the way ahead within which a walking bot gla
 _AT_A_WALL = 3.0  # metres of free view that are not worth looking at
 _TOP_UP = 0.6  # of a magazine, below which a bot reloads in a lull
 _BLIND_FIRE = 1.0  # seconds for which a bot fires at an enemy that has gone behind a bush
+_CROUCHED_CHEST = 0.7  # metres
 _BLOCKING = 1.0  # metres within which a walking teammate is being held up
 
 
@@ -33,7 +34,7 @@ def follow_path(bot: Bot) -> Status:
 @action
 def reload_when_wise(bot: Bot) -> Status:
     loaded = bot.weapon.loaded
-    if not loaded or (loaded < bot.gun.magazine * _TOP_UP and bot.memory.target == NOBODY):
+    if not loaded or (loaded < bot.gun.magazine * _TOP_UP and not bot.memory.contacts):
         bot.reload()
     return SUCCESS
 
@@ -68,17 +69,24 @@ def aim_at_enemy(bot: Bot) -> Status:
 def suppress(bot: Bot) -> Status:
     """Fire at a place: one that the priority tree names, or the bush that an enemy has gone behind."""
     point, contact = bot.mind.intent.suppress, bot.threat
-    if point is None and contact and bot.now - contact.seen_at < _BLIND_FIRE and not bot.claim.hidden:
-        through = (
-            bot.may("shooting_through_concealment")
-            and bot.level.physics.ray(bot.eye, contact.aim_point, Layer.SHOTS) is None
-        )
-        point = contact.aim_point if through and not bot.has_line(bot.eye, contact.aim_point) else None
+    if point is None and contact and bot.now - contact.seen_at < _BLIND_FIRE:
+        point = _behind_concealment(bot, contact)
     if point is None:
         return FAILURE
     point_hand(bot, point, 1.0)
     _engage(bot, contact.enemy if contact else NOBODY, True)
     return SUCCESS
+
+
+def _behind_concealment(bot: Bot, contact: Contact) -> Vec3 | None:
+    if not bot.level.has_concealment or bot.claim.hidden or not bot.may("shooting_through_concealment"):
+        return None
+    chest, eye = raised(contact.position, _CROUCHED_CHEST), bot.eye
+    return (
+        chest
+        if bot.level.physics.ray(eye, chest, Layer.SHOTS) is None and not bot.has_line(eye, chest)
+        else None
+    )
 
 
 @action

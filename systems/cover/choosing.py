@@ -6,7 +6,7 @@ import numpy as np
 
 from defilade.components import NO_SPOT
 from defilade.engine.arrays import Vec3
-from defilade.engine.vectors import as_vec3, flat_distance
+from defilade.engine.vectors import as_vec3, flat_distance, turn, yaw_towards
 from defilade.systems.bot import Bot
 from defilade.systems.cover.claims import claim, release
 from defilade.systems.cover.from_sight import cover_from_sight
@@ -16,6 +16,7 @@ from defilade.systems.cover.shelter import sheltered
 from defilade.systems.cover.terms import SOLID
 
 _OVERRUN = 0.75  # of the distance that is too close to choose a spot, at which one is given up
+_FACING = 30.0  # degrees off the enemy within which a fan of rays is worth casting
 _LOOK_AGAIN = 0.25  # seconds between two fans of rays
 _OUT_OF_RANGE = 1.7  # times the weapon's best range
 _WORTH_CLOSING = 3.0  # metres that a move for range must gain
@@ -50,9 +51,13 @@ def keep_or_find_cover(bot: Bot, query: CoverQuery, threat: Vec3 | None = None) 
 
 
 def _find(bot: Bot, query: CoverQuery, threat: Vec3, reason: str) -> bool:
-    if not bot.side.options.cover or bot.now < bot.claim.next_search or not _affords_search(bot):
+    if not bot.side.options.cover or bot.now < bot.claim.next_search:
         return False
     by_sight = sees_cover_only(bot)
+    if by_sight and abs(turn(bot.transform.yaw, yaw_towards(bot.position, threat))) > _FACING:
+        return False
+    if not _affords_search(bot):
+        return False
     result = bot.ask(cover_from_sight if by_sight else query, CoverSearch.against(bot, threat))
     if result.id is None or result.position is None:
         bot.claim.next_search = bot.now + (_LOOK_AGAIN if by_sight else bot.settings.cover.retry)

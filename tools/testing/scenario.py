@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import inspect
 import math
 from collections import defaultdict
@@ -14,10 +15,12 @@ from defilade.engine.arrays import Vec3
 from defilade.engine.errors import InputError, suggestion
 from defilade.engine.importing import Sketch
 from defilade.engine.level import Level
+from defilade.engine.scene_tree import Node
 from defilade.engine.settings import named
 from defilade.engine.vectors import as_vec3, raised, stepped, yaw_towards
 from defilade.systems import Bot, Match, Settings
 from defilade.systems.hand import point_hand
+from defilade.systems.recording import Recorder
 from defilade.tools.testing.stage import stage
 
 __all__ = ["Scenario", "Sketch"]
@@ -29,6 +32,7 @@ Claim: TypeAlias = Callable[[], object]
 _EMPTY = {"red.bots": 0, "blue.bots": 0}
 _NO_RESPAWN = {"respawn_delay": 1e6}
 _TRAIL_STEP = 3  # ticks
+_SNAPSHOT_GAP = 5  # ticks; a test that steps in a tight loop is not saved whole on every turn
 _BODY_HEIGHTS = (1.0, 0.7, 0.3)  # as shares of the eye height
 
 
@@ -45,15 +49,20 @@ class Scenario:
         *,
         scale: float = 1.0,
         folders: Sequence[Path] = (),
+        record: bool = True,
         **options: Any,
     ) -> None:
         chosen = Settings().with_values(_EMPTY | _NO_RESPAWN).with_values(settings or {})
-        self.sketch = level if isinstance(level, Sketch) else None
+        self.sketch = copy.deepcopy(level) if isinstance(level, Sketch) else None
         self.match = Match(stage(level, chosen.for_level(), scale, folders), chosen, **options)
         self.world = self.match.world
         self.seed = chosen.seed
         self.log: list[tuple[float, Any]] = []  # every signal so far, with its time
         self.trails: dict[int, list[Vec3]] = defaultdict(list)  # by bot
+        self.recorder = Recorder(self.match) if record else None
+        self.given_code = [name for name, value in options.items() if value]  # which no recording can name
+        self._saved_at = 0
+        self._places: dict[str, Node] = {}
 
     @property
     def time(self) -> float:
@@ -69,13 +78,16 @@ class Scenario:
             return where.position
         if not isinstance(where, str):
             return as_vec3((*where, 0.0)[:3])
+        if where in self._places and self.world.exists(self._places[where].entity):
+            return self._places[where].global_position
         nodes = list(self.match.tree.get_node("Level").walk())[1:]
-        places = {region.name: as_vec3(region.centre) for region in self.level.tactical.regions}
         for node in nodes:
-            if where.casefold() == node.name.casefold() or ("/" in where and node.path.endswith(where)):
+            if f"/{node.path}".casefold().endswith(f"/{where.strip('/')}".casefold()):
+                self._places[where] = node
                 return node.global_position
+        places = {region.name: as_vec3(region.centre) for region in self.level.tactical.regions}
         for name, centre in places.items():
-            if name.casefold() == where.casefold():
+            if name.casefold() == where.casefold().replace("_", " "):
                 return centre
         hint = suggestion(where, [*places, *(node.name for node in nodes)])
         raise InputError(f'{self.level.name} has no place called "{where}".{hint} Add an Empty of that name.')
@@ -130,7 +142,7 @@ class Scenario:
         self.match.arena.crowd.place(self.match.arena.bodies, bot.row, self.place(to))
 
     def step(self) -> None:
-        self.match.step()
+        (self.recorder or self.match).step()
         self.log.extend((self.time, signal) for signal in self.world.signals.delivered)
         if self.world.tick % _TRAIL_STEP == 1:
             for bot in self.match.bots:
@@ -179,11 +191,11 @@ class Scenario:
             f"Not within {within:g} s: claim {len(times) + 1}, {_described(claims[len(times)])}"
         )
 
-    def events(self, kind: type[S], since: float = 0.0, **fields: object) -> list[S]:
+    def events(self, kind: type[S], /, since: float = 0.0, **fields: object) -> list[S]:
         """The signals so far of that class and with those fields; a bot stands for its id."""
         return [signal for _, signal in self._matching(kind, since, fields)]
 
-    def times(self, kind: type, since: float = 0.0, **fields: object) -> list[float]:
+    def times(self, kind: type, /, since: float = 0.0, **fields: object) -> list[float]:
         """When each of `events` happened."""
         return [time for time, _ in self._matching(kind, since, fields)]
 
@@ -197,9 +209,15 @@ class Scenario:
 
     def region_of(self, where: Place) -> str:
         tactical = self.level.tactical
-        return tactical.regions[tactical.region_of[tactical.cell_at(self.place(where))]].name
+        return tactical.regions[int(tactical.region_of[tactical.cell_at(self.place(where))])].name
 
     def _ticks(self, seconds: float) -> range:
+        if not 0 <= seconds < math.inf:
+            raise InputError(f"A scenario cannot run for {seconds} s. Give a number of simulated seconds.")
+        # Control has come back from the test, which may have changed anything.
+        if self.recorder and self.world.tick - self._saved_at >= _SNAPSHOT_GAP:
+            self.recorder.touch()
+            self._saved_at = self.world.tick
         return range(round(seconds * self.world.tick_rate))
 
     def _hold(self, claim: Claim, expected: bool, seconds: float) -> None:
