@@ -53,9 +53,13 @@ def bake_shadows(cells: Cells, walls: Occluders, body: BodyShape) -> NDArray[np.
     depths = np.full((len(cells.patch), SECTORS), NO_WALL, np.uint8)
     heights = cells.patches.high[:, 2] - cells.patches.low[:, 2]
     uneven = np.bincount(cells.of_patch, heights > SAME_LEVEL, len(cells.patch)) > 0
-    viewers = np.flatnonzero(cells.open & ~uneven)
-    tree = cKDTree(cells.positions[viewers, :2])
     margin = MARGIN * cells.grid.size + body.radius
+    # A cell that has taken in a sliver of its neighbour can reach farther than the margin allows for.
+    centres = cells.positions[cells.of_patch]
+    corners = np.maximum(cells.patches.high - centres, centres - cells.patches.low)[:, :2]
+    sprawling = np.bincount(cells.of_patch, lengths(corners) > margin, len(cells.patch)) > 0
+    viewers = np.flatnonzero(cells.open & ~uneven & ~sprawling)
+    tree = cKDTree(cells.positions[viewers, :2])
     span = lengths(walls.outline[:, 2] - walls.outline[:, 0])
     reach = np.minimum(WALL_REACH * (span - 2 * margin) + margin, FARTHEST_WALL) + span / 2
     wide = np.flatnonzero(span > 2 * margin)

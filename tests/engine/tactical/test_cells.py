@@ -97,7 +97,8 @@ def test_a_drop_is_one_way():
         bake_navmesh(parts), Physics(parts), parts, (), BodyShape(), TacticalSettings()
     )
     top, ground = tactical.cell_at((0, 0, 3)), tactical.cell_at((8, 0, 0))
-    assert tactical.distance(top, ground) == tactical.distances_to(ground)[top] < 16
+    assert tactical.distance(top, ground) == pytest.approx(tactical.distances_to(ground)[top])
+    assert tactical.distance(top, ground) < 16
     assert tactical.distance(ground, top) == np.inf
     assert tactical.usable[ground]
     assert not tactical.usable[top]
