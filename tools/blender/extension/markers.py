@@ -43,6 +43,14 @@ KINDS = {
     "site": Kind("Bomb Site", "Where a bomb can be planted", label="A", half_size=(3, 3, 2)),
     "hold": Kind("Hold Point", "Where a defender of a site stands", properties=("site", "style")),
     "choke": Kind("Choke Point", "A way into a site, for defenders to watch", properties=("site",)),
+    "order": Kind(
+        "Way In",
+        "A way into a bomb site, through stops in the order of their names",
+        label="Long",
+        properties=("site",),
+        child="stop",
+        points=((0, 0, 0), (0, 5, 0)),
+    ),
     "link": Kind(
         "Link", "A way from here to its end", properties=("one_way",), child="end", points=((0, 2, 0),)
     ),
