@@ -1,6 +1,7 @@
 """Data with no behaviour. Systems read and write it; a saved match holds all of it."""
 
 from defilade.components.body import TEAMS, Body, Health, Team, TeamName
+from defilade.components.bomb import Bomb
 from defilade.components.controls import Controls, Restraints
 from defilade.components.cover import NO_SPOT, CoverClaim
 from defilade.components.grenades import Grenade, Grenades
@@ -21,6 +22,7 @@ __all__ = [
     "TEAMS",
     "Aim",
     "Body",
+    "Bomb",
     "Company",
     "Contact",
     "Controls",

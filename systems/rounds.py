@@ -56,6 +56,7 @@ def _reset(arena: Arena) -> None:
         bot.health.alive = False
     for side in arena.sides:
         side.state.tree, side.state.blackboard, side.state.radio = TreeState(), Blackboard(), []
+        side.state.workings = Blackboard()
     arena.mode.start_round()
     for bot in arena.rows:
         place = arena.mode.spawn_point(bot)

@@ -34,6 +34,7 @@ class Report:
 class SideState:
     tree: TreeState = field(default_factory=TreeState)
     blackboard: Blackboard = field(default_factory=Blackboard)  # blank at each round's start
+    workings: Blackboard = field(default_factory=Blackboard)  # the same, for arrays too large to inspect
     radio: list[Report] = field(default_factory=list)
     kills: int = 0
     deaths: int = 0
@@ -109,6 +110,10 @@ class Side:
     def objective(self, kind: type[R]) -> R:
         """A resource in which the mode says what both teams are told, such as where the bomb is."""
         return self._arena.world.resource(kind)
+
+    def briefing(self, kind: type[R]) -> R:
+        """What the mode has worked out from the level alone, and provides to both teams."""
+        return self._arena.world.service(kind)
 
     def afford(self, work: str, per_tick: int) -> bool:
         """Spend one of this tick's allowance. Budgets count work, and each team has its own."""

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 MarkerKind: TypeAlias = Literal[
     "spawn", "patrol", "patrol_area", "cover", "region", "site", "hold", "choke", "link", "area", "bounds",
-    "ammo",
+    "ammo", "order",
 ]  # fmt: skip
 
 

@@ -6,10 +6,12 @@ from defilade.engine.settings import named
 from defilade.systems.modes.assault import Assault
 from defilade.systems.modes.deathmatch import Deathmatch
 from defilade.systems.modes.mode import Mode
+from defilade.systems.modes.retake import Retake
 
 MODES: dict[str, type[Mode]] = {
     "deathmatch": Deathmatch,
     "assault": Assault,
+    "retake": Retake,
 }
 
 

@@ -13,6 +13,7 @@ from defilade.engine.navigation import BakeSettings
 from defilade.engine.settings import flattened, named, read_toml, with_values
 from defilade.engine.tactical import TacticalSettings
 from defilade.systems.settings.behaviours import Behaviour
+from defilade.systems.settings.retake import RetakeSettings
 from defilade.systems.settings.roster import DIFFICULTIES, KINDS, WEAPONS, Difficulty, Kind, WeaponSpec
 from defilade.systems.settings.squad import AssaultSettings, GrenadeSettings, SquadSettings
 from defilade.systems.settings.tuning import (
@@ -71,6 +72,7 @@ class Settings:
     squad: SquadSettings = field(default_factory=SquadSettings)
     assault: AssaultSettings = field(default_factory=AssaultSettings)
     grenades: GrenadeSettings = field(default_factory=GrenadeSettings)
+    retake: RetakeSettings = field(default_factory=RetakeSettings)
     bake: BakeSettings = field(default_factory=BakeSettings)
     tactical: TacticalSettings = field(default_factory=TacticalSettings)
 

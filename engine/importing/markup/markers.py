@@ -26,8 +26,9 @@ VOLUMES: tuple[MarkerKind, ...] = ("patrol_area", "region", "site", "area", "bou
 
 _OPTIONS: dict[MarkerKind, tuple[str, ...]] = {
     "spawn": ("kind",), "cover": ("weight",), "hold": ("site", "style"), "choke": ("site",),
-    "link": ("one_way",), "area": ("cost",), "ammo": ("rounds",),
+    "link": ("one_way",), "area": ("cost",), "ammo": ("rounds",), "order": ("site",),
 }  # fmt: skip
+_SEVERAL_POINTS = ("patrol", "link", "order")
 _NAME_LIKENESS = 0.8  # of a misspelt name to a marker's
 _SAME_SCALE = 1e-3
 
@@ -48,7 +49,7 @@ def find_markers(items: list[Item], problems: list[Problem]) -> dict[Item, Marke
             )
         elif not _is_folder(item, identity):
             found[item] = identity
-            if identity.kind in ("patrol", "link"):
+            if identity.kind in _SEVERAL_POINTS:
                 points.update(child for child in item.descendants() if not child.holds_meshes)
     return found
 
@@ -59,8 +60,9 @@ def read_markers(
     plain = {item: _marker(item, identity, scale) for item, identity in found.items()}
     for item, marker in plain.items():
         problems.extend(_omissions(item, marker, found[item]))
-    markers = [marker for marker in plain.values() if marker.kind not in ("patrol", "link")]
+    markers = [marker for marker in plain.values() if marker.kind not in _SEVERAL_POINTS]
     markers += join_patrols({i: m for i, m in plain.items() if m.kind == "patrol"}, scale, problems)
+    markers += join_patrols({i: m for i, m in plain.items() if m.kind == "order"}, scale, problems)
     markers += join_links({i: m for i, m in plain.items() if m.kind == "link"}, items, scale, problems)
     return _with_site_letters(markers)
 
@@ -89,7 +91,7 @@ def _is_folder(item: Item, identity: MarkerName) -> bool:
     if identity.label or identity.team or item.markup.values.get("marker"):
         return False
     inner = [_identify(child) for child in item.children]
-    if identity.kind in ("patrol", "link"):
+    if identity.kind in _SEVERAL_POINTS:
         return any(name and name.kind == identity.kind and name.label for name in inner)
     return any(inner)
 

@@ -32,7 +32,7 @@ def join_patrols(markers: dict[Item, Marker], scale: float, problems: list[Probl
         first = markers[stops[0]]
         first = replace(first, label=_STOP_NUMBER.sub("", first.label))
         routes.append(_route(stops[0], first, [stop.position for stop in stops], stops))
-        if len(stops) == 1:
+        if len(stops) == 1 and first.kind == "patrol":
             problems.append(
                 stops[0].warning(f"is a patrol of one stop. Duplicate it for more. {_LOST_CURVE}")
             )

@@ -1,0 +1,102 @@
+"""Retake: a bomb is planted, blue defends it, and red wins only by defusing it."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from defilade.components import NOBODY, Bomb
+from defilade.engine.arrays import Vec3
+from defilade.engine.behaviour import Node
+from defilade.engine.settings import named
+from defilade.systems.bot import Bot
+from defilade.systems.brains.brain import Brain
+from defilade.systems.modes.mode import Mode, Outcome
+from defilade.systems.retake import trees
+from defilade.systems.retake.attacking import attacker_duty
+from defilade.systems.retake.bomb import ATTACKERS, work_on_bomb
+from defilade.systems.retake.briefing import Briefing, site_of
+from defilade.systems.retake.defending import defender_duty
+from defilade.systems.retake.overlays import add_overlays
+from defilade.systems.retake.planning import Site
+from defilade.systems.retake.signals import BombPlanted
+from defilade.systems.side import Side
+from defilade.systems.spawn_points import place_in
+
+if TYPE_CHECKING:
+    from defilade.systems.match import Match
+
+_WALK_ALLOWANCE = 1.4  # times the shortest run: longer ways in, and waiting for each other
+_TIME_TO_FIGHT = 14.0  # seconds that the clock leaves beside the walk and the defuse
+
+
+class Retake(Mode):
+    def install(self, match: Match) -> None:
+        self.briefing = Briefing(self.arena.built, self.arena.settings)
+        self.world.provide(self.briefing)
+        self.world.schedule.add(lambda _: work_on_bomb(self.arena), "resolve", work_on_bomb.__name__)
+        add_overlays(self.arena)
+
+    def start_round(self) -> None:
+        tuning = self.arena.settings.retake
+        drawn = self.world.random("retake/site").choice(list(self.briefing.plan.sites))
+        site = self.briefing.site(tuning.site or drawn)
+        bomb = Bomb(site.name, site.position, self._clock_for(site), tuning.defuse_time, live=True)
+        self.world.set_resource(bomb)
+        self.world.emit(BombPlanted(None, site.name, site.position, bomb.clock))
+
+    def round_seconds(self) -> float:
+        return self.world.resource(Bomb).clock
+
+    def spawn_point(self, bot: Bot) -> tuple[Vec3, float] | None:
+        return place_in(self.arena, bot, self.briefing.spawn_area(site_of(bot.side), bot.side.index))
+
+    def outcome(self) -> Outcome | None:
+        bomb, attackers = self.world.resource(Bomb), self.arena.sides[0]
+        if not bomb.live:
+            return self.time_up() if bomb.work_left else ("red", "defused")
+        if attackers.bots and not attackers.living:
+            bomb.live = False
+            return "blue", "eliminated"
+        return None
+
+    def time_up(self) -> Outcome:
+        return "blue", "exploded"
+
+    def duty(self, side: Side) -> Node[Bot]:
+        return attacker_duty if side.name == ATTACKERS else defender_duty
+
+    def brain(self, side: Side) -> Brain:
+        if side.name == ATTACKERS:
+            return Brain(trees.attacking_team, trees.attacker_priorities)
+        return Brain(trees.defending_team, trees.defender_priorities)
+
+    def status(self) -> dict[str, Any]:
+        bomb = self.world.resource(Bomb)
+        return {
+            "site": bomb.site,
+            "bomb": {
+                "position": bomb.position,
+                "seconds_left": bomb.clock,
+                "defused_share": max(1 - bomb.work_left / self.arena.settings.retake.defuse_time, 0.0),
+                "defuser": None if bomb.defuser == NOBODY else bomb.defuser,
+            },
+        }
+
+    def _clock_for(self, site: Site) -> float:
+        """From the spawn area and not from the bots, whose places the defenders must not learn."""
+        settings = self.arena.settings
+        walks = site.metres_to_bomb[self.briefing.spawn_cells(site, 0)]
+        walks = walks[np.isfinite(walks)]
+        metres = (
+            float(walks.max(initial=0))
+            if settings.spawn == "scattered"
+            else float(np.median(walks if len(walks) else 0))
+        )
+        bodies = (named(settings.bodies, named(settings.kinds, kind).body) for kind in settings.red.kinds)
+        walk = _WALK_ALLOWANCE * metres / min(body.run_speed for body in bodies)
+        return max(
+            settings.retake.clock, float(math.ceil(walk + settings.retake.defuse_time + _TIME_TO_FIGHT))
+        )

@@ -1,0 +1,141 @@
+"""The team tree's rules for who takes which order, who enters first, and who defuses."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+
+from defilade.components import NOBODY, Bomb
+from defilade.engine.arrays import Vec3
+from defilade.engine.behaviour import Key, action
+from defilade.systems.bot import Bot
+from defilade.systems.retake.briefing import Briefing, cell_of, site_of
+from defilade.systems.retake.clock import fits_the_clock, metres_to_bomb
+from defilade.systems.retake.planning import Order, Site
+from defilade.systems.retake.tasks import TASK, Task, give_order, locate, personality_of
+from defilade.systems.side import Side
+
+DEFUSER = Key("defuser", NOBODY)
+ALL_AT_START = Key("first entries are ready", False)
+
+_TOGETHER = 12.0  # metres within which attackers count as one party, which is to split
+_CROWDING = 7.0  # metres further away that an order counts as, for each of the party already on it
+_LUCK = 9.0  # metres further away, at most, by the round's draw, so that a party does not always go one way
+_AT_START = 2.5  # metres short of an order's start that count as there
+_BUSY = 10.0  # metres further from the bomb that a bot counts as while it sees an enemy
+_KEEPS_THE_JOB = 3.0  # metres nearer that the present defuser counts as
+_SAME_PLACE = 1.0  # metres
+
+
+def tasked(side: Side) -> list[tuple[Bot, Task]]:
+    """The living bots that are on an order. Nobody plans round a player."""
+    return [(bot, task) for bot in side.living if (task := bot.blackboard[TASK]) and not bot.soldier.player]
+
+
+def _without_orders(side: Side) -> list[Bot]:
+    return [bot for bot in side.living if bot.blackboard[TASK] is None and not bot.soldier.player]
+
+
+def walks_to_orders(bot: Bot) -> list[float]:
+    """Metres to each order's nearest region; infinite for a way that the clock leaves no time for."""
+    cell, orders = cell_of(bot), site_of(bot.side).orders
+    walks = [(order, order.metres_to_regions.item(cell)) for order in orders]
+    return [metres if fits_the_clock(bot, order) else math.inf for order, metres in walks]
+
+
+def _least(values: Sequence[float]) -> int:
+    return values.index(min(values))
+
+
+@action
+def assign_attackers(side: Side) -> None:
+    """Each takes the order with the nearest region, but those who start together spread over the ways."""
+    waiting = _without_orders(side)
+    luck = [side.random.uniform(0, _LUCK) for _ in site_of(side).orders] if waiting else []
+    for bot in waiting:
+        walks, on_orders = walks_to_orders(bot), tasked(side)
+        party = Counter(task.order for mate, task in on_orders if mate.distance_to(bot.position) < _TOGETHER)
+        others = [mate for mate in waiting if mate is not bot and mate.distance_to(bot.position) < _TOGETHER]
+        if (party or others) and side.may("splitting_up"):
+            walks = [metres + luck[i] + _CROWDING * party[i] for i, metres in enumerate(walks)]
+            is_last = all(mate.blackboard[TASK] for mate in others)
+            if is_last and len(party) == 1 and sum(map(math.isfinite, walks)) > 1:
+                walks[next(iter(party))] = math.inf
+        give_order(bot, _least(walks))
+
+
+def hold_for(bot: Bot, order: Order) -> Vec3:
+    return order.aggressive if personality_of(bot) == "pusher" else order.passive
+
+
+@action
+def assign_defenders(side: Side) -> None:
+    """The nearest hold on an order that nobody holds; once all are held, another angle on the thinnest."""
+    site, tactical = site_of(side), side.briefing(Briefing).tactical
+    for bot, task in tasked(side):
+        task.place = task.place or _free_place(side, site, bot, site.orders[task.order])
+    for bot in _without_orders(side):
+        holders = Counter(task.order for _, task in tasked(side))
+        walks = tactical.distances_from(cell_of(bot))
+        nearest = [
+            (holders[i], walks.item(tactical.cell_at(hold_for(bot, order))))
+            for i, order in enumerate(site.orders)
+        ]
+        index = nearest.index(min(nearest))
+        give_order(bot, index, _free_place(side, site, bot, site.orders[index]))
+
+
+def _free_place(side: Side, site: Site, bot: Bot, order: Order) -> Vec3:
+    own = hold_for(bot, order)
+    if not side.may("doubling_up"):
+        return own
+    return first_free(side, (own, *order.spares, order.passive, order.aggressive, *site.posts)) or own
+
+
+def first_free(side: Side, places: Sequence[Vec3]) -> Vec3 | None:
+    taken = [task.place for _, task in tasked(side) if task.place]
+    return next((p for p in places if all(math.dist(p, other) > _SAME_PLACE for other in taken)), None)
+
+
+@action
+def line_up(side: Side) -> None:
+    """On each order pushers enter first; each baiter keeps behind the last of them."""
+    site, ready = site_of(side), True
+    files: dict[int, list[tuple[Bot, Task]]] = {}
+    for bot, task in tasked(side):
+        locate(bot, task)
+        files.setdefault(task.order, []).append((bot, task))
+    for index, file in files.items():
+        file.sort(key=lambda member: member[1].remaining)
+        for (_, ahead), (behind, _) in pairwise(file):
+            ahead.follower = behind.id
+        file[-1][1].follower = NOBODY
+        pushers = [member for member in file if personality_of(member[0]) == "pusher"]
+        baiters = sorted(
+            (member for member in file if personality_of(member[0]) == "baiter"), key=lambda m: m[1].rank
+        )
+        leader = pushers[-1][0] if pushers else baiters[0][0]
+        for rank, (bot, task) in enumerate(pushers + baiters):
+            task.rank, task.leader = rank, leader.id if rank >= len(pushers) and bot is not leader else NOBODY
+        ready = ready and _is_ready(*(pushers + baiters)[0], site.orders[index])
+    side.blackboard[ALL_AT_START] = side.blackboard[ALL_AT_START] or ready
+
+
+def _is_ready(bot: Bot, task: Task, order: Order) -> bool:
+    """One that has run into a fight on the way will not be waited for."""
+    return task.remaining <= order.way.remaining[order.start] + _AT_START or bool(
+        bot.threat and bot.threat.visible
+    )
+
+
+@action
+def choose_defuser(side: Side) -> None:
+    """Whoever is at it; else the nearest that has entered the site and is not in a fight."""
+    bomb, before = side.objective(Bomb), side.blackboard[DEFUSER]
+
+    def cost(bot: Bot) -> float:
+        busy = bool(bot.threat and bot.threat.visible)
+        return metres_to_bomb(bot) + _BUSY * busy - _KEEPS_THE_JOB * (bot.id == before)
+
+    nearest = min((bot for bot, task in tasked(side) if task.entered), key=cost, default=None)
+    side.blackboard[DEFUSER] = bomb.defuser if bomb.defuser != NOBODY or not nearest else nearest.id

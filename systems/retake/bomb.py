@@ -1,0 +1,74 @@
+"""The bomb's clock, and defusing. The rules are the same for a bot and for the player."""
+
+import math
+
+from defilade.components import NOBODY, Bomb, Controls
+from defilade.engine.physics import Layer
+from defilade.engine.vectors import flat_distance, raised
+from defilade.systems.arena import Arena
+from defilade.systems.bot import Bot
+from defilade.systems.hearing import make_noise
+from defilade.systems.retake.signals import BombDefused, DefuseStarted, DefuseStopped
+from defilade.systems.signals import Exploded
+
+ATTACKERS = "red"
+_HEIGHT = 0.5  # metres above the bomb's ground, to which a defuser needs a clear line
+_STOREY = 1.2  # metres above or below it
+_STILL = 1.5  # m/s; a defuser that is jostled keeps at it
+_BLAST = 12.0  # metres, for show: the round is over, so it hurts nobody
+_ROUNDING = 1e-6  # seconds
+
+
+def can_reach(bot: Bot, bomb: Bomb) -> bool:
+    position = bot.position
+    return (
+        flat_distance(position, bomb.position) <= bot.settings.combat.reach
+        and abs(position[2] - bomb.position[2]) <= _STOREY
+        and bot.level.physics.ray(bot.eye, raised(bomb.position, _HEIGHT), Layer.MOVEMENT) is None
+    )
+
+
+def work_on_bomb(arena: Arena) -> None:
+    world = arena.world
+    bomb = world.resource(Bomb)
+    if not bomb.live:
+        return
+    bomb.clock = max(bomb.clock - world.dt, 0.0)
+    defuser = _defuser(arena, bomb)
+    if (defuser.id if defuser else NOBODY) != bomb.defuser:
+        _hand_over(arena, bomb, defuser)
+    if defuser:
+        make_noise(defuser, arena.settings.retake.defuse_loudness)
+        bomb.work_left -= world.dt
+        if bomb.work_left <= _ROUNDING:
+            bomb.work_left, bomb.live = 0.0, False
+            world.emit(BombDefused(defuser.id))
+    if bomb.live and bomb.clock <= _ROUNDING:
+        bomb.clock, bomb.live, bomb.defuser = 0.0, False, NOBODY
+        world.emit(Exploded(None, bomb.position, _BLAST))
+
+
+def _defuser(arena: Arena, bomb: Bomb) -> Bot | None:
+    """Whoever is at it already, or else the first who tries. Two work no faster than one."""
+    using = (
+        arena.rows[row] for row in (arena.table[Controls.use] & arena.bodies.active).nonzero()[0].tolist()
+    )
+    able = [
+        bot
+        for bot in using
+        if bot.team == ATTACKERS
+        and not (bot.controls.fire or bot.body.airborne)
+        and math.hypot(*bot.body.velocity) < _STILL
+        and can_reach(bot, bomb)
+    ]
+    return min(able, key=lambda bot: bot.id != bomb.defuser, default=None)
+
+
+def _hand_over(arena: Arena, bomb: Bomb, defuser: Bot | None) -> None:
+    if bomb.defuser != NOBODY:
+        arena.world.emit(DefuseStopped(bomb.defuser))
+        if not arena.settings.retake.keep_progress:
+            bomb.work_left = arena.settings.retake.defuse_time
+    bomb.defuser = defuser.id if defuser else NOBODY
+    if defuser:
+        arena.world.emit(DefuseStarted(defuser.id))

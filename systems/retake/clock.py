@@ -1,0 +1,49 @@
+"""How much time the bomb leaves an attacker."""
+
+import math
+
+from defilade.components import Bomb
+from defilade.engine.behaviour import Key, condition
+from defilade.systems.bot import Bot
+from defilade.systems.retake.briefing import cell_of, site_of
+from defilade.systems.retake.planning import Order
+from defilade.systems.retake.tasks import TASK
+
+_DAWDLE = 1.1  # times the running time: corners, jumps and teammates
+_HURRYING = Key("hurrying", False)
+
+
+def metres_to_bomb(bot: Bot) -> float:
+    site = site_of(bot.side)
+    metres: float = site.metres_to_bomb.item(cell_of(bot))
+    return metres if math.isfinite(metres) else bot.distance_to(site.position)
+
+
+def seconds_to_spare(bot: Bot, metres: float) -> float:
+    """After running that far and defusing."""
+    bomb = bot.side.objective(Bomb)
+    return bomb.clock - bomb.work_left - _DAWDLE * metres / bot.shape.run_speed
+
+
+def fits_the_clock(bot: Bot, order: Order) -> bool:
+    way, cell = order.way, cell_of(bot)
+    metres = way.metres_off.item(cell) + way.remaining.item(way.step_near.item(cell))
+    return seconds_to_spare(bot, metres) > bot.settings.retake.hurry_margin
+
+
+@condition
+def has_time_to_spare(bot: Bot) -> bool:
+    """Once it has none it hurries to the end, though running wins some back."""
+    task = bot.blackboard[TASK]
+    if not bot.blackboard[_HURRYING] and bot.may("minding_the_clock"):
+        metres = (
+            task.remaining if task and not task.entered and task.remaining < math.inf else metres_to_bomb(bot)
+        )
+        if seconds_to_spare(bot, metres) < bot.settings.retake.hurry_margin:
+            bot.blackboard[_HURRYING] = True
+    return not bot.blackboard[_HURRYING]
+
+
+def is_out_of_time(bot: Bot, metres: float) -> bool:
+    """For anything but that run."""
+    return bot.may("minding_the_clock") and seconds_to_spare(bot, metres) < bot.settings.retake.rush_margin

@@ -1,0 +1,68 @@
+"""A defender's duty: hold its order, and stop a defuse."""
+
+import math
+
+from defilade.components import NEVER, Bomb
+from defilade.engine.behaviour import FAILURE, RUNNING, Key, Selector, Sequence, Status, action, condition
+from defilade.engine.vectors import raised
+from defilade.systems.bot import Bot
+from defilade.systems.retake.assigning import hold_for
+from defilade.systems.retake.briefing import site_of
+from defilade.systems.retake.danger import watch_for_danger
+from defilade.systems.retake.reports import TEAM_MEMORY
+from defilade.systems.retake.tasks import TASK, give_order
+
+_ALARMED_AT = Key("enemy last known at the bomb", NEVER)
+_AT_THE_BOMB = 2.0  # metres, beside the error of a sound
+_ALARM = 1.5  # seconds for which a defender goes on contesting
+_FRESH = 1.0  # seconds
+_CLOSE_ENOUGH = 3.0  # metres from the bomb
+_SETTLED = 4.0  # metres from its hold within which a defender watches its chokes
+_SAY_AGAIN = 8.0  # seconds
+
+
+@condition
+def suspects_a_defuse(bot: Bot) -> bool:
+    """It has seen, heard or been told of an enemy at the bomb. Nobody tells it that a defuse has begun."""
+    bomb, now = bot.side.objective(Bomb), bot.now
+    known = [(each.position, each.time, each.error) for each in bot.threats if each.source != "hit"]
+    known += [(each.position, each.time, 0.0) for each in bot.side.blackboard[TEAM_MEMORY]]
+    if any(
+        now - time < _FRESH and math.dist(at, bomb.position) < _AT_THE_BOMB + error
+        for at, time, error in known
+    ):
+        bot.blackboard[_ALARMED_AT] = now
+    return now - bot.blackboard[_ALARMED_AT] < _ALARM and bomb.live and bot.may("contesting")
+
+
+@action
+def contest(bot: Bot) -> Status:
+    bomb = bot.side.objective(Bomb).position
+    if bot.distance_to(bomb) > _CLOSE_ENOUGH or not bot.has_line(bot.eye, raised(bomb, bot.shape.radius)):
+        bot.walk_to(bomb)
+    else:
+        bot.stop()
+    bot.watch(raised(bomb, bot.shape.crouch_height - bot.shape.eye_depth))
+    bot.call_out("contesting", "They are on the bomb", _SAY_AGAIN)
+    return RUNNING
+
+
+@action
+def hold(bot: Bot) -> Status:
+    if not bot.may("holding"):
+        return FAILURE
+    orders = site_of(bot.side).orders
+    # With no team tree to give it one, a bot takes an order by its number.
+    task = bot.blackboard[TASK] or give_order(bot, bot.soldier.number % len(orders))
+    order = orders[task.order]
+    if task.place is None:
+        holds = (hold_for(bot, order), *order.spares)
+        task.place = holds[bot.soldier.number // len(orders) % len(holds)]
+    bot.walk_to(task.place)
+    bot.because(f"holding {order.name}")
+    watch_for_danger(bot, order.chokes if bot.distance_to(task.place) < _SETTLED else ())
+    return RUNNING
+
+
+contest_the_defuse = Sequence(suspects_a_defuse, contest, name="contest the defuse")
+defender_duty = Selector(contest_the_defuse, hold, name="defend the site")

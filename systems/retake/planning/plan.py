@@ -1,0 +1,99 @@
+"""What both teams know of a level before a retake starts. None of it changes during a match."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from defilade.engine.arrays import Floats, Ints, Vec3
+from defilade.engine.settings import named
+from defilade.engine.vectors import as_vec3
+
+PLAN_FORMAT = 1
+_DECIMALS = 3
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Way:
+    """A walk from the attackers' start to the bomb, a cell a step."""
+
+    cells: Ints
+    points: Floats
+    remaining: Floats  # metres to the bomb, from each step
+    entry: int  # the step at which it enters the site
+    step_near: Ints  # for every cell of the level, the step that is the shortest walk away
+    metres_off: Floats  # and that walk
+
+    def point(self, step: int) -> Vec3:
+        return as_vec3(self.points[step])
+
+    @property
+    def length(self) -> float:
+        return float(self.remaining[0])
+
+    @property
+    def entrance(self) -> Vec3:
+        return self.point(self.entry)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Order:
+    """One way into a site, and how to defend it."""
+
+    name: str
+    regions: tuple[str, ...]
+    way: Way
+    start: int  # the step at which first entries wait for each other, out of the site's sight
+    metres_to_regions: Floats  # from every cell, to the nearest region that not every order has
+    chokes: tuple[Vec3, ...]  # the nearest to the bomb first
+    aggressive: Vec3
+    passive: Vec3
+    spares: tuple[Vec3, ...]  # holds on the same entrance, from other angles
+
+    def as_data(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "regions": list(self.regions),
+            "length": round(self.way.length, _DECIMALS),
+            "path": [_plain(point) for point in self.way.points],
+            "start": _plain(self.way.points[self.start]),
+            "entrance": _plain(self.way.entrance),
+            "chokes": [_plain(point) for point in self.chokes],
+            "aggressive": _plain(self.aggressive),
+            "passive": _plain(self.passive),
+            "spares": [_plain(point) for point in self.spares],
+        }
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Site:
+    name: str
+    position: Vec3  # of the bomb
+    marked: bool  # by the designer
+    start: Vec3  # the middle of the attackers' spawn area
+    metres_to_bomb: Floats  # from every cell
+    orders: tuple[Order, ...]
+    posts: tuple[Vec3, ...]  # places to guard the bomb from, the best first
+
+    def order_named(self, name: str) -> int:
+        return named({order.name: index for index, order in enumerate(self.orders)}, name, "order")
+
+    def as_data(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "position": _plain(self.position),
+            "marked": self.marked,
+            "attackers_start": _plain(self.start),
+            "orders": [order.as_data() for order in self.orders],
+        }
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class RetakePlan:
+    sites: dict[str, Site]
+
+    def as_data(self) -> dict[str, Any]:
+        """For JSON."""
+        return {"format": PLAN_FORMAT, "sites": [site.as_data() for site in self.sites.values()]}
+
+
+def _plain(point: object) -> list[float]:
+    return [round(value, _DECIMALS) + 0.0 for value in as_vec3(point)]
