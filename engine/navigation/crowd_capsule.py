@@ -18,6 +18,7 @@ AIR_CONTROL = 0.8  # share of the acceleration on the ground
 KNEES = (
     0.12  # metres between the feet and the capsule in the air, which forgive a jump that only just makes it
 )
+WRIGGLE = 0.6  # share of the radius
 SOLE = 0.75  # share of the radius that can stand on an edge
 TOE = 0.02  # metres past an edge at which the face beyond it is read
 WEDGED_SPEED = 3.0  # m/s of falling that, if it gets nowhere, means that the body is caught in a cleft
@@ -103,10 +104,12 @@ class Capsule:
                 floor = self._floor(step, step)
         if floor is None:
             self.airborne, self.velocity = True, (0.0, 0.0, 0.0)
-        elif floor - start[2] < SKIN or self._is_clear(floor - start[2]):
+        elif abs(floor - self.feet[2]) < 1e-3 or self._is_clear(floor - self.feet[2]):
             self.feet = (*self.feet[:2], floor)
-        else:
-            self.feet = start
+        elif floor > self.feet[2]:
+            self.feet = (
+                start  # there is no headroom on the step; a gap too narrow to step down into is bridged
+            )
 
     def _fly(self, stride: tuple[float, float], dt: float) -> None:
         rising, height = self.velocity[2] - GRAVITY * dt, self.feet[2]
@@ -125,14 +128,21 @@ class Capsule:
             self.airborne, self.tucked = False, 0.0
 
     def _slide(self, way: Vec3) -> None:
-        """Go as far as the level allows, glancing off what is met."""
-        lift = self._lift()
+        """A body that starts inside something, as one that is taken over beside a wall may, wriggles free."""
+        if not self._glance(way, self.radius):
+            self._glance(way, WRIGGLE * self.radius)
+
+    def _glance(self, way: Vec3, radius: float) -> bool:
+        """Go as far as the level allows, glancing off what is met. False if it was caught from the start."""
+        lift, caught = self._lift(), True
         (x, y, z), (dx, dy, dz), before = _raised(self.feet, lift), way, None
         for _ in range(SLIDES):
             length = math.hypot(dx, dy, dz)
             if length < 1e-4:
+                caught = False
                 break
-            hit = self.physics.sweep((x, y, z), (x + dx, y + dy, z + dz), self.radius, self.height - lift)
+            hit = self.physics.sweep((x, y, z), (x + dx, y + dy, z + dz), radius, self.height - lift)
+            caught = caught and hit is not None and hit.fraction == 0
             if hit is None:
                 x, y, z = x + dx, y + dy, z + dz
                 break
@@ -144,6 +154,7 @@ class Capsule:
             dx, dy, dz = _along(rest, normal, before)
             before = normal
         self.feet = (x, y, z - lift)
+        return not caught
 
     def _as_obstacle(self, normal: Vec3, way: Vec3) -> Vec3:
         """A face is an upright wall to a walker, and to a flier that would otherwise ride up it."""

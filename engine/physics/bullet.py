@@ -13,7 +13,7 @@ from panda3d.bullet import (
     BulletTriangleMeshShape,
     BulletWorld,
 )
-from panda3d.core import BitMask32, LPoint3f, PTA_int, PTA_LVecBase3f, TransformState
+from panda3d.core import BitMask32, LPoint3f, LVector3f, PTA_int, PTA_LVecBase3f, TransformState
 
 from defilade.engine.arrays import Flags, Vec3
 from defilade.engine.physics.hits import Hit, Hits, Singles
@@ -21,9 +21,10 @@ from defilade.engine.physics.soup import Soup
 
 __all__ = ["BulletMesh"]
 
-PIECE_TRIANGLES = 60_000  # Bullet builds slowly, so a large level is built piece by piece, where it is used
+PIECE_TRIANGLES = 30_000  # Bullet builds slowly, so a large level is built piece by piece, where it is used
 LONGEST_EDGE = 12.0  # metres; sweeps against longer triangles lose their precision
-MOST_EDGES_ACROSS = 100  # keeps a ground plane of several kilometres to a few pieces
+MOST_EDGES_ACROSS = 100  # keeps a ground plane of several kilometres to a few thousand triangles
+MOST_CUTS = 100_000  # in one piece
 TOUCH_DEPTH = 0.02  # metres to either side of a contact, within which its triangle is sought
 SWEEPS_BETWEEN_TIDYING = 200  # Panda3D keeps every pose until told, and only a window's loop tells it
 EVERYTHING = BitMask32.all_on()
@@ -33,10 +34,11 @@ _sweeps = itertools.count()
 
 class BulletMesh:
     def __init__(self, soup: Soup) -> None:
-        corners, part_of = _cut_long_triangles(soup.vertices[soup.faces], soup.part_of)
-        centres = corners.mean(axis=1)
+        x, y = np.ascontiguousarray(soup.vertices[:, :2].T)
+        longest = max(LONGEST_EDGE, float(max(np.ptp(x), np.ptp(y))) / MOST_EDGES_ACROSS)
+        first = soup.faces[:, 0]
         self._pieces = [
-            _Piece(corners[faces], part_of[faces]) for faces in _halve(centres, np.arange(len(centres)))
+            _Piece(soup, faces, longest) for faces in _halve(x[first], y[first], np.arange(len(first)))
         ]
 
     def ray(self, start: Vec3, end: Vec3) -> Hit | None:
@@ -81,13 +83,17 @@ class BulletMesh:
 class _Piece:
     """Has a world of its own, so that no answer depends on which other pieces have been built."""
 
-    def __init__(self, corners: Singles, part_of: NDArray[np.int32]) -> None:
-        self._corners, self._part_of = corners, part_of
-        self.west, self.south, _ = corners.min(axis=(0, 1)).tolist()
-        self.east, self.north, _ = corners.max(axis=(0, 1)).tolist()
+    def __init__(self, soup: Soup, faces: NDArray[np.intp], longest_edge: float) -> None:
+        self._soup, self._faces, self._longest_edge = soup, faces, longest_edge
+        x, y, _ = soup.vertices.take(soup.faces.take(faces, axis=0).ravel(), axis=0).T
+        self.west, self.east, self.south, self.north = map(float, (x.min(), x.max(), y.min(), y.max()))
 
     @cached_property
     def _world(self) -> BulletWorld:
+        soup, faces = self._soup, self._faces
+        self._corners, self._part_of = _cut(
+            soup.vertices[soup.faces[faces]], soup.part_of[faces], self._longest_edge
+        )
         count = 3 * len(self._corners)
         points, indices = PTA_LVecBase3f(), PTA_int()
         points.set_data(self._corners.tobytes())
@@ -113,14 +119,15 @@ class _Piece:
         poses = TransformState.make_pos(start), TransformState.make_pos(end)
         found = self._world.sweep_test_closest(capsule, *poses, EVERYTHING, 0.0)
         if next(_sweeps) % SWEEPS_BETWEEN_TIDYING == 0:
-            TransformState.garbage_collect()
+            while TransformState.garbage_collect():  # one call may free as little as one pose
+                pass
         if not found.has_hit():
             return None
         point, normal = found.hit_pos, found.hit_normal.normalized()
         at = (point.x, point.y, point.z)
         return Hit(found.hit_fraction, at, (normal.x, normal.y, normal.z), self._part_at(point, normal))
 
-    def _part_at(self, point: LPoint3f, normal: LPoint3f) -> int:
+    def _part_at(self, point: LPoint3f, normal: LVector3f) -> int:
         """Bullet's sweeps do not say which triangle they touched."""
         depth = normal * TOUCH_DEPTH
         found = self._world.ray_test_closest(point + depth, point - depth, EVERYTHING)
@@ -151,21 +158,21 @@ def _capsule(radius: float, height: float) -> BulletCapsuleShape:
     return BulletCapsuleShape(radius, max(height - 2 * radius, 1e-3))
 
 
-def _halve(centres: Singles, faces: NDArray[np.intp]) -> Iterator[NDArray[np.intp]]:
+def _halve(x: Singles, y: Singles, faces: NDArray[np.intp]) -> Iterator[NDArray[np.intp]]:
     if len(faces) <= PIECE_TRIANGLES:
         yield faces
         return
-    x, y = centres[faces, 0], centres[faces, 1]
     along = x if np.ptp(x) > np.ptp(y) else y
-    order = np.argpartition(along, len(faces) // 2)
-    for half in np.array_split(order, 2):
-        yield from _halve(centres, np.sort(faces[half]))
+    lower = along < np.median(along)
+    if not lower.any():  # they lie on top of each other
+        lower[: len(lower) // 2] = True
+    for half in (lower, ~lower):
+        yield from _halve(x[half], y[half], faces[half])
 
 
-def _cut_long_triangles(corners: Singles, part_of: NDArray[np.int32]) -> tuple[Singles, NDArray[np.int32]]:
-    """Halve each triangle across its longest edge until none is long."""
-    limit = max(LONGEST_EDGE, float(np.ptp(corners)) / MOST_EDGES_ACROSS)
-    kept_corners, kept_parts, budget = [], [], 4 * PIECE_TRIANGLES
+def _cut(corners: Singles, part_of: NDArray[np.int32], limit: float) -> tuple[Singles, NDArray[np.int32]]:
+    """Halve each triangle across its longest edge until none is longer than `limit`."""
+    kept_corners, kept_parts, budget = [], [], MOST_CUTS
     while len(corners):
         edges = corners[:, [1, 2, 0]] - corners
         squares = np.einsum("ijk,ijk->ij", edges, edges)

@@ -6,10 +6,10 @@
 namespace defilade {
 namespace {
 
-constexpr float kHorizon = 0.6f;       // seconds ahead that a collision matters
-constexpr float kWallSeconds = 0.2f;   // of free way that a swerve needs
-constexpr float kWallMetres = 0.3f;    // and this much besides
-constexpr float kQueueLength = 4;      // metres from a shared goal within which a body may settle
+constexpr float kHorizon = 0.6f;                         // seconds ahead that a collision matters
+constexpr float kWallSeconds = 0.2f;                     // of free way that a swerve needs
+constexpr float kWallMetres = 0.3f;                      // and this much besides
+constexpr float kQueueLength = 4;                        // metres from a shared goal within which a body may settle
 constexpr float kSettleGap = 0.2f, kUnsettleGap = 0.7f;  // metres between bodies
 
 // What a candidate velocity is charged. Making no headway at all costs 1.
@@ -40,7 +40,8 @@ void add_obstacle(Walker& walker, Obstacle obstacle) {
 // The bodies that could be walked into, each with the distance to keep from it.
 class Hazards {
 public:
-    Hazards(const Walker& walker, Flat wanted, float clear_for) : horizon_(std::min(kHorizon, clear_for / wanted.length())) {
+    Hazards(const Walker& walker, Flat wanted, float clear_for)
+        : horizon_(std::min(kHorizon, clear_for / wanted.length())) {
         const Manners& manners = walker.route.manners;
         for (int i = 0; i < walker.obstacle_count; ++i) {
             const Obstacle& other = walker.obstacles[i];
@@ -49,7 +50,9 @@ public:
             if (!standing && offset.dot(wanted) < 0) continue;  // whoever is behind does the avoiding
             // A body that is held up squeezes by, shoulder to shoulder.
             float room = manners.hindered > 0 ? kShoulders * other.girth + 0.01f : other.girth + kElbowRoom;
-            if (standing) room = std::min(room, std::max(other.at.across(walker.route.journey.target) - 0.03f, 0.7f * other.girth));
+            if (standing)
+                room =
+                    std::min(room, std::max(other.at.across(walker.route.journey.target) - 0.03f, 0.7f * other.girth));
             hazards_[count_++] = {offset, other.velocity, std::min(room, other.distance - 0.005f)};
         }
     }
@@ -116,7 +119,8 @@ Flat round_props(const Walker& walker, Flat way) {
         const Flat centre = box.centre - Flat{walker.at.x, walker.at.y};
         Flat sides[2] = {centre, centre};  // the corners that stand out farthest to the left and the right
         for (Flat sign : {Flat{1, 1}, Flat{1, -1}, Flat{-1, 1}, Flat{-1, -1}}) {
-            const Flat corner = centre + Flat{sign.x * (box.half.x + berth), sign.y * (box.half.y + berth)}.turned(box.axis);
+            const Flat corner =
+                centre + Flat{sign.x * (box.half.x + berth), sign.y * (box.half.y + berth)}.turned(box.axis);
             if (box.entry(walker.at, corner, margin) < 1) continue;
             Flat& side = sides[centre.cross(corner) < 0];
             if (side.unit().dot(centre) > corner.unit().dot(centre)) side = corner;
@@ -158,7 +162,8 @@ Flat avoid(const Walker& walker, Flat wanted, float clear_for) {
                                             [](const Candidate& a, const Candidate& b) { return a.cost < b.cost; });
         if (!(next.cost < best.cost)) return best.velocity;
         if (next.swerves)
-            next.cost += kWallCost * (1 - walker.free_share(next.velocity * kWallSeconds + next.velocity.unit() * kWallMetres));
+            next.cost +=
+                kWallCost * (1 - walker.free_share(next.velocity * kWallSeconds + next.velocity.unit() * kWallMetres));
         if (next.cost < best.cost) best = next;
         next.cost = kNever;
     }
@@ -175,7 +180,8 @@ bool goal_is_taken(const Walker& walker) {
         if (other.row == kStranger) return theirs < contact;
         const int64_t progress = walker.bodies.progress[other.row];
         const Journey& their = walker.bodies.route[other.row].journey;
-        const bool same_goal = (progress == kMoving || progress == kArrived) && their.target.across(journey.target) < contact;
+        const bool same_goal =
+            (progress == kMoving || progress == kArrived) && their.target.across(journey.target) < contact;
         if (same_goal) return progress == kArrived || theirs < other.girth;
         return theirs < contact && progress != kMoving && !their.errand;
     });

@@ -5,14 +5,14 @@
 namespace defilade {
 namespace {
 
-constexpr float kLaneLength = 3;       // metres
-constexpr float kPatience = 0.15f;     // seconds of being held up before claiming the lane
+constexpr float kLaneLength = 3;    // metres
+constexpr float kPatience = 0.15f;  // seconds of being held up before claiming the lane
 constexpr float kClaimSeconds = 0.5f;
-constexpr float kLongestYield = 10;     // seconds
+constexpr float kLongestYield = 10;  // seconds
 constexpr float kCorneredAfter = 0.9f, kInsistSeconds = 2;
-constexpr float kEscapeReach = 1.4f;   // metres
+constexpr float kEscapeReach = 1.4f;  // metres
 constexpr int kEscapes = 16;
-constexpr float kKeepClear = 0.8f;     // metres beside a lane within which a body waits for it to empty
+constexpr float kKeepClear = 0.8f;                // metres beside a lane within which a body waits for it to empty
 constexpr float kSameWay = 0.3f, kInFile = 0.6f;  // cosines
 
 // Ranks, from idle at 0. Within a class the lower row wins; each step down a queue costs one.
@@ -22,10 +22,10 @@ enum Standing : uint32_t { kOnErrand = 1, kWalking, kInsisting, kLeaping };
 uint32_t own_rank(const Walker& walker) {
     const Route& route = walker.route;
     if (!walker.travelling() && !route.leap.link) return 0;
-    const Standing standing = route.leap.link               ? kLeaping
-                              : route.manners.insisting > 0 ? kInsisting
+    const Standing standing = route.leap.link                                                 ? kLeaping
+                              : route.manners.insisting > 0                                   ? kInsisting
                               : route.journey.errand || !(walker.bodies.pace[walker.row] > 0) ? kOnErrand
-                                                            : kWalking;
+                                                                                              : kWalking;
     return (standing + 1) * kRanksAClass - 1 - uint32_t(walker.row) * kQueueSteps;
 }
 
@@ -57,7 +57,8 @@ uint32_t rank_in_file(const Walker& walker, Flat heading) {
         const Obstacle& other = walker.obstacles[i];
         if (other.row == kStranger || !walker.bodies.steered[other.row]) continue;
         const Route& their = walker.bodies.route[other.row];
-        const Flat behind = (other.at - walker.at).unit(), theirs = (their.manners.lane[1] - their.manners.lane[0]).unit();
+        const Flat behind = (other.at - walker.at).unit(),
+                   theirs = (their.manners.lane[1] - their.manners.lane[0]).unit();
         if (!their.manners.yields_to && !their.leap.link && their.manners.rank && behind.dot(heading) > kInFile &&
             behind.dot(theirs) > kSameWay) {
             rank = std::max(rank, their.manners.rank - 1);

@@ -120,7 +120,8 @@ void walk(Columns& columns, int64_t index, const Point& goal, const std::vector<
     for (const Point& point : via) journey.via[journey.via_count++] = checked_spot(point);
     const bool under_way = bodies.progress[row] == kMoving || bodies.progress[row] == kArrived;
     if (under_way && std::equal(goal.begin(), goal.end(), bodies.goal + 3 * row) &&
-        journey.via_count == route.journey.via_count && !std::memcmp(journey.via, route.journey.via, sizeof journey.via))
+        journey.via_count == route.journey.via_count &&
+        !std::memcmp(journey.via, route.journey.via, sizeof journey.via))
         return;
     // The old corridor is followed until the new one is planned, so that the body does not falter.
     if (bodies.progress[row] != kMoving) route.corridor.length = 0;
@@ -173,10 +174,8 @@ void bind_crowd(nb::module_& parent) {
                  self.props = records<Box>(boxes, "a prop must be finite and within 1,000 km of the origin");
              })
         .def("place", &place_row)
-        .def("steer",
-             [](const Stage& self, Columns& columns, double dt) {
-                 return steer(self, columns.checked(self), tick_length(dt));
-             })
+        .def("steer", [](const Stage& self, Columns& columns,
+                         double dt) { return steer(self, columns.checked(self), tick_length(dt)); })
         .def("move", [](const Stage& self, Columns& columns, double dt) {
             return move(self, columns.checked(self), tick_length(dt));
         });

@@ -24,11 +24,11 @@ struct Shape {
 
 // The mover's state. ROUTE_DTYPE in crowd_bodies.py mirrors it, for bodies that are off the navmesh.
 struct Footing {
-    uint32_t polygon;  // 0 while off the navmesh
-    Spot at;           // where the mover left the body, so that a teleport is noticed
-    Spot bump;         // a stranger that the body has walked into
-    float bump_memory;  // seconds left
-    Flat shove;         // metres by which others push it this tick, while off the navmesh
+    uint32_t polygon;             // 0 while off the navmesh
+    Spot at;                      // where the mover left the body, so that a teleport is noticed
+    Spot bump;                    // a stranger that the body has walked into
+    float bump_memory;            // seconds left
+    Flat shove;                   // metres by which others push it this tick, while off the navmesh
     float adrift, aloft, wedged;  // seconds off the navmesh, in the air, and getting nowhere
     float tucked;                 // metres that the feet are drawn up
     float climb_to[3];            // in Python's axes
@@ -62,12 +62,12 @@ struct Corridor {
     uint32_t length;
     uint32_t waiting;  // ticks for which it has wanted a plan; 0 if it wants none
     Spot end;
-    float beyond;  // metres of this leg that did not fit
+    float beyond;     // metres of this leg that did not fit
     Corners corners;  // as last found; none once the polygons have changed
-    Spot corner;   // the next one, when `after_corner` was measured
+    Spot corner;      // the next one, when `after_corner` was measured
     float after_corner;
     Crossing shunned[kShunned];
-    float shunning;               // seconds left
+    float shunning;  // seconds left
 };
 
 struct Leap {
@@ -75,6 +75,7 @@ struct Leap {
     Spot start, end;
     float seconds;
     uint32_t left_mesh, failures;
+    uint32_t ends_low;  // under a ceiling that is too low to stand
 };
 
 // What a body tells its teammates, and whom it gives way to.
@@ -152,7 +153,9 @@ private:
     };
 
     int square(float metres) const { return int(std::floor(metres * per_metre_)); }
-    size_t bucket(int x, int y) const { return (uint32_t(x) * 73856093u ^ uint32_t(y) * 19349663u) & (first_.size() - 1); }
+    size_t bucket(int x, int y) const {
+        return (uint32_t(x) * 73856093u ^ uint32_t(y) * 19349663u) & (first_.size() - 1);
+    }
 
     float per_metre_ = 1;
     std::vector<int> first_;
@@ -170,7 +173,7 @@ struct Stage {
     const Shape& shape_of(const Bodies& bodies, size_t row) const { return shapes[bodies.shape[row]]; }
     bool is_ground(dtPolyRef ref) const { return mesh.flags(ref) & (kStand | kCrouch); }
 
-    float most(float Shape::*quantity) const {
+    float most(float Shape::* quantity) const {
         float found = 0;
         for (const Shape& shape : shapes) found = std::max(found, shape.*quantity);
         return found;
@@ -196,7 +199,7 @@ struct Stage {
     }
 };
 
-int steer(const Stage& stage, Bodies& bodies, float dt);  // returns the paths planned
+int steer(const Stage& stage, Bodies& bodies, float dt);                 // returns the paths planned
 std::vector<size_t> move(const Stage& stage, Bodies& bodies, float dt);  // returns rows off the navmesh
 void place(const Stage& stage, Bodies& bodies, size_t row, Spot point);
 

@@ -5,15 +5,15 @@
 namespace defilade {
 namespace {
 
-constexpr float kFastest = 1.45f;   // share of the run speed, pushes included
-constexpr float kCore = 0.7f;       // share of the contact distance that is never given up
+constexpr float kFastest = 1.45f;  // share of the run speed, pushes included
+constexpr float kCore = 0.7f;      // share of the contact distance that is never given up
 constexpr int kPushRounds = 4;
-constexpr float kTouch = 2e-3f;     // metres of overlap that are let be
+constexpr float kTouch = 2e-3f;       // metres of overlap that are let be
 constexpr float kRightOfWay = 1e-4f;  // share of a push that a body with the right of way takes
-constexpr float kBumpMemory = 1.5f;  // seconds
-constexpr float kLinkReach = 0.35f;  // metres from a link's line within which a body can take it
-constexpr float kAlongLink = 0.95f;  // cosine
-constexpr float kPlaceReach = 1.0f;  // metres from the navmesh within which a placed body is put on it
+constexpr float kBumpMemory = 1.5f;   // seconds
+constexpr float kLinkReach = 0.35f;   // metres from a link's line within which a body can take it
+constexpr float kAlongLink = 0.95f;   // cosine
+constexpr float kPlaceReach = 1.0f;   // metres from the navmesh within which a placed body is put on it
 
 struct Mover {
     const Shape* shape = nullptr;  // null for an absent row
@@ -40,8 +40,10 @@ public:
         for (size_t row = 0; row < bodies_.count; ++row)
             if (bodies_.present(row)) advance(row);
         find_contacts();
-        for (int round = 0; round < kPushRounds && push_apart(); ++round) {}
-        while (hold_back()) {}
+        for (int round = 0; round < kPushRounds && push_apart(); ++round) {
+        }
+        while (hold_back()) {
+        }
         std::vector<size_t> loose;
         for (size_t row = 0; row < bodies_.count; ++row)
             if (bodies_.active[row] && !finish(row)) loose.push_back(row);
@@ -78,7 +80,7 @@ private:
         if (footing.at.same(mover.at) && stage_.is_ground(footing.polygon)) return footing.polygon;
         Spot found;
         const dtPolyRef polygon = mesh_.nearest(mover.at, kOnMesh, kOnFloor, found);
-        const bool leaving = footing.adrift > 0 && (found - mover.at).dot(control) < -1e-3f;
+        const bool leaving = polygon && footing.adrift > 0 && link_ahead(mover.at, control, false);
         if (!polygon || leaving) return 0;
         mover.at = found;
         return polygon;
@@ -117,8 +119,10 @@ private:
         slide(row, mover.stride);
         // The navmesh's edge holds a body back, except where it walks straight down a link.
         const bool stopped = (mover.at - start - mover.stride).length() > kTouch;
-        if (stopped && link_ahead(start, control, false)) mover.polygon = 0;
-        else mover.stride = mover.at - start;
+        if (stopped && link_ahead(start, control, false))
+            mover.polygon = 0;
+        else
+            mover.stride = mover.at - start;
     }
 
     // A link that starts about here and leads the way that the controls point.
@@ -134,11 +138,11 @@ private:
                 for (int i = 0; tile && i < tile->header->offMeshConCount; ++i) {
                     const dtOffMeshConnection& link = tile->offMeshCons[i];
                     const Spot start{link.pos[0], link.pos[1], link.pos[2]}, end{link.pos[3], link.pos[4], link.pos[5]};
-                    if (start.distance(at) > reach || std::abs(start.above(at)) > kOnFloor ||
+                    if (start.distance(at) > reach || std::abs(start.above(at)) > kLinkReach ||
                         tile->polys[link.poly].getArea() != kFirstLinkArea + (marked ? kMarked : kDrop))
                         continue;
                     if (nearest_on(start, end, at).across(at) < kLinkReach &&
-                        (end.across(at) < kLinkReach || (end - at).unit().dot(control.unit()) > kAlongLink))
+                        ((marked && end.across(at) < kLinkReach) || (end - at).unit().dot(control.unit()) > kAlongLink))
                         return &link;
                 }
             }
@@ -154,7 +158,8 @@ private:
             return;
         }
         Spot reached = mover.at;
-        const dtPolyRef polygon = stage_.slide(mover.polygon, reached, wanted, bodies_.crouched[row] ? mesh_.ground() : upright_);
+        const dtPolyRef polygon =
+            stage_.slide(mover.polygon, reached, wanted, bodies_.crouched[row] ? mesh_.ground() : upright_);
         if (reached.across(mover.from) > farthest + kTouch) return;
         mover.at = reached;
         mover.polygon = polygon;
@@ -174,7 +179,8 @@ private:
             float least = kNever;
             for (Flat exit : exits) {
                 const Flat way = exit.turned(box.axis);
-                const float walled = mover.polygon ? 1 - stage_.free_share(mover.polygon, mover.at, way, mesh_.ground()) : 0;
+                const float walled =
+                    mover.polygon ? 1 - stage_.free_share(mover.polygon, mover.at, way, mesh_.ground()) : 0;
                 const float cost = way.length() * (1 + 100 * walled);
                 if (cost < least) least = cost, best = way;
             }
@@ -187,7 +193,8 @@ private:
     }
 
     void find_contacts() {
-        const float reach = 2 * (kShoulders * stage_.most(&Shape::radius) + kFastest * stage_.most(&Shape::run_speed) * dt_);
+        const float reach =
+            2 * (kShoulders * stage_.most(&Shape::radius) + kFastest * stage_.most(&Shape::run_speed) * dt_);
         Neighbourhood around;
         around.fill(bodies_, reach);
         for (size_t a = 0; a < bodies_.count; ++a) {

@@ -6,16 +6,16 @@
 namespace defilade {
 namespace {
 
-constexpr int kTeamWork = 1500, kWorkABody = 4;  // polygons that a team's searches may visit in a tick
-constexpr float kNearGoal = 12;                  // metres; searches this short are not made to wait
-constexpr float kLookAround = 2.6f;              // metres, beyond touching
-constexpr float kLookAhead = 4;                  // metres along the path, for `ahead`
-constexpr float kWaypointReach = 1.2f;           // metres
+constexpr int kTeamWork = 1500, kWorkABody = 4;    // polygons that a team's searches may visit in a tick
+constexpr float kNearGoal = 12;                    // metres; searches this short are not made to wait
+constexpr float kLookAround = 2.6f;                // metres, beyond touching
+constexpr float kLookAhead = 4;                    // metres along the path, for `ahead`
+constexpr float kWaypointReach = 1.2f;             // metres
 constexpr float kArrive = 0.02f, kStray = 0.045f;  // metres from the goal
-constexpr float kCornerBerth = 0.22f;            // metres, beyond the navmesh's own margin
-constexpr float kBraking = 0.7f;                 // share of the acceleration that stopping counts on
-constexpr float kAsidePace = 0.7f;               // share of the run speed
-constexpr float kHeldUp = 0.5f;                  // share of the wanted headway
+constexpr float kCornerBerth = 0.22f;              // metres, beyond the navmesh's own margin
+constexpr float kBraking = 0.7f;                   // share of the acceleration that stopping counts on
+constexpr float kAsidePace = 0.7f;                 // share of the run speed
+constexpr float kHeldUp = 0.5f;                    // share of the wanted headway
 
 // Seconds without headway before each remedy.
 constexpr float kSidestepAfter = 0.8f, kDetourAfter = 1.8f;
@@ -107,7 +107,8 @@ Flat follow_path(const Walker& walker, float dt) {
     }
     if (walker.corners.link || (walker.corners.sees_end && walker.on_last_leg())) {
         float to_stop = distance;
-        for (uint32_t i = 1; i < walker.corners.count; ++i) to_stop += walker.corners.points[i].across(walker.corners.points[i - 1]);
+        for (uint32_t i = 1; i < walker.corners.count; ++i)
+            to_stop += walker.corners.points[i].across(walker.corners.points[i - 1]);
         speed = std::min({speed, std::sqrt(braking * to_stop), to_stop / dt});
     }
     if (walker.stage.props.empty()) return direction * speed;
@@ -178,8 +179,10 @@ void try_detour(Walker& walker) {
 // First a step to the side, then another way round, and at last it gives up.
 Flat recover(Walker& walker, float dt, Flat wanted) {
     Recovery& recovery = walker.route.recovery;
-    const float headway = kHeadway * std::min(1.0f, wanted.length()), remaining = float(walker.bodies.remaining[walker.row]);
-    if (wanted.zero() || !(recovery.anchor.across(walker.at) < headway)) recovery.anchor = walker.at, recovery.stalled = 0;
+    const float headway = kHeadway * std::min(1.0f, wanted.length()),
+                remaining = float(walker.bodies.remaining[walker.row]);
+    if (wanted.zero() || !(recovery.anchor.across(walker.at) < headway))
+        recovery.anchor = walker.at, recovery.stalled = 0;
     if (wanted.zero()) {
         // A pause of its own choosing stops the clock; giving way or arriving starts it afresh.
         if (!walker.travelling() || walker.route.manners.yields_to) recovery.best = recovery.fruitless = 0;
@@ -202,7 +205,8 @@ Flat recover(Walker& walker, float dt, Flat wanted) {
     }
     if ((recovery.fruitless += spent) > kDetourAfter) try_detour(walker);
     recovery.sidestepping = std::max(recovery.sidestepping - dt, 0.0f);
-    return recovery.sidestepping > 0 ? recovery.sidestep * std::min(wanted.length(), kAsidePace * walker.top_speed()) : wanted;
+    return recovery.sidestepping > 0 ? recovery.sidestep * std::min(wanted.length(), kAsidePace * walker.top_speed())
+                                     : wanted;
 }
 
 Flat walk_on_navmesh(Walker& walker, float dt) {
@@ -219,7 +223,8 @@ Flat walk_on_navmesh(Walker& walker, float dt) {
         if (!(walker.free_share(escape * walker.shape.radius) < 1)) {
             dtQueryFilter upright;
             upright.setIncludeFlags(kStand);
-            walker.crouch |= walker.stage.free_share(walker.polygon, walker.at, escape * walker.shape.radius, upright) < 1;
+            walker.crouch |=
+                walker.stage.free_share(walker.polygon, walker.at, escape * walker.shape.radius, upright) < 1;
         }
     } else {
         if (walker.corners.link && start_leap(walker) && continue_leap(walker, dt, wanted)) {
@@ -229,7 +234,8 @@ Flat walk_on_navmesh(Walker& walker, float dt) {
         wanted = recover(walker, dt, wanted);
     }
     const bool to_corner = walker.corners.count && escape.zero();
-    const float clear_for = to_corner ? walker.at.across(walker.corners.points[0]) + (walker.corners.count > 1 ? 0.8f : 0.02f) : 1;
+    const float clear_for =
+        to_corner ? walker.at.across(walker.corners.points[0]) + (walker.corners.count > 1 ? 0.8f : 0.02f) : 1;
     const Flat chosen = avoid(walker, wanted, clear_for);
     const bool stalled = walker.route.recovery.stalled > kSidestepSeconds / kQueuePatience * 2;
     announce(walker, dt, wanted, stalled || chosen.dot(wanted) < kHeldUp * wanted.dot(wanted));
@@ -256,15 +262,23 @@ void steer_one(Walker& walker, const Neighbourhood& around, float reach, float d
     bodies.jump[row] = walker.jump;
     bodies.crouch[row] = walker.crouch;
     if (!walker.has_goal()) bodies.remaining[row] = 0;
-    const Spot ahead = walker.route.leap.link ? walker.route.leap.end : walker.has_goal() ? point_ahead(walker, kLookAhead) : walker.at;
+    const Spot ahead = walker.route.leap.link ? walker.route.leap.end
+                       : walker.has_goal()    ? point_ahead(walker, kLookAhead)
+                                              : walker.at;
     ahead.write(bodies.ahead + 3 * row);
 }
 
 }  // namespace
 
 Walker::Walker(const Stage& stage, Bodies& bodies, size_t row)
-    : stage(stage), mesh(stage.mesh), bodies(bodies), row(row), shape(stage.shape_of(bodies, row)),
-      filter(stage.filters[bodies.costs[row]].detour), route(bodies.route[row]), at(bodies.spot(row)),
+    : stage(stage),
+      mesh(stage.mesh),
+      bodies(bodies),
+      row(row),
+      shape(stage.shape_of(bodies, row)),
+      filter(stage.filters[bodies.costs[row]].detour),
+      route(bodies.route[row]),
+      at(bodies.spot(row)),
       velocity(in_world(bodies.velocity + 3 * row) ? bodies.flat_velocity(row) : Flat{}) {}
 
 float Walker::free_share(Flat way) const {

@@ -6,8 +6,8 @@
 namespace defilade {
 
 constexpr int kMostObstacles = 10;
-constexpr float kElbowRoom = 0.06f;  // metres that bodies try to leave between them
-constexpr float kStanding = 0.3f;  // m/s
+constexpr float kElbowRoom = 0.06f;     // metres that bodies try to leave between them
+constexpr float kStanding = 0.3f;       // m/s
 constexpr float kQueuePatience = 2.5f;  // times longer that a body waits among teammates, who will move in the end
 constexpr size_t kStranger = ~size_t(0);
 

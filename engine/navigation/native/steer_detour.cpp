@@ -26,7 +26,8 @@ void each_exit(const Mesh& mesh, dtPolyRef ref, Visit visit) {
 Closure::Closure(const Mesh& mesh, const Corridor& corridor) {
     for (const Crossing& crossing : corridor.shunned)
         each_exit(mesh, crossing.from, [&](dtLink& link, const Spot&, const Spot&) {
-            if (link.ref && (link.ref == crossing.to || !crossing.to)) closed_.emplace_back(&link, std::exchange(link.ref, 0));
+            if (link.ref && (link.ref == crossing.to || !crossing.to))
+                closed_.emplace_back(&link, std::exchange(link.ref, 0));
         });
 }
 
@@ -50,15 +51,16 @@ void shun_way_ahead(Walker& walker) {
     dtPolyRef around[kMostPolygons];
     int count = 0;
     if (blocked)
-        walker.mesh.query().findPolysAroundCircle(blocked, blockage, girth, &walker.mesh.ground(), around, nullptr, nullptr,
-                                                  &count, kMostPolygons);
+        walker.mesh.query().findPolysAroundCircle(blocked, blockage, girth, &walker.mesh.ground(), around, nullptr,
+                                                  nullptr, &count, kMostPolygons);
     for (int i = 0; i < count; ++i)
         each_exit(walker.mesh, around[i], [&](const dtLink& link, const Spot& left, const Spot& right) {
             if (left.across(blockage) < girth && right.across(blockage) < girth) shun(walker, {around[i], link.ref});
         });
     // In a long narrow polygon no edge is near, but the way out of it is shut all the same.
     const Corridor& corridor = walker.route.corridor;
-    const dtPolyRef *const last = corridor.polygons + corridor.length, *on = std::find(corridor.polygons, last, blocked);
+    const dtPolyRef *const last = corridor.polygons + corridor.length,
+                           *on = std::find(corridor.polygons, last, blocked);
     if (on == last) on = corridor.polygons;
     if (on + 1 < last) shun(walker, {on[0], on[1]});
 }

@@ -4,14 +4,14 @@
 namespace defilade {
 namespace {
 
-constexpr float kTakeOff = 0.15f;      // metres from a link's start
-constexpr float kStraightOn = 1.5f;    // m/s of sideways or backward speed that a take-off allows
-constexpr float kLanded = 1.0f;        // metres from a link's end that count as having made it
-constexpr float kFalseStart = 0.8f;    // seconds on the navmesh after which a leap has failed
-constexpr float kLongestLeap = 3.5f;   // seconds
-constexpr float kHopAfter = 0.2f;      // seconds of getting nowhere
-constexpr float kStepOffPace = 0.6f;   // share of the run speed
-constexpr float kLedgeLead = 0.45f;    // metres below a ledge at which a rising body starts across
+constexpr float kTakeOff = 0.15f, kCrowdedTakeOff = 0.32f;  // metres from a link's start
+constexpr float kStraightOn = 1.5f;                         // m/s of sideways or backward speed that a take-off allows
+constexpr float kLanded = 1.0f;                             // metres from a link's end that count as having made it
+constexpr float kFalseStart = 0.8f;                         // seconds on the navmesh after which a leap has failed
+constexpr float kLongestLeap = 3.5f;                        // seconds
+constexpr float kHopAfter = 0.2f;                           // seconds of getting nowhere
+constexpr float kStepOffPace = 0.6f;                        // share of the run speed
+constexpr float kLedgeLead = 0.45f;                         // metres below a ledge at which a rising body starts across
 constexpr uint32_t kTriesALink = 2, kMostFailures = 6;
 constexpr float kRegainReach = 4, kRegainRise = 1.5f;  // metres
 
@@ -33,7 +33,9 @@ Flat fly(Walker& walker) {
     const Leap& leap = walker.route.leap;
     const bool rising = walker.bodies.velocity[3 * walker.row + 2] > 0;
     const float below = leap.end.above(walker.at), seconds = time_to_land(walker, leap.end.z);
-    walker.crouch = rising || walker.bodies.crouched[walker.row] || below < 0;
+    // A plain drop needs no tuck, unless the head has met something on the way.
+    const bool obstructed = walker.velocity.length() < kStanding && walker.at.across(leap.end) > kTakeOff;
+    walker.crouch = rising || obstructed || walker.bodies.crouched[walker.row] || leap.ends_low;
     const Flat velocity = home_on(walker, leap.end, 0.7f * seconds);
     // Going across too soon would take the head under an overhang.
     const bool in_no_hurry = velocity.length() < kStepOffPace * walker.shape.run_speed;
@@ -55,9 +57,12 @@ void end_leap(Walker& walker) {
     const bool made_it = leap.left_mesh && walker.at.across(leap.end) < kLanded &&
                          std::abs(walker.at.above(leap.end)) < kOnFloor &&
                          walker.at.distance(leap.end) < walker.at.distance(leap.start);
-    dtPolyRef *const last = corridor.polygons + corridor.length, *const link = std::find(corridor.polygons, last, leap.link);
-    if (made_it && link != last) corridor.length = uint32_t(std::copy(link + 1, last, corridor.polygons) - corridor.polygons);
-    else corridor.length = 0;
+    dtPolyRef *const last = corridor.polygons + corridor.length, *const link =
+                                                                     std::find(corridor.polygons, last, leap.link);
+    if (made_it && link != last)
+        corridor.length = uint32_t(std::copy(link + 1, last, corridor.polygons) - corridor.polygons);
+    else
+        corridor.length = 0;
     leap.failures = made_it ? 0 : leap.failures + 1;
     if (leap.failures >= kTriesALink && walker.travelling()) shun(walker, {leap.link, 0});
     if (leap.failures >= kMostFailures) walker.give_up();
@@ -68,7 +73,8 @@ void end_leap(Walker& walker) {
 
 bool teammate_is_in_the_air(const Walker& walker) {
     return std::any_of(walker.obstacles, walker.obstacles + walker.obstacle_count, [&](const Obstacle& other) {
-        return other.row != kStranger && walker.bodies.route[other.row].leap.link && other.distance < 1.5f * other.girth;
+        return other.row != kStranger && walker.bodies.route[other.row].leap.link &&
+               other.distance < 1.5f * other.girth;
     });
 }
 
@@ -76,13 +82,17 @@ bool teammate_is_in_the_air(const Walker& walker) {
 
 bool start_leap(Walker& walker) {
     Link link;
-    if (walker.corners.count != 1 || walker.at.across(walker.corners.points[0]) > kTakeOff ||
+    // Two who press towards one take-off would hold each other just short of it.
+    const float reach = walker.route.manners.hindered > 0 ? kCrowdedTakeOff : kTakeOff;
+    if (walker.corners.count != 1 || walker.at.across(walker.corners.points[0]) > reach ||
         !walker.mesh.link(walker.corners.link, link) || teammate_is_in_the_air(walker))
         return false;
     const Spot end{link.end[0], link.end[1], link.end[2]};
     const Flat along = (end - walker.at).unit();
     if ((walker.velocity - along * std::max(walker.velocity.dot(along), 0.0f)).length() > kStraightOn) return false;
-    walker.route.leap = {walker.corners.link, walker.at, end, 0, 0, walker.route.leap.failures};
+    Spot landing;
+    const bool ends_low = walker.mesh.flags(walker.mesh.nearest(end, kLanded, kOnFloor, landing)) == kCrouch;
+    walker.route.leap = {walker.corners.link, walker.at, end, 0, 0, walker.route.leap.failures, ends_low};
     return true;
 }
 

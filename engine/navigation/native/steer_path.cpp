@@ -13,14 +13,15 @@ constexpr float kGreed = 0.7f;                  // scales costs: paths grow by a
 constexpr uint32_t kRunningOut = 16;            // polygons left of a cut corridor when the rest is planned
 constexpr uint32_t kCornerTicks = 8, kShortcutTicks = 2 * kCornerTicks;
 constexpr float kCornerNear = 0.3f, kCornerSeconds = 0.1f;  // within these, a corner is checked every tick
-constexpr float kShortcutReach = 14;  // metres
-constexpr float kPassedCorner = 0.02f;  // metres
-constexpr float kDuckAhead = 0.7f;    // metres before a low ceiling
+constexpr float kShortcutReach = 14;                        // metres
+constexpr float kPassedCorner = 0.02f;                      // metres
+constexpr float kDuckAhead = 0.7f;                          // metres before a low ceiling
 
 float length_along(const Mesh& mesh, const Spot& from, const Spot& to, const dtPolyRef* polygons, size_t count) {
     std::vector<Spot> corners(count + 2);
     int found = 0;
-    mesh.query().findStraightPath(from, to, polygons, int(count), corners[0], nullptr, nullptr, &found, int(corners.size()));
+    mesh.query().findStraightPath(from, to, polygons, int(count), corners[0], nullptr, nullptr, &found,
+                                  int(corners.size()));
     float length = 0;
     for (int i = 1; i < found; ++i) length += corners[i].distance(corners[i - 1]);
     return length;
@@ -60,12 +61,13 @@ void keep(Walker& walker, const std::vector<dtPolyRef>& polygons, const Spot& en
     corridor.corner = {kNever, 0, 0};
     if (length == polygons.size()) return;
     walker.mesh.query().closestPointOnPoly(polygons[length - 1], end, corridor.end, nullptr);
-    corridor.beyond = 1 + length_along(walker.mesh, corridor.end, end, &polygons[length - 1], polygons.size() - length + 1);
+    corridor.beyond =
+        1 + length_along(walker.mesh, corridor.end, end, &polygons[length - 1], polygons.size() - length + 1);
 }
 
 // A body that was pushed or swerved off its corridor is seldom more than a polygon or two from it.
 bool rejoin(Walker& walker) {
-    constexpr int kMostSteps = 24;
+    constexpr int kMostSteps = 12;
     Corridor& corridor = walker.route.corridor;
     dtPolyRef *const first = corridor.polygons, *const last = first + corridor.length;
     dtPolyRef seen[kMostSteps] = {walker.polygon};
@@ -96,6 +98,13 @@ bool rejoin(Walker& walker) {
 
 void read_corners(Walker& walker) {
     Corridor& corridor = walker.route.corridor;
+    // Detour leaves out a link's start when the body stands right on it.
+    if (Link link; corridor.length > 1 && walker.mesh.link(corridor.polygons[1], link)) {
+        walker.corners = {{}, 1, corridor.polygons[1], false};
+        walker.mesh.query().closestPointOnPolyBoundary(walker.polygon, link.start, walker.corners.points[0]);
+        corridor.corners = walker.corners;
+        return;
+    }
     Spot points[kCornersAhead + 1];
     unsigned char kinds[kCornersAhead + 1];
     dtPolyRef polygons[kCornersAhead + 1];
@@ -106,7 +115,8 @@ void read_corners(Walker& walker) {
     for (int i = 0; i < count && walker.corners.count < kCornersAhead && !walker.corners.link; ++i) {
         if (kinds[i] & DT_STRAIGHTPATH_OFFMESH_CONNECTION) walker.corners.link = polygons[i];
         walker.corners.sees_end = kinds[i] & DT_STRAIGHTPATH_END;
-        if (walker.corners.count || walker.corners.link || walker.corners.sees_end || points[i].across(walker.at) > kPassedCorner)
+        if (walker.corners.count || walker.corners.link || walker.corners.sees_end ||
+            points[i].across(walker.at) > kPassedCorner)
             walker.corners.points[walker.corners.count++] = points[i];
     }
     corridor.corners = walker.corners;
@@ -120,7 +130,8 @@ bool cut_corner(Walker& walker, const Spot& corner) {
     int count = 0;
     float share = 0, normal[3];
     const Spot aim = walker.at + (corner - walker.at).at_most(kShortcutReach) * 0.999f;
-    walker.mesh.query().raycast(walker.polygon, walker.at, aim, &walker.filter, &share, normal, visited, &count, kMostVisited);
+    walker.mesh.query().raycast(walker.polygon, walker.at, aim, &walker.filter, &share, normal, visited, &count,
+                                kMostVisited);
     if (share < 1 || count < 2 || corridor.length + count > kCorridor) return false;
     const dtPolyRef *const first = corridor.polygons, *const last = first + corridor.length;
     float cheapest = kNever;
@@ -137,10 +148,11 @@ bool cut_corner(Walker& walker, const Spot& corner) {
 void track_corridor(Walker& walker) {
     Corridor& corridor = walker.route.corridor;
     const auto is_stale = [&](dtPolyRef polygon) { return !walker.mesh.flags(polygon); };
-    if (corridor.length && !rejoin(walker)) corridor.length = 0;
-    // The navmesh may have been rebuilt since the plan was made.
+    // The navmesh may have been rebuilt since the plan was made. The far part is checked only now and then.
     const bool thorough = (walker.route.recovery.ticks + walker.row) % kShortcutTicks == 1;
-    if (thorough && std::any_of(corridor.polygons, corridor.polygons + corridor.length, is_stale)) corridor.length = 0;
+    const uint32_t checked = thorough ? corridor.length : std::min(corridor.length, 2u);
+    if (std::any_of(corridor.polygons, corridor.polygons + checked, is_stale)) corridor.length = 0;
+    if (corridor.length && !rejoin(walker)) corridor.length = 0;
     if (!corridor.length || (corridor.beyond > 0 && corridor.length < kRunningOut)) walker.replan();
 }
 
@@ -153,7 +165,8 @@ int plan(Walker& walker) {
         const bool last_leg = walker.on_last_leg();
         const Spot goal = walker.has_goal() ? Spot::from(walker.bodies.goal + 3 * walker.row) : journey.target;
         Spot end;
-        const dtPolyRef last = walker.mesh.nearest(last_leg ? goal : journey.via[journey.leg], kGoalReach, kGoalRise, end);
+        const dtPolyRef last =
+            walker.mesh.nearest(last_leg ? goal : journey.via[journey.leg], kGoalReach, kGoalRise, end);
         if (last && search(walker, last, end, polygons, work)) {
             if (last_leg) journey.target = end;
             keep(walker, polygons, end);

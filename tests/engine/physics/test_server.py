@@ -34,7 +34,7 @@ def backend(request):
 
 
 @pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("piece_triangles", [60_000, 500])
+@pytest.mark.parametrize("piece_triangles", [30_000, 100])
 def test_embree_and_bullet_agree(seed, piece_triangles, monkeypatch):
     pytest.importorskip("embreex")
     monkeypatch.setattr(bullet, "PIECE_TRIANGLES", piece_triangles)
@@ -112,9 +112,10 @@ def test_a_capsule_that_clips_an_edge_knows_whose_it_is():
 
 def test_sweeps_leave_no_poses_behind():
     physics = Physics([box(0, (0, 0, 0))])
+    before = TransformState.get_num_states()
     for step in range(2000):
-        physics.sweep((-5, step / 1000, 0), EAST, 0.3, 1.8)
-    assert TransformState.get_num_states() < 1000
+        physics.sweep((-5, step / 1000, 0), (5, step / 1000, 0), 0.3, 1.8)
+    assert TransformState.get_num_states() < before + 1000
 
 
 def test_rays_that_go_nowhere_meet_nothing(backend):

@@ -10,25 +10,24 @@ from defilade.engine.navigation import bake
 from defilade.engine.navigation.crowd import Bodies, Crowd, Progress
 from defilade.engine.physics import Layer, Physics
 
-RATE = 30
 BODY = BodyShape()
 WAIST = np.array([0, 0, 0.8])
 
 
 class Ground:
-    def __init__(self, sketch):
+    def __init__(self, sketch, body=BODY):
         scene = sketch.scene()
         self.parts = scene.parts
         self.physics = Physics(scene.parts)
-        self.navmesh = bake(scene.parts, markers=scene.markers, physics=self.physics)
+        self.navmesh = bake(scene.parts, body, markers=scene.markers, physics=self.physics)
 
     def drill(self, **options):
         return Drill(self, **options)
 
 
 class Drill:
-    def __init__(self, ground, rows=24, shapes=(BODY,), costs=({},)):
-        self.ground = ground
+    def __init__(self, ground, rows=24, shapes=(BODY,), costs=({},), rate=30):
+        self.ground, self.rate, self.body = ground, rate, shapes[0]
         self.crowd = Crowd(ground.navmesh, ground.physics, shapes, costs)
         self.bodies = Bodies.blank(rows)
         self.count = 0
@@ -61,12 +60,12 @@ class Drill:
     def tick(self):
         bodies = self.bodies
         before = bodies.position[bodies.active]
-        self.crowd.steer(bodies, 1 / RATE)
-        lost = self.crowd.move(bodies, 1 / RATE)
+        self.crowd.steer(bodies, 1 / self.rate)
+        lost = self.crowd.move(bodies, 1 / self.rate)
         after = bodies.position[bodies.active]
         assert not self.crowd.physics.blocked(before + WAIST, after + WAIST, Layer.MOVEMENT).any()
-        assert np.hypot(*(after - before).T[:2]).max() * RATE <= 1.5 * BODY.run_speed
-        assert (pdist(after) >= BODY.radius).all()
+        assert np.hypot(*(after - before).T[:2]).max() * self.rate <= 1.5 * self.body.run_speed
+        assert (pdist(after) >= self.body.radius).all()
         self.lost += lost
         bodies.active[lost] = False
         self.flown += bodies.airborne
@@ -74,7 +73,7 @@ class Drill:
 
     def run(self, seconds, until=lambda: False):
         """Whether `until` came true in time."""
-        for _ in range(round(seconds * RATE)):
+        for _ in range(round(seconds * self.rate)):
             self.tick()
             if until():
                 return True

@@ -3,6 +3,7 @@ import math
 import numpy as np
 import pytest
 
+from defilade.engine.importing import Sketch
 from defilade.engine.navigation.crowd import Progress
 
 SEEDS = range(4)
@@ -73,13 +74,29 @@ def test_a_blocked_bot_finds_another_door(two_rooms, seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize(("length", "count", "seconds"), [(0.3, 2, 5), (0.3, 12, 14), (5, 2, 8), (5, 8, 20)])
+@pytest.mark.parametrize(("length", "count", "seconds"), [(0.3, 2, 5), (0.3, 12, 14), (5, 2, 8), (5, 12, 22)])
 def test_two_files_get_through_a_passage_that_is_one_body_wide(two_rooms, seed, length, count, seconds):
     drill, rng = two_rooms(length).drill(), np.random.default_rng(seed)
     for row in range(count):
         side, y = (-1) ** row, row - count / 2
         drill.add((side * (length / 2 + rng.uniform(2, 3)), y / 2, 0), (-side * (length / 2 + 5), y, 0))
     assert drill.run(seconds, drill.arrived)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_one_of_two_backs_out_of_a_passage_with_bends(ground_of, seed):
+    sketch = Sketch().floor(22, 14)
+    for x, y, width, depth in [
+        (-2.25, 4, 3.5, 7),
+        (-1.75, -3.75, 4.5, 6.5),
+        (1.75, 5.75, 4.5, 2.5),
+        (2.25, -1.75, 3.5, 10.5),
+    ]:
+        sketch.box(f"Block {x}", (x, y, 0), (width, depth, 3))
+    drill = ground_of(sketch).drill()
+    drill.add((-5 - seed, 0, 0), (9, 0, 0))
+    drill.add((7, 3, 0), (-9, 0, 0))
+    assert drill.run(12, drill.arrived)
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -84,6 +84,21 @@ def test_the_controls_alone_repeat_a_leap(course):
     assert np.array_equal(steered.trail, puppet.trail)
 
 
+@pytest.mark.parametrize("seed", [3, 11])
+def test_every_link_among_random_blocks_can_be_taken(ground_of, seed):
+    rng, sketch = np.random.default_rng(seed), Sketch().floor(16, 16)
+    for _ in range(10):
+        size = (*rng.uniform(1.5, 4, 2), rng.choice([0.7, 1.3, 2.2, 3.2]))
+        sketch.box("Block", (*rng.uniform(-6, 6, 2), 0), size, yaw=rng.uniform(0, 90))
+    ground = ground_of(sketch)
+    links = ground.navmesh.links
+    assert len(links.start) > 20
+    for start, end in zip(links.start, links.end, strict=True):
+        drill = ground.drill(rows=1, costs=[dict.fromkeys(["jump_up", "drop", "gap"], 0.3)])
+        drill.add(start, end)
+        assert drill.run(3, drill.arrived), (start, end)
+
+
 def test_a_body_that_falls_off_the_level_is_reported_within_three_seconds(field):
     drill = field.drill()
     row = drill.add((30, 0, 0))

@@ -4,11 +4,13 @@ from dataclasses import fields
 import numpy as np
 import pytest
 
+from defilade.engine.body_shape import BodyShape
 from defilade.engine.importing import Sketch
 from defilade.engine.navigation.crowd import Bodies, Crowd, Progress
 from defilade.engine.physics import Layer
 
 KNEE = np.array([0, 0, 0.5])
+SOLES = np.array([(0, 0, 0), (0.2, 0, 0), (0, 0.2, 0)])  # the navmesh bridges cracks narrower than a cell
 
 
 @pytest.fixture(scope="module", params=range(4))
@@ -53,7 +55,9 @@ def test_bots_on_random_errands_keep_the_rules_and_get_there(clutter):
             drill.walk(row, rng.choice(places))
         walking = bodies.position[bodies.route["adrift"] == 0]
         assert ground.navmesh.nearest_many(walking, 0.01, 0.6)[1].all()
-        assert ground.physics.blocked(walking + KNEE, walking - KNEE, Layer.MOVEMENT).all()
+        soles = walking + SOLES[:, None]
+        supported = ground.physics.blocked(soles + KNEE, soles - KNEE, Layer.MOVEMENT)
+        assert supported.reshape(len(SOLES), -1).any(axis=0).all()
     assert outcomes.count(Progress.ARRIVED) > 40
     assert outcomes.count(Progress.UNREACHABLE) <= 1
     assert drill.flown.any()
@@ -129,3 +133,28 @@ def test_bad_orders_are_refused(field):
     drill.bodies.shape[row] = 1
     with pytest.raises(ValueError, match="shape"):
         drill.tick()
+
+
+@pytest.mark.parametrize(
+    ("rate", "body"),
+    [
+        (10, BodyShape()),
+        (120, BodyShape()),
+        (30, BodyShape(run_speed=12, acceleration=100)),
+        (30, BodyShape(run_speed=2, acceleration=6)),
+        (30, BodyShape(run_speed=7, acceleration=8)),
+        (30, BodyShape(radius=0.15, height=1, crouch_height=0.9, step=0.2)),
+        (30, BodyShape(radius=0.7, height=3, crouch_height=2)),
+    ],
+)
+def test_other_bodies_and_tick_rates_pass_in_a_door_and_leap(ground_of, rate, body):
+    door = 2 * body.radius + 0.4
+    sketch = Sketch().floor(24, 12).box("Ledge", (9, 0, 0), (6, 12, 0.9))
+    for side in (-1, 1):
+        sketch.box(f"Wall{side}", (0, side * (3 + door / 2), 0), (1, 6, 5))
+    drill = ground_of(sketch, body).drill(shapes=(body,), rate=rate)
+    for y in (-2, 2):
+        drill.add((-9, y, 0), (9, y, 0.9))
+        drill.add((9, y, 0.9), (-9, y, 0))
+    assert drill.run(100 / min(body.run_speed, 5), drill.arrived)
+    assert np.linalg.norm(drill.bodies.position - drill.bodies.goal, axis=1).max() < 0.05

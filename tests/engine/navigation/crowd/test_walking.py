@@ -54,6 +54,15 @@ def test_a_slow_walk_is_not_taken_for_being_stuck(field):
     assert np.abs(drill.path_of(row)[:, 1]).max() < 0.01
 
 
+def test_a_body_that_waits_at_no_pace_keeps_its_goal(field):
+    drill = field.drill()
+    row = drill.add((0, 0, 0), (5, 0, 0), pace=0)
+    drill.run(10)
+    assert not drill.path_of(row).any()
+    drill.bodies.pace[row] = 1
+    assert drill.run(2, drill.arrived)
+
+
 def test_waypoints_are_passed_in_order_without_slowing(field):
     via = [(-4, 4, 0), (50, 50, 0), (0, 6, 0), (4, 4, 0)]
     drill = field.drill()
