@@ -42,6 +42,8 @@ class Mind:
     machine: MachineState = field(default_factory=MachineState)
     blackboard: Blackboard = field(default_factory=Blackboard)
     intent: Intent = field(default_factory=Intent)
+    situation: tuple[int, int, bool] | None = None  # as of the last think; any change brings another
+    thought_at: float = NEVER
     state: str = "idle"  # what the bot is doing
     reason: str = ""  # and why
     decisions: list[tuple[float, str, str]] = field(default_factory=list)  # the last few: time, state, reason

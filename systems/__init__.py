@@ -5,8 +5,8 @@ from defilade.systems.brains.brain import Brain
 from defilade.systems.cover.queries import CoverQueries
 from defilade.systems.cover.search import CoverSearch
 from defilade.systems.match import Match
-from defilade.systems.modes.mode import Mode
+from defilade.systems.modes.mode import Mode, Outcome
 from defilade.systems.settings import Settings
 from defilade.systems.side import Side
 
-__all__ = ["Bot", "Brain", "CoverQueries", "CoverSearch", "Match", "Mode", "Settings", "Side"]
+__all__ = ["Bot", "Brain", "CoverQueries", "CoverSearch", "Match", "Mode", "Outcome", "Settings", "Side"]

@@ -228,6 +228,10 @@ class Bot:
         self.mind.queried_at = self._world.time
         return result
 
+    def alert(self) -> None:
+        """Have the bot think at its next look, even if nothing else has changed for it."""
+        self.mind.situation = None
+
     def because(self, reason: str) -> None:
         """Say why, for the inspector and for failed tests."""
         self.mind.reason = reason

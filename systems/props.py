@@ -134,14 +134,8 @@ def show_props(arena: Arena) -> None:
         arena.baked = (dict(props.baked), arena.built.changed(props.baked) if props.baked else arena.built)
     level = arena.baked[1]
     if props.placed != props.baked:
-        since = {
-            node: as_vec3(
-                np.subtract(props.placed.get(node) or (0, 0, 0), props.baked.get(node) or (0, 0, 0))
-            )
-            for node in props.placed | props.baked
-        }
         physics = arena.built.physics.changed(props.placed)
-        level = dataclasses.replace(level, physics=physics, cover=level.cover.shifted(since))
+        level = dataclasses.replace(level, physics=physics, cover=level.cover.shifted(props.placed))
     arena.use_level(level)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from defilade.components import Aim, Body, Contact, Transform, Vision
-from defilade.engine.arrays import Floats, Ints, Vec3
+from defilade.engine.arrays import Flags, Floats, Ints, Vec3
 from defilade.engine.physics import Layer
 from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
@@ -13,6 +13,7 @@ from defilade.systems.signals import Spotted
 # Head, chest, both shoulders and knees: as shares of the eye height, and metres to the side.
 _HEIGHTS = np.array([1.0, 0.7, 0.8, 0.8, 0.3])
 _SIDES = np.array([0.0, 0.0, -0.24, 0.24, 0.0])
+_ARM = 1.4  # times as far out as the shoulder
 _FEW = 24  # pairs; for fewer, a second batch of rays costs more than it saves
 _MANY = 1000  # pairs; for fewer, finding every body's cell costs more than the rays that it saves
 _BLINK = 0.35  # seconds out of sight that need no new reaction
@@ -44,6 +45,7 @@ def see(arena: Arena, pairs: Pairs) -> None:
     # Through a fence or thin foliage, an enemy must be nearer to be made out.
     needed = np.linalg.norm(eyes[enemy] - eyes[bot], axis=1) / np.maximum(table[Vision.range][bot], 1e-9)
     visible = clearness.reshape(-1, len(_HEIGHTS)) > needed[:, None]
+    _discount_pinholes(arena, starts[:: len(_HEIGHTS)], points, visible)
     counts = visible.sum(axis=1)
     seen = counts.nonzero()[0]
     middles = (points[seen] * visible[seen, :, None]).sum(axis=1) / counts[seen, None]
@@ -75,6 +77,18 @@ def _glimpsed(arena: Arena, pairs: Pairs, chosen: Ints, eyes: Floats) -> Ints:
     blocked = arena.level.physics.blocked(starts, points.reshape(-1, 3), Layer.SIGHT)
     worth[far] = ~(blocked[0::2] & blocked[1::2])
     return chosen[worth]
+
+
+def _discount_pinholes(arena: Arena, eyes: Floats, points: Floats, visible: Flags) -> None:
+    """A shoulder alone counts only if the arm beside it shows too, as it does round a corner."""
+    doubtful = (visible.any(axis=1) & ~(visible[:, 0] | visible[:, 1] | visible[:, 4])).nonzero()[0]
+    if len(doubtful):
+        shoulders, chests = points[doubtful, 2:4], points[doubtful, 1:2]
+        arms = chests + (shoulders - chests) * (_ARM, _ARM, 0.0)
+        starts = eyes[doubtful].repeat(2, axis=0)
+        visible[doubtful, 2:4] &= ~arena.level.physics.blocked(
+            starts, arms.reshape(-1, 3), Layer.SIGHT
+        ).reshape(-1, 2)
 
 
 def _body_points(arena: Arena, pairs: Pairs, chosen: Ints, heights: Floats, sides: Floats) -> Floats:

@@ -1,6 +1,8 @@
 """Runs the brains: each team's tree, then each bot's priority tree and action tree."""
 
-from defilade.components import NO_SPOT
+import numpy as np
+
+from defilade.components import NO_SPOT, CoverClaim, Health, Nerves, Restraints, Steering, Weapon
 from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
 from defilade.systems.cover.claims import release
@@ -16,19 +18,44 @@ def coordinate(arena: Arena) -> None:
 
 
 def decide(arena: Arena) -> None:
+    """A bot thinks after every look that brings news, and less often while nothing changes."""
+    arena.acting = []
+    if not arena.due:
+        return
     now = arena.world.time
-    for bot in arena.due:
-        if not (bot.soldier.player or bot.restraints.mind):
+    overdue = now - arena.settings.senses.calm_think_interval + arena.world.dt / 2
+    for bot, feeling, restrained in zip(arena.due, *_feelings(arena), strict=True):
+        if restrained or bot.soldier.player:
+            continue
+        mind, memory = bot.mind, bot.memory
+        contact = memory.contacts.get(memory.target)
+        sees = contact is not None and contact.visible
+        situation = (feeling, memory.target, sees)
+        if situation != mind.situation or mind.thought_at <= overdue:
+            mind.situation, mind.thought_at = situation, now
             _think(bot, now)
+        elif not sees:
+            continue
+        arena.acting.append(bot)
+
+
+def _feelings(arena: Arena) -> tuple[list[int], list[bool]]:
+    """For each due bot: a number that changes when its body has news, and whether its mind is frozen."""
+    table, now = arena.table, arena.world.time
+    just_hurt = table[Health.hurt_at] > now - (arena.think_period + 0.5) * arena.world.dt
+    under_fire = table[Nerves.shot_at] > now - arena.settings.combat.under_fire
+    flags = np.packbits([under_fire, table[Weapon.reloading], table[CoverClaim.in_view]], axis=0)[0]
+    feelings = flags + table[Steering.progress] + just_hurt * (arena.world.tick << 8)
+    return feelings[arena.due_rows].tolist(), table[Restraints.mind][arena.due_rows].tolist()
 
 
 def act(arena: Arena) -> None:
     """The built-in action tree sets marks for the legs and the hand, which follow them between thinks.
     Any other may write `Controls` itself, so it runs on every tick."""
     now = arena.world.time
-    for bot in arena.due:
+    for bot in arena.acting:
         brain = bot.side.brain
-        if not (brain.acts_every_tick or bot.soldier.player or bot.restraints.mind):
+        if not brain.acts_every_tick:
             brain.action.tick(bot, bot.mind.action, now)
     for side in arena.sides:
         for bot in side.living if side.brain.acts_every_tick else ():

@@ -57,6 +57,7 @@ def _find(bot: Bot, query: CoverQuery, threat: Vec3, reason: str) -> bool:
     if by_sight and abs(turn(bot.transform.yaw, yaw_towards(bot.position, threat))) > _FACING:
         return False
     if not _affords_search(bot):
+        bot.alert()
         return False
     result = bot.ask(cover_from_sight if by_sight else query, CoverSearch.against(bot, threat))
     if result.id is None or result.position is None:
@@ -82,6 +83,7 @@ def _fault(bot: Bot, threat: Vec3 | None) -> str:
             if not bot.may("following_cover") or math.dist(place, held.position) > tuning.follow:
                 return "the last was moved away"
             held.position, held.peeking = place, False
+            bot.alert()
     if threat is not None:
         held.threat = threat
     if not bot.may("leaving_exposed_cover"):

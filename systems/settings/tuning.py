@@ -8,7 +8,8 @@ from defilade.engine.limits import Limits, NonNegative, Positive, PositiveCount,
 
 @dataclass(frozen=True, slots=True)
 class SenseSettings:
-    think_rate: Positive = 10.0  # times a second that each bot looks and decides
+    think_rate: Positive = 10.0  # times a second that each bot looks, and decides if it has news
+    calm_think_interval: NonNegative = 0.2  # seconds between decisions while nothing changes
     touch_range: NonNegative = 1.3  # metres within which an enemy is noticed in any direction
     close_range: NonNegative = 15.0  # metres within which every point of a body is tested on every look
     memory: NonNegative = 2.5  # seconds for which an enemy is remembered

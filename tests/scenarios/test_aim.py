@@ -184,8 +184,10 @@ def test_it_sticks_with_its_target_when_a_nearer_one_appears(scenario):
 @pytest.mark.control({"red.without": "minding_teammates"})
 def test_it_steps_aside_for_a_teammate_in_its_line_of_fire(scenario):
     s = scenario(firing_range(), RANGE | {"combat.friendly_fire": True})
-    s.spawn("red", at=(0, 0), facing=0)
+    bot = s.spawn("red", at=(0, 0), facing=0, frozen="movement")
     mate = s.spawn("red", at=(0, 4), frozen=True)
     enemy = s.spawn("blue", at=(0, 16), frozen=True)
+    s.run(1)
+    s.unfreeze(bot)
     s.eventually(lambda: not enemy.alive, within=7)
     assert mate.health.current == 100
