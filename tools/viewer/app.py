@@ -29,6 +29,8 @@ __all__ = ["DEFAULT_SIZE", "Viewer"]
 DEFAULT_SIZE = (1280, 720)
 _LONGEST_FRAME = 0.25  # seconds; after a longer stall, the match does not rush to catch up
 _SHORTEST_FRAME = 1 / 120  # seconds, where the display sets no pace
+_IDLE_AFTER, _IDLE_REST = 2.0, 0.06  # seconds
+_MOVES = ("forward", "back", "left", "right", "up", "down")
 _SETTLING_FRAMES = 3  # ImGui sizes its tables from the frame before
 
 
@@ -84,7 +86,7 @@ class Viewer:
             self.step()
             if self.panels:
                 self.session.find_problems()  # only now, so that a level does not wait for its checks
-            time.sleep(max(self._last_frame + _SHORTEST_FRAME - time.perf_counter(), 0))
+            self._rest()
 
     def stop(self) -> None:
         self._is_open = False
@@ -112,19 +114,26 @@ class Viewer:
     def screenshot(self, path: Path) -> None:
         save_picture(self.pixels(), path)
 
+    def _rest(self) -> None:
+        """A paused viewer that nobody is using leaves the processor to others."""
+        session, now = self.session, time.perf_counter()
+        is_moving = session.has_mouse or any(map(session.preferences.keys.is_pressed, _MOVES))
+        is_idle = session.playback.paused and not is_moving and now - self.devices.used_at > _IDLE_AFTER
+        time.sleep(_IDLE_REST if is_idle else max(self._last_frame + _SHORTEST_FRAME - now, 0))
+
     def _draw(self, _: object) -> int:
         session, panels, seconds = self.session, self.panels, self._seconds
         over_panel = bool(panels and panels.host.wants_mouse)
         session.notices.age(seconds)
         if self._reloader:
-            self._reloader.update()
+            self._reloader.update(self._last_frame)
         self.handling.update(seconds, over_panel=over_panel, typing=bool(panels and panels.host.wants_keys))
         self._play(seconds)
         session.viewpoint.update(seconds, session.moment, session.row)
         self.handling.aim_camera()
         spot = self.handling.spot_under_mouse() if session.hover and not over_panel else None
-        captions = self._picture.draw(spot.point if spot else None)
         area = session.viewpoint.room = self._free_area
+        captions = self._picture.draw(spot.point if spot else None)
         draw_hud(
             self.canvas,
             session,

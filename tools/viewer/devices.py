@@ -1,5 +1,6 @@
 """The keyboard and mouse, as a queue of events that is read once a frame."""
 
+import time
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,6 +30,7 @@ class Devices:
         self._warping = 0
         self.pointer: _Pixel | None = None  # None outside the window
         self.captured = False
+        self.used_at = time.perf_counter()
         if window.visible:
             base: Any = window.base
             thrower = base.buttonThrowers[0].node()
@@ -51,6 +53,8 @@ class Devices:
         mouse = self._window.base.win.get_pointer(0)
         now = self.pointer = (mouse.get_x(), mouse.get_y()) if mouse.get_in_window() else None
         last, self._last = self._last, now
+        if now != last:
+            self.used_at = time.perf_counter()
         if self._warping:  # the jump to the middle is no movement of the user's, and may arrive late
             self._warping -= 1
             if now and last and _gap(now, self._middle) < _gap(now, last):
@@ -80,6 +84,7 @@ class Devices:
             self._warping = 3
 
     def _note(self, down: bool, key: str) -> None:
+        self.used_at = time.perf_counter()
         if key not in _SIDED:
             self._presses.append(Press(key, down))
 

@@ -289,6 +289,8 @@ class Handling:
         elif session.has_mouse:
             session.has_mouse = False
             session.playback.paused |= session.is_playing
+        elif session.notices.error:
+            session.notices.error = ""
         elif session.threat:
             session.threat = None
         else:

@@ -10,6 +10,7 @@ from defilade.engine.arrays import Vec3
 from defilade.engine.debug_draw import WHITE
 from defilade.engine.level import Level
 from defilade.tools.viewer.hud.screen import Captions
+from defilade.tools.viewer.notices import describe
 from defilade.tools.viewer.overlays import probes
 from defilade.tools.viewer.overlays.catalogue import Entry, overlay_entries
 from defilade.tools.viewer.overlays.of_level import LEVEL_OVERLAYS
@@ -46,6 +47,8 @@ class Picture:
             stage.show_level(level.imported.parts, level.props, np.array(level.bounds))
         stage.set_cut(session.viewpoint.cut)
         stage.place_props(session.moment.frame.props)
+        if room := session.viewpoint.room:
+            stage.confine(room.left, room.top, room.right, room.bottom)
         stage.look_through(session.camera)
         camera, captions, self._wanted = session.camera, Captions(), set()
         view = (
@@ -137,10 +140,13 @@ class Picture:
 
     def _draw_layer(self, name: str, shapes: Shapes) -> None:
         session = self._session
-        if not session.is_scrubbing:  # a layer needs the match itself, which a scrub does not wait for
-            shapes.add_drawing(
-                session.timeline.draw(name, session.selected if session.row is not None else None)
-            )
+        if session.is_scrubbing:  # a layer needs the match itself, which a scrub does not wait for
+            return
+        try:
+            shapes.add_drawing(session.timeline.draw(name, None if session.row is None else session.selected))
+        except Exception as error:  # it may be the user's own
+            session.overlays.discard(name)
+            session.notices.fail(f'The overlay "{name}" failed, and is off. {describe(error)}')
 
     def _draw_probes(self, pointed_at: Vec3 | None, captions: Captions) -> None:
         session = self._session

@@ -56,6 +56,8 @@ class Playback:
             self.step(controls())
             if time.perf_counter() - began > _MOST_WORK:
                 self._owed = min(self._owed, 1.0)
+        if (match := self.timeline.match) and self.timeline.is_live:
+            match.world.frame_schedule.run(match.world)
         self.monitors.simulating.append((time.perf_counter() - began) * 1000)
 
     def step(self, controls: Mapping[str, Any] | None = None) -> None:

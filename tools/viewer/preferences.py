@@ -90,7 +90,17 @@ ACTIONS = {
     ),
 }
 
-_LABELS = {"mouse1": "Left click", "mouse2": "Middle click", "mouse3": "Right click", "escape": "Esc"}
+_LABELS = {
+    "mouse1": "Left click",
+    "mouse2": "Middle click",
+    "mouse3": "Right click",
+    "escape": "Esc",
+    ".": "Period",
+    ",": "Comma",
+    "-": "Minus",
+    "=": "Equals",
+    "+": "Plus",
+}
 
 
 def key_label(key: str) -> str:

@@ -39,8 +39,8 @@ class Reloader:
         self._unapplied: set[Path] = set()
         self._watch_more(self._settings)
 
-    def update(self) -> None:
-        saved = self._watch.saved(time.monotonic())
+    def update(self, now: float) -> None:
+        saved = self._watch.saved(now)
         if not saved:
             return
         session, began, modules = self._session, time.perf_counter(), dict(sys.modules)

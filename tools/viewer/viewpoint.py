@@ -19,6 +19,10 @@ _FILL, _MAP_FILL = (1.0, 0.92), (0.94, 0.84)  # of the width and height; slanted
 _BELOW_SCORE = 20  # pixels
 _FOLLOW_DISTANCE = 6.0  # metres
 _FOLLOW_PITCH = -22.0
+_MOURNING_PITCH, _STEEPEST = -40.0, -85.0
+_RISES = (0.0, 15.0, 30.0, 45.0)  # degrees by which a following camera may climb
+_RISE_RATE = 3.0  # a second
+_ROOM_ENOUGH = 0.7  # of the following distance
 _CLOSE_LOOK = 14.0  # metres, on leaving the first person or flying to something small
 _WALL_GAP = 0.3  # metres that a following camera keeps from a wall
 _FLIGHT_RATE = 7.0  # a second
@@ -31,6 +35,7 @@ class Viewpoint:
         self.room: Area | None = None  # the part of the picture that no panel covers
         self.walker: Walker | None = None
         self.follow_distance = _FOLLOW_DISTANCE
+        self._rise = 0.0
         self._flight: tuple[Vec3, float] | None = None
         self.frame_level()
         self.cut_height, self.is_cutting = best_cut(level, self.camera)
@@ -70,7 +75,7 @@ class Viewpoint:
         self.walker = Walker(self.level, self._ground_near(camera.target)) if mode == "walk" else None
         if camera.is_first_person or camera.mode == "follow":
             camera.distance, camera.pitch = _CLOSE_LOOK, -45.0
-        camera.mode = mode
+        camera.mode, self._rise = mode, 0.0
         if mode == "follow":
             camera.yaw, camera.pitch = camera.yaw if facing is None else facing, _FOLLOW_PITCH
         elif camera.is_first_person:
@@ -88,8 +93,8 @@ class Viewpoint:
             camera.yaw, camera.pitch = float(moment.stances.yaw[row]), float(moment.stances.pitch[row])
         elif camera.mode in ("follow", "eyes") and row is not None:
             if camera.mode == "eyes":  # it has died: look down on it
-                camera.pitch = -40.0
-            self._trail(as_vec3(lifted(moment.stances.position[row], 1.4)))
+                camera.pitch = _MOURNING_PITCH - self._rise
+            self._trail(as_vec3(lifted(moment.stances.position[row], 1.4)), seconds)
         elif self._flight:
             (target, distance), share = self._flight, min(seconds * _FLIGHT_RATE, 1.0)
             camera.move(np.subtract(target, camera.target) * share)
@@ -97,11 +102,21 @@ class Viewpoint:
             if np.allclose((*camera.target, camera.distance), (*target, distance), atol=0.02):
                 self._flight = None
 
-    def _trail(self, target: Vec3) -> None:
+    def _trail(self, target: Vec3, seconds: float) -> None:
+        """Stay behind a body. Where a wall is in the way, rise over it, or else come closer."""
         camera = self.camera
-        behind = target - np.multiply(direction(camera.yaw, camera.pitch), self.follow_distance)
-        clear = float(self.level.physics.cast([target], [behind], Layer.SIGHT).fraction[0])
-        camera.target, camera.distance = target, max(clear * self.follow_distance - _WALL_GAP, _WALL_GAP)
+        wished = camera.pitch + self._rise
+        rooms = self._room_behind(target, [wished - rise for rise in _RISES])
+        rise = _RISES[int(np.minimum(rooms, _ROOM_ENOUGH).argmax())]
+        self._rise += (rise - self._rise) * (min(seconds * _RISE_RATE, 1.0) if seconds else 1.0)
+        camera.pitch = max(wished - self._rise, _STEEPEST)
+        self._rise = wished - camera.pitch
+        room = float(self._room_behind(target, [camera.pitch])[0]) * self.follow_distance
+        camera.target, camera.distance = target, max(room - _WALL_GAP, _WALL_GAP)
+
+    def _room_behind(self, target: Vec3, pitches: list[float]) -> Floats:
+        ways = np.array([direction(self.camera.yaw, max(pitch, _STEEPEST)) for pitch in pitches])
+        return self.level.physics.cast(target, target - ways * self.follow_distance, Layer.SIGHT).fraction
 
     def _ground_near(self, point: Vec3) -> Vec3:
         places = self.level.tactical.positions[self.level.tactical.usable]

@@ -65,7 +65,8 @@ def draw_score(canvas: Canvas, moment: Moment, area: Area, *, by_rounds: bool) -
 def _draw_result(canvas: Canvas, moment: Moment, middle: float, top: float) -> float:
     for _, ended in itertools.islice(moment.recent("round_ended", _BANNER_SECONDS), 1):
         winner = ended["winner"]
-        text = f"{f'{winner.title()} wins' if winner else 'A draw'}: {_REASONS.get(ended['reason'], ended['reason'])}"
+        outcome = f"{winner.title()} wins" if winner else "A draw"
+        text = f"{outcome}: {_REASONS.get(ended['reason'], ended['reason'])}"
         width = canvas.measure(text, 20, True)[0] + 32
         canvas.card(middle - width / 2, top, width, 38)
         colour = TEAM_TEXT[TEAM_NAMES.index(winner)] if winner in TEAM_NAMES else INK

@@ -146,8 +146,9 @@ def _markers(shapes: Shapes, level: Level) -> None:
         )
         shapes.discs(lifted(marker.position, 0.1), 0.25, colour)
         if marker.kind == "spawn":
+            shapes.ring(lifted(marker.position, 0.1), 1.0, colour)
             shapes.arrows(
-                lifted([[marker.position, stepped(marker.position, marker.yaw, 1.2)]], 0.1), colour, 0.4
+                lifted([[marker.position, stepped(marker.position, marker.yaw, 1.8)]], 0.1), colour, 0.4
             )
         if marker.extent is not None:
             shapes.box(_corners(marker), colour, width=1.5)

@@ -17,13 +17,13 @@ __all__ = ["ImGuiHost"]
 
 FONT_SIZE = 15.0
 
-_RAISED, _HOVERED, _CHOSEN = (0.16, 0.19, 0.24, 1), (0.23, 0.28, 0.35, 1), (0.19, 0.36, 0.55, 1)
+_RAISED, _HOVERED, _CHOSEN = (0.16, 0.19, 0.24, 1), (0.23, 0.28, 0.35, 1), (0.17, 0.28, 0.42, 1)
 _COLOURS: dict[Rgba, tuple[str, ...]] = {
     with_alpha(INK): ("text",),
     with_alpha(FAINT): ("text_disabled",),
-    with_alpha(PANEL, 0.95): ("window_bg", "popup_bg", "title_bg", "title_bg_active", "tab"),
-    with_alpha(ACCENT): ("check_mark", "slider_grab", "slider_grab_active", "tab_selected_overline"),
-    (0.35, 0.6, 0.85, 1): ("plot_lines", "plot_histogram"),
+    with_alpha(PANEL): ("window_bg", "popup_bg", "title_bg", "title_bg_active", "tab"),
+    with_alpha(ACCENT): ("check_mark", "tab_selected_overline"),
+    (0.27, 0.5, 0.75, 1): ("plot_histogram", "slider_grab", "slider_grab_active"),
     (0, 0, 0, 0): ("scrollbar_bg",),
     (1, 1, 1, 0.03): ("table_row_bg_alt",),
     _RAISED: ("frame_bg", "button", "tab_selected", "table_header_bg", "separator", "border"),
@@ -43,6 +43,7 @@ class ImGuiHost:
                 getXSize=target.get_x_size, getYSize=target.get_y_size, getPointer=lambda _: away
             )
         self._backend = _backend_class()(target, base.pixel2d)
+        self._tasks = base.taskMgr
         self._io = imgui.get_io()
         self._io.set_ini_filename("")
         self._use_fonts()
@@ -61,6 +62,8 @@ class ImGuiHost:
         self._io.config_flags = 0 if allowed else imgui.ConfigFlags_.no_mouse.value
 
     def close(self) -> None:
+        for task in ("imgui-new-frame", "imgui-render-frame"):  # they would outlive their context
+            self._tasks.remove(task)
         self._backend.ignoreAll()
         self._backend.cleanup()
 

@@ -43,9 +43,9 @@ class Panels:
         self._tree, self._timeline = SceneTreePanel(session), TimelineBar(session)
         self._settings = options.SettingsPanel(session)
         self._last_selected: int | None = None
+        self.free_area = self._room_left()  # as the panels were last drawn
 
-    @property
-    def free_area(self) -> Area:
+    def _room_left(self) -> Area:
         width, height = self._window.size
         if not self._are_shown:
             return Area(0, 0, width, height)
@@ -66,11 +66,12 @@ class Panels:
         landmarks.clear()
         session.candidate = None
         self.host.allow_mouse(not session.has_mouse)
+        if session.selected != self._last_selected:
+            self._last_selected, self.tool = session.selected, None
+        self.free_area = self._room_left()
         if not self._are_shown:
             session.is_scrubbing = False
             return
-        if session.selected != self._last_selected:
-            self._last_selected, self.tool = session.selected, None
         (width, height), free = self._window.size, self.free_area
         with _fixed("toolbar", Area(0, 0, width, free.top), scrolls=False):
             self._draw_toolbar(width >= _ROOMY)

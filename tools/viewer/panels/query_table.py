@@ -87,7 +87,7 @@ def _draw_row(session: Session, row: int, verdict: Verdict, terms: Sequence[str]
     cell("" if verdict.score is None else f"{verdict.score:.2f}", colour)
     for term in terms:
         cell(
-            f"{verdict.terms[term]:.1f}" if term in verdict.terms else "",
+            f"{verdict.terms[term]:z.1f}" if term in verdict.terms else "",
             INK if verdict.terms.get(term) else FAINT,
         )
     cell(_worded(verdict.outcome), colour)

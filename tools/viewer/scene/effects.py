@@ -7,7 +7,7 @@ from panda3d.core import NodePath
 
 from defilade.engine.arrays import Floats, Vec3
 from defilade.engine.debug_draw import YELLOW, Colour
-from defilade.engine.vectors import raised
+from defilade.engine.vectors import as_vec3, raised
 from defilade.tools.viewer.camera import Camera
 from defilade.tools.viewer.moment import Moment
 from defilade.tools.viewer.objective import bomb_of
@@ -38,6 +38,9 @@ def draw_effects(shapes: Shapes, moment: Moment, camera: Camera) -> None:
         shapes.ring(lifted(blast["pos"]), blast["radius"] * share**0.4, with_alpha(_FLAME, 1 - share), 3.0)
     for grenade in moment.frame.grenades:
         shapes.ring(lifted(grenade), 0.4 + 0.15 * np.sin(moment.time * 18), YELLOW, 3.0)
+    if (held := moment.frame.objective.get("position")) and len(held) == 3:
+        shapes.ring(lifted(held), 1.5, TEAM_TEXT[1], 3.0)
+        shapes.label(raised(as_vec3(held), 3.5), "Blue holds here", TEAM_TEXT[1])
     if bomb := bomb_of(moment.frame):
         pulse = moment.time % 1
         shapes.ring(lifted(bomb.position), 0.5 + 1.5 * pulse, with_alpha(ACCENT, 1 - pulse), 3.0)

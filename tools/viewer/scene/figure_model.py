@@ -111,14 +111,14 @@ DETAILED: Outfit = (
     (
         _BALL,
         (
-            _Piece(J.NECK, J.HEAD, 0.095, 0.1, _SKIN, (0.0, 1.5)),
-            _Piece(J.NECK, J.HEAD, 0.135, 0.145, _TEAM, (0.75, 1.98), 0.01),
+            _Piece(J.NECK, J.HEAD, 0.092, 0.098, _SKIN, (0.05, 1.45), -0.008),
+            _Piece(J.NECK, J.HEAD, 0.128, 0.132, _TEAM, (0.5, 1.95), 0.028),
         ),
     ),
     (
         BOX,
         (
-            _Piece(J.HEAD, J.BROW, 0.088, 0.03, _BLACK, (0.3, 0.92)),
+            _Piece(J.HEAD, J.BROW, 0.088, 0.03, _BLACK, (0.3, 0.85)),
             _Piece(J.HIPS, J.NECK, 0.14, 0.06, _WEBBING, (0.3, 0.85), 0.18),
             _Piece(J.HIPS, J.NECK, 0.13, 0.035, _WEBBING, (0.25, 0.55), -0.14),
             _Piece(J.HIPS, J.NECK, 0.18, 0.125, _WEBBING, (0.0, 0.14)),

@@ -12,6 +12,8 @@ from panda3d.core import (
     OrthographicLens,
     PerspectiveLens,
     PlaneNode,
+    RenderState,
+    ScissorAttrib,
 )
 
 from defilade.engine.arrays import Floats, Vec3
@@ -90,6 +92,12 @@ class Stage:
         if node is not None:
             node.reparent_to(self._shelves[shelf], order)
             self._slots[name] = node
+
+    def confine(self, left: float, top: float, right: float, bottom: float) -> None:
+        """Spend no time on the pixels outside these, which panels cover."""
+        width, height = self.window.size
+        frame = ScissorAttrib.make(left / width, right / width, 1 - bottom / height, 1 - top / height)
+        self.window.base.cam.node().set_initial_state(RenderState.make(frame))
 
     def look_through(self, camera: Camera) -> None:
         base = self.window.base
