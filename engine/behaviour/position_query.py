@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Callable, Mapping, Sequence
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property, partial
 from typing import Any, Generic, TypeAlias, TypeVar
 
 import numpy as np
 
 from defilade.engine.arrays import Floats, Ints, Vec3
+from defilade.engine.behaviour.names import name_of
+from defilade.engine.errors import InputError
 from defilade.engine.vectors import as_vec3
 
 C = TypeVar("C")
@@ -114,7 +118,7 @@ class PositionQuery(Generic[C]):
 
     def run(self, context: C, earlier: QueryResult | None = None) -> QueryResult:
         candidates = self.generate(context)
-        names = [test.__name__ for test in self.require]
+        names = self._test_names
         result = QueryResult(self.name, candidates, names, np.full(len(candidates), -2), {}, earlier=earlier)
         rows, kept, scores = self._judge(context, result, np.arange(len(candidates)), candidates, False)
         ranking = np.argsort(-scores, kind="stable")[: self.most_tested]
@@ -126,25 +130,71 @@ class PositionQuery(Generic[C]):
                 winner = int(totals.argmax())
                 result.failed[passed] = -1
                 result.best, result.score = int(passed[winner]), float(totals[winner])
+                if math.isnan(result.score):
+                    raise _not_a_number(result)
                 result.notes = {name: values[winner].tolist() for name, values in finalists.notes.items()}
                 return result
         return self.fallback.run(context, result) if self.fallback else result
+
+    @cached_property
+    def _test_names(self) -> list[str]:
+        return _distinct_names(self.require)
+
+    @cached_property
+    def _stages(self) -> dict[bool, tuple[list[tuple[int, Term[C]]], list[tuple[str, Term[C], float]]]]:
+        """The numbered tests and the named, weighted terms, by whether they are costly."""
+        terms = list(zip(_distinct_names(self.prefer), self.prefer.items(), strict=True))
+        return {
+            stage: (
+                [(number, test) for number, test in enumerate(self.require) if _is_costly(test) == stage],
+                [(name, term, float(weight)) for name, (term, weight) in terms if _is_costly(term) == stage],
+            )
+            for stage in (False, True)
+        }
 
     def _judge(
         self, context: C, result: QueryResult, rows: Ints, candidates: Candidates, is_costly: bool
     ) -> tuple[Ints, Candidates, Floats]:
         """Apply the cheap or the costly tests, and score those that pass."""
-        for number, test in enumerate(self.require):
-            if len(rows) and hasattr(test, "costly") == is_costly:
+        tests, terms = self._stages[is_costly]
+        for number, test in tests:
+            if len(rows):
                 passes = np.asarray(test(context, candidates), bool)
+                if passes.shape != rows.shape:
+                    passes = _for_each(rows, passes, result.tests[number])
                 keep = passes.nonzero()[0]
                 if len(keep) < len(rows):
                     result.failed[rows[~passes]] = number
                     rows, candidates = rows[keep], candidates.take(keep)
         total = np.zeros(len(rows))
-        for term, weight in self.prefer.items():
-            if len(rows) and hasattr(term, "costly") == is_costly:
-                scores = np.multiply(term(context, candidates), float(weight))
-                result.terms[term.__name__] = (rows, scores)
-                total += scores
+        for name, term, weight in terms if len(rows) else ():
+            scores = np.multiply(term(context, candidates), weight)
+            if scores.shape != rows.shape:
+                scores = _for_each(rows, scores, name)
+            result.terms[name] = (rows, scores)
+            total += scores
         return rows, candidates, total
+
+
+def _is_costly(term: object) -> bool:
+    return hasattr(term, "costly") or (isinstance(term, partial) and _is_costly(term.func))
+
+
+def _distinct_names(terms: Iterable[object]) -> list[str]:
+    names = [name_of(term) for term in terms]
+    counts = (names[: index + 1].count(name) for index, name in enumerate(names))
+    return [name if count == 1 else f"{name} {count}" for name, count in zip(names, counts, strict=True)]
+
+
+def _for_each(rows: Ints, answer: Any, name: str) -> Any:
+    if answer.shape:
+        raise InputError(
+            f'"{name}" gave an array of shape {answer.shape} for {len(rows)} candidates. '
+            "Return one value for each, or one for all."
+        )
+    return np.full(len(rows), answer)
+
+
+def _not_a_number(result: QueryResult) -> InputError:
+    name = next((name for name, (_, scores) in result.terms.items() if np.isnan(scores).any()), result.name)
+    return InputError(f'"{name}" scored a candidate as NaN. Return a number for each.')

@@ -6,6 +6,7 @@ import sys
 import typer
 
 from defilade.engine.errors import DefiladeError
+from defilade.tools.cli.bench import bench
 from defilade.tools.cli.blender import blender_extension
 from defilade.tools.cli.check import check
 from defilade.tools.cli.export import export
@@ -15,6 +16,7 @@ from defilade.tools.cli.playtest import playtest
 from defilade.tools.cli.replay import replay
 from defilade.tools.cli.run import run
 from defilade.tools.cli.settings import settings
+from defilade.tools.cli.soak import soak
 from defilade.tools.cli.view import first_run, view
 
 app = typer.Typer(
@@ -31,6 +33,8 @@ app.command()(check)
 app.command()(export)
 app.command()(new)
 app.command()(settings)
+app.command()(bench)
+app.command()(soak)
 app.command()(blender_extension)
 
 

@@ -5,9 +5,9 @@ The engine is imported only once a test uses the fixture.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Mapping
+from collections.abc import Callable, Generator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
@@ -16,17 +16,25 @@ if TYPE_CHECKING:
     from defilade.tools.testing.scenario import Scenario
 
 _DEFAULT_SEEDS = 3
+_RERUNNING = pytest.StashKey[bool]()
 _SCENARIOS = pytest.StashKey["list[Scenario]"]()
 
 
 @dataclass(frozen=True)
 class _Run:
+    """One run of a test. A control has the settings, or the options of `Match`, with which it must fail."""
+
     seed: int
-    control: Mapping[str, Any] = field(default_factory=dict)  # the settings under which the test must fail
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def control(self) -> str:
+        # An object's repr holds its address, and xdist's workers must agree on every id.
+        return ",".join([*(f"{key}={value}" for key, value in self.settings.items()), *self.options])
 
     def __str__(self) -> str:
-        changes = ",".join(f"{key}={value}" for key, value in self.control.items())
-        return f"seed{self.seed}" + (f"-control:{changes}" if changes else "")
+        return f"seed{self.seed}" + (f"-control:{self.control}" if self.control else "")
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -38,34 +46,57 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         metavar="DIR",
         help="where a failed scenario's recording and picture go",
     )
+    parser.addini(
+        "defilade_rerun_to_record",
+        "record nothing until a scenario fails, and then run its test again, which is faster",
+        type="bool",
+        default=False,
+    )
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    if (seeds := config.getoption("defilade_seeds")) is not None and seeds < 1:
+        raise pytest.UsageError(f"--defilade-seeds cannot be {seeds}. Give 1 or more.")
     config.addinivalue_line("markers", "seeds(n): run this scenario over seeds 1 to n, or over those listed")
     config.addinivalue_line(
         "markers", "control(settings): run it again with these settings; it must then fail"
     )
 
 
+@pytest.hookimpl(trylast=True)
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
-    if "scenario" not in metafunc.fixturenames or _is_shadowed(metafunc):
+    if "scenario" not in metafunc.fixturenames or not _is_ours(metafunc):
         return
-    mark = metafunc.definition.get_closest_marker("seeds")
-    wanted = metafunc.config.getoption("defilade_seeds") or (mark.args[0] if mark else _DEFAULT_SEEDS)
-    seeds = range(1, wanted + 1) if isinstance(wanted, int) else wanted
-    controls = [mark.args[0] for mark in metafunc.definition.iter_markers("control")]
-    runs = [_Run(seed, control) for control in ({}, *controls) for seed in seeds]
+    seeds = _seeds(metafunc)
+    runs = [_Run(seed) for seed in seeds]
+    for mark in metafunc.definition.iter_markers("control"):
+        settings = mark.args[0] if mark.args else {}
+        if not isinstance(settings, Mapping) or not (settings or mark.kwargs):
+            pytest.fail('A control takes the settings to change: control({"red.cover": False}).', False)
+        runs += [_Run(seed, settings, mark.kwargs) for seed in seeds]
     metafunc.parametrize("scenario", runs, indirect=True, ids=str)
 
 
-def _is_shadowed(metafunc: pytest.Metafunc) -> bool:
-    """A suite may have its own fixture or parameter of that name, and must be left alone."""
-    for mark in metafunc.definition.iter_markers("parametrize"):
-        names = mark.args[0] if mark.args else mark.kwargs["argnames"]
-        if "scenario" in (names.replace(",", " ").split() if isinstance(names, str) else names):
+def _seeds(metafunc: pytest.Metafunc) -> Sequence[int]:
+    mark = metafunc.definition.get_closest_marker("seeds")
+    marked = _DEFAULT_SEEDS if mark is None else mark.args[0] if len(mark.args) == 1 else mark.args
+    wanted = metafunc.config.getoption("defilade_seeds") or marked
+    seeds = list(range(1, wanted + 1) if isinstance(wanted, int) else wanted)
+    if not seeds:
+        pytest.fail("A scenario needs a seed. Give a count, seeds(5), or a list, seeds([4, 9]).", False)
+    return seeds
+
+
+def _is_ours(metafunc: pytest.Metafunc) -> bool:
+    """A suite's own fixture or parameter of that name is left alone, unless it builds on this one."""
+    if any("scenario" in call.params for call in metafunc._calls):
+        return False
+    for fixture in reversed(metafunc._arg2fixturedefs.get("scenario", ())):
+        if getattr(fixture.func, "__module__", None) == __name__:
             return True
-    fixtures = metafunc._arg2fixturedefs.get("scenario", ())
-    return not fixtures or fixtures[-1].func.__module__ != __name__
+        if "scenario" not in fixture.argnames:
+            break
+    return False
 
 
 @pytest.fixture
@@ -73,14 +104,16 @@ def scenario(request: pytest.FixtureRequest) -> Callable[..., Scenario]:
     """Call it with a level, a `Sketch` or a level's name; see `Scenario` for the rest."""
     from defilade.tools.testing.scenario import Scenario
 
-    run = getattr(request, "param", _Run(1))
-    made = request.node.stash.setdefault(_SCENARIOS, [])
+    given = getattr(request, "param", None)
+    run = given if isinstance(given, _Run) else _Run(1)
+    made: list[Scenario] = request.node.stash.setdefault(_SCENARIOS, [])
     folders = (request.path.parent, request.config.rootpath)
+    record = not (run.control or request.config.getini("defilade_rerun_to_record"))
 
     def make(level: Any, settings: Mapping[str, Any] | None = None, **options: Any) -> Scenario:
-        made.append(
-            Scenario(level, {"seed": run.seed, **(settings or {}), **run.control}, folders=folders, **options)
-        )
+        chosen = {"seed": run.seed, **(settings or {}), **run.settings}
+        defaults = {"folders": folders, "record": record or _RERUNNING in request.node.stash}
+        made.append(Scenario(level, chosen, **{**defaults, **options, **run.options}))
         return made[-1]
 
     request.addfinalizer(made.clear)
@@ -94,10 +127,12 @@ def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> Generator[None, object, o
         return (yield)
     try:
         yield
-    except AssertionError:
+    except pytest.xfail.Exception:
+        raise
+    except (AssertionError, pytest.fail.Exception):
         return True
     pytest.fail(
-        f"The test passes with {dict(run.control)}, so it does not show what that switches off. "
+        f"The test passes with {run.control}, so it does not show what that switches off. "
         "Assert an outcome that needs the behaviour.",
         pytrace=False,
     )
@@ -106,9 +141,22 @@ def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> Generator[None, object, o
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = yield
-    if report.when == "call" and report.failed and (scenarios := item.stash.get(_SCENARIOS, None)):
+    if report.failed and (scenarios := item.stash.get(_SCENARIOS, None)):
         from defilade.tools.testing.failure import explain_failure
 
-        folder = item.config.rootpath / Path(item.config.getoption("defilade_failures"))
-        report.sections.append(("Defilade scenario", explain_failure(scenarios[-1], item.nodeid, folder)))
+        folder = item.config.rootpath / item.config.getoption("defilade_failures")
+        failed = scenarios[-1]
+        if failed.recorder is None and report.when == "call":
+            failed = _recorded_again(item, scenarios)
+        report.sections.append(("Defilade scenario", explain_failure(failed, item.nodeid, folder)))
     return report
+
+
+def _recorded_again(item: pytest.Item, scenarios: list[Scenario]) -> Scenario:
+    """The failed scenario with a recording, if a second run of the test comes to the same end."""
+    first = scenarios[-1]
+    item.stash[_RERUNNING] = True
+    with suppress(Exception, pytest.fail.Exception, pytest.skip.Exception):
+        item.runtest()
+    second = scenarios[-1]
+    return second if (second.time, second.trails) == (first.time, first.trails) else first

@@ -1,0 +1,143 @@
+"""The contract's exit statuses, and what an interrupted command leaves behind."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+from defilade.engine.importing import Sketch
+from defilade.tools.cli import main
+
+COMMAND = [sys.executable, "-m", "defilade"]
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
+
+
+@pytest.fixture
+def defilade(monkeypatch, capsys, tmp_path):
+    def defilade(*arguments):
+        monkeypatch.setattr(sys, "argv", ["defilade", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        return (ended.value.code, *capsys.readouterr())
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    return defilade
+
+
+@pytest.fixture
+def yard(tmp_path):
+    return Sketch().floor(24, 24).box("Wall", (0, 0), (6, 0.5, 2)).save(tmp_path / "yard.glb")
+
+
+@pytest.mark.parametrize("command", [["run"], ["export", "--out", "out.json"]], ids=lambda words: words[0])
+@pytest.mark.parametrize(
+    ("fault", "status"), [("missing", 2), ("empty", 2), ("truncated", 2), ("no floor", 1)]
+)
+def test_a_bad_level_gives_one_message(defilade, yard, command, fault, status):
+    if fault == "missing":
+        yard.unlink()
+    elif fault == "no floor":
+        Sketch().box("Wall", (0, 0), (20, 0.1, 3)).save(yard)
+    else:
+        yard.write_bytes(yard.read_bytes()[: 300 * (fault == "truncated")])
+    code, out, err = defilade(*command, yard, "--json")
+    assert (code, out) == (status, "") and len(err.splitlines()) == 1 and "yard.glb" in err
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--set red.dificulty=hard", 'Did you mean "red.difficulty"'),
+        ("--set red.difficulty=hrad", 'Did you mean "hard"'),
+        ("--set weapons.rifel.damage=30", 'Did you mean "rifle"'),
+        ("--set red.cover", "KEY=VALUE"),
+        ("--set red.brain=absent:brain", 'no module "absent"'),
+        ("--bots five", "5v5"),
+        ("--mode deathmach", 'Did you mean "deathmatch"'),
+        ("--settings absent.toml", "absent.toml"),
+        ("--plugin absent.py", "absent.py"),
+        ("--seconds nan", "--seconds"),
+        ("--scale 0", "scale"),
+        ("--trace yard.glb", "another name"),
+    ],
+)
+def test_bad_usage_exits_2_with_its_cure(defilade, yard, options, message):
+    code, out, err = defilade("run", yard, *options.split())
+    assert (code, out) == (2, "") and message in err
+
+
+def test_a_new_weapon_that_is_used_is_no_misspelling(defilade):
+    changes = ["--set", "weapons.rifle2.damage=30", "--set", "kinds.rifleman.weapon=rifle2"]
+    code, out, err = defilade("settings", "--json", *changes)
+    assert (code, err) == (0, "") and json.loads(out)["weapons.rifle2.damage"] == 30
+
+
+def test_listed_settings_read_back(defilade, tmp_path):
+    changes = ["--set", "kinds.éclaireur lourd.health=5", "--set", r"blender=C:\tools\blender.exe"]
+    (tmp_path / "all.toml").write_text(defilade("settings", *changes)[1], encoding="utf-8")
+    assert defilade("settings", "--json", "--settings", "all.toml") == defilade(
+        "settings", "--json", *changes
+    )
+
+
+def test_json_is_alone_on_standard_output(defilade, yard, tmp_path):
+    (tmp_path / "chatty.py").write_text("print('hello')\nplugin = lambda match: match.add_system(print)")
+    code, out, err = defilade("run", yard, "--seconds", 0.5, "--json", "--plugin", "chatty.py")
+    assert code == 0 and json.loads(out)["seconds"] == 0.5 and "hello" in err
+
+
+def test_a_plugins_own_error_is_shown_as_it_is(defilade, yard, tmp_path):
+    (tmp_path / "faulty.py").write_text(
+        "plugin = lambda match: match.add_system(lambda _: open('absent.csv'))"
+    )
+    with pytest.raises(FileNotFoundError, match=r"absent\.csv"):
+        defilade("run", yard, "--plugin", "faulty.py", "--trace", "out/trace.jsonl")
+    assert list((tmp_path / "out").iterdir()) == []
+
+
+@pytest.fixture
+def old_trace(tmp_path):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/trace.jsonl").write_text("old")
+    return tmp_path / "out/trace.jsonl"
+
+
+@posix_only
+def test_ctrl_c_leaves_the_old_trace(yard, old_trace):
+    command = [*COMMAND, "run", yard, "--seconds", "9999", "--trace", old_trace]
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    ) as process:
+        try:
+            while process.poll() is None and not any(
+                p.stat().st_size > 3 for p in old_trace.parent.iterdir()
+            ):
+                time.sleep(0.05)
+            process.send_signal(signal.SIGINT)
+            _, err = process.communicate(timeout=60)
+        finally:
+            process.kill()
+    assert process.returncode == 130 and b"Traceback" not in err
+    assert [path.read_text() for path in old_trace.parent.iterdir()] == ["old"]
+
+
+@posix_only
+def test_a_full_disk_leaves_the_old_trace(yard, old_trace):
+    import resource
+
+    done = subprocess.run(
+        [*COMMAND, "run", yard, "--trace", old_trace],
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000)),
+        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
+    )
+    assert done.returncode == 2 and "trace.jsonl: cannot be written" in done.stderr
+    assert "Traceback" not in done.stderr and [path.read_text() for path in old_trace.parent.iterdir()] == [
+        "old"
+    ]

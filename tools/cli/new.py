@@ -1,0 +1,25 @@
+"""`defilade new`: a starter project."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from defilade.tools.cli.options import JsonOption, print_json, say
+
+
+def new(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="It is made if need be.")],
+    as_json: JsonOption = False,
+) -> None:
+    """Start a project: a level, a behaviour, a scenario test and a CI workflow."""
+    from defilade.tools.starter import write_project
+
+    names = write_project(folder)
+    if as_json:
+        print_json({"folder": str(folder), "files": names})
+        return
+    say(f"Wrote in {folder}:")
+    for name in names:
+        say(f"  {name}")
+    say("In that folder, run pytest, or: defilade view levels/yard.glb --settings settings.toml")

@@ -1,0 +1,102 @@
+"""A baked level as plain data. docs/export.md describes every field."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from defilade.engine.level import Level
+from defilade.engine.navigation import LinkKind, NavMesh
+from defilade.engine.plain_data import fields_of
+from defilade.engine.tactical import FireSide, TacticalMap
+from defilade.systems import Settings
+from defilade.tools.export.numbers import rounded
+from defilade.tools.export.orders import describe_sites
+
+EXPORT_FORMAT = 1
+
+
+def describe_level(level: Level, settings: Settings | None = None) -> dict[str, Any]:
+    return {
+        "format": EXPORT_FORMAT,
+        "level": {"name": level.name, "scale": level.imported.scale, "bounds": rounded(level.bounds)},
+        "body": fields_of(level.settings.body),
+        "navmesh": _navmesh(level.navmesh),
+        "cover_spots": _cover_spots(level),
+        "regions": _regions(level.tactical),
+        "chokes": _chokes(level.tactical),
+        **describe_sites(level, settings or Settings()),
+    }
+
+
+def _navmesh(navmesh: NavMesh) -> dict[str, Any]:
+    corners, owners = navmesh.triangles()
+    vertices, indices = np.unique(np.reshape(rounded(corners), (-1, 3)), axis=0, return_inverse=True)
+    triangles = indices.reshape(-1, 3)
+    a, b, c = vertices[triangles.T]
+    upward = np.cross(b - a, c - a)[:, 2]
+    triangles[upward < 0] = triangles[upward < 0, ::-1]
+    kept = upward != 0  # rounding flattens slivers
+    links, polygons, owners = navmesh.links, navmesh.polygons, owners[kept]
+    ends = zip(rounded(links.start), rounded(links.end), links.kind.tolist(), strict=True)
+    return {
+        "vertices": vertices.tolist(),
+        "triangles": triangles[kept].tolist(),
+        "crouch": polygons.crouch[owners].tolist(),
+        "area": polygons.area[owners].tolist(),
+        "area_names": list(navmesh.areas.names),
+        "links": [{"start": a, "end": b, "kind": LinkKind(kind).name.lower()} for a, b, kind in ends],
+    }
+
+
+def _cover_spots(level: Level) -> list[dict[str, Any]]:
+    cover, paths = level.cover, level.imported.scene.paths()
+    return [
+        {
+            "id": spot,
+            "position": rounded(cover.position[spot]),
+            "normal": rounded([*cover.normal[spot], 0.0]),
+            "high": bool(cover.high[spot]),
+            "weight": rounded(cover.weight[spot]),
+            "protection": rounded(cover.protection[spot]),
+            "concealment": rounded(cover.concealment[spot]),
+            "fire": _fire_positions(cover.fire[spot]),
+            "region": int(level.tactical.region_of[cover.cell[spot]]),
+            "obstacle": paths[cover.node[spot]] if cover.node[spot] >= 0 else None,
+        }
+        for spot in np.flatnonzero(cover.active).tolist()
+    ]
+
+
+def _fire_positions(feet: ArrayLike) -> dict[str, Any]:
+    places = zip(FireSide, np.asarray(feet), strict=True)
+    return {side.name.lower(): rounded(place) for side, place in places if np.isfinite(place).all()}
+
+
+def _regions(tactical: TacticalMap) -> list[dict[str, Any]]:
+    return [
+        {
+            "id": index,
+            "name": region.name,
+            "kind": region.kind,
+            "marked": bool(region.marked),
+            "centre": rounded(region.centre),
+            "size": rounded(tactical.areas[region.cells].sum()),
+            "neighbours": [int(other) for other in region.neighbours],
+            "points": rounded(tactical.positions[region.cells]),
+        }
+        for index, region in enumerate(tactical.regions)
+    ]
+
+
+def _chokes(tactical: TacticalMap) -> list[dict[str, Any]]:
+    return [
+        {
+            "regions": [int(region) for region in choke.regions],
+            "position": rounded(choke.position),
+            "width": rounded(choke.width),
+            "one_way": bool(choke.one_way),
+            "link": bool(choke.link),
+        }
+        for choke in tactical.chokes
+    ]

@@ -1,0 +1,83 @@
+"""An export as glTF nodes. Every position is a node's, so that importers turn it to their own axes."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from defilade.engine.debug_draw import GREEN, ORANGE, SKY, Colour
+from defilade.engine.importing import GlbNode
+from defilade.engine.vectors import as_vec3, yaw_towards
+
+_ORIGIN = (0.0, 0.0, 0.0)
+_GROUND_OPACITY = 0.6
+
+
+def scene_nodes(document: Mapping[str, Any]) -> list[GlbNode]:
+    navmesh = document["navmesh"]
+    groups = {
+        "Links": [_link(index, link) for index, link in enumerate(navmesh["links"])],
+        "CoverSpots": [_spot(spot) for spot in document["cover_spots"]],
+        "Regions": [_region(region) for region in document["regions"]],
+        "Chokes": [_place(f"Choke{index}", choke) for index, choke in enumerate(document["chokes"])],
+        "Sites": [_place(f"Site{site['name']}", site) for site in document["sites"]],
+    }
+    # Godot makes a navigation mesh of a node whose name has this ending.
+    ground = GlbNode(
+        "Ground-navmesh", navmesh["vertices"], navmesh["triangles"], colour=(*SKY, _GROUND_OPACITY)
+    )
+    return [ground, *(GlbNode(name, children=nodes) for name, nodes in groups.items())]
+
+
+def _link(index: int, link: Mapping[str, Any]) -> GlbNode:
+    start, end = as_vec3(link["start"]), as_vec3(link["end"])
+    ends = [GlbNode("Start", position=start), GlbNode("End", position=end)]
+    return _line(f"Link{index}", [start, end], ORANGE, {"kind": link["kind"]}, ends)
+
+
+def _spot(spot: Mapping[str, Any]) -> GlbNode:
+    """It faces its obstacle, and has a child for each place to fire from."""
+    nx, ny, _ = normal = as_vec3(spot["normal"])
+    to_local = np.array([[ny, nx, 0], [-nx, ny, 0], [0, 0, 1]])
+    fire = [
+        GlbNode(f"Fire{side.title()}", position=as_vec3(np.subtract(feet, spot["position"]) @ to_local))
+        for side, feet in spot["fire"].items()
+    ]
+    return GlbNode(
+        f"Spot{spot['id']}",
+        position=as_vec3(spot["position"]),
+        yaw=yaw_towards(_ORIGIN, normal),
+        properties=_without(spot, "position", "normal", "fire"),
+        children=fire,
+    )
+
+
+def _region(region: Mapping[str, Any]) -> GlbNode:
+    points = np.reshape(region["points"], (-1, 3)) - region["centre"]
+    return GlbNode(
+        f"Region{region['id']}",
+        points,
+        np.arange(len(points))[:, None],
+        as_vec3(region["centre"]),
+        colour=(*GREEN, 1.0),
+        properties=_without(region, "centre", "points"),
+    )
+
+
+def _place(name: str, entry: Mapping[str, Any]) -> GlbNode:
+    return GlbNode(name, position=as_vec3(entry["position"]), properties=_without(entry, "position"))
+
+
+def _line(
+    name: str,
+    points: Sequence[Any],
+    colour: Colour,
+    properties: Mapping[str, Any],
+    children: Sequence[GlbNode],
+) -> GlbNode:
+    segments = [(index, index + 1) for index in range(len(points) - 1)]
+    return GlbNode(name, points, segments, colour=(*colour, 1.0), properties=properties, children=children)
+
+
+def _without(entry: Mapping[str, Any], *keys: str) -> dict[str, Any]:
+    return {key: value for key, value in entry.items() if key not in keys and value is not None}
