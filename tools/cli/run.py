@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
+from defilade.engine.collector import short_pauses
 from defilade.engine.errors import InputError
 from defilade.engine.files import atomic_writer
 from defilade.tools.cli.options import (
@@ -66,6 +67,7 @@ def run(
             file.write(json_lines([header(match.arena)]))
         player = stack.enter_context(Recorder(match, record)) if record else match
         progress = stack.enter_context(progress_bar())
+        stack.enter_context(short_pauses())
         for tick in player.play(seconds, rounds):
             if file:
                 file.write(json_lines(match.records()))
@@ -99,7 +101,8 @@ def refuse_overwriting(files: dict[str, Path | None]) -> None:
 def describe_result(result: dict[str, Any]) -> str:
     red, blue = result["teams"]["red"], result["teams"]["blue"]
     lines = [
-        f"Kills: red {red['kills']}, blue {blue['kills']}. {result['shots']} shots in {result['seconds']:g} s."
+        f"Kills: red {red['kills']}, blue {blue['kills']}. "
+        f"{result['shots']} shots in {result['seconds']:g} s."
     ]
     for number, played in enumerate(result["rounds"], 1):
         winner = f"{played['winner']} wins" if played["winner"] else "a draw"

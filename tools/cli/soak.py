@@ -1,0 +1,72 @@
+"""`defilade soak`: hours of matches in every mode, checked on every tick."""
+
+import math
+import os
+import statistics
+from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from typing import Annotated
+
+import typer
+
+from defilade.tools.cli.options import JsonOption, build_settings, open_level, print_json, progress_bar, say
+
+_BOUT = 300.0  # simulated seconds
+_GROWTH = 1.1  # how much more the last third of the bouts may leave behind than the middle third
+_ENOUGH = 24  # bouts, to judge growth by
+
+
+def soak(
+    levels: Annotated[
+        list[str] | None, typer.Argument(help="By default, the shipped levels and generated ones.")
+    ] = None,
+    hours: Annotated[float, typer.Option(min=0.001, max=10_000, help="Simulated hours.")] = 10.0,
+    first: Annotated[int, typer.Option(min=0, help="The first bout's number, which is its seed.")] = 0,
+    workers: Annotated[int | None, typer.Option(min=1, help="By default, one for each core.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Play every mode for hours while cover is broken and moved. Exits with 1 on any fault."""
+    from defilade.levels import shipped_levels
+    from defilade.tools.soak.bouts import GENERATED, plan_bout, play_bout
+
+    levels = levels or [*shipped_levels(), GENERATED]
+    for name in levels:
+        if name != GENERATED:
+            open_level(name, build_settings())
+    count = math.ceil(round(hours * 3600 / _BOUT, 3))
+    bouts = [plan_bout(first + number, levels, hours * 3600 / count) for number in range(count)]
+    outcomes, faults = [], []
+    pool = ProcessPoolExecutor(min(workers or os.cpu_count() or 1, count), get_context("spawn"))
+    try:
+        with progress_bar() as progress:
+            for outcome in pool.map(play_bout, bouts):
+                outcomes.append(outcome)
+                progress(f"Bout {outcome.bout.number}", len(outcomes) / count)
+                for fault in outcome.faults:
+                    bout = outcome.bout
+                    faults.append(f"Bout {bout.number}, {bout.settings['mode']} on {bout.level}, {fault}")
+                    say(faults[-1], error=True)
+    finally:
+        pool.shutdown(cancel_futures=True)
+    objects, megabytes = growth([o.objects for o in outcomes]), growth([o.megabytes for o in outcomes])
+    if count >= _ENOUGH and max(objects, megabytes) > _GROWTH:
+        faults.append(
+            f"Memory is growing: objects by {objects - 1:.0%}, and the peak by {megabytes - 1:.0%}."
+        )
+        say(faults[-1], error=True)
+    played, peak = sum(o.seconds for o in outcomes) / 3600, max(o.megabytes for o in outcomes)
+    if as_json:
+        memory = {"peak_megabytes": peak, "object_growth": objects, "peak_growth": megabytes}
+        print_json({"hours": played, "bouts": count, "faults": faults, "timing": memory})
+    else:
+        say(f"{played:.2f} hours in {count} bouts: {len(faults)} faults.")
+        say(f"Peak memory {peak:.0f} MB; from the middle third to the last it grew {megabytes - 1:.1%}.")
+    raise typer.Exit(1 if faults else 0)
+
+
+def growth(values: Sequence[float]) -> float:
+    """The last third over the middle third. The first is left out, as caches fill during it."""
+    third = len(values) // 3
+    middle = statistics.median(values[third : 2 * third] or [0])
+    return statistics.median(values[-third:]) / middle if middle else 1.0

@@ -1,0 +1,1 @@
+"""Hours of matches, with every rule that must always hold checked as they run."""

@@ -1,0 +1,104 @@
+"""One bout of a soak: a level, a mode and a seed, played while its props are broken and pushed about."""
+
+import gc
+import traceback
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from defilade.components import Drift
+from defilade.engine.level import Level, build_level, load_level
+from defilade.engine.streams import Stream
+from defilade.levels import find_level
+from defilade.systems import Match
+from defilade.systems.modes.catalogue import MODES
+from defilade.systems.props import Props, damage_prop
+from defilade.systems.settings.roster import DIFFICULTIES
+from defilade.tools.bench.memory import peak_megabytes
+from defilade.tools.soak.rules import Inspector
+from defilade.tools.soak.scrapyard import scrapyard
+
+GENERATED = "generated"  # in place of a level's name: a new one for each bout
+_MEDDLING = 15.0  # seconds between two changes to the props
+_PUSH_SPEED, _PUSH_TIME = 1.2, 1.5  # m/s along each axis at most, and seconds
+_TEAM_SIZES = (1, 2, 3, 3, 4, 5)
+
+
+@dataclass(frozen=True, slots=True)
+class Bout:
+    number: int  # also its seed
+    level: str
+    seconds: float
+    settings: dict[str, Any]
+
+
+@dataclass(slots=True)
+class Outcome:
+    bout: Bout
+    seconds: float = 0.0
+    faults: list[str] = field(default_factory=list)
+    objects: int = 0  # that the process still holds once the bout is over
+    megabytes: float = 0.0  # its peak so far
+
+
+def plan_bout(number: int, levels: Sequence[str], seconds: float) -> Bout:
+    """Bouts go through every level in every mode; the rest is drawn from the bout's number."""
+    random = Stream.named(number, "bout")
+    turn, index = divmod(number, len(levels))
+    settings: dict[str, Any] = {"seed": number, "mode": list(MODES)[turn % len(MODES)]}
+    if settings["mode"] == "deathmatch":
+        settings["spawn"] = random.choice(("bases", "bases", "scattered"))
+    for team in ("red", "blue"):
+        settings[team] = {
+            "bots": random.choice(_TEAM_SIZES),
+            "difficulty": random.choice(list(DIFFICULTIES)),
+            "brain": random.choice(("tree", "tree", "tree", "fsm")),
+            "kinds": random.choice((["rifleman"], ["rifleman", "scout", "marksman"])),
+            "teamwork": random.random() < 0.85,
+            "cover": random.random() < 0.9,
+        }
+    return Bout(number, levels[index], seconds, settings)
+
+
+def play_bout(bout: Bout) -> Outcome:
+    outcome = Outcome(bout)
+    try:
+        _play(bout, outcome)
+    except Exception:
+        outcome.faults.append(f"at {outcome.seconds:.2f} s: {traceback.format_exc()}")
+    gc.collect()
+    outcome.objects, outcome.megabytes = len(gc.get_objects()), peak_megabytes()
+    return outcome
+
+
+def _play(bout: Bout, outcome: Outcome) -> None:
+    match = Match(_level(bout), bout.settings)
+    inspector, random = Inspector(match), Stream.named(bout.number, "meddling")
+    for tick in match.play(bout.seconds):
+        outcome.seconds = match.time
+        outcome.faults += [f"at {match.time:.2f} s: {fault}" for fault in inspector.faults()]
+        if outcome.faults:
+            return
+        if tick % round(_MEDDLING * match.world.tick_rate) == 0:
+            _meddle(match, random)
+
+
+def _level(bout: Bout) -> Level:
+    if bout.level == GENERATED:
+        return build_level(scrapyard(bout.number).scene(), cache=False)
+    return load_level(find_level(bout.level))
+
+
+def _meddle(match: Match, random: Stream) -> None:
+    """Break or push a prop, by preference one that a bot is hiding behind."""
+    props, cover = match.world.resource(Props).entities, match.level.cover
+    in_use = (int(cover.node[bot.claim.spot]) for bot in match.bots if 0 <= bot.claim.spot < len(cover))
+    nodes = [node for node in in_use if node in props] or list(props)
+    if not nodes:
+        return
+    node = random.choice(nodes)
+    if props[node].surface.movable:
+        velocity = (random.uniform(-_PUSH_SPEED, _PUSH_SPEED), random.uniform(-_PUSH_SPEED, _PUSH_SPEED), 0.0)
+        match.world.add(props[node].entity, Drift(velocity, _PUSH_TIME))
+    else:
+        damage_prop(match.arena, node, props[node].surface.health)
