@@ -62,6 +62,8 @@ class Chunk:
             frames = unpack_frames(self.packed["frames"], self.summary.start, self.tick_rate)
             if frames[-1].tick != self.summary.end:
                 raise ValueError("frames are missing")
+            for frame in {id(frame.facts): frame for frame in frames}.values():
+                frame.check()
             return frames
 
     @cached_property

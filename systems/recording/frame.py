@@ -197,6 +197,11 @@ class Frame:
         """By node: how far each moved prop is from where it was built, or None if it is destroyed."""
         return {node: offset and as_vec3(offset) for node, offset in self.facts["props"]}
 
+    def check(self) -> None:
+        """Raise now if data from a file would make a property raise later."""
+        _ = self.ids, self.round_number, self.round_seconds_left, self.objective, self.props, self.grenades
+        _ = self.ammunition, sum(self.score), sum(self.rounds_won), "".join(self.roster.names)
+
     def _since(self, times: Floats) -> Floats:
         return np.where(times > NEVER / 2, np.maximum(self.time - times, 0), np.inf)
 

@@ -2,7 +2,6 @@
 
 import dataclasses
 import enum
-import math
 from collections import deque
 from collections.abc import Mapping
 from itertools import islice
@@ -16,31 +15,39 @@ from defilade.engine.plain_data import fields_of
 
 _MOST_ITEMS = 24
 _DEEPEST = 6
+_LARGEST = 1e15
 
 
 def readable(value: Any, decimals: int = 2, depth: int = 0) -> Any:
     kind = type(value)
+    if kind is float:
+        if value == NEVER or not abs(value) < _LARGEST:
+            return "never" if value == NEVER else str(value)
+        return round(value * 10**decimals) / 10**decimals  # thrice as fast as round(value, decimals)
     if value is None or kind in (str, int, bool):
         return value
-    if kind is float:
-        if value == NEVER or not math.isfinite(value):
-            return "never" if value == NEVER else str(value)
-        return round(value, decimals) + 0.0
-    if isinstance(value, enum.Enum):
-        return value.name.lower()
     if depth >= _DEEPEST:
         return "…"
-    if isinstance(value, np.ndarray | np.generic):
-        return readable((value[: _MOST_ITEMS + 1] if np.ndim(value) else value).tolist(), decimals, depth)  # type: ignore[index]
-    if hasattr(value, "_asdict"):
-        value = value._asdict()
-    elif isinstance(value, list | tuple | deque | set | frozenset):
-        items = sorted(value, key=repr) if isinstance(value, set | frozenset) else value
-        shown = [readable(item, decimals, depth + 1) for item in islice(items, _MOST_ITEMS)]
-        return shown if len(items) <= _MOST_ITEMS else [*shown, "…"]
-    elif isinstance(value, ColumnComponent) or dataclasses.is_dataclass(kind):
+    if kind in (tuple, list):
+        shown = [readable(item, decimals, depth + 1) for item in value[:_MOST_ITEMS]]
+        return shown if len(value) <= _MOST_ITEMS else [*shown, "…"]
+    if isinstance(value, ColumnComponent) or dataclasses.is_dataclass(kind):
         return {name: readable(item, decimals, depth + 1) for name, item in fields_of(value).items()}
     if isinstance(value, Mapping):
         pairs = islice(value.items(), _MOST_ITEMS if depth else None)
         return {str(key): readable(item, decimals, depth + 1) for key, item in pairs}
-    return f"<{kind.__name__}>"
+    return readable(_simpler(value), decimals, depth)
+
+
+def _simpler(value: Any) -> Any:
+    if isinstance(value, enum.Enum):
+        return str(value.name).lower()
+    if isinstance(value, np.ndarray):
+        return (value[: _MOST_ITEMS + 1] if value.ndim else value).tolist()
+    if isinstance(value, np.generic):
+        return float(value) if isinstance(value, np.floating) else value.item()
+    if isinstance(value, set | frozenset):
+        return sorted(value, key=repr)
+    if isinstance(value, list | tuple | deque):
+        return value._asdict() if hasattr(value, "_asdict") else list(value)
+    return f"<{type(value).__name__}>"

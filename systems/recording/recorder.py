@@ -55,7 +55,7 @@ class Recorder:
         self._frame = earlier.frame(earlier.last_tick) if earlier else None
         self._chunk: Chunk | None = None  # the one being written
         self._inputs: list[Input] = []
-        self._edits: list[Mark] = []
+        self.edits: list[Mark] = []  # that no chunk holds yet
         self._touched = True
 
     def __enter__(self) -> Recorder:
@@ -89,8 +89,8 @@ class Recorder:
         self._touched = True
         if edit:
             subject = edit.partition("=")[0]  # dragging a value is one edit
-            self._edits = [m for m in self._edits if (m.bot, m.text.partition("=")[0]) != (bot, subject)]
-            self._edits.append(Mark(self.match.world.tick, "edit", bot, None, edit))
+            self.edits = [m for m in self.edits if (m.bot, m.text.partition("=")[0]) != (bot, subject)]
+            self.edits.append(Mark(self.match.world.tick, "edit", bot, None, edit))
 
     def catch_up(self) -> None:
         """Bring the recording up to the match as it stands, with any changes from outside."""
@@ -149,18 +149,18 @@ class Recorder:
         recording, arena = self.recording, self.match.arena
         finished, self._chunk = self._chunk, None
         if finished and finished.summary.start == finished.summary.end:
-            self._edits[:0] = recording.chunks.pop().summary.marks
+            self.edits[:0] = recording.chunks.pop().summary.marks
         elif finished and self._writer:
             self._writer.add(finished)
         frame = self._frame = capture(arena, self._frame, with_events=False)
-        summary = Summary(frame.tick, frame.tick, self._settings, self._code, self._edits)
+        summary = Summary(frame.tick, frame.tick, self._settings, self._code, self.edits)
         chunk = Chunk(summary, recording.tick_rate, recording.source)
         chunk.frames, chunk.snapshot = [frame], self._snapshot()
         chunk.log = {"trees": tree_shapes(arena), "notes": [self._notebook.note_everyone()], "inputs": [[]]}
         recording.chunks.append(chunk)
         recording.use(chunk)
         recording.trim(self.memory)
-        self._chunk, self._edits, self._touched = chunk, [], False
+        self._chunk, self.edits, self._touched = chunk, [], False
         self._watch.remember()
 
     def _snapshot(self) -> bytes | None:

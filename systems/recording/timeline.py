@@ -98,7 +98,7 @@ class Timeline:
 
     @property
     def marks(self) -> list[Mark]:
-        return self.recording.marks
+        return self.recording.marks + (self._recorder.edits if self._recorder else [])
 
     @property
     def settings(self) -> Settings:
@@ -132,6 +132,8 @@ class Timeline:
 
     def seek(self, tick: int) -> int:
         """Move the cursor within what has been played. It simulates nothing."""
+        if self._recorder and tick < self.last_tick:
+            self._recorder.catch_up()
         self.tick = self.recording.clamp(tick)
         return self.tick
 
@@ -196,6 +198,8 @@ class Timeline:
 
     def edit(self, entity: int, component: str, field: str, value: Any) -> None:
         """Change one field. Like `take_over` and `add_player`, in the past it branches first."""
+        if not self.is_live:  # tried on a copy first, so that a mistake does not cost the future
+            editing.edit(self._rebuilt(), entity, component, field, value)
         recorder = self._present()
         editing.edit(recorder.match, entity, component, field, value)
         recorder.touch(f"{component}.{field} = {value}", entity)
@@ -238,6 +242,8 @@ class Timeline:
         self._recorder.catch_up()
 
     def save(self, path: str | Path) -> None:
+        if self._recorder:
+            self._recorder.catch_up()
         write_recording(self.recording, Path(path))
 
     def _present(self) -> Recorder:

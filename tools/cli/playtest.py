@@ -182,7 +182,8 @@ def _summary(results: list["Results"], report: Path | None) -> str:
             f"{name}: {len(each.matches)} matches.",
             f"  {each.balance}",
             *(f"  Site {site}: {balance}" for site, balance in each.balance_by_site.items()),
-            f"  First contact: {contact}. Cover used: {each.cover_used.share:.0%}. Stuck bots: {len(each.stuck)}.",
+            f"  First contact: {contact}. Cover used: {each.cover_used.share:.0%}. "
+            f"Stuck bots: {len(each.stuck)}.",
         ]
     if len(results) == 2:
         lines += ["From A to B:", *(f"  {change}" for change in compare(*results))]

@@ -13,7 +13,7 @@ from defilade.tools.playtest.observing import Observation
 from defilade.tools.playtest.statistics import SIGNIFICANCE, Rate, evenness, rate
 from defilade.tools.playtest.variant import Variant
 
-AHEAD = "ahead on kills"  # the reason given to a deathmatch that was stopped before its clock ran out
+AHEAD = "on kills, when stopped"  # the reason given to a deathmatch that was stopped before its clock ran out
 
 
 @dataclass(frozen=True, slots=True)

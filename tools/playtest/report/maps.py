@@ -15,8 +15,7 @@ from defilade.tools.playtest.report.markup import Markup, joined, tag
 from defilade.tools.playtest.report.plan import Plan, Rgb
 from defilade.tools.playtest.results import Results
 
-_RED: Rgb = (213, 94, 0)
-_BLUE: Rgb = (0, 114, 178)
+_SIDES = np.array([(0, 114, 178), (112, 66, 140), (213, 94, 0)])  # blue, both, red
 _MORE: Rgb = (0, 140, 100)
 _LESS: Rgb = (150, 60, 150)
 _EXPOSURE = np.array([(255, 250, 215), (247, 200, 100), (222, 110, 80), (140, 45, 110), (60, 20, 90)])
@@ -48,7 +47,7 @@ def floors(plans: Sequence[Plan], rows: Sequence[Sequence[Markup]]) -> Markup:
 
 def heat_maps(results: Results, plans: Sequence[Plan], places: Sequence[Place]) -> list[list[Markup]]:
     blur = _BLUR * results.variant.level.tactical.cell_size
-    legend = [_key(team, f"key {team}") for team in TEAMS]
+    legend = [_key(side, f"key {side}") for side in (*TEAMS, "both")]
     maps = []
     for what, (title, caption) in _HEAT.items():
         rows = results.places(what)
@@ -57,9 +56,9 @@ def heat_maps(results: Results, plans: Sequence[Plan], places: Sequence[Place]) 
         peak = _peak([red + blue for red, blue in fields])
         figures = []
         for plan, (red, blue) in zip(plans, fields, strict=True):
-            reds = (red / np.maximum(red + blue, 1e-12))[..., None]
+            colours = _ramp(red / np.maximum(red + blue, 1e-12), _SIDES)
+            opacity = np.sqrt((red + blue) / peak)
             dots = _dots(plan, rows) if what != "presence" and len(rows) <= _FEW else []
-            colours, opacity = reds * _RED + (1 - reds) * _BLUE, np.sqrt((red + blue) / peak)
             picture = plan.draw(
                 title, colours, opacity * (0.6 if dots else 1), dots + _landmarks(plan, places)
             )
@@ -84,8 +83,7 @@ def cover_map(results: Results, plan: Plan) -> Markup:
 
 def exposure_map(plan: Plan, exposure: Floats, lines: Sequence[Sightline]) -> Markup:
     most = max(float(exposure[plan.level.tactical.usable].max()), 1.0)
-    field, stops = plan.by_cell(exposure / most), np.linspace(0, 1, len(_EXPOSURE))
-    colours = np.stack([np.interp(field, stops, channel) for channel in _EXPOSURE.T], axis=-1)
+    colours = _ramp(plan.by_cell(exposure / most), _EXPOSURE)
     strokes, numbers = [], []
     for number, line in enumerate(lines, 1):
         if plan.holds([line.start, line.end]).any():
@@ -123,6 +121,11 @@ def change_maps(first: Results, second: Results, plans: Sequence[Plan]) -> list[
             figures.append(_figure(title, picture, "On B's ground. Some of it is noise.", legend))
         maps.append(figures)
     return maps
+
+
+def _ramp(field: Floats, colours: Floats) -> Floats:
+    stops = np.linspace(0, 1, len(colours))
+    return np.stack([np.interp(field, stops, channel) for channel in colours.T], axis=-1)
 
 
 def _peak(fields: Sequence[Floats]) -> float:

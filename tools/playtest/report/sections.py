@@ -39,8 +39,8 @@ def win_rates(results: Results) -> Markup:
         [
             name,
             each.red.of,
-            _interval(each.red, "red"),
-            _interval(each.blue, "blue"),
+            _interval(each.red, each.draws, "red"),
+            _interval(each.blue, each.draws, "blue"),
             each.draws,
             _verdict(each),
         ]
@@ -56,9 +56,9 @@ def win_rates(results: Results) -> Markup:
             tag("h2", "Who wins"),
             table(["", "Rounds", "Red wins", "Blue wins", "Draws", "Verdict"], rows),
             note(
-                "Each bar is a 95% confidence interval, and the tick is at 50%. The verdict tests the rounds "
-                "that had a winner against an even split. No bias found does not prove that there is none: "
-                "the true rate may be anywhere in the bar.",
+                "Each bar is a 95% confidence interval, and the tick is an even split of the rounds that "
+                "had a winner. “No bias found” does not prove that there is none: the true rate may be "
+                "anywhere in the bar.",
                 not results.respawns and " In this mode the sides have different jobs, which counts too.",
             ),
             note(told and f"Outcomes: {told}. ", "Kills: red {:,}, blue {:,}.".format(*kills)),
@@ -172,12 +172,13 @@ def failures(results: Results) -> Markup | None:
     return tag("div", tag("b", title), shown, class_="alarm")
 
 
-def _interval(won: Rate, team: str) -> Markup:
+def _interval(won: Rate, draws: int, team: str) -> Markup:
     low, high, share = (f"{100 * value:.1f}%" for value in (won.low, won.high - won.low, won.share))
     marks = [
         tag("i", class_=team, style=f"left:{low};width:{high}"),
         tag("u", class_=team, style=f"left:{share}"),
     ]
+    marks.append(tag("s", style=f"left:{50 - 50 * draws / max(won.of, 1):.1f}%"))
     text = [tag("b", f"{won.share:.0%}"), tag("small", f" {won.low:.0%} to {won.high:.0%}")]
     return joined([text, tag("div", marks, class_="interval")])
 

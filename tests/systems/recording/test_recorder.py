@@ -1,0 +1,92 @@
+from dataclasses import dataclass
+
+import numpy as np
+
+from defilade.systems.recording import Recorder, Timeline, read_recording
+from defilade.systems.recording.readable import readable
+from defilade.systems.trace import json_lines
+
+
+def test_recording_changes_nothing(new_match, original):
+    match = new_match()
+    assert [json_lines(match.records()) for _ in match.play(200 / 30)] == original.ticks[1:201]
+
+
+def test_a_test_may_poke_and_spawn_between_ticks(new_match, tmp_path):
+    match, saves = new_match({"blue.bots": 1}), {}
+    recorder = Recorder(match)
+    for tick in range(1, 61):
+        match.bots[0].health.current = 100 - tick
+        if tick == 20:
+            newcomer = match.spawn("blue", (3, 3, 0))
+        if tick == 40:
+            match.hurt(newcomer, 1000)
+            recorder.touch()
+        recorder.step()
+        if tick % 15 == 0:
+            saves[tick] = match.save()
+    assert len(recorder.recording.chunks) == 3  # a poke on every tick costs no snapshot
+    recorder.save(tmp_path / "r")
+
+    timeline = Timeline.open(tmp_path / "r")
+    assert [len(timeline.frame(tick)) for tick in (19, 20)] == [4, 5]
+    assert timeline.frame(39).alive[-1] and abs(timeline.frame(55).since_death[-1] - 0.5) < 0.01
+    for tick, saved in saves.items():
+        timeline.seek(tick)
+        assert timeline.match_now().save()["world"]["entities"] == saved["world"]["entities"]
+
+
+def test_a_change_that_was_not_recorded_is_noticed(new_match, tmp_path):
+    match = new_match()
+    recorder = Recorder(match)
+    recorder.step()
+    match.hurt(match.bots[0], 30)
+    recorder.step()
+    recorder.save(tmp_path / "r")
+    timeline = Timeline.open(tmp_path / "r")
+    timeline.seek(2)
+    assert timeline.frame().health[0] == 70
+    assert timeline.match_now() is None and "turns out differently" in timeline.notice
+
+
+def test_a_component_that_is_not_data_costs_only_the_detail(new_match, tmp_path):
+    match = new_match()
+    match.world.add(match.bots[0].id, object())
+    with Recorder(match, tmp_path / "r") as recorder:
+        list(recorder.play(0.5))
+    timeline = Timeline.open(tmp_path / "r")
+    timeline.seek(10)
+    assert timeline.explain(match.bots[0].id).trees["priority"] and "not saved" in timeline.notice
+
+
+def test_a_match_with_no_bots_and_no_ticks_is_a_recording_too(new_match, tmp_path):
+    with Recorder(new_match({"red.bots": 0, "blue.bots": 0}), tmp_path / "r"):
+        pass
+    recording = read_recording(tmp_path / "r")
+    assert (recording.last_tick, len(recording.frame(0)), recording.cut_off) == (0, 0, False)
+
+
+def test_a_long_session_forgets_its_oldest_moments(new_match):
+    timeline = Timeline.live(new_match({"red.bots": 1, "blue.bots": 1}), memory=20_000)
+    for tick in range(40):
+        timeline.edit(timeline.match.bots[0].id, "Health", "current", 99 - tick)  # each begins a chunk
+        timeline.step()
+    chunks = timeline.recording.chunks
+    assert 0 < timeline.first_tick < 30 and timeline.seek(0) == timeline.first_tick
+    assert sum(len(part) for chunk in chunks for part in chunk.packed.values()) <= 20_000
+    assert sum("frames" in vars(chunk) for chunk in chunks) <= 12
+    assert timeline.match_now().bots[0].health.current == 99 - timeline.first_tick
+
+
+def test_any_value_can_be_read():
+    @dataclass
+    class Order:
+        goal: tuple
+        at: float = -1e9
+
+    looped = []
+    looped.append(looped)
+    shown = readable({1: Order((1.234, np.float32(2))), "set": {2, 1}, "code": print, "far": float("inf")})
+    assert shown["1"] == {"goal": [1.23, 2.0], "at": "never"} and shown["set"] == [1, 2]
+    assert shown["code"].startswith("<") and shown["far"] == "inf"
+    assert len(readable(np.zeros(10_000))) == 25 and "…" in str(readable(looped))

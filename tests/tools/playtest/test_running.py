@@ -1,0 +1,86 @@
+import pytest
+
+from defilade.engine.errors import InputError
+from defilade.tools.playtest import playtest
+from defilade.tools.playtest.journal import Journal
+
+TROUBLE = """
+import os
+from pathlib import Path
+
+def plugin(match):
+    def trouble(world):
+        once = Path(__file__).with_name("died once")
+        if world.tick == 10 and world.seed == 2 and not once.exists():
+            once.touch()
+            os._exit(9)
+        if world.tick == 10 and world.seed == 3:
+            raise ValueError("no such luck")
+        if world.tick == 10 and world.seed == 9:
+            os._exit(9)
+    match.add_system(trouble)
+"""
+TALLY = """
+from pathlib import Path
+
+def plugin(match):
+    def tally(world):
+        if world.tick == 60:
+            with Path(__file__).with_name("played").open("a") as file:
+                print(world.seed, file=file)
+    match.add_system(tally)
+"""
+
+
+def test_results_are_the_same_for_any_workers_and_outlast_a_death_or_an_error(variant, plain_run, tmp_path):
+    troubled = variant(trouble=TROUBLE)
+    (two,) = playtest([troubled], range(1, 6), workers=2)
+    assert (tmp_path / "died once").exists()
+    (one,) = playtest([troubled], range(1, 6), workers=1)
+    assert list(two.matches) == [1, 2, 4, 5] and two.matches == one.matches
+    assert two.to_json()["matches"] == [plain_run(troubled, seed) for seed in (1, 2, 4, 5)]
+    assert len({str(match) for match in two.matches.values()}) == 4
+    (failure,) = two.failures
+    assert (failure.seed, failure.error) == (
+        3,
+        "ValueError: no such luck",
+    ) and "trouble.py" in failure.traceback
+
+
+def test_a_match_that_always_kills_its_worker_is_reported(variant):
+    (results,) = playtest([variant(trouble=TROUBLE)], [9, 10], workers=1)
+    assert list(results.matches) == [10] and "ended its worker" in results.failures[0].error
+
+
+def test_an_interrupted_run_resumes(variant, plain_run, tmp_path):
+    def interrupt(done, total):
+        if done == 3:
+            raise KeyboardInterrupt
+
+    tallied, counts = variant(tally=TALLY), []
+    with pytest.raises(KeyboardInterrupt):
+        playtest([tallied], range(1, 6), workers=1, progress=interrupt)
+    journal = Journal(tallied.parcel.key)
+    journal.path.write_bytes(journal.path.read_bytes()[:-9])  # as if the power had gone during the third
+    (tmp_path / "played").unlink()
+
+    (results,) = playtest([tallied], range(1, 6), workers=1, progress=lambda done, _: counts.append(done))
+    assert counts == [2, 3, 4, 5] and (tmp_path / "played").read_text().split() == ["3", "4", "5"]
+    assert results.to_json()["matches"] == [plain_run(tallied, seed) for seed in range(1, 6)]
+    assert not journal.path.exists()
+
+
+def test_a_run_resumes_only_what_would_give_the_same_results(variant, yard):
+    def key(*arguments, **options):
+        made = variant(*arguments, **options)
+        playtest([made], [])
+        return made.parcel.key
+
+    others = [key(yard(fair=False)), key(None, {"red.cover": False}), key(seconds=3), key(tally=TALLY)]
+    assert key() == key(None, {"seed": 7}, name="renamed.glb")
+    assert len({key(), *others, key(tally=TALLY + "# changed")}) == 6
+
+
+def test_a_mistake_is_reported_once_before_any_match(variant):
+    with pytest.raises(InputError, match="nowhere"):
+        playtest([variant(None, {"red.brain": "nowhere:brain"})], range(100))
