@@ -20,6 +20,7 @@ from defilade.engine.settings import named
 from defilade.engine.vectors import as_vec3, raised, stepped, yaw_towards
 from defilade.systems import Bot, Match, Settings
 from defilade.systems.hand import point_hand
+from defilade.systems.retake.tasks import give_order, set_personality
 from defilade.systems.recording import Recorder
 from defilade.tools.testing.stage import stage
 
@@ -136,6 +137,14 @@ class Scenario:
         self.freeze(bot, "mind")
         self.unfreeze(bot, "movement")
         bot.walk_to(self.place(to), pace)
+
+    def brief(self, bot: Bot, order: str | None = None, personality: str | None = None) -> Bot:
+        """In a retake, make it a "pusher" or a "baiter", and put it on the order of that name."""
+        if personality:
+            set_personality(bot, personality)
+        if order:
+            give_order(bot, order)
+        return bot
 
     def teleport(self, bot: Bot, to: Place) -> None:
         bot.stop()
