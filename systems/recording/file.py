@@ -30,14 +30,7 @@ class Writer:
     def __init__(self, path: Path, recording: Recording) -> None:
         self._path, self._recording = path, recording
         self._begun = False
-        try:
-            if path.is_dir():
-                raise IsADirectoryError("it is a folder")
-            if not path.exists():
-                path.parent.mkdir(parents=True, exist_ok=True)
-                tempfile.TemporaryFile(dir=path.parent).close()  # to fail now, not after a long match
-        except OSError as error:
-            raise write_error(path, error) from error
+        check_writable(path)
 
     def add(self, chunk: Chunk) -> None:
         blocks = _chunk_blocks(chunk, chunk.pack())
@@ -58,6 +51,18 @@ class Writer:
                 stream.write(data)
         except OSError as error:
             raise write_error(self._path, error) from error
+
+
+def check_writable(path: Path) -> None:
+    """Fail now, and not after a long run. Whatever is at `path` is left as it is."""
+    try:
+        if path.is_dir():
+            raise IsADirectoryError("it is a folder")
+        if path.is_file() or not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=path.parent).close()
+    except OSError as error:
+        raise write_error(path, error) from error
 
 
 def write_recording(recording: Recording, path: Path) -> None:

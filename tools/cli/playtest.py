@@ -5,7 +5,7 @@ import math
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -14,7 +14,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
 from defilade.engine.errors import InputError
-from defilade.engine.files import atomic_writer
+from defilade.engine.files import write_atomically
 from defilade.tools.cli.options import (
     BotsOption,
     JsonOption,
@@ -33,7 +33,7 @@ from defilade.tools.cli.options import (
 from defilade.tools.cli.run import check_seconds, refuse_overwriting
 
 if TYPE_CHECKING:
-    from defilade.tools.playtest import Results, Variant
+    from defilade.tools.playtest import Results, Thresholds, Variant
 
 _COMPARING, _THRESHOLDS = "Comparing", "Thresholds: exit with status 1 if one is not met"
 _MOST_FAILURES_SAID = 10
@@ -95,23 +95,23 @@ def playtest(
         refuse_overwriting({"LEVEL": Path(name), "--report": report})
     thresholds = Thresholds(max_win_rate, max_stuck, min_cover_used, min_first_contact)
     began = time.perf_counter()
-    with ExitStack() as stack:
-        stack.enter_context(redirect_stdout(sys.stderr))  # for what a user's own code prints
+    with redirect_stdout(sys.stderr):  # for what a user's own code prints
         settings = build_settings(settings_file, assignments, mode, bots, seed, plugins)
-        page = report and stack.enter_context(atomic_writer(report))  # opened now, to fail early
         variants = [Variant(open_level(level, settings, scale), settings, seconds, rounds)]
         if against or against_set:
             variants.append(_rival(variants[0], against, level, against_set))
+        seeds, finish = range(settings.seed, settings.seed + matches), _reporter(report, thresholds)
         with _counter() as progress:
-            seeds = range(settings.seed, settings.seed + matches)
             results = play(
-                variants, seeds, workers=workers, cluster=cluster, resume=not fresh, progress=progress
+                variants,
+                seeds,
+                workers=workers,
+                cluster=cluster,
+                resume=not fresh,
+                progress=progress,
+                finish=finish,
             )
-        breaches = _labelled(results, thresholds.breaches)
-        if page:
-            from defilade.tools.playtest.report import report_html
-
-            page.write(report_html(results, breaches).encode(errors="replace"))
+    breaches = _labelled(results, thresholds.breaches)
     if as_json:
         print_json(_as_json(results, breaches) | {"timing": {"total": time.perf_counter() - began}})
     else:
@@ -131,6 +131,21 @@ def _rival(first: "Variant", name: str | None, same: str, assignments: list[str]
     is_same = name is None and settings.for_level() == first.settings.for_level()
     level = first.level if is_same else open_level(name or same, settings, first.level.imported.scale)
     return dataclasses.replace(first, level=level, settings=settings)
+
+
+def _reporter(path: Path | None, thresholds: "Thresholds") -> Callable[[list["Results"]], None]:
+    from defilade.systems.recording.file import check_writable
+
+    def write(results: list["Results"]) -> None:
+        if path:
+            from defilade.tools.playtest.report import report_html
+
+            html = report_html(results, _labelled(results, thresholds.breaches))
+            write_atomically(path, html.encode(errors="replace"))
+
+    if path:
+        check_writable(path)
+    return write
 
 
 @contextmanager

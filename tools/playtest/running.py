@@ -20,11 +20,13 @@ def playtest(
     workers: int | None = None,
     cluster: str | None = None,
     resume: bool = True,
+    finish: Callable[[list[Results]], object] = lambda results: None,
     progress: Callable[[int, int], object] = lambda done, total: None,
 ) -> list[Results]:
     """The results do not depend on who played which match, nor on any interruption.
 
     `progress` is first called with the number of matches that an interrupted run had finished.
+    `finish` is given the results while the run can still be resumed, to write them out.
     """
     # Built here first, so that a mistake is reported once and not by every match.
     respawns = [Match(variant.level, variant.settings).mode.respawns for variant in variants]
@@ -44,9 +46,11 @@ def playtest(
             if "error" not in outcome:
                 journals[index].add(seed, outcome)
             progress(count, total)
+    results = [_results(*each, seeds) for each in zip(variants, respawns, done, strict=True)]
+    finish(results)
     for journal in journals:
         journal.discard()
-    return [_results(*each, seeds) for each in zip(variants, respawns, done, strict=True)]
+    return results
 
 
 def _results(variant: Variant, respawns: bool, outcomes: dict[int, Outcome], seeds: Sequence[int]) -> Results:

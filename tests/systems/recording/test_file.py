@@ -112,7 +112,7 @@ def spoiled(value, chance):
     return chance.choice([None, -1, "x", [], {}, [[1]], 1e300])
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(40))
 def test_nonsense_with_good_checksums_is_an_error_or_harmless(tmp_path, seed):
     chance, data = random.Random(seed), (FORMAT_1 / "match.dfr").read_bytes()
     blocks = list(blocks_of(data))

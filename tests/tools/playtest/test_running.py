@@ -1,7 +1,7 @@
 import pytest
 
 from defilade.engine.errors import InputError
-from defilade.tools.playtest import playtest
+from defilade.tools.playtest import playtest, pool
 from defilade.tools.playtest.journal import Journal
 
 TROUBLE = """
@@ -47,8 +47,9 @@ def test_results_are_the_same_for_any_workers_and_outlast_a_death_or_an_error(va
     ) and "trouble.py" in failure.traceback
 
 
-def test_a_match_that_always_kills_its_worker_is_reported(variant):
-    (results,) = playtest([variant(trouble=TROUBLE)], [9, 10], workers=1)
+def test_a_match_that_always_kills_its_worker_is_reported(variant, monkeypatch):
+    monkeypatch.setattr(pool, "MOST_ATTEMPTS", 2)
+    (results,) = playtest([variant(trouble=TROUBLE)], [10, 9], workers=1)
     assert list(results.matches) == [10] and "ended its worker" in results.failures[0].error
 
 

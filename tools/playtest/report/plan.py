@@ -55,11 +55,12 @@ class Plan:
         """The weights on this floor, each spread over about `blur` metres."""
         here = self.holds(points)
         x, y = self.pixels(points[here]).T
-        sums = np.histogram2d(y, x, self._shape, [(0, self.height), (0, self.width)], weights=weights[here])[
-            0
-        ]
-        blurred: Floats = ndimage.gaussian_filter(sums, max(blur * self.scale, 1.5))
-        return blurred
+        spread = max(blur * self.scale, 1.5)  # pixels
+        coarse = max(1.0, spread / 3)  # a wide blur is as good, and far quicker, on fewer pixels
+        bins = (math.ceil(self.height / coarse), math.ceil(self.width / coarse))
+        sums = np.histogram2d(y, x, bins, [(0, self.height), (0, self.width)], weights=weights[here])[0]
+        blurred = Image.fromarray(ndimage.gaussian_filter(sums, spread / coarse).astype(np.float32))
+        return np.asarray(blurred.resize((self.width, self.height), Image.Resampling.BILINEAR), float)
 
     def by_cell(self, values: Floats) -> Floats:
         """Each pixel takes the value of the nearest cell on this floor."""
