@@ -1,10 +1,11 @@
 """`defilade export`: the bake, for another engine."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+from defilade.engine.errors import UnplayableLevel
 from defilade.tools.cli.options import (
     JsonOption,
     LevelArgument,
@@ -29,18 +30,38 @@ def export(
 ) -> None:
     """Write the navmesh, cover spots, regions, sites and orders as JSON or glTF."""
     from defilade.levels import find_level
+    from defilade.systems.retake.planning import plan_retake
     from defilade.tools.export import describe_level, write_export
     from defilade.tools.export.files import check_suffix
 
     check_suffix(out)
     refuse_overwriting({"LEVEL": find_level(level), "--out": out})
     settings = build_settings(settings_file, assignments)
-    document = describe_level(open_level(level, settings, scale), settings)
+    baked = open_level(level, settings, scale)
+    try:
+        plan = plan_retake(baked, settings.retake)
+    except UnplayableLevel as error:  # the rest is still of use, not least to see why
+        plan = None
+        say(f"warning: no sites or orders are exported. {error}", error=True)
+    document = describe_level(baked, plan)
     write_export(document, out)
-    counts = {name: len(document["navmesh"][name]) for name in ("triangles", "links")}
-    counts |= {name: len(document[name]) for name in ("cover_spots", "regions", "chokes", "sites", "orders")}
+    summary = _summary(document)
     if as_json:
-        print_json({"out": str(out), **counts})
-    else:
-        listed = ", ".join(f"{count} {name.replace('_', ' ')}" for name, count in counts.items())
-        say(f"Wrote {out}: {listed}.")
+        print_json({"out": str(out), **summary})
+        return
+    say(
+        f"Wrote {out}: {summary['triangles']} triangles, {summary['links']} links, "
+        f"{summary['cover_spots']} cover spots and {summary['chokes']} chokes."
+    )
+    say(f"Regions: {', '.join(summary['regions'])}")
+    for site, orders in summary["orders"].items():
+        say(f"Orders for site {site}: {', '.join(orders)}")
+
+
+def _summary(document: dict[str, Any]) -> dict[str, Any]:
+    return {
+        **{name: len(document["navmesh"][name]) for name in ("triangles", "links")},
+        **{name: len(document[name]) for name in ("cover_spots", "chokes")},
+        "regions": [region["name"] for region in document["regions"]],
+        "orders": {site["name"]: [order["name"] for order in site["orders"]] for site in document["sites"]},
+    }

@@ -9,36 +9,41 @@ from defilade.engine.level import Level
 from defilade.engine.navigation import LinkKind, NavMesh
 from defilade.engine.plain_data import fields_of
 from defilade.engine.tactical import FireSide, TacticalMap
-from defilade.systems import Settings
-from defilade.tools.export.numbers import rounded
-from defilade.tools.export.orders import describe_sites
+from defilade.systems.retake.planning import RetakePlan
 
 EXPORT_FORMAT = 1
+_DECIMALS = 3  # millimetres
 
 
-def describe_level(level: Level, settings: Settings | None = None) -> dict[str, Any]:
+def describe_level(level: Level, plan: RetakePlan | None = None) -> dict[str, Any]:
+    """The sites and their orders come from `plan`, which `plan_retake(level)` makes."""
     return {
         "format": EXPORT_FORMAT,
-        "level": {"name": level.name, "scale": level.imported.scale, "bounds": rounded(level.bounds)},
+        "level": {"name": level.name, "scale": level.imported.scale, "bounds": _rounded(level.bounds)},
         "body": fields_of(level.settings.body),
         "navmesh": _navmesh(level.navmesh),
         "cover_spots": _cover_spots(level),
         "regions": _regions(level.tactical),
         "chokes": _chokes(level.tactical),
-        **describe_sites(level, settings or Settings()),
+        "sites": plan.as_data()["sites"] if plan else [],
     }
+
+
+def _rounded(numbers: ArrayLike) -> Any:
+    """A float, or nested lists of them."""
+    return (np.round(np.asarray(numbers, np.float64), _DECIMALS) + 0.0).tolist()  # adding 0 mends -0.0
 
 
 def _navmesh(navmesh: NavMesh) -> dict[str, Any]:
     corners, owners = navmesh.triangles()
-    vertices, indices = np.unique(np.reshape(rounded(corners), (-1, 3)), axis=0, return_inverse=True)
+    vertices, indices = np.unique(np.reshape(_rounded(corners), (-1, 3)), axis=0, return_inverse=True)
     triangles = indices.reshape(-1, 3)
     a, b, c = vertices[triangles.T]
     upward = np.cross(b - a, c - a)[:, 2]
     triangles[upward < 0] = triangles[upward < 0, ::-1]
     kept = upward != 0  # rounding flattens slivers
     links, polygons, owners = navmesh.links, navmesh.polygons, owners[kept]
-    ends = zip(rounded(links.start), rounded(links.end), links.kind.tolist(), strict=True)
+    ends = zip(_rounded(links.start), _rounded(links.end), links.kind.tolist(), strict=True)
     return {
         "vertices": vertices.tolist(),
         "triangles": triangles[kept].tolist(),
@@ -54,12 +59,12 @@ def _cover_spots(level: Level) -> list[dict[str, Any]]:
     return [
         {
             "id": spot,
-            "position": rounded(cover.position[spot]),
-            "normal": rounded([*cover.normal[spot], 0.0]),
+            "position": _rounded(cover.position[spot]),
+            "normal": _rounded([*cover.normal[spot], 0.0]),
             "high": bool(cover.high[spot]),
-            "weight": rounded(cover.weight[spot]),
-            "protection": rounded(cover.protection[spot]),
-            "concealment": rounded(cover.concealment[spot]),
+            "weight": _rounded(cover.weight[spot]),
+            "protection": _rounded(cover.protection[spot]),
+            "concealment": _rounded(cover.concealment[spot]),
             "fire": _fire_positions(cover.fire[spot]),
             "region": int(level.tactical.region_of[cover.cell[spot]]),
             "obstacle": paths[cover.node[spot]] if cover.node[spot] >= 0 else None,
@@ -70,7 +75,7 @@ def _cover_spots(level: Level) -> list[dict[str, Any]]:
 
 def _fire_positions(feet: ArrayLike) -> dict[str, Any]:
     places = zip(FireSide, np.asarray(feet), strict=True)
-    return {side.name.lower(): rounded(place) for side, place in places if np.isfinite(place).all()}
+    return {side.name.lower(): _rounded(place) for side, place in places if np.isfinite(place).all()}
 
 
 def _regions(tactical: TacticalMap) -> list[dict[str, Any]]:
@@ -80,10 +85,10 @@ def _regions(tactical: TacticalMap) -> list[dict[str, Any]]:
             "name": region.name,
             "kind": region.kind,
             "marked": bool(region.marked),
-            "centre": rounded(region.centre),
-            "size": rounded(tactical.areas[region.cells].sum()),
+            "centre": _rounded(region.centre),
+            "size": _rounded(tactical.areas[region.cells].sum()),
             "neighbours": [int(other) for other in region.neighbours],
-            "points": rounded(tactical.positions[region.cells]),
+            "points": _rounded(tactical.positions[region.cells]),
         }
         for index, region in enumerate(tactical.regions)
     ]
@@ -93,8 +98,8 @@ def _chokes(tactical: TacticalMap) -> list[dict[str, Any]]:
     return [
         {
             "regions": [int(region) for region in choke.regions],
-            "position": rounded(choke.position),
-            "width": rounded(choke.width),
+            "position": _rounded(choke.position),
+            "width": _rounded(choke.width),
             "one_way": bool(choke.one_way),
             "link": bool(choke.link),
         }

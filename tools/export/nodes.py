@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from defilade.engine.debug_draw import GREEN, ORANGE, SKY, Colour
+from defilade.engine.debug_draw import GREEN, ORANGE, PURPLE, SKY, Colour
 from defilade.engine.importing import GlbNode
 from defilade.engine.vectors import as_vec3, yaw_towards
 
@@ -20,7 +20,7 @@ def scene_nodes(document: Mapping[str, Any]) -> list[GlbNode]:
         "CoverSpots": [_spot(spot) for spot in document["cover_spots"]],
         "Regions": [_region(region) for region in document["regions"]],
         "Chokes": [_place(f"Choke{index}", choke) for index, choke in enumerate(document["chokes"])],
-        "Sites": [_place(f"Site{site['name']}", site) for site in document["sites"]],
+        "Sites": [_site(index, site) for index, site in enumerate(document["sites"])],
     }
     # Godot makes a navigation mesh of a node whose name has this ending.
     ground = GlbNode(
@@ -30,9 +30,8 @@ def scene_nodes(document: Mapping[str, Any]) -> list[GlbNode]:
 
 
 def _link(index: int, link: Mapping[str, Any]) -> GlbNode:
-    start, end = as_vec3(link["start"]), as_vec3(link["end"])
-    ends = [GlbNode("Start", position=start), GlbNode("End", position=end)]
-    return _line(f"Link{index}", [start, end], ORANGE, {"kind": link["kind"]}, ends)
+    start, end = link["start"], link["end"]
+    return _line(f"Link{index}", [start, end], ORANGE, _only(link, "kind"), _empties(Start=start, End=end))
 
 
 def _spot(spot: Mapping[str, Any]) -> GlbNode:
@@ -62,6 +61,29 @@ def _region(region: Mapping[str, Any]) -> GlbNode:
         colour=(*GREEN, 1.0),
         properties=_without(region, "centre", "points"),
     )
+
+
+def _site(index: int, site: Mapping[str, Any]) -> GlbNode:
+    # Numbered, not named: importers act on endings such as "-col", and refuse some characters.
+    places = _empties(Bomb=site["position"], AttackersStart=site["attackers_start"])
+    orders = [_order(number, order) for number, order in enumerate(site["orders"])]
+    return GlbNode(f"Site{index}", properties=_only(site, "name", "marked"), children=[*places, *orders])
+
+
+def _order(index: int, order: Mapping[str, Any]) -> GlbNode:
+    places = {key.title(): order[key] for key in ("start", "entrance", "aggressive", "passive")}
+    for key, name in (("chokes", "Choke"), ("spares", "Spare"), ("path", "Step")):
+        places |= {f"{name}{number}": point for number, point in enumerate(order[key])}
+    properties = _only(order, "name", "regions", "length")
+    return _line(f"Order{index}", order["path"], PURPLE, properties, _empties(**places))
+
+
+def _empties(**places: Any) -> list[GlbNode]:
+    return [GlbNode(name, position=as_vec3(place)) for name, place in places.items()]
+
+
+def _only(entry: Mapping[str, Any], *keys: str) -> dict[str, Any]:
+    return {key: entry[key] for key in keys}
 
 
 def _place(name: str, entry: Mapping[str, Any]) -> GlbNode:

@@ -20,8 +20,10 @@ from defilade.engine.settings import named
 from defilade.engine.vectors import as_vec3, raised, stepped, yaw_towards
 from defilade.systems import Bot, Match, Settings
 from defilade.systems.hand import point_hand
-from defilade.systems.retake.tasks import give_order, set_personality
 from defilade.systems.recording import Recorder
+from defilade.systems.retake.tasks import give_order, set_personality
+from defilade.systems.squad.orders import Order
+from defilade.tools.testing.forcing import force_order, force_role
 from defilade.tools.testing.stage import stage
 
 __all__ = ["Scenario", "Sketch"]
@@ -145,6 +147,14 @@ class Scenario:
         if order:
             give_order(bot, order)
         return bot
+
+    def force_order(self, bot: Bot, order: str | Order) -> None:
+        """In a retake, the name of one of the site's orders; elsewhere, a squad's order such as `Move`."""
+        force_order(bot, order)
+
+    def force_role(self, bot: Bot, role: str) -> None:
+        """A squad's "flanker" or "holder", or a retake's "pusher" or "baiter"."""
+        force_role(bot, role)
 
     def teleport(self, bot: Bot, to: Place) -> None:
         bot.stop()

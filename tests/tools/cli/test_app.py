@@ -80,9 +80,17 @@ def test_a_new_weapon_that_is_used_is_no_misspelling(defilade):
 def test_listed_settings_read_back(defilade, tmp_path):
     changes = ["--set", "kinds.éclaireur lourd.health=5", "--set", r"blender=C:\tools\blender.exe"]
     (tmp_path / "all.toml").write_text(defilade("settings", *changes)[1], encoding="utf-8")
-    assert defilade("settings", "--json", "--settings", "all.toml") == defilade(
-        "settings", "--json", *changes
+    read_back = json.loads(defilade("settings", "--json", "--settings", "all.toml")[1])
+    assert read_back == json.loads(defilade("settings", "--json", *changes)[1])
+
+
+def test_an_export_never_replaces_its_level(defilade, yard):
+    before = yard.read_bytes()
+    assert (
+        defilade("export", yard, "--out", "yard.glb")[0] == defilade("export", yard, "--out", "a.txt")[0] == 2
     )
+    code, out, _ = defilade("export", yard, "--out", "bake.json", "--json")
+    assert code == 0 and json.loads(out)["cover_spots"] > 0 and yard.read_bytes() == before
 
 
 def test_json_is_alone_on_standard_output(defilade, yard, tmp_path):

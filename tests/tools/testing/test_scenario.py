@@ -2,7 +2,9 @@ import pytest
 from pytest import approx
 
 from defilade.engine import InputError
+from defilade.systems.retake.planning import plan_retake
 from defilade.systems.signals import Shot
+from defilade.systems.squad.orders import ROLE, Move
 from defilade.tools.testing import Scenario, Sketch
 
 YARD = Sketch().floor(16, 16).box("Wall", (5, 0), (4, 0.5, 3)).marker("post", (0, 5))
@@ -51,6 +53,37 @@ def test_freezing_stops_only_what_it_names(s, frozen, fires, moves):
     s.spawn("blue", at="post", frozen=True, invulnerable=True)
     s.run(2)
     assert (bool(s.events(Shot, bot=bot)), s.distance(bot, (0, -5)) > 0.1) == (fires, moves)
+
+
+def test_a_forced_order_is_obeyed(s):
+    with pytest.raises(InputError, match="teamwork"):
+        s.force_order(s.spawn("red"), Move((0, 5, 0)))
+    s = Scenario(YARD, {"red.teamwork": False})
+    s.force_order(bot := s.spawn("red", at=(0, -5)), Move(s.place("post")))
+    s.run(3)
+    s.always(lambda: s.distance(bot, "post") < 1, seconds=3)
+
+
+@pytest.mark.parametrize("forced", [0, 1, 2])
+def test_a_forced_role_is_kept(s, forced):
+    bots = [s.spawn("red", at=(x, -5)) for x in (-2, 0, 2)]
+    s.force_role(bots[forced], "Flanker")
+    s.run(1)
+    assert bots[forced].blackboard[ROLE] == "flanker"
+
+
+def test_a_forced_retake_order_picks_the_way_in():
+    level = Sketch().floor(30, 40).box("Block", (0, 0), (16, 6, 3)).marker("site_A", (0, 14))
+    level.marker("spawn_red", (0, -17))
+
+    def side_taken(number):
+        s = Scenario(level, {"mode": "retake"}, record=False)
+        bot = s.spawn("red")
+        s.force_order(bot, plan_retake(s.level).sites["A"].orders[number].name)
+        s.eventually(lambda: bot.position[1] > 0, within=12)
+        return bot.position[0] > 0
+
+    assert side_taken(0) != side_taken(1)
 
 
 def test_scenarios_share_a_bake(s):
