@@ -62,7 +62,8 @@ class Look:
         found = re.fullmatch(r"(\d+)\s*[x×,]\s*(\d+)", self.size.strip().lower())
         if not found or not all(_SIDES[0] <= int(side) <= _SIDES[1] for side in found.groups()):
             raise InputError(
-                f'--size cannot be "{self.size}". Write it as in 1280x720, with sides from {_SIDES[0]} to {_SIDES[1]}.'
+                f'--size cannot be "{self.size}". Write it as in 1280x720, '
+                f"with sides from {_SIDES[0]} to {_SIDES[1]}."
             )
         return int(found[1]), int(found[2])
 

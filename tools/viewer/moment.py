@@ -1,6 +1,6 @@
 """An instant between two ticks, as it is drawn. It is read from recorded frames alone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -43,52 +43,62 @@ class Moments:
     """Gives the same object for as long as nothing has changed, so that drawings can be kept."""
 
     def __init__(self) -> None:
-        self._last: Moment | None = None
-        self._key: object = None
+        self._tick: tuple[object, _Tick] | None = None
+        self._last: tuple[float, Moment] | None = None
 
     def at(self, timeline: Timeline, blend: float, edits: int) -> Moment:
         """`blend` runs from the tick before the cursor (0) to the cursor (1)."""
-        key = (timeline, timeline.tick, blend, edits)
-        if self._last is None or key != self._key:
-            self._last, self._key = _moment(timeline, blend), key
-        return self._last
+        key = (timeline, timeline.tick, edits)
+        if self._tick is None or self._tick[0] != key:
+            self._tick, self._last = (key, _Tick(timeline)), None
+        if self._last is None or self._last[0] != blend:
+            self._last = blend, self._tick[1].moment(blend)
+        return self._last[1]
 
 
-def _moment(timeline: Timeline, blend: float) -> Moment:
-    frame, tick = timeline.frame(), timeline.tick
-    earlier = (timeline.frame(t) for t in range(max(tick - _EASING_TICKS, timeline.first_tick), tick))
-    frames = [*(other for other in earlier if other.roster.ids == frame.roster.ids), frame]
-    before = frames[max(len(frames) - 2, 0)]
-    step = frame.position - before.position
-    lag = (1 - blend) * (np.abs(step).max(1, initial=0) < _TELEPORT)
-    stances = Stances(
-        ids=frame.ids,
-        team=frame.team,
-        position=frame.position - step * lag[:, None],
-        velocity=frame.velocity,
-        yaw=frame.yaw - ((frame.yaw - before.yaw + 180) % 360 - 180) * lag,
-        pitch=frame.pitch - (frame.pitch - before.pitch) * lag,
-        height=frame.height,
-        crouch=_eased([other.crouched.astype(float) for other in frames], blend),
-        lean=_eased([other.lean for other in frames], blend),
-        health=frame.health / np.maximum(frame.full_health, 1e-6),
-        airborne=frame.airborne,
-        reloading=frame.reloading,
-        since_throw=frame.since_throw,
-        since_wave=frame.since_wave,
-        since_death=frame.since_death,
-    )
-    eyes = stances.position.copy()
-    eyes[:, 2] += _eased([other.eye_z - other.position[:, 2] for other in frames], blend)
-    events: dict[str, list[Happening]] = {}
-    for event in timeline.events_between(tick - round(_REMEMBERED * timeline.tick_rate), tick):
-        events.setdefault(event.name, []).append(event)
-    return Moment(frame, (tick - 1 + blend) / timeline.tick_rate, timeline.tick_rate, stances, eyes, events)
+class _Tick:
+    """What all the instants of one tick share."""
+
+    def __init__(self, timeline: Timeline) -> None:
+        self._frame = frame = timeline.frame()
+        self._tick_rate, tick = timeline.tick_rate, timeline.tick
+        earlier = (timeline.frame(t) for t in range(max(tick - _EASING_TICKS, timeline.first_tick), tick))
+        frames = [*(other for other in earlier if other.roster.ids == frame.roster.ids), frame]
+        self._before = frames[max(len(frames) - 2, 0)]
+        self._postures = np.array([(f.crouched, f.lean, f.eye_z - f.position[:, 2]) for f in frames])
+        self._events: dict[str, list[Happening]] = {}
+        for event in timeline.events_between(tick - round(_REMEMBERED * self._tick_rate), tick):
+            self._events.setdefault(event.name, []).append(event)
+
+    def moment(self, blend: float) -> Moment:
+        frame, before = self._frame, self._before
+        step = frame.position - before.position
+        lag = (1 - blend) * (np.abs(step).max(1, initial=0) < _TELEPORT)
+        crouch, lean, eye_height = _eased(self._postures, blend)
+        stances = Stances(
+            ids=frame.ids,
+            team=frame.team,
+            position=frame.position - step * lag[:, None],
+            velocity=frame.velocity,
+            yaw=frame.yaw - ((frame.yaw - before.yaw + 180) % 360 - 180) * lag,
+            pitch=frame.pitch - (frame.pitch - before.pitch) * lag,
+            height=frame.height,
+            crouch=crouch,
+            lean=lean,
+            health=frame.health / np.maximum(frame.full_health, 1e-6),
+            airborne=frame.airborne,
+            reloading=frame.reloading,
+            since_throw=frame.since_throw,
+            since_wave=frame.since_wave,
+            since_death=frame.since_death,
+        )
+        eyes = stances.position + np.outer(eye_height, (0, 0, 1))
+        time = (frame.tick - 1 + blend) / self._tick_rate
+        return Moment(frame, time, self._tick_rate, stances, eyes, self._events)
 
 
-def _eased(values: Sequence[Floats], blend: float) -> Floats:
-    """The mean over a window that slides smoothly from tick to tick."""
-    if len(values) == 1:
-        return values[0]
-    eased: Floats = np.average(values, axis=0, weights=[1 - blend, *[1.0] * (len(values) - 2), blend])
+def _eased(values: Floats, blend: float) -> Floats:
+    """The mean over a window of ticks that slides smoothly from one to the next."""
+    ends = values[0] * blend + values[-1] * (1 - blend)
+    eased: Floats = (values.sum(0) - ends) / (len(values) - 1) if len(values) > 1 else ends
     return eased

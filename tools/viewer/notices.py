@@ -23,7 +23,7 @@ class Notices:
         self.news, self._seconds_left = news, _LEAST_SECONDS + len(news) / _READING_SPEED
 
     def fail(self, error: str) -> None:
-        self.error = error
+        self.error, self.news = error, ""
         self.report(error)
 
     def age(self, seconds: float) -> None:

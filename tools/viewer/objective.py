@@ -1,5 +1,6 @@
 """Reads the bomb from what a mode says of its objective."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from defilade.engine.arrays import Vec3
@@ -13,13 +14,13 @@ class Bomb:
     site: str
     seconds_left: float
     defused: float  # 0 to 1
+    defuser: int | None
 
 
 def bomb_of(frame: Frame) -> Bomb | None:
     status = frame.objective
-    if not status.get("bomb"):
+    bomb = status.get("bomb")
+    if not isinstance(bomb, Mapping) or not bomb.keys() >= {"position", "seconds_left"}:
         return None
-    left = status["explodes_at"] - frame.time if "explodes_at" in status else status.get("seconds_left", 0.0)
-    return Bomb(
-        as_vec3(status["bomb"]), str(status.get("site", "")), max(left, 0.0), status.get("defuse") or 0.0
-    )
+    left, defused = max(bomb["seconds_left"], 0.0), bomb.get("defused_share", 0.0)
+    return Bomb(as_vec3(bomb["position"]), str(status.get("site", "")), left, defused, bomb.get("defuser"))

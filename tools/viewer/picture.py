@@ -9,6 +9,7 @@ import numpy as np
 from defilade.engine.arrays import Vec3
 from defilade.engine.debug_draw import WHITE
 from defilade.engine.level import Level
+from defilade.engine.vectors import raised
 from defilade.tools.viewer.hud.screen import Captions
 from defilade.tools.viewer.notices import describe
 from defilade.tools.viewer.overlays import probes
@@ -26,6 +27,8 @@ __all__ = ["Picture"]
 
 _OF_LEVEL = {overlay.name: overlay for overlay in LEVEL_OVERLAYS}
 _OF_MATCH = {overlay.name: overlay for overlay in MATCH_OVERLAYS}
+_LEAST_DOT_PIXELS = 2.4  # of radius
+_LABEL_HEADROOM = 1.2  # metres above the cut; a higher label belongs to what has been cut away
 _Draw = Callable[[Shapes], object]
 
 
@@ -68,8 +71,6 @@ class Picture:
         for name in self._kept.keys() - self._wanted:
             del self._kept[name]
             stage.put(name, None)
-        if stage.cut is not None:
-            captions.labels = [label for label in captions.labels if label[0][2] < stage.cut + 3]
         return captions
 
     def _keep(
@@ -83,7 +84,9 @@ class Picture:
             node = shapes.node(through_walls=shelf == "ground" and not self._session.camera.is_first_person)
             self._stage.put(name, node, shelf, order)
             self._kept[name] = key, shapes.labels, bool(node.get_num_children() or shapes.labels)
-        captions.labels += self._kept[name][1]
+        cut = self._stage.cut
+        ceiling = np.inf if cut is None or name in ("marks", "overlay names") else cut + _LABEL_HEADROOM
+        captions.labels += [label for label in self._kept[name][1] if label[0][2] < ceiling]
         return self._kept[name][2]
 
     def _draw_bodies(self, view: object) -> None:
@@ -116,13 +119,12 @@ class Picture:
         effects.draw_effects(shapes, session.moment, session.camera)
         if session.candidate:
             shapes.ring(lifted(session.candidate, 0.16), 0.6, WHITE, 4.0)
-            shapes.line([session.candidate, lifted(session.candidate, 3.0)], WHITE, width=3.0)
+            shapes.line([session.candidate, raised(session.candidate, 3.0)], WHITE, width=3.0)
 
     def _draw_overlays(self, view: object, captions: Captions) -> None:
         session = self._session
-        names = session.overlays | ({"gaze"} if session.camera.is_map else set())
         for order, entry in reversed(list(enumerate(overlay_entries(session.layers)))):
-            if entry.name in names and (session.row is not None or not entry.needs_bot):
+            if entry.name in session.overlays and (session.row is not None or not entry.needs_bot):
                 key, draw = self._overlay(entry, view)
                 shows = self._keep(f"overlay {entry.name}", key, draw, captions, order=order)
                 if entry.legend and (shows or not entry.needs_bot):
@@ -131,19 +133,22 @@ class Picture:
     def _overlay(self, entry: Entry, view: object) -> tuple[object, _Draw]:
         session = self._session
         if entry.name in session.layers:
-            return session.state, partial(self._draw_layer, entry.name)
+            pixel = float(session.camera.pixel_sizes(np.array([session.camera.target]))[0])
+            least = round(pixel * _LEAST_DOT_PIXELS, 2)
+            return (session.state, least), partial(self._draw_layer, entry.name, least)
         if entry.name in _OF_LEVEL:
             return session.level, lambda shapes: _OF_LEVEL[entry.name].draw(shapes, session.level)
         return session.state if entry.needs_bot else view, lambda shapes: _OF_MATCH[entry.name].draw(
             shapes, session
         )
 
-    def _draw_layer(self, name: str, shapes: Shapes) -> None:
+    def _draw_layer(self, name: str, least_radius: float, shapes: Shapes) -> None:
         session = self._session
         if session.is_scrubbing:  # a layer needs the match itself, which a scrub does not wait for
             return
         try:
-            shapes.add_drawing(session.timeline.draw(name, None if session.row is None else session.selected))
+            focus = None if session.row is None else session.selected
+            shapes.add_drawing(session.timeline.draw(name, focus), least_radius)
         except Exception as error:  # it may be the user's own
             session.overlays.discard(name)
             session.notices.fail(f'The overlay "{name}" failed, and is off. {describe(error)}')

@@ -54,6 +54,7 @@ class Session:
         self.edits = 0  # counts changes to the match that are not ticks
         self._moments = Moments()
         self._explained: tuple[object, Explanation | None] = (None, None)
+        self._order: tuple[object, Mapping[str, Any]] = (None, {})
         self._settings: tuple[object, Settings] = (None, timeline.settings)
         self._level_now = timeline.level
 
@@ -113,6 +114,21 @@ class Session:
         if self._settings[0] != (key := (timeline, timeline.is_live, edited, self.edits)):
             self._settings = key, timeline.settings
         return self._settings[1]
+
+    def last_order(self) -> Mapping[str, Any]:
+        """The fields of the last `order_given` to the selected bot, for one that has a task."""
+        timeline, task = self.timeline, self.explanation.blackboard.get("task") if self.explanation else None
+        if not isinstance(task, dict):
+            return {}
+        key = (timeline, self.edits, self.selected, self.moment.frame.round_number, task.get("order"))
+        if self._order[0] != key:
+            ends = range(timeline.tick, timeline.first_tick - 1, -timeline.tick_rate)
+            events = (
+                e for end in ends for e in reversed(timeline.events_between(end - timeline.tick_rate, end))
+            )
+            given = (e.fields for e in events if e.name == "order_given" and e.fields["bot"] == self.selected)
+            self._order = key, {name: value for name, value in next(given, {}).items() if name != "bot"}
+        return self._order[1]
 
     def find_problems(self) -> list[Problem]:
         if self.known_problems is None:
@@ -174,6 +190,8 @@ class Session:
             if self.row is None:
                 self.notices.tell("There is no bot to follow. Add some with --bots.")
                 return
+        if (mode == "top") != self.camera.is_map:  # a map cannot show by itself who looks up or down
+            self.overlays = self.overlays | {"gaze"} if mode == "top" else self.overlays - {"gaze"}
         row = self.row
         self.viewpoint.switch(mode, None if row is None else float(self.moment.stances.yaw[row]))
         self.has_mouse = mode == "walk"

@@ -15,7 +15,7 @@ from defilade.tools.viewer.walker import Walker
 
 __all__ = ["Viewpoint"]
 
-_FILL, _MAP_FILL = (1.0, 0.92), (0.94, 0.84)  # of the width and height; slanted, only corners are lost
+_FILL, _MAP_FILL = (0.99, 0.86), (0.94, 0.84)  # of the width and height; slanted, only corners are lost
 _BELOW_SCORE = 20  # pixels
 _FOLLOW_DISTANCE = 6.0  # metres
 _FOLLOW_PITCH = -22.0

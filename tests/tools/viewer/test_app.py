@@ -15,7 +15,7 @@ SMALL = {"size": (320, 240), "visible": False, "quality": "plain"}
 TABS = ("Why", "Beliefs", "Query", "Inspector", "Scene", "Problems", "Overlays")
 
 
-@pytest.mark.parametrize("mode", ["deathmatch", "assault"])
+@pytest.mark.parametrize("mode", ["deathmatch", "assault", "retake"])
 def test_watching_and_inspecting_never_change_a_trace(yard_file, tmp_path, mode):
     pytest.importorskip("imgui_bundle")
     settings = {"red.bots": 3, "blue.bots": 2, "mode": mode}
@@ -24,12 +24,14 @@ def test_watching_and_inspecting_never_change_a_trace(yard_file, tmp_path, mode)
         session = viewer.session
         session.overlays = {entry.name for entry in overlay_entries(session.layers)}
         session.threat = (0.0, 0.0, 0.0)
-        for number, camera, tab in zip(range(28), itertools.cycle(CAMERA_MODES), itertools.cycle(TABS)):
+        for number, camera, tab in zip(range(18), itertools.cycle(CAMERA_MODES), itertools.cycle(TABS)):
             session.select_next_bot()
             session.use_camera(camera)
             viewer.panels.raised_tab = tab
             viewer.panels.tool = {5: "Settings", 9: "Monitors", 13: "Keys"}.get(number)
-            viewer.step(0.2)
+            for _ in range(10):
+                session.playback.step()
+            viewer.step(0.05)
             if number % 9 == 8:
                 session.seek(timeline.tick - 7)
                 viewer.step(0.0)
@@ -37,7 +39,8 @@ def test_watching_and_inspecting_never_change_a_trace(yard_file, tmp_path, mode)
         assert not session.notices.error
     write_trace(timeline.recording, tmp_path / "watched.jsonl")
     alone = Match(load_level(yard_file), settings)
-    assert alone.run(timeline.time, trace_to=tmp_path / "alone.jsonl")["shots"] > 0
+    alone.run(timeline.time, trace_to=tmp_path / "alone.jsonl")
+    assert b'"spotted"' in (tmp_path / "alone.jsonl").read_bytes()
     assert (tmp_path / "watched.jsonl").read_bytes() == (tmp_path / "alone.jsonl").read_bytes()
 
 

@@ -4,6 +4,7 @@ from defilade.engine.errors import Problem
 from defilade.engine.level import load_level
 from defilade.systems import Match
 from defilade.systems.recording import Timeline
+from defilade.tools.viewer.objective import bomb_of
 from defilade.tools.viewer.session import Session
 
 
@@ -80,3 +81,11 @@ def test_a_problem_is_flown_to(session):
     session.viewpoint.update(1.0, session.moment, None)
     assert session.camera.target == pytest.approx((-5, -5, 1.5), abs=0.01)
     assert session.match.tree.node(session.selected).name == "Pillar"
+
+
+def test_a_retake_shows_its_bomb_and_each_bots_order(yard_file):
+    session = Session(Timeline.live(Match(load_level(yard_file), {"mode": "retake"})), (640, 360))
+    play(session, 2)
+    session.select_next_bot()
+    assert bomb_of(session.moment.frame).seconds_left == pytest.approx(38, abs=0.2)
+    assert session.last_order().keys() == {"order", "personality"}

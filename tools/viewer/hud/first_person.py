@@ -18,7 +18,7 @@ __all__ = ["draw_crosshair", "draw_first_person"]
 _HIT_MARK_SECONDS = 0.2
 _HURT_SECONDS = 1.2
 _GRENADE_WARNING = 9.0  # metres
-_PROMPT_REACH = 1.5  # metres
+_PROMPT_REACH = 1.2  # metres
 _BADLY_HURT = 0.35
 
 
@@ -58,7 +58,7 @@ def draw_first_person(
     if near:
         _prompt(canvas, camera, "Grenade!", YELLOW)
     elif bomb and frame.team[row] == 0 and math.dist(bomb.position, here) < _PROMPT_REACH:
-        _prompt(canvas, camera, f"Hold {keys.label('use')} to defuse", INK)
+        _prompt(canvas, camera, f"Stand still and hold {keys.label('use')} to defuse", INK)
     elif any(math.dist(box, here) < _PROMPT_REACH for box in frame.ammunition):
         _prompt(canvas, camera, f"{keys.label('use')} to take ammunition", INK)
     elif not frame.loaded[row] and frame.reserve[row] and not frame.reloading[row]:

@@ -26,6 +26,7 @@ Legend = tuple[str, Mapping[str, Colour]]
 
 MARGIN = 10  # pixels
 _ROW = 18
+_SCORE_ROOM = 74  # pixels at the top that are kept for the score
 _MOST_LABELS = 60
 _MOUSE_HELP = (
     ("Click", "Select a bot or an object"),
@@ -40,14 +41,14 @@ def draw_labels(canvas: Canvas, labels: Sequence[Label], camera: Camera, area: A
     """Earlier labels win where two would overlap."""
     taken: list[tuple[float, float, float]] = []
     pixels = camera.project(np.array([label[0] for label in labels]).reshape(-1, 3))
-    inside = ((pixels > (area.left, area.top)) & (pixels < (area.right, area.bottom))).all(1)
+    inside = ((pixels > (area.left, area.top + _SCORE_ROOM)) & (pixels < (area.right, area.bottom))).all(1)
     for row in np.flatnonzero(inside)[: 4 * _MOST_LABELS].tolist():
         (x, y), (_, text, colour) = pixels[row].round().tolist(), labels[row]
         width, height = canvas.measure(text, 12)
         if any(abs(x - a) < (width + wide) / 2 + 8 and abs(y - b) < _ROW for a, b, wide in taken):
             continue
-        canvas.card(x - width / 2 - 4, y - height - 2, width + 8, height + 3, alpha=0.72)
-        light = (colour[0] * 0.6 + 0.4, colour[1] * 0.6 + 0.4, colour[2] * 0.6 + 0.4)
+        canvas.card(x - width / 2 - 4, y - height - 2, width + 8, height + 3)
+        light = ((colour[0] + 1) / 2, (colour[1] + 1) / 2, (colour[2] + 1) / 2)
         canvas.text(x, y - height - 1, text, 12, light, align="centre")
         taken.append((x, y, width))
         if len(taken) == _MOST_LABELS:
@@ -63,7 +64,7 @@ def draw_legends(canvas: Canvas, legends: Sequence[Legend], area: Area) -> None:
             + 20
         )
         height = _ROW * (len(entries) + 1) + 12
-        if bottom - height < area.top + 70 and column:
+        if bottom - height < area.top + _SCORE_ROOM and column:
             x, bottom, column = x + column + 4, area.bottom - MARGIN, 0.0
         top = bottom - height
         canvas.card(x, top, width, height)

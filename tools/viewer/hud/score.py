@@ -12,7 +12,7 @@ from defilade.tools.viewer.palette import ACCENT, FAINT, GOOD, INK, TEAM_COLOURS
 __all__ = ["clock", "draw_kill_feed", "draw_score", "draw_subtitles"]
 
 _FEED_SECONDS, _FEED_LINES = 6.0, 5
-_SUBTITLE_SECONDS, _SUBTITLE_LINES = 2.5, 3
+_SUBTITLE_SECONDS, _SUBTITLE_LINES = 2.5, 2
 _BANNER_SECONDS = 3.0
 _MOST_PIPS = 10
 _REASONS = {"defused": "the bomb is defused", "exploded": "the bomb went off", "timeout": "time is up"}
@@ -57,7 +57,8 @@ def draw_score(canvas: Canvas, moment: Moment, area: Area, *, by_rounds: bool) -
     if bomb and 0 < bomb.defused < 1:
         canvas.card(middle - 128, top, 256, 22)
         canvas.card(middle - 126, top + 2, 252 * bomb.defused, 18, GOOD, 0.55)
-        canvas.text(middle, top + 3, "Defusing", 13, align="centre", bold=True)
+        doing = f"{frame.name(bomb.defuser)} is defusing" if bomb.defuser else "Partly defused"
+        canvas.text(middle, top + 3, doing, 13, align="centre", bold=True)
         top += 26
     return _draw_result(canvas, moment, middle, top)
 

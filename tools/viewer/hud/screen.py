@@ -44,7 +44,7 @@ def draw_hud(
     top = draw_score(canvas, moment, area, by_rounds=session.settings.mode != "deathmatch")
     draw_kill_feed(canvas, moment, area, player)
     floor = guides.draw_hints(canvas, _hints(session), area) if hints else area.bottom
-    draw_subtitles(canvas, moment, dataclasses.replace(area, bottom=floor), moment.team_of(player))
+    draw_subtitles(canvas, moment, dataclasses.replace(area, bottom=floor), moment.team_of(session.selected))
     if camera.mode == "eyes" and row is not None:
         vitals = dataclasses.replace(
             area, bottom=floor + guides.MARGIN / 2 if area.width < 1000 else area.bottom

@@ -25,5 +25,11 @@ def overlay_entries(layers: Mapping[str, DebugLayer]) -> list[Entry]:
         *(Entry("Level", o.name, o.title, o.legend) for o in LEVEL_OVERLAYS),
         *(Entry("Bots", o.name, o.title, o.legend, o.needs_bot) for o in MATCH_OVERLAYS),
     ]
-    registered = [Entry("Tactics", layer.name, layer.title, layer.legend) for layer in layers.values()]
+    registered = [
+        Entry("Tactics", layer.name, layer.title, _capitalised(layer.legend)) for layer in layers.values()
+    ]
     return [entry for entry in built_in if entry.name not in layers] + registered
+
+
+def _capitalised(legend: Mapping[str, Colour]) -> dict[str, Colour]:
+    return {meaning[:1].upper() + meaning[1:]: colour for meaning, colour in legend.items()}

@@ -103,7 +103,7 @@ def _truth(shapes: Shapes, session: Session) -> None:
     for belief in explanation.beliefs if explanation and row is not None else ():
         believed = raised(belief.position, 0.12)
         shapes.ring(believed, max(belief.error, 0.7), ORANGE, width=3.0)
-        shapes.line([session.moment.eyes[row], raised(belief.position, 1.2)], ORANGE, 0.8, width=1.5)
+        shapes.line([as_vec3(session.moment.eyes[row]), raised(belief.position, 1.2)], ORANGE, 0.8, width=1.5)
         if belief.age >= _STALE:
             shapes.label(
                 raised(believed, 0.5), f"{belief.name}? {belief.source}, {belief.age:.1f} s ago", ORANGE

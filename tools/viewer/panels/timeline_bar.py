@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from functools import partial
 
 from imgui_bundle import imgui
 
@@ -45,16 +46,16 @@ class TimelineBar:
         session, playback, timeline = self._session, self._session.playback, self._session.timeline
         key = session.preferences.label
         for icon, name, hint, act in (
-            ("\uf049", "previous", "To the kill or plan before", lambda: self._jump(-1)),
-            ("\uf048", "back", f"One tick back ({key('step_back')})", lambda: session.step(-1)),
+            ("\uf049", "previous", "To the kill or plan before", partial(self._jump, -1)),
+            ("\uf048", "back", f"One tick back ({key('step_back')})", partial(session.step, -1)),
             (
                 "\uf04b" if playback.paused else "\uf04c",
                 "pause",
                 f"Pause or play ({key('pause')})",
                 session.toggle_pause,
             ),
-            ("\uf051", "step", f"One tick on ({key('step')})", lambda: session.step(1)),
-            ("\uf050", "next", "To the next kill or plan, or the end", lambda: self._jump(1)),
+            ("\uf051", "step", f"One tick on ({key('step')})", partial(session.step, 1)),
+            ("\uf050", "next", "To the next kill or plan, or the end", partial(self._jump, 1)),
         ):
             if button(f" {icon} ", hint, name=name, lit=name == "pause" and playback.paused):
                 act()

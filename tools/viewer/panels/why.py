@@ -100,7 +100,8 @@ def _draw_headline(session: Session, explanation: Explanation) -> None:
         ammunition = f"{frame.loaded[row]} / {frame.reserve[row]} rounds"
         text(f"{frame.roster.kinds[row]}, {frame.health[row]:.0f} health, {ammunition}", FAINT)
     board = explanation.blackboard
-    _draw_pairs("orders", {key: board[key] for key in board if any(word in key for word in _HEADLINES)})
+    orders = {key: _gist(board[key]) for key in board if any(word in key for word in _HEADLINES)}
+    _draw_pairs("orders", {**session.last_order(), **orders})
     if button("Follow", session.preferences.label("follow")):
         session.use_camera("follow")
     imgui.same_line()
@@ -162,6 +163,11 @@ def _draw_pairs(name: str, pairs: Mapping[str, Any]) -> None:
             for key, value in pairs.items() if is_seen else ():
                 cell(_spaced(key), FAINT)
                 cell(shown(value)[:300], wrap=True)
+
+
+def _gist(value: Any) -> Any:
+    """The rest of it is among the bot's notes."""
+    return value.get("reason") or value.get("name") or value if isinstance(value, dict) else value
 
 
 def _spaced(name: str) -> str:

@@ -93,6 +93,7 @@ def cell(words: str, colour: Colour = INK, *, wrap: bool = False) -> None:
 
 def shown(value: Any) -> str:
     if isinstance(value, dict):
+        value = {key: item for key, item in value.items() if item is not None}
         return ", ".join(f"{key.replace('_', ' ')}: {shown(item)}" for key, item in value.items()) or "none"
     if isinstance(value, list | tuple):
         return f"({', '.join(map(shown, value))})" if value else "none"

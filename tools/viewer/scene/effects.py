@@ -91,19 +91,16 @@ def _tracers(shapes: Shapes, moment: Moment, camera: Camera) -> None:
     colours[:, 1, :3] = _FLAME
     colours[..., 3] = (1 - ages / _TRACER_SECONDS)[:, None]
     shapes.segments(np.stack([muzzles, ends], axis=1), colours, width=2.0)
-    hit = np.array([[shot["victim"] is not None] for _, shot in shots])
-    _stars(shapes, muzzles[ages <= _FLASH_SECONDS], 0.11, _FLAME, camera)
-    _stars(
-        shapes,
-        ends - ahead * 0.1,
-        0.1,
-        np.column_stack([np.where(hit, (1, 1, 1), _FLAME), colours[:, 0, 3]]),
-        camera,
-    )
+    fresh = ages <= _FLASH_SECONDS
+    _glints(shapes, muzzles[fresh], 0.11, colours[fresh, 1], camera)
+    _glints(shapes, ends - ahead * 0.1, 0.12, colours[:, 1], camera)
 
 
-def _stars(shapes: Shapes, centres: Floats, radius: float, colours: Floats | Colour, camera: Camera) -> None:
-    spikes = circle(10)[:, :2] * np.resize((1.0, 0.4), 10)[:, None]
+def _glints(shapes: Shapes, centres: Floats, radius: float, colours: Floats, camera: Camera) -> None:
+    """Bright in the middle, and fading along their spikes."""
+    spikes = circle(12)[:, :2] * np.resize((1.0, 0.5), 12)[:, None]
     outline = np.vstack([(0, 0), spikes, spikes[0]]) @ camera.axes[::2]
-    radii = np.maximum(radius, camera.pixel_sizes(centres) * 5)
-    shapes.polygons(centres[:, None] + outline * radii[:, None, None], colours)
+    radii = np.maximum(radius, camera.pixel_sizes(centres) * 8)
+    painted = np.repeat(colours[:, None], len(outline), axis=1)
+    painted[:, 0, :3], painted[:, 1:, 3] = 1, 0.1 * painted[:, 1:, 3]
+    shapes.polygons(centres[:, None] + outline * radii[:, None, None], painted)

@@ -93,6 +93,7 @@ _RIFLE = (
     _Piece(J.BUTT, J.MUZZLE, 0.004, 0.02, _BLACK, (0.8, 0.82), 0.03),
 )
 _FOREARMS = _pair(J.ELBOW_L, J.HAND_L, 0.055, 0.055, _SLEEVE, (-0.1, 0.88))
+_LONG_SLEEVES = _pair(J.ELBOW_L, J.HAND_L, 0.055, 0.055, _SLEEVE, (-1.6, 0.9))  # they run out of the picture
 _GLOVES = _pair(J.ELBOW_L, J.HAND_L, 0.045, 0.045, _WEBBING, (0.8, 1.2))
 
 DETAILED: Outfit = (
@@ -135,7 +136,7 @@ DISTANT: Outfit = (
         ),
     ),
 )
-HELD_WEAPON: Outfit = ((BOX, _RIFLE), (_LIMB, (*_FOREARMS, *_GLOVES)))
+HELD_WEAPON: Outfit = ((BOX, _RIFLE), (_LIMB, (*_LONG_SLEEVES, *_GLOVES)))
 
 
 def dress(outfit: Outfit, stances: Stances, joints: Floats, right: Floats) -> NodePath:

@@ -19,6 +19,7 @@ __all__ = ["LevelView"]
 _Look: TypeAlias = tuple[bytes | None, str, bool, Vec3]  # texture, alpha mode, double-sided, emission
 _BATCH_TRIANGLES = 250_000
 _LARGEST_TEXTURE = 2048  # pixels a side
+_BLACK, _MASK_FLOOR = 0.01, 0.2  # linear
 _GAMMA = 1 / 2.2
 
 
@@ -121,11 +122,17 @@ def _arrays(part: Part) -> tuple[NDArray[Any], ...]:
     colours = np.empty((len(vertices), 4), np.float32)
     colours[:] = part.material.colour
     if part.colours is not None:
-        colours *= part.colours[rows]
+        colours *= _tints(part.colours)[rows]
     if part.material.alpha_mode == "OPAQUE":
         colours[:, 3] = 1
     uvs = np.zeros((len(vertices), 2), np.float32) if part.uvs is None else part.uvs[rows]
     return vertices, faces, colours, normals, uvs
+
+
+def _tints(painted: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Vertex colours that are mostly black are a mask for some game's shader, and would hide the shape."""
+    is_mask = (painted[:, :3].max(1) < _BLACK).mean() > 0.5
+    return np.maximum(painted, np.float32(_MASK_FLOOR)) if is_mask else painted
 
 
 def _decoded(encoded: bytes) -> Texture | None:

@@ -84,9 +84,12 @@ void main() {
     vec4 albedo = colour * texture2D(p3d_Texture0, uv);
     vec3 n = normalize(gl_FrontFacing ? normal : -normal);
     float direct = max(dot(n, sun), 0.0) * sunlight(n);
-    vec3 ambient = mix(vec3(0.34, 0.30, 0.27), vec3(0.36, 0.43, 0.58), n.z * 0.5 + 0.5);
+    vec3 ambient = mix(vec3(0.52, 0.45, 0.38), vec3(0.40, 0.48, 0.64), n.z * 0.5 + 0.5);
     ambient *= (1.0 + 0.2 * n.x - 0.1 * n.y) * skylight(n);
-    vec3 lit = (albedo.rgb * albedo.rgb + 0.018) * (ambient + vec3(1.2, 1.07, 0.86) * direct) + glow;
+    // Pure black and pure white would both hide a level's shape.
+    vec3 paint = albedo.rgb * albedo.rgb;
+    paint = 0.02 + 1.2 * paint / (1.0 + 0.6 * max(paint.r, max(paint.g, paint.b)));
+    vec3 lit = paint * (ambient + vec3(1.2, 1.07, 0.86) * direct) + glow;
     lit = sqrt(lit * inversesqrt(1.0 + 0.55 * lit * lit));
 #ifdef SOFT
     vec2 pixel = fwidth(world.xy) + 1e-6;

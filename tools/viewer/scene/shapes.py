@@ -78,13 +78,13 @@ class Shapes:
     def label(self, position: Vec3, text: str, colour: Colour) -> None:
         self.labels.append((position, text, colour))
 
-    def add_drawing(self, drawing: DebugDraw) -> None:
+    def add_drawing(self, drawing: DebugDraw, least_radius: float) -> None:
         for points, colour in drawing.lines:
             if len(points) > 1:
                 self.line(lifted(points, 2 * LIFT), colour, width=3.0)
         for points, colour, size in drawing.dots:
             if len(points):
-                self.discs(lifted(points, 2 * LIFT), size / 2, colour)
+                self.discs(lifted(points, 2 * LIFT), max(size / 2, least_radius), colour, sides=8)
         self.labels += drawing.labels
 
     def node(self, *, through_walls: bool = True) -> NodePath:
