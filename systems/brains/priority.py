@@ -9,6 +9,7 @@ from defilade.systems.brains.searching import investigate, resupply
 from defilade.systems.brains.taking_cover import back_away, survive, use_cover
 from defilade.systems.grenades.dodging import dodge_grenade
 from defilade.systems.squad.obeying import move_with_the_squad, obey_at_once, play_a_role
+from defilade.systems.squad.supporting import lend_a_hand, recover_under_cover, stand_together
 
 unarmed = Sequence(is_out_of_ammunition, Selector(resupply, back_away, patrol), name="unarmed")
 fight_in_the_open = Sequence(sees_enemy, fight, name="fight in the open")
@@ -19,9 +20,12 @@ def soldier_priorities(duty: Node[Bot]) -> Node[Bot]:
     return Selector(
         dodge_grenade,
         obey_at_once,
+        stand_together,
+        recover_under_cover,
         survive,
         unarmed,
         play_a_role,
+        lend_a_hand,
         use_cover,
         fight_in_the_open,
         move_with_the_squad,

@@ -8,11 +8,12 @@ import numpy as np
 from defilade.components import Grenade, Grenades
 from defilade.engine.arrays import Vec3
 from defilade.engine.behaviour import Key
-from defilade.engine.vectors import turn, yaw_towards
+from defilade.engine.vectors import pitch_towards, turn, yaw_towards
 from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
 
 _CONCERN = 3.0  # times the blast's radius, within which a bot might walk into it
+_SHAPE_OF_VIEW = 16 / 9  # its width over its height
 _SAME_PLACE = 1.5  # metres
 
 
@@ -38,6 +39,7 @@ def notice_grenades(arena: Arena) -> None:
         bot, grenade = arena.due[index], flying[which]
         place, until = grenade.arc[-1], grenade.bursts_at
         if _expects(bot, place, until):
+            bot.alert()
             continue
         if grenade.thrower == bot.id:
             expect(bot, place, until, 0.0)
@@ -68,6 +70,9 @@ def _senses(bot: Bot, grenade: Grenade) -> bool:
     distance = bot.distance_to(grenade.position)
     if grenade.bounced and distance < bot.settings.grenades.clatter * bot.hearing.keenness:
         return True
-    off_centre = abs(turn(bot.transform.yaw, yaw_towards(bot.position, grenade.position)))
+    off_centre = math.hypot(
+        turn(bot.transform.yaw, yaw_towards(bot.eye, grenade.position)),
+        (pitch_towards(bot.eye, grenade.position) - bot.transform.pitch) * _SHAPE_OF_VIEW,
+    )
     in_view = distance <= bot.vision.range and off_centre <= bot.vision.field_of_view / 2
     return in_view and bot.has_line(bot.eye, grenade.position)

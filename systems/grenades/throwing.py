@@ -33,6 +33,7 @@ def lob(bot: Bot, attempt: Lob) -> Status:
     tuning = bot.settings.grenades
     if bot.weapon.grenades < 1:
         return FAILURE
+    bot.alert()
     bot.stop(crouch=bot.body.crouched and bot.now < attempt.warned_at + tuning.warning / 2)
     if attempt.throw is None:
         return RUNNING if math.hypot(*bot.body.velocity) > _STILL else _warn(bot, attempt)

@@ -25,6 +25,7 @@ class SquadSettings:
     size: Annotated[int, Limits(2, 8)] = 5  # at most; a team is split into squads that are as even as can be
     rate: Annotated[float, Limits(0.5, 60)] = 4.0  # times a second that each squad thinks
     join_range: Positive = 20.0  # metres within which bots band together; twice as far, they part
+    spacing: NonNegative = 6.0  # metres between members who advance abreast
     straggle: Positive = 5.0  # metres ahead of the last at which a bot slows down
 
     plan_range: tuple[NonNegative, Positive] = (8.0, 45.0)  # metres from a target that is worth a plan

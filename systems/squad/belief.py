@@ -2,13 +2,14 @@
 
 import math
 
-from defilade.components import NOBODY, Contact
+from defilade.components import NEVER, NOBODY, Contact
 from defilade.engine.vectors import raised
 from defilade.systems.damage import believed_damage
 from defilade.systems.squad.squad import Squad
-from defilade.systems.squad.state import Target, squads_of
+from defilade.systems.squad.state import Sighting, Target, squads_of
 
 _SAME_SPOT = 2.5  # metres; a peek round a corner is not a move
+_RUNNING = 3.5  # m/s
 _PER_METRE_OF_ERROR = 2.0  # in choosing a target, each of these counts as so many metres further off
 _PER_SECOND_OLD = 8.0
 _LOYALTY = 10.0  # metres nearer that the present target counts as
@@ -27,6 +28,9 @@ def pool_news(squad: Squad) -> None:
     if target and not target.briefed and not _is_remembered(squad, target.enemy):
         state.target = None
     _brief(squad)
+    if squad.may("radio"):
+        _pool_hits(squad)
+        _pool_sightings(squad)
 
 
 def cross_off(squad: Squad) -> None:
@@ -45,10 +49,26 @@ def cross_off(squad: Squad) -> None:
     state.target, state.news = None, []
 
 
-def believed_harm(squad: Squad, target: Target) -> float:
-    """The share of its health that the members have seen their hits take from it."""
-    dealt = sum(believed_damage(bot, target.enemy) for bot in squad.members if bot.memory.dealt)
-    return dealt / squad.members[0].kind.health
+def _pool_hits(squad: Squad) -> None:
+    harm = squad.state.harm = {}
+    for bot in squad.members:
+        for enemy in bot.memory.dealt:
+            harm[enemy] = harm.get(enemy, 0.0) + believed_damage(bot, enemy) / bot.kind.health
+
+
+def _pool_sightings(squad: Squad) -> None:
+    sightings = squad.state.sightings
+    for enemy in [enemy for enemy in sightings if not _is_remembered(squad, enemy)]:
+        del sightings[enemy]
+    for bot in squad.members:
+        contact = bot.threat
+        if contact and contact.source == "sight":
+            position, known = contact.position, sightings.get(contact.enemy)
+            if known is None or (contact.time > known.time and math.dist(position, known.spot) > _SAME_SPOT):
+                known = sightings[contact.enemy] = Sighting(position, NEVER, position, contact.time)
+            if contact.time > known.time:
+                known.position, known.time = position, contact.time
+                known.still = math.hypot(*contact.velocity) < _RUNNING
 
 
 def _most_pressing(squad: Squad) -> Contact | None:
@@ -60,13 +80,14 @@ def _most_pressing(squad: Squad) -> Contact | None:
     for bot in squad.members:
         memory = bot.memory
         known.update(memory.contacts)
+        known.update(memory.leads)
         for contact in (memory.contacts.get(memory.target), memory.contacts.get(present or 0)):
             if contact is not None and contact.known_at <= now:
                 cost = bot.distance_to(contact.position) - loyalty * (contact.enemy == present)
                 cost += _PER_METRE_OF_ERROR * contact.error + _PER_SECOND_OLD * (now - contact.time)
                 if cost < least:
                     best, least = contact, cost
-    state.enemies = len(known)
+    state.enemies = len(known) - (NOBODY in known)
     if best is None and state.target is None:
         leads = (lead for bot in squad.members for lead in bot.memory.leads.values())
         return max((lead for lead in leads if _is_news(squad, lead)), key=lambda c: c.time, default=None)

@@ -31,7 +31,7 @@ def is_worth_a_plan(squad: Squad) -> bool:
         return False
     if not target.briefed:
         settled = squad.now - target.since >= tuning.settled and squad.silence < tuning.suppress_for
-        if not settled or target.error > _VAGUEST or state.enemies >= len(squad.members):
+        if not settled or target.error > _VAGUEST or 2 * state.enemies > len(squad.members):
             return False
     nearest, furthest = tuning.plan_range
     distances = [bot.distance_to(target.position) for bot in squad.members]
@@ -57,6 +57,7 @@ def run_flank(squad: Squad) -> Status:
         plan.go_at = squad.now
         for bot, order in flankers:
             order.go = True
+            bot.alert()
             bot.emit(FlankGo(bot.id, plan.id))
         flankers[0][0].call_out("go", "Going in")
     if not _is_over(squad, plan, flankers):

@@ -1,4 +1,4 @@
-"""The squad's side of holding: bounds, suppression, and the grenade that flushes a target out."""
+"""The squad's side of holding: who takes cover where, who bounds, and who covers."""
 
 import math
 
@@ -14,10 +14,6 @@ from defilade.systems.squad.state import Target
 _WORTH_A_BOUND = 4.0  # metres
 _PAUSE = 0.5  # seconds between a holder's arrival and its next bound
 _CLOSEST = 0.55  # of the holding range, for a holder that has found no line of fire further off
-_FLUSH_RETRY = 1.5  # seconds
-_FLUSH_INTERVAL = 6.0  # seconds after a blast
-_STALEST = 8.0  # seconds without news of a target, after which no grenade is spent on it
-_VAGUEST = 2.5  # metres of error
 
 
 @action
@@ -89,27 +85,3 @@ def _next_place(squad: Squad, bot: Bot, target: Target) -> Vec3 | None:
     if left < _WORTH_A_BOUND and not target.briefed:
         left = path.length - tuning.hold_range * _CLOSEST
     return point_along(path.points, min(left, tuning.bound)) if _WORTH_A_BOUND <= left < math.inf else None
-
-
-@action
-def flush(squad: Squad) -> Status:
-    state, target, grenades = squad.state, squad.target, squad.side.settings.grenades
-    for bot in squad.members:
-        if (attempt := bot.blackboard[LOB]) and attempt.throw:
-            state.blast_at = max(attempt.warned_at + grenades.warning, squad.now) + grenades.fuse
-            state.next_flush = state.blast_at + _FLUSH_INTERVAL
-    if target and squad.now >= state.next_flush and _is_dug_in(squad, target):
-        holders = squad.under(Hold)
-        throwers = [bot for bot, _ in holders if bot.weapon.grenades and not bot.weapon.reloading]
-        in_place = all(order.settled for _, order in holders)
-        if throwers and in_place and squad.side.afford("throws", 1):
-            squad.throw(squad.side.random.choice(throwers), squad.ground(target.position))
-            state.next_flush = squad.now + _FLUSH_RETRY
-    return RUNNING
-
-
-def _is_dug_in(squad: Squad, target: Target) -> bool:
-    plan = squad.state.plan
-    if not squad.may("flushing") or plan is None or plan.go_at != NEVER or target.error > _VAGUEST:
-        return False
-    return squad.silence < _STALEST and squad.now - target.since >= squad.tuning.flush_after

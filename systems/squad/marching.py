@@ -4,7 +4,7 @@ import math
 
 from defilade.engine.arrays import Vec3
 from defilade.engine.behaviour import FAILURE, RUNNING, Action, Status, condition
-from defilade.engine.vectors import between, stepped, yaw_towards
+from defilade.engine.vectors import stepped, turn, yaw_towards
 from defilade.systems.brains.patrolling import beat_of, roaming_goal
 from defilade.systems.squad.belief import cross_off
 from defilade.systems.squad.forming import full_strength
@@ -12,7 +12,6 @@ from defilade.systems.squad.orders import Move
 from defilade.systems.squad.squad import Squad
 from defilade.systems.squad.state import SQUAD
 
-_ABREAST = 1.8  # metres between two bots' goals
 _NEW_GOAL = 4.0  # metres that a goal must move before the squad turns to it
 _THERE = 3.0  # metres
 _WAITING_PACE = 0.35  # of the run speed, for a bot that has got ahead
@@ -24,18 +23,23 @@ def march(squad: Squad, goal: Vec3, pace: float, reason: str, watch: Vec3 | None
     state, moves = squad.state, squad.under(Move)
     if state.heading is None or len(moves) < len(squad.members) or math.dist(goal, state.heading) > _NEW_GOAL:
         state.heading, ground = goal, squad.ground(goal)
-        across = yaw_towards(squad.centre, ground) + 90
-        for rank, bot in enumerate(squad.members):
-            beside = stepped(ground, across, _ABREAST * (rank - (len(squad.members) - 1) / 2))
-            place = between(ground, beside, squad.level.navmesh.raycast(ground, beside) * 0.9)
-            squad.order(bot, Move(place, pace, watch, reason))
+        ahead = yaw_towards(squad.centre, ground)
+        for rank, bot in enumerate(
+            sorted(
+                squad.members,
+                key=lambda bot: turn(ahead, yaw_towards(ground, bot.position) + 180),
+                reverse=True,
+            )
+        ):
+            beside = stepped(ground, ahead + 90, squad.tuning.spacing * (rank - (len(squad.members) - 1) / 2))
+            squad.order(bot, Move(squad.ground(beside), pace, watch, reason))
         return True
     walking = [(bot, order) for bot, order in moves if bot.mind.destination == order.goal]
     last = max((bot.steering.remaining for bot, _ in walking), default=0.0)
     together = squad.may("keeping_together") and len(walking) == len(moves)
     for bot, order in walking:
-        ahead = together and bot.steering.remaining < last - squad.tuning.straggle
-        order.pace, order.watch, order.reason = _WAITING_PACE if ahead else pace, watch, reason
+        early = together and bot.steering.remaining < last - squad.tuning.straggle
+        order.pace, order.watch, order.reason = _WAITING_PACE if early else pace, watch, reason
     return not any(bot.blocked or bot.distance_to(order.goal) < _THERE for bot, order in walking)
 
 
@@ -52,8 +56,8 @@ def is_in_contact(squad: Squad) -> bool:
 def run_close_in(squad: Squad) -> Status:
     """Those who cannot see the target come up together, to where they can."""
     target = squad.target
-    if target is None or not squad.may("searching"):
-        return FAILURE
+    if target is None or not squad.may("searching") or not squad.may("closing_in"):
+        return RUNNING
     fighting = any(bot.aim.engaged or bot.under_fire for bot in squad.members)
     near = math.dist(squad.centre, target.position) < _QUIET
     pace = squad.side.settings.patrol.search_pace if near and not fighting else 1.0

@@ -12,6 +12,7 @@ from defilade.systems.squad.orders import LOB, ORDER, Move, Rush, Search
 
 _TURN_IN = 2.0  # metres from its way in at which a rushing bot makes for the target
 _ARMS_LENGTH = 2.5  # metres from a target in sight at which a rush stops
+_CHARGE_FROM = 10.0  # metres within which a rushing bot no longer stops to shoot
 _WATCH_FROM = 12.0  # metres within which a searcher keeps its aim on the place
 
 
@@ -46,7 +47,7 @@ def rush(bot: Bot) -> Status:
     else:
         bot.walk_to(order.side or order.goal)
     bot.watch(raised(order.goal, bot.standing_eye_height))
-    bot.mind.intent.on_the_run = True
+    bot.mind.intent.on_the_run = bot.distance_to(order.goal) < _CHARGE_FROM
     return RUNNING
 
 

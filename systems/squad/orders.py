@@ -1,6 +1,6 @@
 """What a squad can ask of a bot. An order lies on its blackboard, and it notes its progress there."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from defilade.components import NEVER, NOBODY
@@ -49,7 +49,7 @@ class Flank:
     """Follow `route` to its end, the staging spot; wait for `go`; then make for `post`."""
 
     plan: int
-    route: tuple[Vec3, ...]  # from where the bot stood
+    route: tuple[Vec3, ...] = field(repr=False)  # from where the bot stood
     post: Vec3
     eye: Vec3  # the target's
     enemy: int = NOBODY

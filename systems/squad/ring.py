@@ -1,5 +1,7 @@
 """The ring of candidate positions round a target, and the choice of posts on it."""
 
+import math
+
 import numpy as np
 
 from defilade.engine.arrays import Floats, Vec3
@@ -55,7 +57,8 @@ def choose_posts(squad: Squad, ring: Ring, start: Vec3, base: float, count: int)
     rows = (ring.posts & (from_base >= tuning.least_angle)).nonzero()[0]
     ends = np.vstack([ring.points[rows], ring.centre])
     paths = squad.level.navmesh.paths(np.tile(start, (len(ends), 1)), ends)
-    detour = paths.length[:-1] - paths.length[-1]
+    direct = paths.length[-1] if paths.status[-1] != PathStatus.NONE else math.dist(start, ring.centre)
+    detour = paths.length[:-1] - direct
     reached = (paths.status[:-1] == PathStatus.COMPLETE) & (detour < tuning.longest_flank)
     rows, detour = rows[reached], detour[reached]
     if not len(rows):

@@ -52,6 +52,7 @@ class Squad:
     def order(self, bot: Bot, order: Order | None) -> None:
         """It stands until it is replaced, or the squad turns to another tactic."""
         bot.blackboard[ORDER] = order
+        bot.alert()
 
     def dismiss(self) -> None:
         for bot in self.members:

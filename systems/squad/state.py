@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from defilade.components import NEVER, NOBODY, Contact
 from defilade.engine.arrays import Flags, Floats, Vec3
 from defilade.engine.behaviour import Blackboard, Key, TreeState
+from defilade.systems.bot import Bot
 from defilade.systems.side import Side
 from defilade.systems.squad.orders import Flank
 
@@ -25,6 +26,17 @@ class Target:
     plans: int = 0  # made against it in this spot
     overrun: bool = False  # the squad has been there, and found nobody
     flanked_at: float = NEVER  # when a flank on it went in, or failed
+
+
+@dataclass(slots=True)
+class Sighting:
+    """Where a member last saw an enemy."""
+
+    position: Vec3
+    time: float
+    spot: Vec3  # it has stayed by here
+    since: float  # since then
+    still: bool = False  # it was not running
 
 
 @dataclass(slots=True)
@@ -70,6 +82,8 @@ class SquadState:
     news: list[tuple[float, Contact]] = field(default_factory=list)  # on the radio, with when each arrives
     target: Target | None = None
     enemies: int = 0  # that the members have in mind
+    harm: dict[int, float] = field(default_factory=dict)  # enemy -> share of health that their hits took
+    sightings: dict[int, Sighting] = field(default_factory=dict)  # by enemy
     ring: Ring | None = None
     plan: Plan | None = None
     sweep: Sweep | None = None
@@ -93,6 +107,12 @@ class Squads:
 
 SQUADS = Key[Squads | None]("squads", None)
 SQUAD = Key("squad", 0)  # on a bot's blackboard: its squad's id, or 0
+
+
+def believed_harm(bot: Bot, enemy: int) -> float:
+    """The share of an enemy's health that the bot's squad has seen its hits take."""
+    state = squads_of(bot.side).by_id.get(bot.mind.blackboard[SQUAD])
+    return state.harm.get(enemy, 0.0) if state else 0.0
 
 
 def squads_of(side: Side) -> Squads:

@@ -7,7 +7,7 @@ from defilade.engine.arrays import Vec3
 from defilade.engine.behaviour import FAILURE, RUNNING, SUCCESS, Action, Status, condition
 from defilade.engine.vectors import stepped, turn, yaw_towards
 from defilade.systems.bot import Bot
-from defilade.systems.squad.belief import believed_harm, cross_off
+from defilade.systems.squad.belief import cross_off
 from defilade.systems.squad.orders import Rush
 from defilade.systems.squad.signals import SwarmStarted
 from defilade.systems.squad.squad import Squad
@@ -34,7 +34,7 @@ def has_the_upper_hand(squad: Squad) -> bool:
     outnumbered = count >= squad.tuning.outnumbered * enemies and squad.now - target.flanked_at < _FRESH
     if not outnumbered:
         may_be_alone = squad.silence < _FRESH and count >= 2 * enemies
-        if not (may_be_alone and believed_harm(squad, target) >= squad.tuning.badly_hurt):
+        if not (may_be_alone and state.harm.get(target.enemy, 0.0) >= squad.tuning.badly_hurt):
             return False
     reach = _FURTHEST * squad.tuning.ring_radius
     return sum(bot.distance_to(target.position) < reach for bot in squad.members) >= 2

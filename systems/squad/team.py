@@ -9,8 +9,10 @@ from defilade.engine.loading import load_object
 from defilade.systems.side import Side
 from defilade.systems.squad.belief import pool_news
 from defilade.systems.squad.flanking import flank, is_worth_a_plan, is_wrong_footed, take_cover
+from defilade.systems.squad.flushing import flush, mind_the_fuse
+from defilade.systems.squad.focusing import focus_fire
 from defilade.systems.squad.forming import call_the_roll, enrol, fill_roles, merge, takes_orders
-from defilade.systems.squad.holding import flush, hold
+from defilade.systems.squad.holding import hold
 from defilade.systems.squad.marching import advance, close_in, is_in_contact
 from defilade.systems.squad.orders import ROLE
 from defilade.systems.squad.planning import advance_plan
@@ -23,8 +25,8 @@ TACTICS: tuple[Node[Squad], ...] = (
     Sequence(has_the_upper_hand, swarm, name="swarm"),
     Sequence(is_wrong_footed, take_cover, name="think again"),
     Sequence(is_worth_a_plan, Parallel(flank, hold, flush, needed=1), name="fire and movement"),
-    Sequence(is_in_contact, close_in, name="close in"),
-    Sequence(has_somewhere_to_search, search_in_pairs, name="search"),
+    Sequence(is_in_contact, Parallel(close_in, flush), name="close in"),
+    Sequence(has_somewhere_to_search, Parallel(search_in_pairs, flush, needed=1), name="search"),
     advance,
 )
 
@@ -79,6 +81,8 @@ class SquadCommand(Action[Side]):
         if len(squad.members) != before or squad.members[-1].blackboard[ROLE] is None:
             fill_roles(squad)
         pool_news(squad)
+        focus_fire(squad)
+        mind_the_fuse(squad)
         self.tactics.tick(squad, state.tree, squad.now)
 
 

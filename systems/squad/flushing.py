@@ -1,0 +1,66 @@
+"""Flushing: a grenade for an enemy who has stayed in one spot too long."""
+
+import math
+
+from defilade.components import NEVER
+from defilade.engine.arrays import Vec3
+from defilade.engine.behaviour import RUNNING, Status, action
+from defilade.engine.body_shape import GRAVITY
+from defilade.systems.bot import Bot
+from defilade.systems.squad.orders import LOB, Hold
+from defilade.systems.squad.squad import Squad
+from defilade.systems.squad.state import Sighting
+
+_RETRY = 0.5  # seconds after a bot has found no arc
+_STALEST = 6.0  # seconds without a sighting, after which no grenade is spent on an enemy
+_WOUNDED_HASTE = 0.4  # of the usual wait, for an enemy that is believed badly hurt
+
+
+@action
+def flush(squad: Squad) -> Status:
+    state = squad.state
+    if squad.now < state.next_flush or not state.sightings or not _is_free_to_throw(squad):
+        return RUNNING
+    for enemy, sighting in state.sightings.items():
+        if _is_dug_in(squad, enemy, sighting):
+            throwers = [bot for bot in _in_place(squad) if _can_throw(bot, sighting.position)]
+            if throwers and squad.side.afford("throws", 1):
+                squad.throw(squad.side.random.choice(throwers), sighting.position)
+                state.next_flush = squad.now + _RETRY
+                break
+    return RUNNING
+
+
+def mind_the_fuse(squad: Squad) -> None:
+    """Note when a grenade that a member is throwing will burst, so that nobody is sent into it."""
+    state, grenades = squad.state, squad.side.settings.grenades
+    for bot in squad.members:
+        if (attempt := bot.mind.blackboard[LOB]) and attempt.throw:
+            state.blast_at = max(attempt.warned_at + grenades.warning, squad.now) + grenades.fuse
+            state.next_flush = state.blast_at
+
+
+def _is_free_to_throw(squad: Squad) -> bool:
+    plan = squad.state.plan
+    if not squad.may("flushing") or (plan and (not plan.id or plan.go_at != NEVER)):
+        return False
+    return all(order.settled for _, order in squad.under(Hold))
+
+
+def _is_dug_in(squad: Squad, enemy: int, sighting: Sighting) -> bool:
+    wounded = squad.state.harm.get(enemy, 0.0) >= squad.tuning.badly_hurt
+    wait = squad.tuning.flush_after * (_WOUNDED_HASTE if wounded else 1.0)
+    return squad.now - sighting.since >= wait and squad.now - sighting.time < _STALEST and sighting.still
+
+
+def _in_place(squad: Squad) -> list[Bot]:
+    """The holders; or with no plan, whoever is in cover or has nobody in sight."""
+    if squad.state.plan:
+        return [bot for bot, _ in squad.under(Hold)]
+    return [bot for bot in squad.members if bot.claim.hidden or not (bot.threat and bot.threat.visible)]
+
+
+def _can_throw(bot: Bot, place: Vec3) -> bool:
+    grenades, distance = bot.settings.grenades, math.dist(bot.position, place)
+    in_reach = grenades.radius + grenades.margin < distance < grenades.speed**2 / GRAVITY
+    return in_reach and bot.weapon.grenades > 0 and not (bot.weapon.reloading or bot.under_fire)
