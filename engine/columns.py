@@ -58,7 +58,7 @@ class Column(property, Generic[T]):
 
     def cells(self, array: NDArray[Any]) -> Any:
         # A memoryview yields plain Python numbers, four times faster than indexing the array.
-        return memoryview(array)
+        return array.data
 
 
 class VectorColumn(Column[T]):

@@ -108,7 +108,7 @@ def _is_saveable(kind: type) -> bool:
 
 
 def _object_to_plain(value: Any) -> dict[str, Any]:
-    kind = type(value)
+    kind: Any = type(value)
     if not _is_saveable(kind):
         raise InputError(
             f"A {kind.__qualname__} cannot be saved. Keep a match's state in dataclasses, enums, "

@@ -65,7 +65,7 @@ def _fields(settings: Any) -> dict[str, Any]:
 
 
 @cache
-def _hints(kind: type) -> dict[str, Any]:
+def _hints(kind: Any) -> dict[str, Any]:
     if issubclass(kind, ColumnComponent):
         return {name: _hint_of(column.default) for name, column in kind.columns.items()}
     fields = [field for field in dataclasses.fields(kind) if field.init]
@@ -102,7 +102,7 @@ def _nested(values: Mapping[str, Any]) -> dict[str, Any]:
 
 def _fill(base: Any, values: Mapping[str, Any], prefix: str, top: Any) -> Any:
     fresh = isinstance(base, type)
-    hints = _hints(base if fresh else type(base))
+    hints = _hints(typing.cast(Any, base if fresh else type(base)))
     names = {_folded(name): name for name in hints}
     changes: dict[str, Any] = {}
     for key, value in values.items():

@@ -209,7 +209,9 @@ class World:
     def save(self) -> dict[str, Any]:
         """All of the world's state between two ticks, as data that JSON can hold."""
         with self._esper:
-            held = [(entity, esper.components_for_entity(entity)) for entity in sorted(esper.get_entities())]
+            held: list[tuple[int, Any]] = [
+                (entity, esper.components_for_entity(entity)) for entity in sorted(esper.get_entities())
+            ]
         try:
             return {
                 "seed": self.seed,

@@ -1,4 +1,5 @@
 import os
+import sys
 import tempfile
 from pathlib import Path
 
@@ -21,3 +22,16 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("there is no ../shared folder")
     return SHARED
+
+
+@pytest.fixture
+def pytester(pytester, monkeypatch):
+    """It would forget every module imported meanwhile, and native ones cannot be imported twice."""
+
+    def forget_its_own(_):
+        for name, module in list(sys.modules.items()):
+            if str(getattr(module, "__dict__", {}).get("__file__")).startswith(str(pytester.path)):
+                del sys.modules[name]
+
+    monkeypatch.setattr("_pytest.pytester.SysModulesSnapshot.restore", forget_its_own)
+    return pytester

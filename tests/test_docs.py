@@ -37,8 +37,6 @@ def anchors(page):
 @pytest.mark.parametrize("page", [page for page in PAGES if program(page)], ids=lambda page: page.name)
 def test_a_pages_python_runs(page, pytester, monkeypatch):
     code, name = program(page), f"page_{page.stem.replace('-', '_')}"
-    # NumPy and the engine cannot be imported twice, so pytester must not forget them.
-    monkeypatch.setattr("_pytest.pytester.SysModulesSnapshot.restore", lambda _: None)
     if re.search(r"^def test_", code, re.M):
         file = pytester.path / f"test_{name}.py"
         file.write_text(code, encoding="utf-8")

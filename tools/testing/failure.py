@@ -63,7 +63,7 @@ def _picture(scenario: Scenario, stem: Path) -> str:
 def _recording(scenario: Scenario, stem: Path) -> str:
     recorder, file = scenario.recorder, stem.with_suffix(".recording")
     if recorder is None:
-        return "No recording: this run made none, and a second run did not give one that ends the same way."
+        return "There is no recording: this was a control, or a second run did not end the same way."
     level_file = scenario.sketch.save(stem.with_suffix(".glb")) if scenario.sketch else None
     recorder.save(file, level_file)
     seconds = math.floor(1000 * recorder.recording.last_tick / scenario.world.tick_rate) / 1000

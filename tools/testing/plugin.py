@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from defilade.tools.testing.scenario import Scenario
 
 _DEFAULT_SEEDS = 3
-_RERUNNING = pytest.StashKey[bool]()
+_UNRECORDED = pytest.StashKey[bool]()  # set while a test's body runs that can be run again
 _SCENARIOS = pytest.StashKey["list[Scenario]"]()
 
 
@@ -108,11 +108,13 @@ def scenario(request: pytest.FixtureRequest) -> Callable[..., Scenario]:
     run = given if isinstance(given, _Run) else _Run(1)
     made: list[Scenario] = request.node.stash.setdefault(_SCENARIOS, [])
     folders = (request.path.parent, request.config.rootpath)
-    record = not (run.control or request.config.getini("defilade_rerun_to_record"))
 
     def make(level: Any, settings: Mapping[str, Any] | None = None, **options: Any) -> Scenario:
         chosen = {"seed": run.seed, **(settings or {}), **run.settings}
-        defaults = {"folders": folders, "record": record or _RERUNNING in request.node.stash}
+        defaults = {
+            "folders": folders,
+            "record": not (run.control or request.node.stash.get(_UNRECORDED, False)),
+        }
         made.append(Scenario(level, chosen, **{**defaults, **options, **run.options}))
         return made[-1]
 
@@ -123,6 +125,9 @@ def scenario(request: pytest.FixtureRequest) -> Callable[..., Scenario]:
 @pytest.hookimpl(wrapper=True)
 def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> Generator[None, object, object]:
     run = getattr(getattr(pyfuncitem, "callspec", None), "params", {}).get("scenario")
+    # A scenario that a fixture has made would carry on from the first run, and not start again.
+    if pyfuncitem.stash.get(_SCENARIOS, None) == [] and pyfuncitem.config.getini("defilade_rerun_to_record"):
+        pyfuncitem.stash.setdefault(_UNRECORDED, True)
     if not (isinstance(run, _Run) and run.control):
         return (yield)
     try:
@@ -146,7 +151,7 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestR
 
         folder = item.config.rootpath / item.config.getoption("defilade_failures")
         failed = scenarios[-1]
-        if failed.recorder is None and report.when == "call":
+        if item.stash.get(_UNRECORDED, False) and report.when == "call":
             failed = _recorded_again(item, scenarios)
         report.sections.append(("Defilade scenario", explain_failure(failed, item.nodeid, folder)))
     return report
@@ -155,7 +160,7 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestR
 def _recorded_again(item: pytest.Item, scenarios: list[Scenario]) -> Scenario:
     """The failed scenario with a recording, if a second run of the test comes to the same end."""
     first = scenarios[-1]
-    item.stash[_RERUNNING] = True
+    item.stash[_UNRECORDED] = False
     with suppress(Exception, pytest.fail.Exception, pytest.skip.Exception):
         item.runtest()
     second = scenarios[-1]

@@ -1,6 +1,5 @@
 import re
 import shlex
-import sys
 from pathlib import Path
 
 import pytest
@@ -34,16 +33,11 @@ def plugin(match):
 
 
 @pytest.fixture
-def suite(pytester, monkeypatch):
-    """Runs a test file in this process. NumPy and the engine cannot be imported twice, so they stay."""
-
+def suite(pytester):
     def run(text, *options):
         pytester.makepyfile(test_it=START + text)
         return pytester.runpytest_inprocess("-p", "no:cacheprovider", *options)
 
-    monkeypatch.setattr(
-        "_pytest.pytester.SysModulesSnapshot.restore", lambda _: sys.modules.pop("test_it", None)
-    )
     return run
 
 
@@ -65,12 +59,23 @@ def test_a_failure_explains_itself_and_its_command_replays_it(suite, pytester, m
     shown = []
     monkeypatch.setattr("defilade.tools.cli.replay.show", lambda timeline, *_, **__: shown.append(timeline))
     monkeypatch.chdir(pytester.mkdir("elsewhere"))
-    del sys.modules["lazy_brain"]
     app(shlex.split(command)[1:], standalone_mode=False)
     (timeline,) = shown
     assert isinstance(timeline, Timeline) and timeline.time == pytest.approx(1.2)
     assert timeline.match_now().bots[0].health.current == 90
-    del sys.modules["lazy_brain"]
+
+
+def test_a_fixtures_scenario_is_recorded_and_not_played_twice(suite):
+    text = """
+@pytest.fixture
+def s(scenario): return scenario(YARD)
+
+def test_it(s):
+    s.run(0.1)
+    assert not s.spawn("red")
+"""
+    result = suite(text, "--defilade-seeds=1", "-o", "defilade_rerun_to_record=true")
+    result.stdout.fnmatch_lines(["Seed 1, at 0.10 s*", "Replay: * --at 0.1"])
 
 
 def test_a_picture_that_cannot_be_saved_does_not_hide_the_failure(suite, pytester):
