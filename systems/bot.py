@@ -138,7 +138,8 @@ class Bot:
     @property
     def threat(self) -> Contact | None:
         """The enemy that matters most, in sight or in memory."""
-        return self.memory.contacts.get(self.memory.target)
+        memory = self.memory
+        return memory.contacts.get(memory.target)
 
     @property
     def threats(self) -> list[Contact]:

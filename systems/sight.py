@@ -49,8 +49,7 @@ def see(arena: Arena, pairs: Pairs) -> None:
     counts = visible.sum(axis=1)
     seen = counts.nonzero()[0]
     middles = (points[seen] * visible[seen, :, None]).sum(axis=1) / counts[seen, None]
-    for row, other, middle in zip(bot[seen].tolist(), enemy[seen].tolist(), middles.tolist(), strict=True):
-        _note(arena.rows[row], arena.rows[other], tuple(middle))
+    _note(arena, bot[seen], enemy[seen], eyes, middles)
 
 
 def _not_walled_off(arena: Arena, pairs: Pairs, chosen: Ints) -> Ints:
@@ -103,21 +102,32 @@ def _body_points(arena: Arena, pairs: Pairs, chosen: Ints, heights: Floats, side
     return points
 
 
-def _note(bot: Bot, enemy: Bot, middle: Vec3) -> None:
-    now, memory = bot.now, bot.memory
-    x, y, z = position = enemy.transform.position
-    eye = (x, y, z + enemy.body.eye_height)
-    contact = memory.contacts.get(enemy.id)
-    if contact is None or not contact.visible:
-        bot.emit(Spotted(bot.id, enemy.id))
-        reaction = bot.vision.reaction_time * bot.random.uniform(*_REACTION_SPREAD)
-        if contact is None:
-            memory.leads.pop(enemy.id, None)
-            contact = memory.contacts[enemy.id] = Contact(enemy.id, "sight", now, position, eye)
-            contact.known_at = contact.ready_at = now + reaction
-        elif now - contact.seen_at > _BLINK:
-            contact.ready_at = max(contact.known_at, now + reaction * _EXPECTED)
-    contact.source, contact.time, contact.seen_at, contact.visible = "sight", now, now, True
-    contact.position, contact.eye, contact.aim_point, contact.error = position, eye, middle, 0.0
-    contact.velocity = enemy.body.velocity
-    contact.expires = now + bot.settings.senses.memory
+def _note(arena: Arena, rows: Ints, enemies: Ints, eyes: Floats, middles: Floats) -> None:
+    now, bodies = arena.world.time, arena.bodies
+    expires = now + arena.settings.senses.memory
+    vectors = (bodies.position[enemies], eyes[enemies], bodies.velocity[enemies], middles)
+    copies = (zip(*vector.T.tolist(), strict=True) for vector in vectors)
+    for row, enemy, position, eye, velocity, middle in zip(
+        rows.tolist(), arena.table.ids[enemies].tolist(), *copies, strict=True
+    ):
+        bot = arena.rows[row]
+        contact = bot.memory.contacts.get(enemy)
+        if contact is None or not contact.visible:
+            contact = _spot(bot, enemy, contact, position, eye)
+        contact.source, contact.time, contact.seen_at, contact.visible = "sight", now, now, True
+        contact.position, contact.eye, contact.aim_point, contact.error = position, eye, middle, 0.0
+        contact.velocity, contact.expires = velocity, expires
+
+
+def _spot(bot: Bot, enemy: int, contact: Contact | None, position: Vec3, eye: Vec3) -> Contact:
+    """An enemy has come into sight, and the bot needs time to react."""
+    now = bot.now
+    bot.emit(Spotted(bot.id, enemy))
+    reaction = bot.vision.reaction_time * bot.random.uniform(*_REACTION_SPREAD)
+    if contact is None:
+        bot.memory.leads.pop(enemy, None)
+        contact = bot.memory.contacts[enemy] = Contact(enemy, "sight", now, position, eye)
+        contact.known_at = contact.ready_at = now + reaction
+    elif now - contact.seen_at > _BLINK:
+        contact.ready_at = max(contact.known_at, now + reaction * _EXPECTED)
+    return contact

@@ -2,7 +2,16 @@
 
 from typing import TypeVar
 
-from defilade.engine.behaviour.tree import FAILURE, RUNNING, SUCCESS, Node, Status, TreeState, abandon
+from defilade.engine.behaviour.tree import (
+    FAILURE,
+    RUNNING,
+    SUCCESS,
+    Condition,
+    Node,
+    Status,
+    TreeState,
+    abandon,
+)
 
 A = TypeVar("A")
 
@@ -19,10 +28,14 @@ class Sequence(Node[A]):
         self.is_guard = all(child.is_guard for child in children)
 
     def tick(self, agent: A, state: TreeState) -> Status:
-        reached = state.previous.get(self.index, 0)
+        reached, statuses = state.previous.get(self.index, 0), state.statuses
         status = SUCCESS
         for child in self.children:
-            if child.is_guard or child.index >= reached:
+            if type(child) is Condition:  # asked here, as the call would cost more than most conditions do
+                status = statuses[child.index] = SUCCESS if child.test(agent) else FAILURE
+                if status is FAILURE:
+                    break
+            elif child.is_guard or child.index >= reached:
                 status = child.tick(agent, state)
                 if status is not SUCCESS:
                     if status is RUNNING:

@@ -103,8 +103,9 @@ class Physics:
     def _rays(self, starts: ArrayLike, ends: ArrayLike) -> tuple[Singles, Singles]:
         origins, tips = np.asarray(starts, np.float32), np.asarray(ends, np.float32)
         if origins.shape != tips.shape or origins.shape[1:] != (3,):
-            origins, tips = np.broadcast_arrays(origins.reshape(-1, 3), tips.reshape(-1, 3))
-            origins = origins.copy()
+            origins, tips = origins.reshape(-1, 3), tips.reshape(-1, 3)
+            if len(origins) == 1:
+                origins = origins.repeat(len(tips), axis=0)
         self._store.rays_cast += len(origins)
         return origins, tips - origins
 

@@ -38,7 +38,7 @@ def _nearest_first(name: str, prefer: Mapping[Term[CoverSearch], float]) -> Cove
     further = PositionQuery(
         cover_spots(), [not_a_last_resort, *_USABLE], prefer, anywhere, f"{name}, further off"
     )
-    return PositionQuery(nearest_cover_spots, [not_a_last_resort, *_USABLE], prefer, further, name)
+    return PositionQuery(nearest_cover_spots, [not_a_last_resort, *_USABLE], prefer, further, name, batch=8)
 
 
 # A bot under fire minds the run as much as the cover, and so dives behind a bush when a rock is far.

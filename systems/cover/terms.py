@@ -18,7 +18,7 @@ from defilade.systems.cover.shelter import sheltered
 SOLID = 0.9  # the weight from which a spot counts as real cover
 _LAST_RESORT = 0.1  # the weight below which a spot is worse than a bush
 _FIRST_RING = 11.0  # metres
-_PLENTY = 30  # spots of real cover, with which a search need look no further
+_PLENTY = 20  # spots of real cover, with which a search need look no further
 _FACING = 0.2  # the cosine of the widest angle between a spot's obstacle and the enemy
 _RUN_SCALE = 25.0  # metres of running that cost one point
 
@@ -59,9 +59,10 @@ def believed_weights(bot: Bot, spots: Ints) -> Floats:
     """A poor judge takes some flimsy things for solid; each bot is always wrong about the same ones."""
     cover = bot.level.cover
     weights = cover.weight[spots]
-    flimsy = ((weights < SOLID) & (weights > 0)).nonzero()[0]
+    flimsy = (weights < SOLID).nonzero()[0]
     if len(flimsy) and bot.skill.cover_judgement < 1:
-        flimsy = flimsy[(cover.protection[spots[flimsy]] < 1) & ~cover.marked[spots[flimsy]]]
+        doubtful = spots[flimsy]
+        flimsy = flimsy[(weights[flimsy] > 0) & (cover.protection[doubtful] < 1) & ~cover.marked[doubtful]]
         nodes = cover.node[spots[flimsy]]
         for node in set(nodes.tolist()):
             if misjudges(bot, node):
@@ -95,6 +96,8 @@ def unclaimed(search: CoverSearch, spots: Candidates) -> Flags:
     """No teammate holds it, or one within elbow room."""
     bot = search.bot
     ids, places = bot.side.claims(besides=bot)
+    if not len(ids):
+        return np.ones(len(spots), np.bool_)
     crowded = cdist(spots.positions, places) < bot.settings.cover.elbow_room
     return np.asarray(~(crowded | (ids == spots.ids[:, None])).any(axis=1))
 
@@ -102,7 +105,7 @@ def unclaimed(search: CoverSearch, spots: Candidates) -> Flags:
 @costly
 def hides_from_threat(search: CoverSearch, spots: Candidates) -> Flags:
     hidden = sheltered(search.bot, spots.positions, search.threats)
-    spots.notes["hidden_from"] = hidden.mean(axis=0)
+    spots.notes["hidden_from"] = hidden.sum(axis=0) / len(hidden)
     return np.asarray(hidden[0])
 
 
@@ -137,7 +140,9 @@ def short_run(search: CoverSearch, spots: Candidates) -> Floats:
 @costly
 def direct_path(search: CoverSearch, spots: Candidates) -> Floats:
     """What the real path adds to the straight line."""
-    return np.asarray(-spots.notes.get("detour", np.zeros(len(spots))) / _RUN_SCALE)
+    return np.asarray(
+        spots.notes["detour"] / -_RUN_SCALE if "detour" in spots.notes else np.zeros(len(spots))
+    )
 
 
 def at_weapon_range(search: CoverSearch, spots: Candidates) -> Floats:
