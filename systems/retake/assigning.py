@@ -21,6 +21,7 @@ ALL_AT_START = Key("first entries are ready", False)
 _TOGETHER = 12.0  # metres within which attackers count as one party, which is to split
 _CROWDING = 7.0  # metres further away that an order counts as, for each of the party already on it
 _LUCK = 9.0  # metres further away, at most, by the round's draw, so that a party does not always go one way
+_LENGTH = 0.25  # metres further away that an order counts as, for each metre of its way
 _AT_START = 2.5  # metres short of an order's start that count as there
 _BUSY = 10.0  # metres further from the bomb that a bot counts as while it sees an enemy
 _KEEPS_THE_JOB = 3.0  # metres nearer that the present defuser counts as
@@ -57,11 +58,22 @@ def assign_attackers(side: Side) -> None:
         party = Counter(task.order for mate, task in on_orders if mate.distance_to(bot.position) < _TOGETHER)
         others = [mate for mate in waiting if mate is not bot and mate.distance_to(bot.position) < _TOGETHER]
         if (party or others) and side.may("splitting_up"):
+            walks = _from_common_ground(bot, walks)
             walks = [metres + luck[i] + _CROWDING * party[i] for i, metres in enumerate(walks)]
             is_last = all(mate.blackboard[TASK] for mate in others)
             if is_last and len(party) == 1 and sum(map(math.isfinite, walks)) > 1:
                 walks[next(iter(party))] = math.inf
         give_order(bot, _least(walks))
+
+
+def _from_common_ground(bot: Bot, walks: list[float]) -> list[float]:
+    """In a region that every order has, none is nearer than another, and only their lengths differ."""
+    tactical, orders = bot.side.briefing(Briefing).tactical, site_of(bot.side).orders
+    region = tactical.regions[tactical.region_of[cell_of(bot)]].name
+    if not all(region in order.regions for order in orders):
+        return walks
+    pairs = zip(walks, orders, strict=True)
+    return [_LENGTH * order.way.length if math.isfinite(metres) else metres for metres, order in pairs]
 
 
 def hold_for(bot: Bot, order: Order) -> Vec3:

@@ -10,12 +10,12 @@ from defilade.systems.retake.bomb import can_reach
 from defilade.systems.retake.briefing import site_of
 from defilade.systems.retake.clock import has_time_to_spare, is_out_of_time, metres_to_bomb
 from defilade.systems.retake.danger import watch_for_danger
-from defilade.systems.retake.tasks import TASK, Task, give_order, locate
+from defilade.systems.retake.tasks import TASK, Task, give_order, locate, personality_of
 
 _STRIDE = 3  # steps of a way between the points that a bot heads for, one or two strides ahead
 _KNEEL = 0.7  # of the reach, at which a defuser stops
 _NEARLY_DONE = 0.8  # seconds of defusing that are worth finishing under fire
-_QUIET_RANGE = 12.0  # metres before the entrance from which an attacker that is in no hurry walks quietly
+_QUIET_RANGE = 12.0  # metres before the entrance from which a lurker walks quietly
 _NEAREST_POSTS = 6  # of the best, among which a guard takes the nearest
 _SAY_AGAIN = 8.0  # seconds
 
@@ -40,9 +40,16 @@ def follow_order(bot: Bot) -> Status:
     way, patient = order.way, has_time_to_spare(bot)
     if bot.blocked:
         task.step = min(task.step + _STRIDE, len(way.cells) - 1)
-    step = min((task.step // _STRIDE + 2) * _STRIDE, len(way.cells) - 1)
+    step = min((task.step // _STRIDE + 2) * _STRIDE, way.stop_after(task.step))
     pace = spacing.following_pace(bot) if patient else 1.0
-    if patient and task.remaining - way.remaining[way.entry] < _QUIET_RANGE and bot.side.enemies_left:
+    near = task.remaining - way.remaining[way.entry] < _QUIET_RANGE
+    if (
+        patient
+        and near
+        and task.leader == NOBODY
+        and personality_of(bot) == "baiter"
+        and bot.side.enemies_left
+    ):
         pace = min(pace, bot.settings.patrol.search_pace)
     bot.walk_to(way.point(step), pace)
     bot.because(f"on {order.name}")
@@ -50,10 +57,14 @@ def follow_order(bot: Bot) -> Status:
     return RUNNING
 
 
-def _wait(bot: Bot) -> Status:
-    bot.stop()
-    watch_for_danger(bot)
-    return RUNNING
+def _wait(name: str, reason: str) -> Action[Bot]:
+    def stand(bot: Bot) -> Status:
+        bot.stop()
+        bot.because(reason)
+        watch_for_danger(bot)
+        return RUNNING
+
+    return Action(stand, name)
 
 
 @condition
@@ -81,6 +92,7 @@ def go_to_bomb(bot: Bot) -> Status | bool:
     if (near or bot.arrived) and can_reach(bot, bomb):
         return True
     bot.walk_to(bomb.position)
+    bot.because(bot.mind.reason or "nearest to the bomb")
     bot.mind.intent.on_the_run = is_out_of_time(bot, metres_to_bomb(bot))
     watch_for_danger(bot)
     return RUNNING
@@ -92,6 +104,7 @@ def defuse(bot: Bot) -> Status:
     if not (bomb.live and can_reach(bot, bomb)):
         return FAILURE
     bot.stop(crouch=True)
+    bot.because(bot.mind.reason or "at the bomb, with nobody to fight")
     bot.controls.use = bot.mind.intent.hold_fire = True
     bot.call_out("defusing", "Defusing, cover me", _SAY_AGAIN)
     watch_for_danger(bot)
@@ -109,6 +122,7 @@ def guard(bot: Bot) -> Status:
         posts = (*sorted(site.posts[:_NEAREST_POSTS], key=bot.distance_to), *site.posts[_NEAREST_POSTS:])
         task.place = first_free(bot.side, posts) or bot.position
     bot.walk_to(task.place)
+    bot.because("a teammate has the bomb")
     watch_for_danger(bot)
     return RUNNING
 
@@ -116,10 +130,13 @@ def guard(bot: Bot) -> Status:
 wait_for_the_team = Sequence(
     has_time_to_spare,
     Selector(
-        Sequence(spacing.others_are_not_at_their_starts, Action(_wait, "wait_at_start")),
-        Sequence(spacing.lurks, Action(_wait, "lurk")),
-        Sequence(spacing.is_too_far_ahead, Action(_wait, "wait_for_follower")),
-        Sequence(spacing.is_too_close_behind, Action(_wait, "bait")),
+        Sequence(
+            spacing.others_are_not_at_their_starts,
+            _wait("wait_at_start", "the other first entries are not at their starts"),
+        ),
+        Sequence(spacing.lurks, _wait("lurk", "no enemy has been seen yet")),
+        Sequence(spacing.is_too_far_ahead, _wait("wait_for_follower", "too far ahead")),
+        Sequence(spacing.is_too_close_behind, _wait("bait", "too close behind its leader")),
     ),
     name="keep spacing",
 )

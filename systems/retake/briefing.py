@@ -31,7 +31,12 @@ class Briefing:
 
     @cached_property
     def steps(self) -> Steps:
-        return Steps(self.tactical, max(body.run_speed for body in self._settings.bodies.values()))
+        """At the speed of the fastest kind that the settings or the spawn markers field."""
+        settings = self._settings
+        marked = (str(m.options.get("kind", "")).casefold() for m in self.level.markers if m.kind == "spawn")
+        fielded = {*marked, *(kind.casefold() for kind in (*settings.red.kinds, *settings.blue.kinds))}
+        kinds = (kind for name, kind in settings.kinds.items() if name.casefold() in fielded)
+        return Steps(self.tactical, max(named(settings.bodies, kind.body).run_speed for kind in kinds))
 
     def site(self, name: str) -> Site:
         return named(self.plan.sites, name, "retake.site")

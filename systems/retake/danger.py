@@ -24,6 +24,7 @@ _SURVEY_CELLS = 20_000
 _TOO_NEAR = 2.5  # metres
 _SAME_PLACE = 3.5  # metres round a watched cell that count as checked
 _SAME_WAY = 12.0  # degrees either side of it, likewise
+_LINGER = 0.3  # seconds for which a cell stays its watcher's, who may well go on watching it
 _STALE = 4.0  # seconds unchecked, beyond which a cell is no more pressing
 _WALKING_ARC = 100.0  # degrees off the way ahead, beyond which a walking bot does not look
 _MOST_TESTED = 24  # of the best cells, with a ray from the bot's own eye
@@ -95,12 +96,13 @@ def _choose(bot: Bot, chokes: Sequence[Vec3], until: float) -> Attention:
     is_choke = np.arange(len(cells)) < len(chokes)
     # With no radio there is no survey, and an enemy might be anywhere.
     soonest = survey.soonest[cells] if survey else np.zeros(len(cells))
-    walking = bot.steering.progress == Progress.MOVING
+    walking = bot.steering.progress == Progress.MOVING and bot.steering.pace > 0
     heading = yaw_towards(bot.position, bot.steering.ahead) if walking else bot.transform.yaw
     dx, dy = (feet - bot.position).T[:2]
     metres, bearings = np.hypot(dx, dy), np.degrees(np.arctan2(-dx, dy))
     off = _apart(bearings, heading)
     checked = _checked(bot, len(tactical))
+    checked[checked == bot.blackboard[ATTENTION].until + _LINGER] = bot.now
     unchecked = bot.now - checked[cells]
     rank = np.where(unchecked < 0, -_BEING_WATCHED, _PER_SECOND_UNCHECKED * np.minimum(unchecked, _STALE))
     rank += _A_CHOKE * is_choke - soonest - _PER_QUARTER_TURN * off / 90 * (1 + walking) - _PER_METRE * metres
@@ -114,9 +116,18 @@ def _choose(bot: Bot, chokes: Sequence[Vec3], until: float) -> Attention:
     if not len(best):
         return Attention(None, until)
     chosen = int(best[0])
-    checked[cells[_apart(bearings, bearings[chosen]) < _SAME_WAY]] = until
-    checked[tactical.cells_near(feet[chosen], _SAME_PLACE)] = until
+    checked[_taken_in(bot, feet[chosen], float(bearings[chosen]))] = until + _LINGER
     return Attention(raised(as_vec3(feet[chosen]), bot.standing_eye_height), until, bool(is_choke[chosen]))
+
+
+def _taken_in(bot: Bot, place: Floats, bearing: float) -> Ints:
+    """The cells that a look at one place checks: those round it, and those in view the same way."""
+    briefing = bot.side.briefing(Briefing)
+    tactical = briefing.tactical
+    seen = tactical.visibility.seen_from(briefing.cell_of(bot))
+    dx, dy = (tactical.positions.take(seen, axis=0) - bot.position).T[:2]
+    same_way = _apart(np.degrees(np.arctan2(-dx, dy)), bearing) < _SAME_WAY
+    return np.concatenate([seen[same_way], tactical.cells_near(place, _SAME_PLACE)])
 
 
 def _checked(bot: Bot, count: int) -> Floats:
@@ -134,7 +145,7 @@ def _own_record(bot: Bot, count: int) -> Floats:
     """It remembers only what it has just been watching."""
     checked, last = np.full(count, NEVER), bot.blackboard[ATTENTION]
     if last.point:
-        checked[bot.side.briefing(Briefing).tactical.cells_near(last.point, _SAME_PLACE)] = last.until
+        checked[_taken_in(bot, np.array(last.point), yaw_towards(bot.position, last.point))] = bot.now
     return checked
 
 

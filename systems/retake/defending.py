@@ -2,21 +2,29 @@
 
 import math
 
-from defilade.components import NEVER, Bomb
+import numpy as np
+
+from defilade.components import NEVER, NO_SPOT, Bomb
+from defilade.engine.arrays import Vec3
 from defilade.engine.behaviour import FAILURE, RUNNING, Key, Selector, Sequence, Status, action, condition
 from defilade.engine.vectors import raised
 from defilade.systems.bot import Bot
+from defilade.systems.brains.conditions import must_reload
+from defilade.systems.brains.fighting import approach
 from defilade.systems.retake.assigning import hold_for
-from defilade.systems.retake.briefing import site_of
+from defilade.systems.retake.briefing import Briefing, site_of
 from defilade.systems.retake.danger import watch_for_danger
-from defilade.systems.retake.reports import TEAM_MEMORY
+from defilade.systems.retake.reports import TEAM_MEMORY, expected_enemy
 from defilade.systems.retake.tasks import TASK, give_order
 
 _ALARMED_AT = Key("enemy last known at the bomb", NEVER)
 _AT_THE_BOMB = 2.0  # metres, beside the error of a sound
 _ALARM = 1.5  # seconds for which a defender goes on contesting
 _FRESH = 1.0  # seconds
+_IN_A_FIGHT = 1.5  # seconds since a report within which its enemy is worth going to
 _CLOSE_ENOUGH = 3.0  # metres from the bomb
+_A_STEP = 2.0  # metres to cover
+_FACING = 0.6  # cosine of the angle between that cover's obstacle and the enemy
 _SETTLED = 4.0  # metres from its hold within which a defender watches its chokes
 _SAY_AGAIN = 8.0  # seconds
 
@@ -35,6 +43,17 @@ def suspects_a_defuse(bot: Bot) -> bool:
     return now - bot.blackboard[_ALARMED_AT] < _ALARM and bomb.live and bot.may("contesting")
 
 
+@condition
+def can_afford_to_move(bot: Bot) -> bool:
+    """A defender that has a shot does not give it up to run across the open."""
+    contact = bot.threat
+    if contact is None or not contact.visible or bot.claim.spot != NO_SPOT or must_reload(bot):
+        return True
+    cover, towards = bot.level.cover, np.subtract(contact.position, bot.position)[:2]
+    facing = cover.normal[cover.near(bot.position, _A_STEP)] @ towards > _FACING * math.hypot(*towards)
+    return bool(facing.any()) or not bot.may("standing_ground")
+
+
 @action
 def contest(bot: Bot) -> Status:
     bomb = bot.side.objective(Bomb).position
@@ -44,6 +63,26 @@ def contest(bot: Bot) -> Status:
         bot.stop()
     bot.watch(raised(bomb, bot.shape.crouch_height - bot.shape.eye_depth))
     bot.call_out("contesting", "They are on the bomb", _SAY_AGAIN)
+    return RUNNING
+
+
+def _intruder(bot: Bot) -> Vec3 | None:
+    """The nearest enemy that the team has just placed in the site or at its doors."""
+    site, tactical = site_of(bot.side), bot.side.briefing(Briefing).tactical
+    reach = bot.settings.retake.support_range
+    places = (each.position for each in bot.side.blackboard[TEAM_MEMORY] if bot.now - each.time < _IN_A_FIGHT)
+    near = (place for place in places if site.metres_to_bomb[tactical.cell_at(place)] < reach)
+    return min(near, key=bot.distance_to, default=None)
+
+
+@action
+def support(bot: Bot) -> Status:
+    """Leave the hold for a fight that a teammate is in."""
+    enemy = _intruder(bot) if bot.may("supporting") else None
+    if enemy is None or bot.weapon.reloading or not approach(bot, enemy):
+        return FAILURE
+    expected = expected_enemy(bot)
+    bot.watch(expected.appears_at if expected else raised(enemy, bot.standing_eye_height))
     return RUNNING
 
 

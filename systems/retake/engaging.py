@@ -1,9 +1,10 @@
 """Fighting an enemy that is out of sight: one that was just seen, or one that could soon appear."""
 
 from defilade.engine.arrays import Vec3
-from defilade.engine.behaviour import FAILURE, RUNNING, Status, action, condition
+from defilade.engine.behaviour import FAILURE, RUNNING, Decorator, Status, TreeState, action, condition
 from defilade.systems.bot import Bot
 from defilade.systems.brains.fighting import approach
+from defilade.systems.retake.danger import watch_for_danger
 from defilade.systems.retake.reports import expected_enemy
 from defilade.systems.retake.spacing import leader_of
 
@@ -54,6 +55,19 @@ def await_enemy(bot: Bot) -> Status:
     if expected and not bot.under_fire:
         bot.watch(expected.appears_at)
     return RUNNING
+
+
+class Watchful(Decorator[Bot]):
+    """A bot that stays in cover after its enemy has gone looks to where the next one may come from."""
+
+    def decide(self, agent: Bot, state: TreeState) -> Status:
+        status = self.children[0].tick(agent, state)
+        if status is RUNNING and agent.claim.hidden and not remembers_enemy(agent):
+            if expected := expected_enemy(agent):
+                agent.watch(expected.appears_at)
+            else:
+                watch_for_danger(agent)
+        return status
 
 
 def _advance(bot: Bot, enemy: Vec3) -> None:

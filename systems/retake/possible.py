@@ -15,7 +15,7 @@ from defilade.engine.arrays import Flags, Floats, Ints
 from defilade.engine.tactical import TacticalMap
 from defilade.engine.tactical.batches import ranges
 
-_CORNER_CUTTING = 1.15  # times the run speed: a runner goes straighter than cell by cell
+_CORNER_CUTTING = 1.1  # times the run speed: a runner goes straighter than cell by cell
 _MOMENT = 1e-3  # seconds
 
 
@@ -27,7 +27,9 @@ class Steps:
         self.speed = run_speed * _CORNER_CUTTING  # m/s
         self._onward = graph.indptr.astype(np.int64), graph.indices.astype(np.int64)
         self._back = backwards.indptr.astype(np.int64), backwards.indices.astype(np.int64)
-        self._seconds = graph.data / self.speed
+        # Across only, since a body falls faster than it runs.
+        legs = tactical.positions[graph.indices] - tactical.positions.repeat(np.diff(graph.indptr), axis=0)
+        self._seconds = np.maximum(np.hypot(legs[:, 0], legs[:, 1]) / self.speed, _MOMENT)
 
     def onward(self, cells: Ints) -> tuple[Ints, Ints, Floats]:
         """Each step out of `cells`: the index of its cell there, where it leads, and how long it takes."""

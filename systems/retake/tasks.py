@@ -15,6 +15,8 @@ from defilade.systems.retake.signals import OrderGiven
 
 Personality: TypeAlias = Literal["pusher", "baiter"]
 
+_NEXT_STEPS = 5
+_ON_THE_WAY = 4.0  # metres
 _FIRST_BAITER = 0.3  # shifts the deal, so that the first bot is a pusher and the second usually a baiter
 
 
@@ -67,6 +69,11 @@ def locate(bot: Bot, task: Task) -> None:
     """Bring the task up to date with where the bot is."""
     way, cell = site_of(bot.side).orders[task.order].way, cell_of(bot)
     step, off = way.step_near.item(cell), way.metres_off.item(cell)
+    if step > task.step and task.remaining < math.inf:
+        # Where a way doubles back, the nearest step of all may belong to its return.
+        ahead = way.points[task.step : min(task.step + _NEXT_STEPS, way.stop_after(task.step)) + 1].tolist()
+        nearest, index = min((bot.distance_to(point), index) for index, point in enumerate(ahead))
+        step = task.step + index if nearest < _ON_THE_WAY else step
     if math.isinf(off):
         return
     task.step = max(task.step, step)

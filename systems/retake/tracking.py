@@ -21,6 +21,8 @@ _HEAD_START = 0.25  # seconds; an enemy may stand at the very edge of its cell
 _VIEW_EDGE = 5.0  # degrees inside the edge of the view, since a cell has width
 _HEAD = 0.9  # of a crouching eye's height, at which a cell must be seen
 _SOUND_DOUBT = 2.0  # times the error of a sound; one that only confirmed an older belief is less exact
+_LEAPING = 0.5  # m/s up or down
+_LEAP = 3.0  # metres across
 _ROUNDING = 1e-6
 
 
@@ -71,10 +73,21 @@ def _cells_of(bot: Bot, contact: Contact, briefing: Briefing) -> Ints:
     tactical = briefing.tactical
     cell = tactical.cell_at(contact.position)
     if contact.time == contact.seen_at:
-        return np.append(tactical.neighbours(cell), cell)
+        around = np.append(tactical.neighbours(cell), cell)
+        return (
+            np.append(around, _landings(contact, briefing)) if abs(contact.velocity[2]) > _LEAPING else around
+        )
     error = bot.settings.senses.sound_error * bot.distance_to(contact.position)
     reach = max(contact.error, _SOUND_DOUBT * error) + tactical.cell_size
     return np.append(tactical.cells_near(contact.position, reach), cell)
+
+
+def _landings(contact: Contact, briefing: Briefing) -> Ints:
+    """Where an enemy that was seen in the air may come down."""
+    tactical = briefing.tactical
+    near = tactical.cells_near(contact.position, briefing.level.settings.body.safe_drop + _LEAP)
+    across = tactical.positions[near, :2] - contact.position[:2]
+    return near[np.hypot(across[:, 0], across[:, 1]) < _LEAP]
 
 
 def _in_view(side: Side, briefing: Briefing) -> Flags:

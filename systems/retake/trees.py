@@ -12,8 +12,15 @@ from defilade.systems.retake.assigning import assign_attackers, assign_defenders
 from defilade.systems.retake.attacking import attacker_duty, must_defuse_now, reach_and_defuse
 from defilade.systems.retake.clock import has_time_to_spare
 from defilade.systems.retake.danger import survey_danger
-from defilade.systems.retake.defending import contest, defender_duty, suspects_a_defuse
+from defilade.systems.retake.defending import (
+    can_afford_to_move,
+    contest,
+    defender_duty,
+    support,
+    suspects_a_defuse,
+)
 from defilade.systems.retake.engaging import (
+    Watchful,
     await_enemy,
     close_in,
     expects_enemy,
@@ -61,12 +68,12 @@ defending_team: Node[Side] = Sequence(
 )
 
 _is_armed = Inverter(is_out_of_ammunition)
-_keep_alive = Selector(survive, Sequence(_is_armed, use_cover), name="keep alive")
+_cover = Sequence(_is_armed, use_cover)
 
 attacker_priorities: Node[Bot] = Selector(
     Sequence(must_defuse_now, reach_and_defuse, name="beat the clock"),
     dodge_grenade,
-    Sequence(has_time_to_spare, has_enemies, _keep_alive),
+    Sequence(has_time_to_spare, has_enemies, Watchful(Selector(survive, _cover)), name="keep alive"),
     Sequence(
         knows_of_enemy,
         _is_armed,
@@ -80,9 +87,10 @@ attacker_priorities: Node[Bot] = Selector(
 defender_priorities: Node[Bot] = Selector(
     dodge_grenade,
     Sequence(suspects_a_defuse, _is_armed, Selector(fight_in_the_open, contest), name="contest the defuse"),
-    _keep_alive,
+    Watchful(Selector(survive, Sequence(can_afford_to_move, _cover), name="keep alive")),
     Sequence(is_out_of_ammunition, Selector(resupply, back_away), name="unarmed"),
     fight_in_the_open,
+    Sequence(Inverter(remembers_enemy), support, name="support a teammate"),
     Sequence(Selector(remembers_enemy, expects_enemy), await_enemy, name="expect an enemy"),
     defender_duty,
     name="defender",

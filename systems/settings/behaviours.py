@@ -55,6 +55,7 @@ Behaviour: TypeAlias = Literal[
     "guarding",
     "contesting",
     "supporting",
+    "standing_ground",
     "closing_in",
     "acting_on_reports",
     "team_memory",

@@ -35,6 +35,7 @@ class RetakeSettings:
     rush_margin: NonNegative = 2.0  # and below which they stop for nothing
     team_memory: NonNegative = 4.0  # seconds for which a radio report is acted on
     soon_in_view: NonNegative = 1.2  # seconds of running within which a reported enemy could appear
+    support_range: NonNegative = 26.0  # metres from the bomb within which defenders go to a teammate's fight
     attention: tuple[Positive, Positive] = (0.85, 1.25)  # seconds spent on one danger cell
     tracked_cells: PositiveCount = 160_000  # a team's sets times the level's cells; further enemies share one
     lookers: PositiveCount = 6  # bots whose view is taken out of the sets in one update

@@ -27,10 +27,10 @@ _POSTS = 64
 # What makes a good hold. A metre off the wanted range costs 1.
 _SEES_ENTRANCE = 30.0
 _IN_SITE = 4.0
-_IN_COVER = 3.0
+_IN_COVER = 4.0
 _SEES_APPROACH = 4.0
 _SEES_BOMB = 4.0
-_FLANKED = 2.0  # for each other entrance that sees it
+_FLANKED = 2.0  # for each other entrance that sees it, and again for the approach to it
 _OTHER_ANGLE = 8.0
 _IN_THE_WAY = 6.0
 
@@ -58,12 +58,16 @@ class HoldChooser:
         near[ground.cell] = True
         cover = level.cover
         spots = np.flatnonzero(cover.active & near[cover.cell] & (cover.weight > 0))
+        # A spot is held from where it can be fired from: over its top, or round either side.
+        which, sides = np.isfinite(cover.fire[spots, :, 0]).nonzero()
+        spots = spots[which]
         self._cells = np.concatenate([np.flatnonzero(near), cover.cell[spots]])
-        self._places = np.concatenate([tactical.positions[near], cover.position[spots]])
+        self._places = np.concatenate([tactical.positions[near], cover.fire[spots, sides]])
         self._obstacles = np.concatenate([np.zeros((near.sum(), 2)), cover.normal[spots]])
         self._weights = np.concatenate([np.zeros(near.sum()), cover.weight[spots]])
         self._sees_bomb = views(level, self._places, ground.bomb)[:, 0]
         self._sees_entrance = views(level, self._places, [way.entrance for way in ways])
+        self._sees_approach = np.column_stack([self._view_of_approach(way) for way in ways])
         self._in_the_way = np.any([way.metres_off[self._cells] < _CLEAR_OF_WAY for way in ways], axis=0)
         self._free: Flags = self._range_from(ground.bomb) >= _CLEAR_OF_BOMB
 
@@ -72,9 +76,7 @@ class HoldChooser:
 
     def aggressive(self, index: int, choke: Vec3) -> Vec3:
         """Close to the entrance, looking out of it."""
-        way = self._ways[index]
-        approach = way.points[max(way.entry - _APPROACH_STEPS, 0) : way.entry + 1]
-        seen = views(self._ground.level, self._places, approach).mean(axis=1)
+        seen = self._sees_approach[:, index]
         return self._take(self._merit(index, choke, self._settings.aggressive_range) + _SEES_APPROACH * seen)
 
     def passive(self, index: int, choke: Vec3) -> Vec3:
@@ -104,6 +106,12 @@ class HoldChooser:
         best = spread_out(self._places, merit, _APART, _POSTS)
         return tuple(as_vec3(self._places[index]) for index in best) or (self._ground.bomb,)
 
+    def _view_of_approach(self, way: Way) -> Floats:
+        """The share of the last steps before an entrance that each place sees."""
+        approach = way.points[max(way.entry - _APPROACH_STEPS, 0) : way.entry + 1]
+        share: Floats = views(self._ground.level, self._places, approach).mean(axis=1)
+        return share
+
     def _merit(self, index: int, choke: Vec3, wanted_range: float) -> Floats:
         ground = self._ground
         towards = np.subtract(choke, self._places)[:, :2]
@@ -116,7 +124,7 @@ class HoldChooser:
             _SEES_ENTRANCE * views(ground.level, self._places, choke)[:, 0]
             + _IN_SITE * ground.inside[self._cells]
             + _IN_COVER * covered * self._weights
-            - _FLANKED * np.delete(self._sees_entrance, index, axis=1).sum(axis=1)
+            - _FLANKED * np.delete(self._sees_entrance + self._sees_approach, index, axis=1).sum(axis=1)
             - _IN_THE_WAY * self._in_the_way
             - np.abs(metres - wanted_range)
             - beyond

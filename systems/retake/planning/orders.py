@@ -16,7 +16,7 @@ from defilade.systems.retake.planning.holds import HoldChooser, find_chokes
 from defilade.systems.retake.planning.plan import Order, Site, Way
 from defilade.systems.retake.planning.sites import choose_start
 from defilade.systems.retake.planning.walks import search, views
-from defilade.systems.retake.planning.ways import SiteGround, as_way, find_paths, path_through, reversed_graph
+from defilade.systems.retake.planning.ways import SiteGround, as_way, find_paths, reversed_graph, way_through
 from defilade.systems.retake.planning.wishes import OrderWish, SiteWish
 from defilade.systems.settings.retake import PlanSettings
 
@@ -62,7 +62,7 @@ def _ways_and_wishes(
 ) -> tuple[list[Way], list[OrderWish]]:
     """The designer's ways replace the derived ones, unless those are kept. A later wish beats an earlier."""
     wishes = list({wish.name.casefold(): wish for wish in site.orders if wish.stops}.values())
-    ways = [as_way(ground, path_through(ground, _outside(ground, wish.stops))) for wish in wishes]
+    ways = [way_through(ground, _outside(ground, wish.stops)) for wish in wishes]
     if site.keep_derived or not ways:
         derived = [as_way(ground, path) for path in find_paths(ground, settings)]
         derived = [

@@ -17,6 +17,7 @@ from defilade.engine.vectors import as_vec3
 from defilade.systems.retake.planning.wishes import REACH, OrderWish, SiteWish, usable_ground
 
 ORDERS_FORMAT = 1
+_FARTHEST = 1e9  # metres
 _SITE_KEYS = ("position", "keep_derived", "orders")
 _ORDER_KEYS = ("regions", "aggressive", "passive", "chokes")
 
@@ -92,7 +93,7 @@ class OrdersFile:
             raise self._error(
                 key, f"cannot be {value!r}. Give the name of a region or an object, or [x, y, z]."
             )
-        ground = usable_ground(self._level, point) if math.hypot(*point) < np.finfo(np.float32).max else None
+        ground = usable_ground(self._level, point) if math.hypot(*point) < _FARTHEST else None
         if ground is None:
             raise self._error(
                 key, f"has {value!r}, over {REACH:g} m from ground that bots can reach. Move it there."

@@ -21,9 +21,13 @@ class Way:
     entry: int  # the step at which it enters the site
     step_near: Ints  # for every cell of the level, the step that is the shortest walk away
     metres_off: Floats  # and that walk
+    stops: tuple[int, ...]  # the steps that a designer named, which are not cut short, and the last
 
     def point(self, step: int) -> Vec3:
         return as_vec3(self.points[step])
+
+    def stop_after(self, step: int) -> int:
+        return next((stop for stop in self.stops if stop > step), self.stops[-1])
 
     @property
     def length(self) -> float:

@@ -67,17 +67,17 @@ def find_paths(ground: SiteGround, settings: PlanSettings) -> list[Ints]:
     return paths or [np.array(_downhill(ground, ground.start))]
 
 
-def path_through(ground: SiteGround, stops: Sequence[int]) -> Ints:
+def way_through(ground: SiteGround, stops: Sequence[int]) -> Way:
     """From the attackers' start, by these cells in turn, to the bomb."""
-    tactical = ground.tactical
     costs = np.where(ground.inside, 1 + _CROWDING_COST + _SKIRTING_COST, 1.0)
-    graph, cells = weighted(tactical, costs), [ground.start]
+    graph, cells, steps = weighted(ground.tactical, costs), [ground.start], []
     for here, there in pairwise([ground.start, *stops, ground.cell]):
         cells += path_to(search(graph, here)[1], there)[1:]
-    return np.array(cells)
+        steps.append(len(cells) - 1)
+    return as_way(ground, np.array(cells), steps[:-1])
 
 
-def as_way(ground: SiteGround, cells: Ints) -> Way:
+def as_way(ground: SiteGround, cells: Ints, stops: Sequence[int] = ()) -> Way:
     tactical = ground.tactical
     points = tactical.positions[cells]
     points[-1] = ground.bomb
@@ -85,7 +85,8 @@ def as_way(ground: SiteGround, cells: Ints) -> Way:
     metres_off, _, source = search(reversed_graph(tactical), cells)
     step_of = np.zeros(len(tactical), np.int64)
     step_of[cells[::-1]] = np.arange(len(cells))[::-1]
-    return Way(cells, points, metres_left(points), entry, step_of[np.maximum(source, 0)], metres_off)
+    step_near = step_of[np.maximum(source, 0)]
+    return Way(cells, points, metres_left(points), entry, step_near, metres_off, (*stops, len(cells) - 1))
 
 
 def reversed_graph(tactical: TacticalMap) -> csr_array:
