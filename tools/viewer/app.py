@@ -129,6 +129,7 @@ class Viewer:
             self._reloader.update(self._last_frame)
         self.handling.update(seconds, over_panel=over_panel, typing=bool(panels and panels.host.wants_keys))
         self._play(seconds)
+        session.settle()
         session.viewpoint.update(seconds, session.moment, session.row)
         self.handling.aim_camera()
         spot = self.handling.spot_under_mouse() if session.hover and not over_panel else None

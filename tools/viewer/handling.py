@@ -61,6 +61,7 @@ class Handling:
         session, keys = self._session, self._keys
         look = self._player_look()
         if look is None:
+            keys.flush()
             return None
         controls = {
             "move": self._stride(look[0]),

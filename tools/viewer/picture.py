@@ -40,6 +40,7 @@ class Picture:
         self._bodies_key: object = None
         self._kept: dict[str, tuple[object, list[Label], bool]] = {}  # its key, its labels, and if it shows
         self._wanted: set[str] = set()
+        self._second = 0  # of the match; moving props get new shadows once in each
         self._tooltip: list[str] = []
 
     def draw(self, pointed_at: Vec3 | None = None) -> Captions:
@@ -49,7 +50,9 @@ class Picture:
             self._level = level = session.timeline.level
             stage.show_level(level.imported.parts, level.props, np.array(level.bounds))
         stage.set_cut(session.viewpoint.cut)
-        stage.place_props(session.moment.frame.props)
+        second, self._second = self._second, int(session.timeline.time)
+        same_second = second == self._second and not session.playback.paused
+        stage.place_props(session.moment.frame.props, hurried=session.is_scrubbing or same_second)
         if room := session.viewpoint.room:
             stage.confine(room.left, room.top, room.right, room.bottom)
         stage.look_through(session.camera)

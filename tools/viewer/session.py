@@ -201,7 +201,14 @@ class Session:
 
     def seek(self, tick: int) -> None:
         self.timeline.seek(tick)
-        self.has_mouse &= self.camera.mode == "walk"
+
+    def settle(self) -> None:
+        """Leave no body without a driver, and no mouse captured for nothing."""
+        is_driven = self.is_playing and self.camera.mode == "eyes"
+        if self.timeline.is_live and self.moment.frame.is_player.any() and not is_driven:
+            self.timeline.take_over(None)
+            self.edits += 1
+        self.has_mouse &= self.is_playing or self.camera.mode == "walk"
 
     def step(self, ticks: int) -> None:
         """Pause, and go one tick on or back."""

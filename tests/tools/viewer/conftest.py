@@ -9,6 +9,7 @@ def sketch_yard():
         Sketch()
         .floor(30, 30)
         .box("Wall", (-7, 2, 0), (5, 0.6, 1.2))
+        .box("Platform", (-9, 9, 0), (4, 4, 1))
         .box("Pillar", (-5, -5, 0), (2, 2, 3))
         .box("Crate", (3, -5, 0), (1.3, 1.3, 1.3), surface="crate")
         .stairs("Stairs", (9, 0, 0), (30, 4, 2), yaw=-90)

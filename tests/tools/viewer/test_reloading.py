@@ -49,7 +49,7 @@ def test_a_saved_level_is_shown_from_the_same_camera_and_a_broken_one_is_not(wat
     notice()
     assert "yard.glb" in session.notices.error
     assert "Pillar" in names(session)
-    yard.box("New", (-9, 9, 0), (1, 1, 1)).save(tmp_path / "yard.glb")
+    yard.box("New", (-9, -9, 0), (1, 1, 1)).save(tmp_path / "yard.glb")
     notice()
     assert "New" in names(session)
     assert not session.notices.error

@@ -69,6 +69,17 @@ def test_taking_over_in_the_past_plays_on_differently(session):
     assert session.timeline.player is None
 
 
+def test_a_body_that_was_left_during_a_rewind_goes_back_to_its_brain(session):
+    session.play("red")
+    play(session, 0.5)
+    session.seek(3)
+    session.use_camera("orbit")
+    play(session, 1)
+    session.settle()
+    assert session.timeline.player is None
+    assert not session.has_mouse
+
+
 def test_a_player_can_join_a_team_that_has_no_bots(yard_file):
     session = Session(Timeline.live(Match(load_level(yard_file), {"blue.bots": 0})), (640, 360))
     session.play("blue")

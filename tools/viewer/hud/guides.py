@@ -55,8 +55,8 @@ def draw_labels(canvas: Canvas, labels: Sequence[Label], camera: Camera, area: A
             return
 
 
-def draw_legends(canvas: Canvas, legends: Sequence[Legend], area: Area) -> None:
-    """Stacked up from the bottom left, in as many columns as they need."""
+def draw_legends(canvas: Canvas, legends: Sequence[Legend], area: Area) -> float:
+    """Stacked up from the bottom left, in as many columns as they need. Returns their right edge."""
     x, bottom, column = area.left + MARGIN, area.bottom - MARGIN, 0.0
     for title, entries in legends:
         width = (
@@ -73,6 +73,7 @@ def draw_legends(canvas: Canvas, legends: Sequence[Legend], area: Area) -> None:
             canvas.rect(x + 10, top + 9 + row * _ROW, 11, 11, colour)
             canvas.text(x + 10 + _ROW, top + 6 + row * _ROW, meaning, 13)
         bottom, column = top - 4, max(column, width)
+    return x + column
 
 
 def draw_tooltip(canvas: Canvas, lines: Sequence[str], at: tuple[float, float], area: Area) -> None:

@@ -14,7 +14,7 @@ from defilade.tools.viewer.session import Session
 
 __all__ = ["Captions", "draw_hud"]
 
-_VITALS_HEIGHT = 60  # pixels
+_VITALS_HEIGHT, _SUBTITLE_WIDTH = 60, 250  # pixels
 
 
 @dataclass(slots=True)
@@ -44,7 +44,7 @@ def draw_hud(
     top = draw_score(canvas, moment, area, by_rounds=session.settings.mode != "deathmatch")
     draw_kill_feed(canvas, moment, area, player)
     floor = guides.draw_hints(canvas, _hints(session), area) if hints else area.bottom
-    draw_subtitles(canvas, moment, dataclasses.replace(area, bottom=floor), moment.team_of(session.selected))
+    above_hints = dataclasses.replace(area, bottom=floor)
     if camera.mode == "eyes" and row is not None:
         vitals = dataclasses.replace(
             area, bottom=floor + guides.MARGIN / 2 if area.width < 1000 else area.bottom
@@ -53,7 +53,12 @@ def draw_hud(
         floor = vitals.bottom - _VITALS_HEIGHT
     elif camera.mode == "walk":
         draw_crosshair(canvas, camera)
-    guides.draw_legends(canvas, captions.legends, dataclasses.replace(area, bottom=floor + guides.MARGIN / 2))
+    beside = dataclasses.replace(area, bottom=floor + guides.MARGIN / 2)
+    legends_end = guides.draw_legends(canvas, captions.legends, beside)
+    if legends_end > area.middle - _SUBTITLE_WIDTH / 2:
+        above_hints = dataclasses.replace(above_hints, left=legends_end)
+    if above_hints.width >= _SUBTITLE_WIDTH:
+        draw_subtitles(canvas, moment, above_hints, moment.team_of(session.selected))
     if area.top == 0:  # no toolbar says it
         _draw_status(canvas, session, area, hints)
     for text, is_error in ((session.notices.error, True), (session.notices.news, False)):

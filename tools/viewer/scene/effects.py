@@ -68,6 +68,7 @@ def held_weapon(moment: Moment, row: int, camera: Camera) -> NodePath:
     """The weapon and hands of the body whose eyes these are."""
     stances = moment.stances.take(np.array([row]))
     stances.position[:], stances.yaw[:], stances.pitch[:], stances.lean[:] = 0, 0, 0, 0
+    stances.crouch[:] = 0
     joints, right = skeletons(stances, moment.time)
     shots = moment.recent("shot", 2 * _FLASH_SECONDS)
     kick = next((0.03 for _, shot in shots if shot["bot"] == stances.ids[0]), 0.0)

@@ -138,9 +138,10 @@ class Lighting:
         base = self._window.base
         for output in (sun.buffer, sky.buffer):
             output.set_active(True)
+        was_active = base.win.is_active()
         base.win.set_active(False)
         self._window.render()
-        base.win.set_active(True)
+        base.win.set_active(was_active)
         sky.buffer.set_active(False)
         sun.buffer.set_active(self.figures_cast_shadows)
         blur = _SKYLINE_BLUR * sky.pixels / sky_size[[2, 0]]

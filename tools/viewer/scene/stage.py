@@ -51,6 +51,7 @@ class Stage:
             self._shelves[name] = render.attach_new_node(name)
             self._shelves[name].set_bin("unsorted" if order < 2 else "gui-popup", order)
         self._shelves["front"].set_depth_test(False, 1)
+        self._shadows_lag = False
         self._parts: list[Part] = []
         self._slots: dict[str, NodePath] = {}
         self._plane = render.attach_new_node(PlaneNode("cut"))
@@ -68,8 +69,11 @@ class Stage:
         self._outline_cut()
         self._light_level()
 
-    def place_props(self, offsets: Mapping[int, Vec3 | None]) -> None:
-        if self.level.place_props(offsets) and not self.lighting.figures_cast_shadows:
+    def place_props(self, offsets: Mapping[int, Vec3 | None], *, hurried: bool) -> None:
+        """In a hurry, the shadows of those that changed wait for a calmer frame."""
+        self._shadows_lag |= self.level.place_props(offsets) and not self.lighting.figures_cast_shadows
+        if self._shadows_lag and not hurried:
+            self._shadows_lag = False
             self.lighting.invalidate()
 
     def set_cut(self, height: float | None) -> None:
