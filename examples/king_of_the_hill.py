@@ -13,7 +13,6 @@ from defilade.engine.behaviour import RUNNING, Status, action
 from defilade.engine.vectors import as_vec3, between
 from defilade.systems import Bot, Brain, Match, Mode, Outcome, Side
 from defilade.systems.brains import soldier_priorities
-from defilade.systems.signals import RoundEnded
 
 RADIUS = 6.0  # metres
 TO_WIN = 10.0  # seconds
@@ -42,7 +41,6 @@ class KingOfTheHill(Mode):
 
     def install(self, match: Match) -> None:
         match.add_system(self.keep_score, phase="resolve")
-        match.connect(RoundEnded, lambda _: self.start_round())  # with respawns, nothing else resets a round
         self.arena.add_layer(DebugLayer("hill", "The hill", self.draw))
 
     def start_round(self) -> None:

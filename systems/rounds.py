@@ -24,7 +24,9 @@ class Rounds:
 
 def start_round(arena: Arena) -> None:
     rounds = arena.world.resource(Rounds)
-    if not (rounds.results and arena.mode.respawns):
+    if rounds.results and arena.mode.respawns:
+        arena.mode.start_round()
+    else:
         _reset(arena)
     rounds.started_at, rounds.next_at = arena.world.time, None
     rounds.ends_at = arena.world.time + arena.mode.round_seconds()

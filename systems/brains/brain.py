@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from defilade.engine.behaviour import SUCCESS, Condition, Node, StateMachine, Tree
+from defilade.engine.behaviour import Condition, Node, StateMachine, Status, Tree
 from defilade.systems.brains.acting import soldier_actions
 from defilade.systems.cover.queries import CoverQueries
 
@@ -49,9 +49,8 @@ class CompiledBrain:
         """The conditions that held on the way to the last decision."""
         if self.priority is None:
             return bot.mind.machine.reason
-        nodes, statuses = self.priority.nodes, bot.mind.priority.statuses
-        held = (nodes[index] for index, status in statuses.items() if status is SUCCESS)
-        return ", ".join(node.name.replace("_", " ") for node in held if isinstance(node, Condition))
+        held = _conditions_that_held(self.priority.root, bot.mind.priority.statuses)
+        return ", ".join(name.replace("_", " ") for name in held)
 
     def interrupt(self, bot: Bot) -> None:
         if self.priority:
@@ -59,3 +58,11 @@ class CompiledBrain:
         if self.machine:
             self.machine.interrupt(bot, bot.mind.machine)
         self.action.interrupt(bot, bot.mind.action)
+
+
+def _conditions_that_held(node: Node[Bot], statuses: dict[int, Status]) -> list[str]:
+    """Branches that failed, or were not reached, had no part in the decision."""
+    if isinstance(node, Condition):
+        return [node.name]
+    children = (child for child in node.children if statuses.get(child.index))
+    return [name for child in children for name in _conditions_that_held(child, statuses)]

@@ -1,6 +1,6 @@
 """The cover behaviours of the priority tree."""
 
-from defilade.components import NO_SPOT
+from defilade.components import NEVER, NO_SPOT
 from defilade.engine.behaviour import FAILURE, RUNNING, Action, Selector, Sequence, Status, action, condition
 from defilade.engine.vectors import between, stepped, yaw_towards
 from defilade.systems.bot import Bot
@@ -81,7 +81,7 @@ def hide(bot: Bot) -> Status:
 def back_away(bot: Bot) -> Status:
     """Keep facing the enemy, along the longest free way of back, left and right."""
     contact = bot.threat
-    if contact is None or not bot.may("backing_away") or not (contact.visible or bot.under_fire):
+    if contact is None or not bot.may("backing_away") or not (contact.seen_at > NEVER or bot.under_fire):
         return FAILURE
     position, goal = bot.position, bot.mind.destination
     if bot.mind.state != "back_away" or goal is None or bot.blocked or bot.distance_to(goal) < _HOLD_COURSE:

@@ -36,7 +36,7 @@ class Mode:
         """Add the mode's systems and debug layers."""
 
     def start_round(self) -> None:
-        """Set up the objective. The bots spawn next."""
+        """Set up the objective. The bots spawn next, unless they play on from the last round."""
 
     def round_seconds(self) -> float:
         """The length of the round that is starting; the bots have spawned."""

@@ -77,6 +77,8 @@ class Settings:
     tactical: TacticalSettings = field(default_factory=TacticalSettings)
 
     def __post_init__(self) -> None:
+        if ":" not in self.mode:
+            object.__setattr__(self, "mode", self.mode.strip().casefold())
         for name, team in (("red", self.red), ("blue", self.blue)):
             named(self.difficulties, team.difficulty, f"{name}.difficulty")
             for kind in team.kinds or ("",):

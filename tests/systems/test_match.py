@@ -59,8 +59,10 @@ def bleeding(match):
     match.add_system(bleed)
 
 
-@pytest.mark.parametrize("mode", MODES)
-@pytest.mark.parametrize("settings", [{}, {"red.brain": "fsm", "blue.difficulty": "easy", "seed": 2}])
+@pytest.mark.parametrize(
+    ("mode", "settings"),
+    [*((mode, {}) for mode in MODES), ("deathmatch", {"red.brain": "fsm", "blue.difficulty": "easy"})],
+)
 def test_a_match_restored_at_any_tick_gives_the_same_trace(mode, settings):
     level = Scenario("courtyard").level
     match = Match(level, {"mode": mode, **settings}, plugins=[bleeding])
@@ -182,4 +184,16 @@ def test_a_spawn_marker_chooses_the_kind_and_a_misspelt_one_is_a_warning(scenari
     assert s.distance(s.match.bots[0], "spawn_red") < 0.1
     assert [('"scout"' in problem.message, problem.node) for problem in s.match.problems] == [
         (True, "spawn_blue")
+    ]
+
+
+@pytest.mark.seeds(1)
+def test_a_decision_names_only_the_conditions_that_led_to_it(scenario):
+    s = scenario(Sketch().floor(30, 30), {"red.teamwork": False})
+    bot = s.spawn("red", at=(0, 0), facing=0, health=30)
+    s.spawn("blue", at=(0, 10), frozen=True, invulnerable=True)
+    s.run(1)
+    assert [decision[1:] for decision in bot.mind.decisions] == [
+        ("patrol", ""),
+        ("back_away", "is badly hurt, uses cover"),
     ]

@@ -1,0 +1,67 @@
+"""The soak's rules hold on generated levels, and catch what they are meant to."""
+
+import math
+
+import pytest
+
+from defilade.components import NO_SPOT
+from defilade.engine.level import build_level
+from defilade.systems import Match
+from defilade.tools.cli.soak import growth
+from defilade.tools.soak.bouts import GENERATED, plan_bout, play_bout
+from defilade.tools.soak.rules import Inspector
+from defilade.tools.soak.scrapyard import scrapyard
+from defilade.tools.testing import Scenario, Sketch
+
+
+@pytest.mark.parametrize("number", range(3))
+def test_a_bout_in_each_mode_ends_with_no_fault(number):
+    outcome = play_bout(plan_bout(number, [GENERATED], 20))
+    assert (outcome.faults, outcome.seconds) == ([], 20)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_on_generated_levels_claims_are_exclusive_cover_hides_and_walls_hold(seed):
+    match = Match(build_level(scrapyard(seed, 32).scene()), {"seed": seed})
+    inspector, hidden, exposed = Inspector(match), 0, 0
+    for _ in match.play(20):
+        assert not list(inspector.faults())
+        for bot in match.bots:
+            if bot.claim.hidden:
+                hidden += 1
+                exposed += bot.has_line(bot.claim.threat, bot.eye)
+    assert hidden > 50 and exposed <= 0.02 * hidden
+
+
+def leak(bot, _):
+    bot.claim.spot = 3
+
+
+def share(bot, mate):
+    for each in (bot, mate):
+        each.claim.spot, each.claim.used_at = 3, each.now
+
+
+@pytest.mark.parametrize(
+    ("sabotage", "fault"),
+    [
+        (lambda bot, _: setattr(bot.health, "current", math.nan), "not finite"),
+        (lambda bot, _: setattr(bot.transform, "position", (0, -60, 0)), "out of the world"),
+        (lambda bot, _: setattr(bot.transform, "position", (0, 3, 0)), "through a wall"),
+        (leak, "leaked its claim"),
+        (share, "claim one spot"),
+    ],
+)
+def test_each_rule_catches_its_fault(sabotage, fault):
+    s = Scenario(Sketch().floor(20, 20).box("Wall", (0, 0, 0), (6, 0.2, 2)))
+    bot, mate = (s.spawn("red", at=(x, -3), frozen=True) for x in (0, 2))
+    s.run(0.2)
+    inspector = Inspector(s.match)
+    assert bot.claim.spot == NO_SPOT and not list(inspector.faults())
+    sabotage(bot, mate)
+    assert [fault in found for found in inspector.faults()] == [True]
+
+
+def test_growth_forgives_caches_filling_but_not_a_steady_rise():
+    assert growth([10, 50, 90, 100, 100, 100, 100, 100, 100]) == 1
+    assert growth(range(100, 190, 10)) > 1.2
