@@ -21,7 +21,6 @@ from defilade.engine.vectors import as_vec3, raised, stepped, yaw_towards
 from defilade.systems import Bot, Match, Settings
 from defilade.systems.hand import point_hand
 from defilade.systems.recording import Recorder
-from defilade.systems.retake.tasks import give_order, set_personality
 from defilade.systems.squad.orders import Order
 from defilade.tools.testing.forcing import force_order, force_role
 from defilade.tools.testing.stage import stage
@@ -105,8 +104,10 @@ class Scenario:
         kind: str | None = None,
         frozen: bool | str | Iterable[str] = False,
         invulnerable: bool = False,
+        role: str | None = None,
+        order: str | Order | None = None,
     ) -> Bot:
-        """Add a bot. `facing` is a place or a yaw; for `frozen`, see `freeze`."""
+        """Add a bot. `facing` is a place or a yaw; see `freeze`, `force_role` and `force_order` too."""
         position = None if at is None else self.place(at)
         bot = self.match.spawn(team, position, kind=kind)
         if facing is not None:
@@ -118,6 +119,10 @@ class Scenario:
             self.freeze(
                 bot, *(() if frozen is True else frozen.split() if isinstance(frozen, str) else frozen)
             )
+        if role:
+            force_role(bot, role)
+        if order:
+            force_order(bot, order)
         return bot
 
     def face(self, bot: Bot, towards: Place | float) -> None:
@@ -139,14 +144,6 @@ class Scenario:
         self.freeze(bot, "mind")
         self.unfreeze(bot, "movement")
         bot.walk_to(self.place(to), pace)
-
-    def brief(self, bot: Bot, order: str | None = None, personality: str | None = None) -> Bot:
-        """In a retake, make it a "pusher" or a "baiter", and put it on the order of that name."""
-        if personality:
-            set_personality(bot, personality)
-        if order:
-            give_order(bot, order)
-        return bot
 
     def force_order(self, bot: Bot, order: str | Order) -> None:
         """In a retake, the name of one of the site's orders; elsewhere, a squad's order such as `Move`."""
