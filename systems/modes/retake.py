@@ -63,6 +63,7 @@ class Retake(Mode):
         return None
 
     def time_up(self) -> Outcome:
+        self.world.resource(Bomb).live = False
         return "blue", "exploded"
 
     def duty(self, side: Side) -> Node[Bot]:

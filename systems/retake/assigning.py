@@ -88,10 +88,9 @@ def assign_defenders(side: Side) -> None:
         task.place = task.place or _free_place(side, site, bot, site.orders[task.order])
     for bot in _without_orders(side):
         holders = Counter(task.order for _, task in tasked(side))
-        walks = tactical.distances_from(cell_of(bot))
+        holds = (tactical.cell_at(hold_for(bot, order)) for order in site.orders)
         nearest = [
-            (holders[i], walks.item(tactical.cell_at(hold_for(bot, order))))
-            for i, order in enumerate(site.orders)
+            (holders[i], tactical.distances_to(hold).item(cell_of(bot))) for i, hold in enumerate(holds)
         ]
         index = nearest.index(min(nearest))
         give_order(bot, index, _free_place(side, site, bot, site.orders[index]))

@@ -68,8 +68,7 @@ class PossiblePositions:
 
     def of_any(self, enemies: list[int], now: float) -> Flags:
         first = 0 if set(enemies).difference(self.owners) else 1
-        possible: Flags = (self.earliest[first:] <= now).any(axis=0)
-        return possible
+        return np.asarray((self.earliest[first:] <= now).any(axis=0))
 
     def keep_only(self, enemies: list[int]) -> None:
         rows = [row for row, owner in enumerate(self.owners) if not row or owner in enemies]

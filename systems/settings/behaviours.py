@@ -40,8 +40,6 @@ Behaviour: TypeAlias = Literal[
     "focusing_fire",
     "standing_together",
     "covering_the_wounded",
-    "closing_in",
-    "falling_back",
     "following_orders",
     "splitting_up",
     "holding",

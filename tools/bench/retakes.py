@@ -1,11 +1,12 @@
 """How retakes go on a level: who wins, and how well each team knows where the other could be."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from defilade.components import Bomb
+import numpy as np
+
 from defilade.engine.level import Level
 from defilade.systems import Match
 from defilade.systems.retake.tracking import POSSIBLE, possible_cells
@@ -36,10 +37,13 @@ class Tracking:
     samples: int  # one for each living enemy of each living team, on every tick
     contained: float  # the share of them in which the enemy was inside its possible set
     size: float  # the set's mean share of the level's cells
+    size_once_sensed: float  # the same, from the first sight or sound of that enemy on
 
     def __str__(self) -> str:
-        inside = f"{self.contained:.2%} of {self.samples} samples"
-        return f"inside the set in {inside}; it holds {self.size:.1%} of the map"
+        return (
+            f"inside its set in {self.contained:.2%} of {self.samples} samples; "
+            f"the set is {self.size:.1%} of the map, and {self.size_once_sensed:.1%} once sensed"
+        )
 
 
 def win_rates(level: Level, seeds: Iterable[int], settings: Mapping[str, Any] | None = None) -> Retakes:
@@ -56,18 +60,28 @@ def undefended(level: Level, seeds: Iterable[int], settings: Mapping[str, Any] |
 
 def tracking(level: Level, seeds: Iterable[int], settings: Mapping[str, Any] | None = None) -> Tracking:
     """Compare both teams' possible sets with where their enemies really are."""
-    tactical, samples, inside, cells = level.tactical, 0, 0, 0
-    for seed in seeds:
-        match = _match(level, seed, settings)
-        for _ in match.play(rounds=1):
-            for side, enemies in zip(match.arena.sides, match.arena.sides[::-1], strict=True):
-                if side.living and side.state.workings[POSSIBLE] and match.world.resource(Bomb).live:
-                    for enemy in enemies.living:
-                        possible = possible_cells(side, enemy.id)
-                        samples += 1
-                        inside += bool(possible[tactical.cell_at(enemy.position)])
-                        cells += int(possible.sum())
-    return Tracking(samples, inside / max(samples, 1), cells / max(samples, 1) / int(tactical.open.sum()))
+    matches = (_match(level, seed, settings) for seed in seeds)
+    samples = [sample for match in matches for _ in match.play(rounds=1) for sample in _samples(match, level)]
+    inside, share, sensed = np.reshape(samples, (-1, 3)).T
+    count = max(len(samples), 1)
+    return Tracking(
+        len(samples), inside.sum() / count, share.sum() / count, share @ sensed / max(sensed.sum(), 1)
+    )
+
+
+def _samples(match: Match, level: Level) -> Iterator[tuple[bool, float, bool]]:
+    """For each living enemy: is it in its set, the set's share of the map, and has it been sensed."""
+    tactical = level.tactical
+    for side, enemies in zip(match.arena.sides, match.arena.sides[::-1], strict=True):
+        sets = side.state.workings[POSSIBLE]
+        for enemy in enemies.living if sets and side.living else ():
+            possible = possible_cells(side, enemy.id)
+            share = np.count_nonzero(possible) / np.count_nonzero(tactical.open)
+            yield (
+                bool(possible[tactical.cell_at(enemy.position)]),
+                float(share),
+                bool(sets and enemy.id in sets.evidence),
+            )
 
 
 def _match(level: Level, seed: int, settings: Mapping[str, Any] | None) -> Match:

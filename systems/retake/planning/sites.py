@@ -11,13 +11,15 @@ from defilade.systems.retake.planning.walks import metres_left, search, spread_o
 from defilade.systems.retake.planning.ways import SiteGround, find_paths
 from defilade.systems.settings.retake import PlanSettings
 
-_CANDIDATES = 14  # sites that are looked at closely
+_CANDIDATES = (5, 14)  # sites that are looked at closely: each look costs more on a larger level
+_CELLS_SEARCHED = 120_000  # by all the looks together
 _STARTS = 4  # for each of them
 _ROOM = 3.0  # metres of free view all round that a bomb or a spawn area likes
 _COVER_RANGE = 9.0  # metres
 _ENOUGH_COVER = 16  # spots
 _FAR_SHARE = 0.8  # of the longest walk to a site, at which attackers start on a small level
 _SITES_APART = 0.5  # of the approach
+_PACKING = 0.7  # of the spacing at which the candidates would cover the level evenly
 _ENOUGH_WAYS = 3
 _FAIR_DETOUR = 30.0  # metres; a way that is longer than the shortest by this much counts for nothing
 _LOOKOUTS = 12  # cells of a site, from which a start should be hidden
@@ -57,8 +59,9 @@ def choose_sites(level: Level, settings: PlanSettings) -> list[Vec3]:
     # On a vast and mostly empty level, only the built-up part is worth a close look.
     furnished = search(tactical.graph, level.cover.cell, _COVER_RANGE)[0] if len(level.cover) else np.inf
     promise += _COVERED * np.broadcast_to(np.isfinite(furnished), len(tactical))[usable]
-    apart = min(np.sqrt(tactical.areas[usable].sum() / _CANDIDATES) * 0.7, settings.approach * _SITES_APART)
-    cells = usable[spread_out(tactical.positions[usable], promise, apart, max(_CANDIDATES, settings.sites))]
+    count = max(int(np.clip(_CELLS_SEARCHED // len(usable), *_CANDIDATES)), settings.sites)
+    apart = min(np.sqrt(tactical.areas[usable].sum() / count) * _PACKING, settings.approach * _SITES_APART)
+    cells = usable[spread_out(tactical.positions[usable], promise, apart, count)]
     places = tactical.positions[cells]
     merit = np.array([_site_merit(level, as_vec3(place), blue, settings) for place in places])
     width = float(np.linalg.norm(np.ptp(places, axis=0)))
@@ -114,6 +117,6 @@ def _roominess(level: Level) -> Floats:
     """Of every cell, from 0 to 2: free view all round, and ground all round."""
     tactical = level.tactical
     view = np.minimum(tactical.sightlines, _ROOM).mean(axis=1) / _ROOM
-    ground = tactical.graph.astype(np.bool_) @ tactical.areas / (8 * tactical.cell_size**2)
+    ground = np.asarray(tactical.graph.astype(np.bool_) @ tactical.areas) / (8 * tactical.cell_size**2)
     roominess: Floats = view + np.minimum(ground, 1)
     return roominess

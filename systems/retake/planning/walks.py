@@ -21,10 +21,10 @@ def weighted(tactical: TacticalMap, costs: Floats) -> Graph:
 
 def search(graph: Graph, cells: ArrayLike, limit: float = np.inf) -> tuple[Floats, Ints, Ints]:
     """For every cell: its cost from the nearest of `cells`, the cell before it, and that nearest one."""
-    cost, before, source = dijkstra(  # type: ignore[call-overload]
+    cost, before, source = dijkstra(
         graph, indices=np.unique(cells), limit=limit, min_only=True, return_predecessors=True
     )
-    return cost, before, source
+    return cost, before.astype(np.int64), source.astype(np.int64)
 
 
 def path_to(before: Ints, cell: int) -> list[int]:

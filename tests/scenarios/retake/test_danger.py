@@ -83,7 +83,7 @@ def test_a_pair_splits_the_doors(retake):
 def test_an_attacker_has_its_aim_on_the_door_as_it_comes_up(retake):
     s = retake()
     s.spawn("blue", at="nook", frozen=True)
-    bot = s.brief(s.spawn("red", at=(-13, 7), facing="west_end", frozen="movement"), "West", "pusher")
+    bot = s.spawn("red", at=(-13, 7), facing="west_end", frozen="movement", order="West", role="pusher")
     s.run(1)
     samples = doors_watched(s, [bot], seconds=3)
     assert share(samples, lambda doors: doors == ["west_door"]) > 0.9

@@ -32,7 +32,7 @@ def test_defusing_takes_five_seconds_and_wins_the_round(retake):
 @pytest.mark.control({"red.without": "guarding"})
 def test_one_defuses_while_the_others_guard(retake):
     s = retake({"retake.baiters": 0})
-    bots = [s.brief(s.spawn("red", at=(-11, y)), "West") for y in (10, 12, 14)]
+    bots = [s.spawn("red", at=(-11, y), order="West") for y in (10, 12, 14)]
     s.eventually(lambda: s.events(DefuseStarted), within=5)
     s.run(3)
     (started,) = s.events(DefuseStarted)
@@ -78,7 +78,7 @@ def test_a_defuser_with_no_time_left_ignores_an_enemy(retake):
 
 def hidden_defender(s):
     """It holds from outside the hall, and cannot see the bomb."""
-    bot = s.brief(s.spawn("blue", at="hold_Outside"), "West", "pusher")
+    bot = s.spawn("blue", at="hold_Outside", order="West", role="pusher")
     s.spawn("red", at="nook", frozen=True)
     return bot
 

@@ -11,7 +11,7 @@ pytestmark = pytest.mark.seeds(2)
 
 def test_an_attacker_stops_for_an_enemy_in_sight(retake):
     s = retake()
-    bot = s.brief(s.spawn("red", at="west_mouth", facing="west_end"), "West", "pusher")
+    bot = s.spawn("red", at="west_mouth", facing="west_end", order="West", role="pusher")
     enemy = s.spawn("blue", at="west_lane", frozen=True, invulnerable=True)
     s.eventually(lambda: s.events(Shot, bot=bot, victim=enemy), within=2)
     s.always(lambda: s.distance(bot, "west_door") > 20, seconds=2)
@@ -20,7 +20,7 @@ def test_an_attacker_stops_for_an_enemy_in_sight(retake):
 def lose_sight(s):
     """An attacker in the west lane sees an enemy behind it, which then slips round the corner."""
     bot = s.spawn("red", at=(-11, -6), facing="west_mouth", frozen="trigger movement aim")
-    s.brief(bot, "West", "pusher")
+    s.force_order(bot, "West")
     enemy = s.spawn("blue", at=(-11, -21), frozen=True)
     s.eventually(lambda: bot.threat, within=1)
     s.teleport(enemy, "nook")
@@ -46,7 +46,7 @@ def test_an_attacker_forgets_a_lost_enemy_and_goes_back_to_its_order(retake):
 
 def test_a_defender_does_not_chase_an_enemy_that_it_has_lost(retake):
     s = retake()
-    bot = s.brief(s.spawn("blue", at="bomb", frozen="trigger"), "West", "baiter")
+    bot = s.spawn("blue", at="bomb", frozen="trigger", order="West", role="baiter")
     enemy = s.spawn("red", at="nook", frozen=True)
     s.run(4)
     hold = bot.position
@@ -59,9 +59,9 @@ def test_a_defender_does_not_chase_an_enemy_that_it_has_lost(retake):
 
 def report_behind(s, enemy_at):
     """An attacker heads north, while a teammate in the yard sees an enemy that it cannot."""
-    s.brief(s.spawn("red", at="yard_east", facing=enemy_at, frozen=True), "East", "pusher")
+    s.spawn("red", at="yard_east", facing=enemy_at, frozen=True, order="East", role="pusher")
     s.spawn("blue", at=enemy_at, frozen=True)
-    return s.brief(s.spawn("red", at=(-9, -15), facing="west_end"), "West", "pusher")
+    return s.spawn("red", at=(-9, -15), facing="west_end", order="West", role="pusher")
 
 
 @pytest.mark.control({"red.without": "acting_on_reports"})
@@ -83,7 +83,7 @@ def test_a_report_from_far_away_does_not_stop_an_attacker(retake):
 @pytest.mark.control({"blue.without": "radio"})
 def test_a_defender_aims_where_a_reported_enemy_will_appear(retake):
     s = retake({"retake.support_range": 0})
-    bot = s.brief(s.spawn("blue", at="bomb"), "East", "pusher")
+    bot = s.spawn("blue", at="bomb", order="East", role="pusher")
     enemy = s.spawn("red", at="nook", frozen=True)
     s.spawn("blue", at="west_end", facing="west_lane", frozen=True)
     s.run(3)

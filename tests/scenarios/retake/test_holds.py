@@ -23,7 +23,7 @@ def sees(s, bot, place):
 @pytest.mark.control({"blue.without": "holding"})
 def test_a_pusher_holds_close_to_the_door(retake):
     s = retake()
-    bot = s.brief(s.spawn("blue", at="hall_east"), "West", "pusher")
+    bot = s.spawn("blue", at="hall_east", order="West", role="pusher")
     s.run(4)
     s.always(lambda: s.distance(bot, "west_door") < 7 and sees(s, bot, "west_door"), seconds=2)
 
@@ -31,7 +31,7 @@ def test_a_pusher_holds_close_to_the_door(retake):
 @pytest.mark.control({"blue.without": "holding"})
 def test_a_baiter_holds_well_back_with_the_bomb_in_view(retake):
     s = retake()
-    bot = s.brief(s.spawn("blue", at="west_door"), "West", "baiter")
+    bot = s.spawn("blue", at="west_door", order="West", role="baiter")
     s.run(4)
     s.always(lambda: s.distance(bot, "west_door") > 10, seconds=2)
     assert s.region_of(bot) == "Hall" and sees(s, bot, "west_door") and sees(s, bot, "bomb")
@@ -48,7 +48,7 @@ def test_a_defender_takes_the_nearest_hold(retake, side):
 @pytest.mark.control({"blue.teamwork": False})
 def test_a_second_defender_takes_the_hold_that_has_no_holder(retake):
     s = retake({"retake.baiters": 0})
-    s.brief(s.spawn("blue", at="hall_east"), "East")
+    s.spawn("blue", at="hall_east", order="East")
     second = s.spawn("blue", at=(5, 20))
     s.run(4)
     assert s.distance(second, "west_door") < 7
@@ -69,7 +69,7 @@ def test_spare_defenders_double_up_from_another_angle(retake):
 @pytest.mark.control({"blue.without": "watching_chokes"})
 def test_a_holder_keeps_its_aim_on_the_choke(retake):
     s = retake({"blue.without": "watching_danger"})
-    bot = s.brief(s.spawn("blue", at="bomb"), "West", "baiter")
+    bot = s.spawn("blue", at="bomb", order="West", role="baiter")
     s.spawn("red", at="nook", frozen=True)
     s.run(4.5)
     s.always(lambda: looks_at(s, bot, "west_door"), seconds=3)
@@ -78,14 +78,14 @@ def test_a_holder_keeps_its_aim_on_the_choke(retake):
 def test_a_marked_hold_replaces_the_derived_one(retake, hall):
     hall.marker("hold_Corner", (5, 23), style="aggressive", site="A").marker("choke_Gate", (-11, 4))
     s = retake()
-    bots = [s.brief(s.spawn("blue", at=(x, 19)), personality="pusher") for x in (-1, 1)]
+    bots = [s.spawn("blue", at=(x, 19), role="pusher") for x in (-1, 1)]
     s.eventually(lambda: any(s.distance(bot, "hold_Corner") < 0.3 for bot in bots), within=4)
 
 
 @pytest.mark.control({"blue.without": "supporting"})
 def test_a_defender_leaves_its_hold_for_a_teammates_fight(retake):
     s = retake()
-    helper = s.brief(s.spawn("blue", at="hall_east"), "East", "pusher")
+    helper = s.spawn("blue", at="hall_east", order="East", role="pusher")
     s.spawn("blue", at="west_end", facing="west_lane", frozen=True)
     enemy = s.spawn("red", at=(-12, 6), frozen=True, invulnerable=True)
     s.eventually(lambda: s.can_see(helper, enemy), within=7)

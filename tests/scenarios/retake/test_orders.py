@@ -11,7 +11,7 @@ pytestmark = pytest.mark.seeds(2)
 @pytest.mark.control({"red.without": "following_orders"})
 def test_an_attacker_follows_its_order_though_another_way_is_shorter(retake):
     s = retake()
-    bot = s.brief(s.spawn("red", at="yard_east"), "West", "pusher")
+    bot = s.spawn("red", at="yard_east", order="West", role="pusher")
     s.eventually(lambda: s.region_of(bot) in ("West", "East"), within=6)
     assert s.region_of(bot) == "West"
     s.eventually(lambda: s.distance(bot, "west_door") < 2, within=9)
@@ -45,13 +45,13 @@ def test_attackers_who_start_apart_each_keep_to_the_nearest_order(retake):
 def test_an_attacker_gives_up_an_order_that_the_clock_has_no_time_for(retake):
     s = retake()
     s.world.resource(Bomb).clock = 14
-    bot = s.brief(s.spawn("red", at="east_lane"), "West", "pusher")
+    bot = s.spawn("red", at="east_lane", order="West", role="pusher")
     s.eventually(lambda: s.events(DefuseStarted, bot=bot), within=7)
 
 
 def test_an_attacker_takes_up_its_order_again_after_a_fight(retake):
     s = retake({"red.cover": False})
-    bot = s.brief(s.spawn("red", at="west_mouth", facing="west_end"), "West", "pusher")
+    bot = s.spawn("red", at="west_mouth", facing="west_end", order="West", role="pusher")
     enemy = s.spawn("blue", at="west_lane", frozen=True)
     s.eventually(lambda: not enemy.alive, within=4)
     s.eventually(lambda: s.distance(bot, "west_door") < 2, within=8)

@@ -31,8 +31,8 @@ def north(bot):
 @pytest.mark.control({"red.without": "entering_together"})
 def test_first_entries_wait_for_each_other_and_go_together(retake):
     s = retake()
-    near = s.brief(s.spawn("red", at="west_lane"), "West", "pusher")
-    far = s.brief(s.spawn("red", at="yard_east"), "East", "pusher")
+    near = s.spawn("red", at="west_lane", order="West", role="pusher")
+    far = s.spawn("red", at="yard_east", order="East", role="pusher")
     first, second = times_in(s, [near, far], "Hall", within=11)
     assert abs(first - second) < 1
 
@@ -40,8 +40,8 @@ def test_first_entries_wait_for_each_other_and_go_together(retake):
 @pytest.mark.control({"red.without": "entering_together"})
 def test_a_first_entry_waits_out_of_the_sites_sight(retake):
     s = retake()
-    bot = s.brief(s.spawn("red", at="west_lane"), "West", "pusher")
-    s.brief(s.spawn("red", at="yard_east", frozen="movement"), "East", "pusher")
+    bot = s.spawn("red", at="west_lane", order="West", role="pusher")
+    s.spawn("red", at="yard_east", frozen="movement", order="East", role="pusher")
     holders = [s.spawn("blue", at=place, frozen=True) for place in ("bomb", "hall_south", "hall_east")]
     s.never(lambda: any(s.can_see(holder, bot) for holder in holders), seconds=5)
     assert s.distance(bot, "west_door") < 13
@@ -49,8 +49,8 @@ def test_a_first_entry_waits_out_of_the_sites_sight(retake):
 
 def test_nobody_waits_for_the_dead(retake):
     s = retake()
-    bot = s.brief(s.spawn("red", at="west_lane"), "West", "pusher")
-    late = s.brief(s.spawn("red", at="yard_east", frozen="movement"), "East", "pusher")
+    bot = s.spawn("red", at="west_lane", order="West", role="pusher")
+    late = s.spawn("red", at="yard_east", frozen="movement", order="East", role="pusher")
     s.never(lambda: s.region_of(bot) == "Hall", seconds=4.5)
     s.match.hurt(late, 100)
     s.eventually(lambda: s.region_of(bot) == "Hall", within=3.5)
@@ -59,8 +59,8 @@ def test_nobody_waits_for_the_dead(retake):
 @pytest.mark.control({"red.without": "baiting"})
 def test_a_pusher_enters_before_a_baiter_that_started_ahead(retake):
     s = retake()
-    baiter = s.brief(s.spawn("red", at="west_lane"), "West", "baiter")
-    pusher = s.brief(s.spawn("red", at="west_mouth"), "West", "pusher")
+    baiter = s.spawn("red", at="west_lane", order="West", role="baiter")
+    pusher = s.spawn("red", at="west_mouth", order="West", role="pusher")
     pushed, baited = times_in(s, [pusher, baiter], "Hall", within=10)
     assert baited - pushed > 1
 
@@ -68,15 +68,15 @@ def test_a_pusher_enters_before_a_baiter_that_started_ahead(retake):
 @pytest.mark.control({"red.without": "baiting"})
 def test_a_baiter_follows_about_1_6_seconds_behind(retake):
     s = retake()
-    pusher = s.brief(s.spawn("red", at="west_mouth"), "West", "pusher")
-    baiter = s.brief(s.spawn("red", at=(-12.5, -16)), "West", "baiter")
+    pusher = s.spawn("red", at="west_mouth", order="West", role="pusher")
+    baiter = s.spawn("red", at=(-12.5, -16), order="West", role="baiter")
     s.run(2.5)
     s.always(lambda: 1.2 < (north(pusher) - north(baiter)) / RUN_SPEED < 2.0, seconds=2.5)
 
 
 def test_two_pushers_go_side_by_side(retake):
     s = retake()
-    bots = [s.brief(s.spawn("red", at=(x, -16)), "West", "pusher") for x in (-10.5, -12.5)]
+    bots = [s.spawn("red", at=(x, -16), order="West", role="pusher") for x in (-10.5, -12.5)]
     first, second = times_in(s, bots, "Hall", within=8)
     assert abs(first - second) < 0.8
 
@@ -84,8 +84,8 @@ def test_two_pushers_go_side_by_side(retake):
 @pytest.mark.control({"red.without": "waiting_for_followers"})
 def test_a_leader_that_is_too_far_ahead_waits(retake):
     s = retake()
-    pusher = s.brief(s.spawn("red", at="west_mouth"), "West", "pusher")
-    baiter = s.brief(s.spawn("red", at=(-12.5, -16), frozen="movement"), "West", "baiter")
+    pusher = s.spawn("red", at="west_mouth", order="West", role="pusher")
+    baiter = s.spawn("red", at=(-12.5, -16), frozen="movement", order="West", role="baiter")
     s.run(5.5)
     assert 2.8 < (north(pusher) - north(baiter)) / RUN_SPEED < 3.7
     s.unfreeze(baiter)
@@ -95,8 +95,8 @@ def test_a_leader_that_is_too_far_ahead_waits(retake):
 @pytest.mark.control({"red.without": "lurking"})
 def test_a_lurker_waits_until_an_enemy_has_been_seen(retake):
     s = retake()
-    lurker = s.brief(s.spawn("red", at="east_lane"), "East", "baiter")
-    scout = s.brief(s.spawn("red", at=(-11, 8), facing="west_end", frozen=True), "West", "pusher")
+    lurker = s.spawn("red", at="east_lane", order="East", role="baiter")
+    scout = s.spawn("red", at=(-11, 8), facing="west_end", frozen=True, order="West", role="pusher")
     enemy = s.spawn("blue", at="nook", frozen=True)
     s.never(lambda: s.distance(lurker, "east_door") < 5, seconds=5)
     s.teleport(enemy, "west_end")
@@ -106,7 +106,7 @@ def test_a_lurker_waits_until_an_enemy_has_been_seen(retake):
 
 def test_a_pusher_that_is_alone_does_not_lurk(retake):
     s = retake()
-    bot = s.brief(s.spawn("red", at="east_lane"), "East", "pusher")
+    bot = s.spawn("red", at="east_lane", order="East", role="pusher")
     s.spawn("blue", at="nook", frozen=True)
     s.eventually(lambda: s.region_of(bot) == "Hall", within=5.5)
 
@@ -120,10 +120,10 @@ def test_the_clock_overrides_all_waiting(retake, personality, mate):
     """Lurking, waiting at the start, waiting for a follower and baiting, in that order."""
     s = retake()
     s.world.resource(Bomb).clock = 22
-    bot = s.brief(s.spawn("red", at=(-11, 3)), "West", personality)
+    bot = s.spawn("red", at=(-11, 3), order="West", role=personality)
     s.spawn("blue", at="nook", frozen=True)
     if mate:
-        s.brief(s.spawn("red", at=f"yard_{mate}", frozen=True), mate, "pusher")
+        s.spawn("red", at=f"yard_{mate}", frozen=True, order=mate, role="pusher")
     s.never(lambda: s.region_of(bot) == "Hall", seconds=3)
     s.eventually(lambda: s.events(BombDefused, bot=bot), within=12)
 
@@ -131,8 +131,8 @@ def test_the_clock_overrides_all_waiting(retake, personality, mate):
 @pytest.mark.control({"red.without": "baiting"})
 def test_a_baiter_keeps_behind_its_pusher_in_a_fight(retake):
     s = retake({"red.cover": False})
-    pusher = s.brief(s.spawn("red", at="west_lane", facing="west_end", frozen="trigger"), "West", "pusher")
-    baiter = s.brief(s.spawn("red", at=(-12.5, -4), facing="west_end", frozen="trigger"), "West", "baiter")
+    pusher = s.spawn("red", at="west_lane", facing="west_end", frozen="trigger", order="West", role="pusher")
+    baiter = s.spawn("red", at=(-12.5, -4), facing="west_end", frozen="trigger", order="West", role="baiter")
     enemy = s.spawn("blue", at="west_end", frozen=True)
     s.eventually(lambda: pusher.threat and baiter.threat, within=1)
     s.teleport(enemy, "hall_south")
