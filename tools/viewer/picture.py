@@ -141,9 +141,7 @@ class Picture:
             return (session.state, least), partial(self._draw_layer, entry.name, least)
         if entry.name in _OF_LEVEL:
             return session.level, lambda shapes: _OF_LEVEL[entry.name].draw(shapes, session.level)
-        return session.state if entry.needs_bot else view, lambda shapes: _OF_MATCH[entry.name].draw(
-            shapes, session
-        )
+        return view, lambda shapes: _OF_MATCH[entry.name].draw(shapes, session)
 
     def _draw_layer(self, name: str, least_radius: float, shapes: Shapes) -> None:
         session = self._session

@@ -37,7 +37,7 @@ _MOUSE_HELP = (
 )
 
 
-def draw_labels(canvas: Canvas, labels: Sequence[Label], camera: Camera, area: Area) -> None:
+def draw_labels(canvas: Canvas, labels: Sequence[Label], camera: Camera, area: Area, covered: Area) -> None:
     """Earlier labels win where two would overlap."""
     taken: list[tuple[float, float, float]] = []
     pixels = camera.project(np.array([label[0] for label in labels]).reshape(-1, 3))
@@ -47,6 +47,8 @@ def draw_labels(canvas: Canvas, labels: Sequence[Label], camera: Camera, area: A
         width, height = canvas.measure(text, 12)
         if any(abs(x - a) < (width + wide) / 2 + 8 and abs(y - b) < _ROW for a, b, wide in taken):
             continue
+        if x - width / 2 < covered.right and y > covered.top:
+            continue
         canvas.card(x - width / 2 - 4, y - height - 2, width + 8, height + 3)
         light = ((colour[0] + 1) / 2, (colour[1] + 1) / 2, (colour[2] + 1) / 2)
         canvas.text(x, y - height - 1, text, 12, light, align="centre")
@@ -55,8 +57,8 @@ def draw_labels(canvas: Canvas, labels: Sequence[Label], camera: Camera, area: A
             return
 
 
-def draw_legends(canvas: Canvas, legends: Sequence[Legend], area: Area) -> float:
-    """Stacked up from the bottom left, in as many columns as they need. Returns their right edge."""
+def draw_legends(canvas: Canvas, legends: Sequence[Legend], area: Area) -> Area:
+    """Stacked up from the bottom left, in as many columns as they need. Returns what they cover."""
     x, bottom, column = area.left + MARGIN, area.bottom - MARGIN, 0.0
     for title, entries in legends:
         width = (
@@ -73,7 +75,7 @@ def draw_legends(canvas: Canvas, legends: Sequence[Legend], area: Area) -> float
             canvas.rect(x + 10, top + 9 + row * _ROW, 11, 11, colour)
             canvas.text(x + 10 + _ROW, top + 6 + row * _ROW, meaning, 13)
         bottom, column = top - 4, max(column, width)
-    return x + column
+    return Area(area.left, bottom if x == area.left + MARGIN else area.top, x + column, area.bottom)
 
 
 def draw_tooltip(canvas: Canvas, lines: Sequence[str], at: tuple[float, float], area: Area) -> None:

@@ -39,7 +39,6 @@ def draw_hud(
     if session.shows_help:
         guides.draw_help(canvas, session.preferences, Area(0, 0, *camera.size))
         return
-    guides.draw_labels(canvas, captions.labels, camera, area)
     player = session.selected if session.is_playing else None
     top = draw_score(canvas, moment, area, by_rounds=session.settings.mode != "deathmatch")
     draw_kill_feed(canvas, moment, area, player)
@@ -54,9 +53,10 @@ def draw_hud(
     elif camera.mode == "walk":
         draw_crosshair(canvas, camera)
     beside = dataclasses.replace(area, bottom=floor + guides.MARGIN / 2)
-    legends_end = guides.draw_legends(canvas, captions.legends, beside)
-    if legends_end > area.middle - _SUBTITLE_WIDTH / 2:
-        above_hints = dataclasses.replace(above_hints, left=legends_end)
+    covered = guides.draw_legends(canvas, captions.legends, beside)
+    guides.draw_labels(canvas, captions.labels, camera, above_hints, covered)
+    if covered.right > area.middle - _SUBTITLE_WIDTH / 2:
+        above_hints = dataclasses.replace(above_hints, left=covered.right)
     if above_hints.width >= _SUBTITLE_WIDTH:
         draw_subtitles(canvas, moment, above_hints, moment.team_of(session.selected))
     if area.top == 0:  # no toolbar says it

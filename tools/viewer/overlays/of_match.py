@@ -120,10 +120,13 @@ def _query(shapes: Shapes, session: Session) -> None:
         colours = [verdict_colour(verdict.outcome) for verdict in reversed(verdicts)]
         radii = [0.26 if colour is YELLOW else 0.15 for colour in colours]
         shapes.discs(lifted([verdict.position for verdict in reversed(verdicts)], 0.14), radii, colours)
+        below = session.camera.axes[2] * -(
+            0.4 + 22 * session.camera.pixel_sizes(np.array([verdicts[0].position]))[0]
+        )
         for verdict in verdicts[:_SCORES_SHOWN]:
             if verdict.outcome in ("chosen", "outscored"):
                 text = f"{verdict.score or 0:.1f}" + (" chosen" if verdict.outcome == "chosen" else "")
-                shapes.label(raised(verdict.position, 0.4), text, verdict_colour(verdict.outcome))
+                shapes.label(as_vec3(verdict.position + below), text, verdict_colour(verdict.outcome))
     if query.position:
         shapes.discs(lifted(query.position, 0.16), 0.4, GREEN, sides=20)
 

@@ -1,5 +1,6 @@
 """Why the selected bot does what it does: its orders, its trees and its beliefs."""
 
+import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -24,7 +25,7 @@ from defilade.tools.viewer.session import Session
 
 __all__ = ["draw_beliefs", "draw_why"]
 
-_DIM: Colour = (0.42, 0.46, 0.52)
+_DIM: Colour = (0.47, 0.51, 0.58)
 # An icon as well as a colour, so that no status depends on colour alone.
 _STATUSES: dict[Status | None, tuple[str, Colour, str]] = {
     Status.RUNNING: ("\uf04b", ACCENT, "running"),
@@ -141,20 +142,28 @@ def _draw_tree(session: Session, bot: int, tree: str, nodes: Sequence[NodeView])
             else _KINDS.get(node.kind, node.kind.lower())
         )
         text(words, colour)
+        if node.status is Status.FAILURE and not session.shows_whole_trees:
+            imgui.same_line(0, 10)
+            text(_culprit(nodes, number), _DIM)
     imgui.pop_style_var()
 
 
 def _reached(nodes: Sequence[NodeView]) -> Iterator[tuple[int, NodeView]]:
-    """Leaves out what is inside a branch that was not reached, and inside a failed one all but why."""
+    """Leaves out what is inside a branch that failed or was not reached."""
     above: list[NodeView] = []
     for number, node in enumerate(nodes):
         above[node.depth :] = [node]
-        statuses = [parent.status for parent in above[:-1]]
-        if Status.FAILURE in statuses:
-            if node.status is Status.FAILURE and Status.FAILURE not in statuses[:-1]:
-                yield number, node
-        elif None not in statuses:
+        if all(parent.status not in (None, Status.FAILURE) for parent in above[:-1]):
             yield number, node
+
+
+def _culprit(nodes: Sequence[NodeView], number: int) -> str:
+    """The last node to fail inside a failed branch."""
+    inside = itertools.takewhile(lambda node: node.depth > nodes[number].depth, nodes[number + 1 :])
+    failed = [node for node in inside if node.status is Status.FAILURE]
+    if not failed:
+        return ""
+    return _spaced(failed[-1].name) + ("? No" if failed[-1].kind == "Condition" else " failed")
 
 
 def _draw_pairs(name: str, pairs: Mapping[str, Any]) -> None:
