@@ -8,7 +8,7 @@ from defilade.systems.brains.patrolling import patrol
 from defilade.systems.brains.searching import investigate, resupply
 from defilade.systems.brains.taking_cover import back_away, survive, use_cover
 from defilade.systems.grenades.dodging import dodge_grenade
-from defilade.systems.squad.obeying import move_with_the_squad, obey_at_once, play_a_role
+from defilade.systems.squad.obeying import move_with_the_squad, flush_out, play_a_role
 from defilade.systems.squad.supporting import lend_a_hand, recover_under_cover, stand_together
 
 unarmed = Sequence(is_out_of_ammunition, Selector(resupply, back_away, patrol), name="unarmed")
@@ -19,12 +19,12 @@ deathmatch_duty = Selector(Sequence(knows_of_enemy, hunt), resupply, investigate
 def soldier_priorities(duty: Node[Bot]) -> Node[Bot]:
     return Selector(
         dodge_grenade,
-        obey_at_once,
-        stand_together,
+        flush_out,
         recover_under_cover,
         survive,
         unarmed,
         play_a_role,
+        stand_together,
         lend_a_hand,
         use_cover,
         fight_in_the_open,

@@ -42,6 +42,8 @@ class SquadSettings:
     duck: NonNegative = 1.5  # seconds for which a flanker stays in cover after a shot at it
     regroup: NonNegative = 1.5  # seconds in cover before planning again
 
+    rest: tuple[Share, Share] = (0.7, 0.95)  # of its health: where a bot drops out of a fight, and rejoins
+    too_many_hurt: Positive = 0.5  # of a squad, at which the rest stop pressing on and stand by them
     hold_range: Positive = 13.0  # metres from the target at which holders stop
     bound: Positive = 10.0  # metres of one bound
     suppress_for: NonNegative = 6.0  # seconds after the last news of a target

@@ -88,8 +88,8 @@ def _is_over(squad: Squad, plan: Plan, flankers: list[tuple[Bot, Flank]]) -> boo
     if plan.flankers:
         late = plan.go_at != NEVER and squad.now - plan.go_at > _GOING_IN
         return late or all(order.arrived for _, order in flankers)
-    settled = [order.settled_at for _, order in squad.under(Hold) if order.settled]
-    return (bool(settled) and squad.now - min(settled) > _SIEGE) or squad.now - plan.began > _LONGEST_SIEGE
+    arrivals = (order.settled_at if order.settled else squad.now for _, order in squad.under(Hold))
+    return squad.now - max(arrivals, default=squad.now) > _SIEGE or squad.now - plan.began > _LONGEST_SIEGE
 
 
 @condition

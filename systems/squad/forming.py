@@ -1,10 +1,12 @@
 """Bots band together by nearness, again after each death and respawn, and share out the roles."""
 
 import math
+from typing import get_args
 
+from defilade.engine.settings import named
 from defilade.systems.bot import Bot
 from defilade.systems.side import Side
-from defilade.systems.squad.orders import FORCED_ROLE, ORDER, ROLE
+from defilade.systems.squad.orders import FORCED_ROLE, ORDER, ROLE, Role
 from defilade.systems.squad.squad import Squad
 from defilade.systems.squad.state import SQUAD, Squads, SquadState
 
@@ -69,7 +71,7 @@ def merge(squad: Squad, squads: Squads) -> None:
 
 def fill_roles(squad: Squad) -> None:
     """Half flank and half hold; an odd one holds. Bots keep their roles as far as the numbers allow."""
-    members = squad.members
+    members, squad.state.roles_for = squad.members, list(squad.state.members)
     forced = {bot.id: role for bot in members if (role := bot.blackboard[FORCED_ROLE])}
     free = [bot for bot in members if bot.id not in forced]
     # The quick and the healthy flank.
@@ -80,6 +82,13 @@ def fill_roles(squad: Squad) -> None:
     for bot in members:
         if bot.id in forced:
             bot.blackboard[ROLE] = forced[bot.id]
+
+
+def force_role(bot: Bot, role: Role) -> None:
+    """For tests and scripts. It lasts for the bot's present life."""
+    bot.blackboard[FORCED_ROLE] = bot.blackboard[ROLE] = named(
+        {name: name for name in get_args(Role)}, role, "role"
+    )
 
 
 def _squad_with_room(side: Side, squads: Squads, bot: Bot, places: int) -> SquadState | None:

@@ -2,7 +2,7 @@
 
 import math
 
-from defilade.components import NO_SPOT
+from defilade.components import NO_SPOT, NOBODY
 from defilade.engine.arrays import Vec3
 from defilade.engine.behaviour import FAILURE, RUNNING, Selector, Sequence, Status, action, condition
 from defilade.engine.physics import Layer
@@ -34,9 +34,9 @@ def is_holding(bot: Bot) -> bool:
     order, contact = order_of(bot), bot.threat
     if order is None:
         return False
-    if contact and contact.visible and contact.enemy == order.enemy:
+    if contact and contact.visible and order.enemy in (contact.enemy, NOBODY):
         order.eye = contact.eye
-    return not (contact and contact.visible and contact.enemy != order.enemy)
+    return not (contact and contact.visible and order.enemy not in (contact.enemy, NOBODY))
 
 
 @condition
@@ -68,10 +68,10 @@ def bound_forward(bot: Bot) -> Status:
     if not using.run_to_cover(bot):
         release(bot)
         return FAILURE
-    if not bot.under_fire:  # a target that has not noticed it is worth stopping for
-        bot.mind.intent.on_the_run = False
-    if (order := order_of(bot)) and not order.peek:
-        bot.steering.wished_pace = stealthy_pace(bot, order.eye)
+    order = order_of(bot)
+    if order and not bot.under_fire:
+        bot.mind.intent.on_the_run = _is_covered(bot, order)
+        bot.steering.wished_pace = 1.0 if order.peek else stealthy_pace(bot, order.eye)
     return RUNNING
 
 
@@ -97,10 +97,18 @@ def hold_in_the_open(bot: Bot) -> Status:
         order.place, 1.0 if order.peek else stealthy_pace(bot, order.eye), crouch=there and not order.peek
     )
     bot.watch(order.eye)
+    bot.mind.intent.on_the_run = _is_covered(bot, order)
     if there or bot.blocked or bot.arrived:
         _settle(bot, order)
         _suppress(bot, order)
     return RUNNING
+
+
+def _is_covered(bot: Bot, order: Hold) -> bool:
+    """On a bound it leaves the shooting to the others, unless the target is too near to miss."""
+    return (
+        order.bounds > 0 and not order.settled and bot.distance_to(order.eye) > bot.settings.squad.hold_range
+    )
 
 
 def _settle(bot: Bot, order: Hold) -> None:

@@ -54,6 +54,7 @@ def _bound(squad: Squad, holders: list[tuple[Bot, Hold]], target: Target) -> Non
             order.final = True
             continue
         order.place, order.searched, order.settled_at = place, False, NEVER
+        order.bounds += 1
         moving += 1
         if len(holders) > 1:
             bot.call_out("moving", "Moving up, cover me", every=squad.tuning.suppress_for)

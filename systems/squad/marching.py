@@ -9,8 +9,8 @@ from defilade.systems.brains.patrolling import beat_of, roaming_goal
 from defilade.systems.squad.belief import cross_off
 from defilade.systems.squad.forming import full_strength
 from defilade.systems.squad.orders import Move
-from defilade.systems.squad.squad import Squad
-from defilade.systems.squad.state import SQUAD
+from defilade.systems.squad.squad import Squad, middle_of
+from defilade.systems.squad.state import RESTING, SQUAD
 
 _NEW_GOAL = 4.0  # metres that a goal must move before the squad turns to it
 _THERE = 3.0  # metres
@@ -18,12 +18,12 @@ _WAITING_PACE = 0.35  # of the run speed, for a bot that has got ahead
 _QUIET = 12.0  # metres from a target within which feet are kept quiet
 
 
-def march(squad: Squad, goal: Vec3, pace: float, reason: str, watch: Vec3 | None = None) -> bool:
+def march(squad: Squad, goal: Vec3, pace: float, reason: str, facing: Vec3 | None = None) -> bool:
     """Keep everyone walking to `goal` together. Returns False once they are there, or cannot get there."""
     state, moves = squad.state, squad.under(Move)
     if state.heading is None or len(moves) < len(squad.members) or math.dist(goal, state.heading) > _NEW_GOAL:
         state.heading, ground = goal, squad.ground(goal)
-        ahead = yaw_towards(squad.centre, ground)
+        ahead = yaw_towards(ground, facing) if facing else yaw_towards(squad.centre, ground)
         for rank, bot in enumerate(
             sorted(
                 squad.members,
@@ -32,14 +32,14 @@ def march(squad: Squad, goal: Vec3, pace: float, reason: str, watch: Vec3 | None
             )
         ):
             beside = stepped(ground, ahead + 90, squad.tuning.spacing * (rank - (len(squad.members) - 1) / 2))
-            squad.order(bot, Move(squad.ground(beside), pace, watch, reason))
+            squad.order(bot, Move(squad.ground(beside), pace, reason=reason))
         return True
     walking = [(bot, order) for bot, order in moves if bot.mind.destination == order.goal]
     last = max((bot.steering.remaining for bot, _ in walking), default=0.0)
     together = squad.may("keeping_together") and len(walking) == len(moves)
     for bot, order in walking:
         early = together and bot.steering.remaining < last - squad.tuning.straggle
-        order.pace, order.watch, order.reason = _WAITING_PACE if early else pace, watch, reason
+        order.pace, order.reason = _WAITING_PACE if early else pace, reason
     return not any(bot.blocked or bot.distance_to(order.goal) < _THERE for bot, order in walking)
 
 
@@ -56,7 +56,11 @@ def is_in_contact(squad: Squad) -> bool:
 def run_close_in(squad: Squad) -> Status:
     """Those who cannot see the target come up together, to where they can."""
     target = squad.target
-    if target is None or not squad.may("searching") or not squad.may("closing_in"):
+    if target is None or not squad.may("searching"):
+        return FAILURE
+    hurt = [bot for bot in squad.members if bot.mind.blackboard[RESTING]]
+    if len(hurt) >= squad.tuning.too_many_hurt * len(squad.members):
+        march(squad, middle_of(hurt), 1.0, "guarding the wounded", facing=target.position)
         return RUNNING
     fighting = any(bot.aim.engaged or bot.under_fire for bot in squad.members)
     near = math.dist(squad.centre, target.position) < _QUIET

@@ -17,9 +17,8 @@ _WATCH_FROM = 12.0  # metres within which a searcher keeps its aim on the place
 
 
 @condition
-def has_urgent_orders(bot: Bot) -> bool:
-    board = bot.mind.blackboard
-    return board[LOB] is not None or isinstance(board[ORDER], Rush)
+def has_a_grenade_to_throw(bot: Bot) -> bool:
+    return bot.mind.blackboard[LOB] is not None
 
 
 @action
@@ -77,8 +76,8 @@ def has_orders(bot: Bot) -> bool:
     return bot.mind.blackboard[ORDER] is not None
 
 
-obey_at_once = Sequence(has_urgent_orders, Selector(throw_grenade, rush), name="urgent orders")
-play_a_role = Sequence(has_orders, Selector(be_a_flanker, be_a_holder), name="role")
+flush_out = Sequence(has_a_grenade_to_throw, throw_grenade, name="flush out")
+play_a_role = Sequence(has_orders, Selector(rush, be_a_flanker, be_a_holder), name="role")
 move_with_the_squad = Sequence(
     has_orders,
     Selector(resupply, Action(_search, "search_in_pairs"), Action(_move, "move_with_squad")),

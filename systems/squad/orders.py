@@ -30,13 +30,14 @@ class Hold:
 
     place: Vec3
     eye: Vec3
-    enemy: int = NOBODY
+    enemy: int = NOBODY  # if it names one, the sight of any other frees the bot to fight as it likes
     peek: bool = True
     suppress: bool = False  # fire at where the enemy may appear
     reserved: tuple[Vec3, ...] = ()  # places to leave to others
     exits: tuple[Vec3, ...] = ()  # ways out for the enemy, to be overlooked
     searched: bool = False  # the bot has looked for cover there
     settled_at: float = NEVER  # when it got there
+    bounds: int = 0  # that it has been sent on
     final: bool = False  # no bound would bring it nearer
 
     @property

@@ -21,6 +21,8 @@ _FAR_ENOUGH = 0.6  # of the walk to the furthest marked position
 _ENDS = (0.45, 0.85)  # of the longest walk: neither on the attackers' doorstep, nor in the last corner
 _BASE = 12.0  # metres round the attackers' start
 _SIDES = 8
+_A_BASE = 4  # spawn markers; a whole team's base is tucked away, so the position lies before it
+_BEFORE_THE_BASE = 24.0  # metres
 _COVER_NEARBY = 4.0  # metres
 _PLENTY = 10  # cover spots
 
@@ -34,9 +36,9 @@ class Position:
 
 
 def marked_positions(level: Level, start: int) -> list[Position]:
-    """From hold markers, or else sites, or else blue's spawns. `start` is the attackers' cell."""
+    """From hold markers, or else sites, or else a few blue spawns. `start` is the attackers' cell."""
     holds: dict[str, tuple[Vec3, ...]] = {}
-    sites, spawns = [], []
+    sites, spawns = [], _blue_spawns(level)
     for marker in level.markers:
         ground = level.navmesh.nearest(marker.position, 3.0, 2.0) if marker.team != "red" else None
         if ground and marker.kind == "hold":
@@ -44,10 +46,8 @@ def marked_positions(level: Level, start: int) -> list[Position]:
             holds[site] = (*holds.get(site, ()), ground)
         elif ground and marker.kind == "site":
             sites.append(Position(ground))
-        elif ground and marker.kind == "spawn" and marker.team == "blue":
-            spawns.append(ground)
     found = [Position(_middle(posts), posts) for posts in holds.values()] or sites
-    found = found or ([Position(_middle(spawns))] if spawns else [])
+    found = found or ([Position(_middle(spawns))] if 0 < len(spawns) < _A_BASE else [])
     walks = [level.tactical.distance(start, level.tactical.cell_at(each.centre)) for each in found]
     longest = max((walk for walk in walks if walk < math.inf), default=0.0)
     return [each for each, walk in zip(found, walks, strict=True) if _FAR_ENOUGH * longest <= walk < math.inf]
@@ -76,6 +76,11 @@ def _worth(level: Level, settings: Settings, place: Vec3, base: Floats) -> float
     return float(2 * sides + min(shelter, 1.0) + 2 * hidden)
 
 
+def _blue_spawns(level: Level) -> list[Vec3]:
+    places = (m.position for m in level.markers if m.kind == "spawn" and m.team == "blue")
+    return [ground for place in places if (ground := level.navmesh.nearest(place, 3.0, 2.0))]
+
+
 def _at_a_fair_distance(level: Level, start: int, settings: Settings) -> Ints:
     walks = np.where(level.tactical.usable, level.tactical.distances_from(start), np.inf)
     reached = np.isfinite(walks).nonzero()[0]
@@ -85,7 +90,11 @@ def _at_a_fair_distance(level: Level, start: int, settings: Settings) -> Ints:
     furthest = min(most, _ENDS[1] * longest)
     nearest = min(max(least, _ENDS[0] * longest), 0.7 * furthest)
     fair = reached[(walks[reached] >= nearest) & (walks[reached] <= furthest)]
-    return fair if len(fair) else reached
+    fair = fair if len(fair) else reached
+    if spawns := _blue_spawns(level):
+        near = fair[np.linalg.norm(level.tactical.positions[fair] - spawns[0], axis=1) < _BEFORE_THE_BASE]
+        return near if len(near) else fair
+    return fair
 
 
 def _middle(places: Sequence[Vec3]) -> Vec3:

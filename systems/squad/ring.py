@@ -16,8 +16,8 @@ from defilade.systems.squad.state import Ring
 _BEARINGS = np.linspace(0, 2 * np.pi, 32, endpoint=False)
 _RADII = np.array([1.0, 0.8, 0.6, 0.42])  # of the ring's; a bearing keeps the outermost that has a shot
 _OFFSETS = np.stack([-np.sin(_BEARINGS), np.cos(_BEARINGS), 0 * _BEARINGS], axis=1)[:, None] * _RADII[:, None]
-_PUSH = 1.5  # metres by which a candidate may be moved out of a wall
-_STOREY = 4.0  # metres above or below the target that one may lie
+PUSH = 1.5  # metres by which a candidate may be moved out of a wall
+STOREY = 4.0  # metres above or below the target that one may lie
 _CHEST = 0.7  # metres above the feet, crouching
 _IDEAL_ANGLE = 100.0  # degrees from the base of fire, for the first post
 _ANGLE_PER_METRE = 0.8  # degrees that a post is worth less for each metre of walking to it
@@ -28,7 +28,7 @@ _EXITS = 4
 def cast_ring(level: Level, tuning: SquadSettings, centre: Vec3) -> Ring:
     height = level.tactical.body.height - level.tactical.body.eye_depth
     points, grounded = level.navmesh.nearest_many(
-        (_OFFSETS * tuning.ring_radius).reshape(-1, 3) + centre, _PUSH, _STOREY
+        (_OFFSETS * tuning.ring_radius).reshape(-1, 3) + centre, PUSH, STOREY
     )
     offsets = points - centre
     grounded &= np.hypot(offsets[:, 0], offsets[:, 1]) >= tuning.too_close

@@ -11,21 +11,28 @@ from itertools import pairwise
 import numpy as np
 
 from defilade.engine.arrays import Floats, Vec3
+from defilade.engine.navigation import PathStatus
 from defilade.engine.physics import Layer
 from defilade.engine.vectors import as_vec3, between, flat_distance, raised, stepped, turn, yaw_towards
 from defilade.systems.bot import Bot
-from defilade.systems.squad.ring import turns
+from defilade.systems.squad.ring import PUSH, STOREY
 from defilade.systems.squad.squad import Squad
 from defilade.systems.squad.state import Ring
 
 _INSIDE = 0.7  # of the ring's radius
+_SLACK = 0.9  # of the distance that is too close, which a route may come to
 _ON_THE_RING = 4.0  # metres from it within which a flanker has joined it already
 _EXPOSED_JOIN = 15.0  # metres further that a point of the ring counts as, if the target can see it
 _OWN_SIDE = 20.0  # degrees round from the base of fire, before which the ring is the holders'
+_JOIN_STEP = 18.0  # degrees between the points at which the ring can be joined
+_JOIN_RADII = (1.0, 1.3)  # of the ring's
 _DOUBLING_BACK = 100.0  # degrees of turn
 _BARRIER = 3  # discs in a row, from the inside of the ring outwards, that bar the wrong way round
 _STEP = 1.0  # metres between the points of a route that are tried as staging spots
-_STAGING = (2.0, 14.0)  # metres back along the route from the post
+_STAGING = (2.0, 30.0)  # metres back along the route from the post
+_PER_METRE_BACK = (
+    0.35  # of a staging spot's worth, which is 1 for each part of the area that it is hidden from
+)
 _MOST_POINTS = 24
 
 
@@ -56,7 +63,7 @@ def flank_route(
     points, legs = _sampled(line)
     nearest = np.linalg.norm(points - centre, axis=1).min()
     too_long = len(points) * _STEP > math.dist(start, centre) + tuning.longest_flank
-    if too_long or (tied and nearest < min(tuning.too_close * _INSIDE, math.dist(start, centre) - 1)):
+    if too_long or (tied and nearest < min(tuning.too_close * _SLACK, math.dist(start, centre) - 1)):
         return None
     index = _staging(squad, bot, points, centre)
     return (*line[: legs[index] + 1][: _MOST_POINTS - 1], squad.ground(as_vec3(points[index])))
@@ -83,16 +90,23 @@ def _join(squad: Squad, ring: Ring, start: Vec3, eye: Vec3, base: Vec3, post: Ve
         return None
     front = yaw_towards(centre, base)
     sweep = turn(front, yaw_towards(centre, post))
-    along = turns(ring.bearings, front) * math.copysign(1, sweep)
-    points = ring.points[(along >= _OWN_SIDE) & (along < abs(sweep) - 1)]
+    yaws = front + math.copysign(1, sweep) * np.arange(_OWN_SIDE, abs(sweep), _JOIN_STEP)
+    # The ring's own points were drawn in to have a line of fire, which is the last thing wanted here.
+    places = [
+        stepped(centre, yaw, squad.tuning.ring_radius * out) for yaw in yaws.tolist() for out in _JOIN_RADII
+    ]
+    points, grounded = squad.level.navmesh.nearest_many(places, PUSH, STOREY)
+    points = points[grounded]
     if not len(points):
         return None
     paths = squad.level.navmesh.paths
     there = paths(np.tile(start, (len(points), 1)), points).length
-    onward = paths(points, np.tile(post, (len(points), 1))).length
+    back = paths(points, np.tile(post, (len(points), 1)))
+    onward = np.where(back.status == PathStatus.COMPLETE, back.length, np.inf)
     astray = onward - np.linalg.norm(points - post, axis=1)  # a nook that leads nowhere is no place to join
     seen = ~squad.level.physics.blocked(eye, points + np.array([0, 0, eye[2] - centre[2]]), Layer.SIGHT)
-    return as_vec3(points[(there + astray + _EXPOSED_JOIN * seen).argmin()])
+    costs = there + astray + _EXPOSED_JOIN * seen
+    return as_vec3(points[costs.argmin()]) if np.isfinite(costs.min()) else None
 
 
 def _spliced(squad: Squad, first: list[Vec3], second: list[Vec3]) -> list[Vec3]:
@@ -131,4 +145,5 @@ def _staging(squad: Squad, bot: Bot, points: Floats, centre: Vec3) -> int:
     heads = points[rows] + np.array([0, 0, bot.shape.crouch_height])
     starts, ends = eyes.repeat(len(rows), axis=0), np.tile(heads, (len(eyes), 1))
     hidden = squad.level.physics.blocked(starts, ends, Layer.SIGHT).reshape(len(eyes), -1)
-    return int(rows[(hidden[0] * len(eyes) + hidden.sum(axis=0)).argmax()])
+    worth = hidden[0] * furthest + hidden.sum(axis=0) - _PER_METRE_BACK * _STEP * np.arange(len(rows))
+    return int(rows[worth.argmax()])

@@ -29,6 +29,11 @@ class Squad:
         return self.state.target
 
     @property
+    def enemies(self) -> int:
+        """How many the members know of."""
+        return self.state.enemies
+
+    @property
     def blackboard(self) -> Blackboard:
         return self.state.blackboard
 

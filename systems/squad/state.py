@@ -77,6 +77,7 @@ class Sweep:
 class SquadState:
     id: int
     members: list[int] = field(default_factory=list)
+    roles_for: list[int] = field(default_factory=list)  # the members when roles were last shared out
     tree: TreeState = field(default_factory=TreeState)
     blackboard: Blackboard = field(default_factory=Blackboard)  # for tactics of your own
     news: list[tuple[float, Contact]] = field(default_factory=list)  # on the radio, with when each arrives
@@ -106,12 +107,18 @@ class Squads:
 
 
 SQUADS = Key[Squads | None]("squads", None)
+RESTING = Key("resting", False)  # on a bot's blackboard: it has left the fight to the others
 SQUAD = Key("squad", 0)  # on a bot's blackboard: its squad's id, or 0
+
+
+def squad_of(bot: Bot) -> SquadState | None:
+    number = bot.mind.blackboard[SQUAD]
+    return squads_of(bot.side).by_id.get(number) if number else None
 
 
 def believed_harm(bot: Bot, enemy: int) -> float:
     """The share of an enemy's health that the bot's squad has seen its hits take."""
-    state = squads_of(bot.side).by_id.get(bot.mind.blackboard[SQUAD])
+    state = squad_of(bot)
     return state.harm.get(enemy, 0.0) if state else 0.0
 
 

@@ -1,23 +1,17 @@
 """What a member of a squad does for the others in any fight, whether or not there is a plan."""
 
-from defilade.components import NEVER, NO_SPOT, Contact
+from defilade.components import NEVER, Contact
 from defilade.engine.arrays import Vec3
-from defilade.engine.behaviour import FAILURE, RUNNING, Key, Sequence, Status, action, condition
+from defilade.engine.behaviour import FAILURE, RUNNING, Key, Selector, Sequence, Status, action, condition
 from defilade.systems.bot import Bot
-from defilade.systems.brains.conditions import is_badly_hurt, uses_cover
+from defilade.systems.brains.conditions import uses_cover
 from defilade.systems.brains.fighting import fight
-from defilade.systems.brains.taking_cover import has_cover_to_hide_in, is_in_cover
-from defilade.systems.cover.claims import claim
-from defilade.systems.cover.search import CoverSearch
+from defilade.systems.brains.taking_cover import flee_to_cover, has_cover_to_hide_in, is_in_cover
 from defilade.systems.cover.using import hold_cover
 from defilade.systems.squad.crossfire import Mark, crossfire_position
-from defilade.systems.squad.falling_back import rear_cover
-from defilade.systems.squad.state import SQUAD, believed_harm
+from defilade.systems.squad.state import RESTING, believed_harm, squad_of
 
 _ANGLE = Key[tuple[float, int, Vec3 | None]]("angle", (NEVER, 0, None))  # until when, on whom, and from where
-_NEXT_RETREAT = Key("next look for a way back", NEVER)
-_RETREAT_INTERVAL = 2.0  # seconds
-_SAFE = 25.0  # metres from the enemy at which a wounded bot stays where it is
 _RETHINK = 1.5  # seconds
 _SHARP = 1.5  # metres of error within which an enemy is worth finding an angle on
 _STALEST = 5.0  # seconds
@@ -25,60 +19,51 @@ _PER_SECOND_OLD = 3.0  # metres further off that an enemy counts as
 _GONE = 1.5  # seconds without news, after which a bot that has got its angle and sees nobody moves on
 _THERE = 0.5  # metres
 _READY = 0.4  # of a magazine
-_COVERING = 20.0  # metres within which a teammate can cover a wounded bot
-_NEAREST = 4  # teammates whose guns count
-_ON_THE_WAY = 0.5  # of a gun, for a teammate who is running to join in
-_LEAST_LEFT = 0.2  # of its health that an enemy is taken to have
-_ODDS = 1.3  # of guns times health, above which a bot stands its ground
+_NEAREST = 4  # teammates who count
 _WOUNDED = 15.0  # metres nearer that an enemy counts as, if it is believed to be all but dead
 _BOTS_PER_SEARCH = 250  # a team can look for one angle a tick, and one more for each so many bots
 
 
 @condition
 def is_in_a_squad(bot: Bot) -> bool:
-    return bot.mind.blackboard[SQUAD] != 0
+    """With others: a bot on its own fights as it would with no teamwork."""
+    state = squad_of(bot)
+    return state is not None and len(state.members) > 1
 
 
 @condition
-def is_covered_by_a_teammate(bot: Bot) -> bool:
-    if not bot.may("covering_the_wounded"):
+def is_relieved(bot: Bot) -> bool:
+    """It is hurt, and a teammate who is in better shape is near enough to take its place."""
+    health, tuning, board = bot.health, bot.settings.squad, bot.mind.blackboard
+    share = health.current / health.maximum
+    if share >= tuning.rest[1] or (share >= tuning.rest[0] and not board[RESTING]):
+        del board[RESTING]
         return False
-    share = bot.settings.cover.hurt_below
-    return any(
-        mate.health.current > share * mate.health.maximum and bot.distance_to(mate.position) < _COVERING
-        for mate in bot.nearest_teammates(3)
+    board[RESTING] = relieved = bot.may("covering_the_wounded") and any(
+        mate.health.current > max(health.current, tuning.rest[0] * mate.health.maximum)
+        and bot.distance_to(mate.position) < tuning.join_range
+        for mate in bot.nearest_teammates(_NEAREST)
     )
+    return relieved
 
 
 @action
 def lie_low(bot: Bot) -> Status:
-    """And slip away, if it can, from where the enemy saw it go to ground."""
     hold_cover(bot, hurt=True, peek=False)
-    due = bot.now >= bot.blackboard[_NEXT_RETREAT] and not bot.under_fire and bot.may("falling_back")
-    if due and bot.distance_to(bot.claim.threat) < _SAFE and bot.side.afford("retreats", 1):
-        bot.blackboard[_NEXT_RETREAT] = bot.now + _RETREAT_INTERVAL
-        threat = bot.claim.threat
-        result = bot.ask(rear_cover, CoverSearch.against(bot, threat))
-        if result.id is not None and result.position is not None:
-            claim(bot, result.id, result.position, threat, result.notes["weight"], rear_cover.name)
-            bot.call_out("falling_back", "Falling back", every=_STALEST)
     return RUNNING
 
 
 @condition
-def has_the_better_of_it(bot: Bot) -> bool:
-    """With the teammates who are on the same enemy, and the harm done to it, it need not run for cover."""
+def has_more_guns(bot: Bot) -> bool:
+    """More of the team are firing on its enemy than it sees enemies, so it need not run for cover."""
     contact = bot.threat
-    if contact is None or not contact.visible or not bot.weapon.loaded or bot.weapon.reloading:
+    if contact is None or not contact.visible or not bot.under_fire or bot.claim.arrived:
         return False
-    if not bot.may("standing_together") or (bot.claim.arrived and bot.claim.spot != NO_SPOT):
+    if bot.weapon.reloading or not bot.weapon.loaded or not bot.may("standing_together"):
         return False
-    guns = 1.0
-    for mate in bot.nearest_teammates(_NEAREST):
-        if mate.memory.target == contact.enemy:
-            guns += mate.aim.engaged
-    enemies = sum(other.visible for other in bot.memory.contacts.values())
-    return guns > enemies and bot.health.current > 70
+    mates = bot.nearest_teammates(_NEAREST)
+    guns = 1 + sum(mate.aim.engaged and mate.aim.target == contact.enemy for mate in mates)
+    return guns > sum(other.visible for other in bot.memory.contacts.values())
 
 
 @action
@@ -121,14 +106,12 @@ def _best_mark(bot: Bot) -> Contact | None:
 
 
 recover_under_cover = Sequence(
-    is_badly_hurt,
+    is_relieved,
     is_in_a_squad,
     uses_cover,
-    is_covered_by_a_teammate,
     has_cover_to_hide_in,
-    is_in_cover,
-    lie_low,
+    Selector(Sequence(is_in_cover, lie_low), flee_to_cover),
     name="recover",
 )
-stand_together = Sequence(is_in_a_squad, has_the_better_of_it, fight, name="stand together")
+stand_together = Sequence(has_more_guns, is_in_a_squad, fight, name="stand together")
 lend_a_hand = Sequence(is_in_a_squad, work_an_angle, name="crossfire")

@@ -11,6 +11,7 @@ from defilade.systems.squad.belief import cross_off
 from defilade.systems.squad.orders import Rush
 from defilade.systems.squad.signals import SwarmStarted
 from defilade.systems.squad.squad import Squad
+from defilade.systems.squad.state import RESTING
 
 _FRESH = 3.0  # seconds within which news of a wound, or the end of a flank, is acted on
 _FURTHEST = 2.0  # times the ring's radius, from which a rush can start
@@ -23,21 +24,22 @@ _THERE = 2.0  # metres
 
 @condition
 def has_the_upper_hand(squad: Squad) -> bool:
-    state, target, count = squad.state, squad.target, len(squad.members)
-    if target is None or count < 2 or not squad.may("swarming"):
+    state, target = squad.state, squad.target
+    if target is None or not squad.may("swarming"):
         return False
     if state.swarm_until != NEVER:
         return state.swarmed in (target.enemy, NOBODY)
     if squad.now < max(state.next_swarm, state.blast_at):
         return False
+    fit = [bot for bot in squad.members if not bot.mind.blackboard[RESTING]]
     enemies = len(squad.side.enemies_left) if target.briefed else max(state.enemies, 1)
-    outnumbered = count >= squad.tuning.outnumbered * enemies and squad.now - target.flanked_at < _FRESH
+    outnumbered = len(fit) >= squad.tuning.outnumbered * enemies and squad.now - target.flanked_at < _FRESH
     if not outnumbered:
-        may_be_alone = squad.silence < _FRESH and count >= 2 * enemies
-        if not (may_be_alone and state.harm.get(target.enemy, 0.0) >= squad.tuning.badly_hurt):
+        is_alone = squad.silence < _FRESH and enemies == 1
+        if not (is_alone and state.harm.get(target.enemy, 0.0) >= squad.tuning.badly_hurt):
             return False
     reach = _FURTHEST * squad.tuning.ring_radius
-    return sum(bot.distance_to(target.position) < reach for bot in squad.members) >= 2
+    return sum(bot.distance_to(target.position) < reach for bot in fit) >= 2
 
 
 def run_swarm(squad: Squad) -> Status:

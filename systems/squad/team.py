@@ -14,7 +14,6 @@ from defilade.systems.squad.focusing import focus_fire
 from defilade.systems.squad.forming import call_the_roll, enrol, fill_roles, merge, takes_orders
 from defilade.systems.squad.holding import hold
 from defilade.systems.squad.marching import advance, close_in, is_in_contact
-from defilade.systems.squad.orders import ROLE
 from defilade.systems.squad.planning import advance_plan
 from defilade.systems.squad.squad import Squad
 from defilade.systems.squad.state import SQUAD, Squads, SquadState, squads_of
@@ -72,13 +71,13 @@ class SquadCommand(Action[Side]):
         return Squad(side, state, self._objective(side) if self._objective else None)
 
     def _think(self, squad: Squad, squads: Squads) -> None:
-        state, before = squad.state, len(squad.state.members)
+        state = squad.state
         call_the_roll(squad)
         merge(squad, squads)
         if not squad.members:
             del squads.by_id[state.id]
             return
-        if len(squad.members) != before or squad.members[-1].blackboard[ROLE] is None:
+        if state.roles_for != state.members:
             fill_roles(squad)
         pool_news(squad)
         focus_fire(squad)
