@@ -1,6 +1,6 @@
 """Names for the shapes of data that cross the engine. Positions are metres, Z up."""
 
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,3 +9,9 @@ Vec3: TypeAlias = tuple[float, float, float]
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.int64]
 Flags: TypeAlias = NDArray[np.bool_]
+
+
+def box_round(points: NDArray[np.floating[Any]]) -> Floats:
+    """(2, 3): the least and greatest corners. NumPy finds these many times faster along rows."""
+    axes = np.ascontiguousarray(points.T)
+    return np.array([axes.min(axis=1), axes.max(axis=1)], np.float64)

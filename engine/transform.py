@@ -33,14 +33,15 @@ def matrix_of(transform: Transform) -> Floats:
 
 def transform_of(matrix: Floats) -> Transform:
     """The transform nearest to a 4x4 matrix. Shear is lost."""
-    scale = np.linalg.norm(matrix[:3, :3], axis=0)
-    if np.linalg.det(matrix[:3, :3]) < 0:
+    (a, b, c), (d, e, f), (g, h, i) = rows = matrix[:3, :3].tolist()  # a level has thousands
+    scale = [math.hypot(*column) for column in zip(*rows, strict=True)]
+    if a * (e * i - f * h) + b * (f * g - d * i) + c * (d * h - e * g) < 0:
         scale[0] *= -1
-    turn = (matrix[:3, :3] / np.where(scale == 0, 1, scale)).tolist()
+    turn = [[value / (size or 1) for value, size in zip(row, scale, strict=True)] for row in rows]
     level = math.hypot(turn[0][1], turn[1][1])
     if level > 1e-9:
         yaw, roll = math.atan2(-turn[0][1], turn[1][1]), math.atan2(-turn[2][0], turn[2][2])
     else:  # facing straight up or down, where yaw and roll are one turn
         yaw, roll = math.atan2(turn[1][0], turn[0][0]), 0.0
     angles = map(math.degrees, (yaw, math.atan2(turn[2][1], level), roll))
-    return Transform(matrix[:3, 3], *angles, scale)
+    return Transform(matrix[:3, 3], *angles, np.array(scale))

@@ -91,8 +91,10 @@ def _digest(scene: PackedScene, parts: Sequence[Part], markers: Sequence[Marker]
         digest.update(ascii(replace(material, texture=None)).encode())
     for texture in dict.fromkeys(material.texture for material in materials):
         digest.update(texture or b"")
+    surfaces = {surface: ascii(surface) for surface in {part.surface for part in parts}}
     for part in parts:
-        digest.update(ascii((part.node, part.surface, part.visible, materials[part.material])).encode())
+        traits = part.node, surfaces[part.surface], part.visible, materials[part.material]
+        digest.update(ascii(traits).encode())
         for rows in (part.vertices, part.faces, part.uvs, part.colours):
             digest.update(b"" if rows is None else np.ascontiguousarray(rows).data)
     return digest.hexdigest()

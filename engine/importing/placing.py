@@ -1,19 +1,27 @@
 """Moving a mesh's triangles into the world, and the shapes that colliders are made of."""
 
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from defilade.engine.arrays import Floats
+from defilade.engine.arrays import Floats, box_round
 from defilade.engine.importing.model import GeometrySummary
 from defilade.engine.importing.source import Primitive
 
-_FACES_AT_ONCE = 200_000  # keeps the area's temporary arrays small
+_FACES_AT_ONCE = 20_000  # keeps the area's temporary arrays small
 _BOX_CORNERS = np.array([[x, y, z] for z in (-1.0, 1.0) for y in (-1.0, 1.0) for x in (-1.0, 1.0)])
 _BOX_SIDES = np.array([[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]])
-_NEXT, _LAST = [1, 2, 0], [2, 0, 1]
+_NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
+# The four entries of a flattened 3 by 3 matrix that make each cofactor. This is far quicker than np.cross.
+_MINORS = np.array(
+    [
+        3 * rows[:, None] + columns
+        for rows, columns in ((_NEXT, _NEXT), (_LAST, _LAST), (_NEXT, _LAST), (_LAST, _NEXT))
+    ]
+)
 
 
 def place(primitive: Primitive, matrices: Floats) -> Primitive:
@@ -21,16 +29,18 @@ def place(primitive: Primitive, matrices: Floats) -> Primitive:
     copies, linear = len(matrices), matrices[:, :3, :3]
     vertices = primitive.vertices @ linear.transpose(0, 2, 1)
     vertices += matrices[:, None, :3, 3]
-    mirrored = np.linalg.det(linear) < 0
+    a, b, c, d = linear.reshape(copies, 9).take(_MINORS, axis=1).swapaxes(0, 1)
+    cofactors = a * b - c * d
+    mirrored = np.einsum("ij,ij->i", linear[:, 0], cofactors[:, 0]) < 0
     faces = primitive.faces + (np.arange(copies, dtype=np.int32) * len(primitive.vertices))[:, None, None]
     if mirrored.any():
         faces[mirrored] = faces[mirrored][:, :, ::-1]
+        cofactors[mirrored] *= -1
     normals = None
     if primitive.normals is not None:
         # Cofactors turn normals as the inverse transpose does, and exist for flattened objects too.
-        cofactors = _cross(linear[:, _NEXT], linear[:, _LAST]) * np.where(mirrored, -1, 1)[:, None, None]
         turned = (primitive.normals @ cofactors.transpose(0, 2, 1)).reshape(-1, 3)
-        turned /= np.maximum(_lengths(turned), np.finfo(float).tiny)[:, None]
+        turned /= np.maximum(_lengths(turned), sys.float_info.min)[:, None]
         normals = turned.astype(np.float32)
     return replace(
         primitive,
@@ -43,19 +53,30 @@ def place(primitive: Primitive, matrices: Floats) -> Primitive:
 
 
 def summarise(primitives: Iterable[Primitive]) -> GeometrySummary:
-    triangles, area = 0, 0.0
-    lows, highs = [], []
-    for primitive in primitives:
-        triangles += len(primitive.faces)
-        lows.append(primitive.vertices.min(axis=0))
-        highs.append(primitive.vertices.max(axis=0))
-        for start in range(0, len(primitive.faces), _FACES_AT_ONCE):
-            a, b, c = primitive.vertices[primitive.faces[start : start + _FACES_AT_ONCE].T]
-            area += float(_lengths(_cross(b - a, c - a)).sum()) / 2
+    triangles, area, boxes = 0, 0.0, []
+    for corners in _in_batches(primitives):
+        triangles += len(corners)
+        boxes.append(box_round(corners.reshape(-1, 3)))
+        a, b, c = corners.swapaxes(0, 1)
+        area += float(_lengths(np.cross(b - a, c - a)).sum()) / 2
     if not triangles:
         return GeometrySummary(0, 0.0, (0.0, 0.0, 0.0), (0.0, 0.0, 0.0))
-    low, high = (np.min(lows, axis=0) + 0.0).tolist(), (np.max(highs, axis=0) + 0.0).tolist()
+    low, high = (box_round(np.concatenate(boxes)) + 0.0).tolist()
     return GeometrySummary(triangles, area, tuple(low), tuple(high))
+
+
+def _in_batches(primitives: Iterable[Primitive]) -> Iterator[Floats]:
+    """The corners of every triangle, (n, 3, 3), with small meshes put together and large ones cut up."""
+    waiting, count = [], 0
+    for primitive in primitives:
+        for start in range(0, len(primitive.faces), _FACES_AT_ONCE):
+            waiting.append(primitive.vertices.take(primitive.faces[start : start + _FACES_AT_ONCE], axis=0))
+            count += len(waiting[-1])
+            if count >= _FACES_AT_ONCE:
+                yield np.concatenate(waiting)
+                waiting, count = [], 0
+    if waiting:
+        yield np.concatenate(waiting)
 
 
 def unit_box() -> Primitive:
@@ -77,11 +98,6 @@ def convex_hull(primitives: list[Primitive]) -> list[Primitive]:
     except QhullError:
         return primitives
     return [Primitive(np.array(hull.vertices), np.array(hull.faces, np.int32))]
-
-
-def _cross(a: Floats, b: Floats) -> Floats:
-    """Several times quicker than `np.cross` on the small arrays of which levels have thousands."""
-    return a[..., _NEXT] * b[..., _LAST] - a[..., _LAST] * b[..., _NEXT]
 
 
 def _lengths(rows: Floats) -> Floats:

@@ -41,8 +41,9 @@ def cache_key(imported: ImportedScene, settings: LevelSettings) -> str:
     digest = hashlib.sha256(HEADER + _code_digest())
     digest.update(repr((settings.body, settings.bake, settings.tactical, imported.markers)).encode())
     digest.update(repr(sorted(imported.area_costs.items())).encode())
+    surfaces = {surface: repr(surface) for surface in {part.surface for part in imported.parts}}
     for part in imported.parts:
-        digest.update(repr((part.node, part.surface, len(part.vertices), len(part.faces))).encode())
+        digest.update(repr((part.node, surfaces[part.surface], len(part.vertices), len(part.faces))).encode())
         digest.update(np.ascontiguousarray(part.vertices).data)
         digest.update(np.ascontiguousarray(part.faces).data)
     return digest.hexdigest()[:40]
@@ -52,7 +53,7 @@ def cache_key(imported: ImportedScene, settings: LevelSettings) -> str:
 def _code_digest() -> bytes:
     """A match must not depend on whether the cache was warm, so a bake by other code is never used."""
     engine = Path(__file__).parent.parent
-    sources = [path for package in BAKING_PACKAGES for path in sorted((engine / package).glob("*.py"))]
+    sources = [path for package in BAKING_PACKAGES for path in sorted((engine / package).rglob("*.py"))]
     digest = hashlib.sha256()
     for path in (*sources, Path(_native.__file__)):
         with suppress(OSError):

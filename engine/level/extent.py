@@ -4,9 +4,8 @@ import math
 from dataclasses import replace
 
 import numpy as np
-from scipy import ndimage
 
-from defilade.engine.arrays import Floats
+from defilade.engine.arrays import Floats, box_round
 from defilade.engine.errors import Problem, UnplayableLevel
 from defilade.engine.importing import ImportedScene, Part, proportion_problems
 from defilade.engine.level.settings import LevelSettings
@@ -66,7 +65,7 @@ def no_floor(imported: ImportedScene, settings: LevelSettings) -> UnplayableLeve
 
 
 def _box_of(groups: list[Floats]) -> Floats:
-    return np.array([np.min([g.min(axis=0) for g in groups], 0), np.max([g.max(axis=0) for g in groups], 0)])
+    return box_round(np.concatenate(groups))
 
 
 def _width(box: Floats) -> float:
@@ -113,6 +112,8 @@ def _walls(part: Part, slope: float) -> Floats:
 
 def _content(imported: ImportedScene, walls: Floats, whole: Floats, margin: float) -> Floats:
     """The box round the markers and the main clusters of walls."""
+    from scipy import ndimage  # slow to import, and only vast levels need it
+
     sizes = walls[:, 1] - walls[:, 0]
     middles = walls.mean(axis=1)[:, :2]
     on_rim = (np.abs(middles[:, None] - whole[:, :2]) < 1).any(axis=(1, 2))

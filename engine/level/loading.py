@@ -71,7 +71,8 @@ def _bake(
 ) -> Level:
     parts, markers, body = imported.parts, imported.markers, settings.body
     physics = Physics(parts)
-    earlier = (previous.as_built or previous).navmesh if previous else None
+    previous = previous and (previous.as_built or previous)
+    earlier = previous.navmesh if previous else None
     try:
         ground = bake(
             parts, body, settings.bake, markers, bounds, progress, earlier, physics, imported.area_costs
@@ -85,9 +86,11 @@ def _bake(
     kept = choose_play_area(islands, markers, physics, body)
     if islands.size[kept].sum() < SMALLEST_PLAY_AREA:
         raise no_floor(imported, settings)
-    navmesh = NavMesh(ground.tiles, ground.areas, ground.links, kept[islands.of_polygon])
+    navmesh = ground.trimmed(kept[islands.of_polygon])
     progress("Finding cover and sightlines", 0.0)
-    tactical, cover = build_tactical(navmesh, physics, parts, markers, body, settings.tactical)
+    tactical, cover = build_tactical(
+        navmesh, physics, parts, markers, body, settings.tactical, previous.tactical if previous else None
+    )
     progress("Finding cover and sightlines", 1.0)
     problems += tuple(marked_links(navmesh, markers)[1])
     return Level(imported, settings, physics, navmesh, tactical, cover, problems, ground.links)

@@ -55,6 +55,8 @@ def grown_from(islands: Islands, wanted: Flags, allowed: Flags) -> Flags:
     connected = np.isin(groups, groups[wanted])
     perch = ((islands.width < PERCH) | _strips(islands)) & ~wanted & ~islands.marked
     kept = connected & ~perch
+    if (kept == connected).all():
+        return kept
     for backwards in (False, True):
         kept |= islands.on_the_way(wanted, kept, connected, perch, backwards=backwards)
     groups = islands.groups(kept)

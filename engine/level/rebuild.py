@@ -10,10 +10,10 @@ from defilade.engine.level.play_area import grown_from
 from defilade.engine.level.settings import LevelSettings
 from defilade.engine.level.survey import inside_solids
 from defilade.engine.navigation import LinkKind, Links, NavMesh, _native
-from defilade.engine.navigation.ground import Ground, Place
+from defilade.engine.navigation.ground import Ground, Place, is_ground
 from defilade.engine.navigation.leaps import find_leaps
 from defilade.engine.navigation.marked_links import marked_links
-from defilade.engine.navigation.tiles import bake_tiles
+from defilade.engine.navigation.tiles import bake_tiles, joined_flags
 from defilade.engine.physics import Physics
 
 __all__ = ["Rebuilder"]
@@ -34,7 +34,10 @@ class Rebuilder:
         bounds, _ = find_extent(imported, settings)
         self._ground = Ground(imported.parts, settings.body, settings.bake, imported.markers, bounds)
         self._markers, self._settings, self._built = imported.markers, settings, built
-        self._leaps = links[links.kind != LinkKind.MARKED]
+        self._leaps = leaps = links[links.kind != LinkKind.MARKED]
+        self._flights = (leaps.start + (leaps.end - leaps.start) * FLIGHT_CHECKS).reshape(-1, 3)
+        ends = [point[:2] for marker in imported.markers if marker.kind == "link" for point in marker.points]
+        self._link_ends = np.array(ends).reshape(-1, 1, 2).repeat(2, axis=1)  # as boxes
         self._remembered: dict[bytes, _native.Tile] = {}
 
     def navmesh(self, physics: Physics) -> NavMesh:
@@ -45,17 +48,22 @@ class Rebuilder:
         recent = dict(baked.values())
         older = [item for item in self._remembered.items() if item[0] not in recent]
         self._remembered = dict(older[-REMEMBERED_TILES:]) | recent
-        walkable = NavMesh(self._built.tiles.replaced(baked), self._built.areas)
-        links = self._links(walkable, physics)
-        return NavMesh(
-            walkable.tiles, walkable.areas, links, self._play_area(walkable, links, set(baked), physics)
-        )
-
-    def _links(self, walkable: NavMesh, physics: Physics) -> Links:
+        tiles, areas = self._built.tiles.replaced(baked), self._built.areas
         boxes = _boxes_of_props(physics)
+        touched = tiles.under(np.concatenate([boxes, self._link_ends])) | set(baked)
+        # Links and the play area are worked out among the tiles that a link can reach from there.
+        nearby = NavMesh(tiles.only(tiles.around(touched, tiles.voxels.tile_size)), areas)
+        links = self._links(nearby, boxes, physics)
+        kept = self._play_area(nearby, links, set(baked), physics)
+        if any(flags != self._built.kept[place] for place, flags in kept.items() if place not in baked):
+            # A breach has opened new ground, which may run on beyond what is nearby.
+            kept = self._play_area(NavMesh(tiles, areas), links, set(baked), physics)
+        kept = self._built.kept | kept
+        return NavMesh(tiles, areas, links, joined_flags(kept[place] for place in tiles.places()))
+
+    def _links(self, walkable: NavMesh, boxes: Floats, physics: Physics) -> Links:
         old = self._leaps
-        flights = old.start + (old.end - old.start) * FLIGHT_CHECKS
-        crossed = np.logical_or.reduce([_within(points, boxes) for points in flights])
+        crossed = _within(self._flights, boxes).reshape(len(FLIGHT_CHECKS), len(old)).sum(axis=0) > 0
         links = [marked_links(walkable, self._markers)[0], old[~crossed]]
         if self._settings.bake.links:
             edges = walkable.polygons.boundary
@@ -66,28 +74,35 @@ class Rebuilder:
             links.append(find_leaps(walkable, edges, physics, self._settings.body, self._settings.bake))
         return Links.joined(links)
 
-    def _play_area(self, walkable: NavMesh, links: Links, changed: set[Place], physics: Physics) -> Flags:
+    def _play_area(
+        self, walkable: NavMesh, links: Links, changed: set[Place], physics: Physics
+    ) -> dict[Place, bytes]:
         """Ground that was in play stays so even if it is now cut off, since bots may be standing on it."""
         islands, tiles = Islands(walkable, links), walkable.tiles
         fresh = np.repeat(
             [place in changed for place in tiles.places()], [tile.polygon_count for tile in tiles.in_order()]
         )
         was_in_play = np.zeros(len(fresh), np.bool_)
-        was_in_play[~fresh] = self._built.kept_outside(changed)
+        was_in_play[~fresh] = joined_flags(
+            self._built.kept[place] for place in tiles.places() if place not in changed
+        )
         settled = islands.flag(islands.of_polygon[was_in_play])
         was_in_play[fresh] = self._built.nearest_many(walkable.polygons.centre[fresh], 0, SAME_FLOOR)[1]
         new = (islands.flag(islands.of_polygon[was_in_play]) & ~settled).nonzero()[0]
         settled[new] = inside_solids(islands, new, physics) < 0.5
         # What was left out on purpose, such as the top of a boundary wall, stays out.
         allowed = settled | ~islands.flag(islands.of_polygon[~fresh])
-        return np.asarray(grown_from(islands, settled, allowed)[islands.of_polygon])
+        return tiles.split(grown_from(islands, settled, allowed)[islands.of_polygon])
 
 
 def _boxes_of_props(physics: Physics) -> Floats:
-    """(n, 2, 2): in plan, round where each changed prop was and where it is."""
+    """(n, 2, 2): in plan, round where each changed, solid prop was and where it is."""
     boxes: list[Floats] = []
     for node, offset in physics.props.items():
-        points = np.concatenate([physics.parts[part].vertices[:, :2] for part in physics.parts_of(node)])
+        parts = [physics.parts[part] for part in physics.parts_of(node)]
+        if not any(map(is_ground, parts)):
+            continue
+        points = np.concatenate([part.vertices[:, :2] for part in parts])
         box = np.array([points.min(axis=0) - NEAR_PROP, points.max(axis=0) + NEAR_PROP])
         boxes += [box] if offset is None else [box, box + offset[:2]]
     return np.array(boxes)

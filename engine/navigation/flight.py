@@ -47,8 +47,8 @@ def has_room(links: Links, crouched: Flags, physics: Physics, body: BodyShape) -
     heights = np.where(crouched, body.crouch_height, body.height)
     clear = np.ones(len(links), np.bool_)
     for kind, check in ((LinkKind.JUMP_UP, _climb), (LinkKind.DROP, _drop), (LinkKind.GAP, _leap)):
-        rows = links.kind == kind
-        clear[rows] = check(_Room(physics, body, links[rows], heights[rows]))
+        if (rows := links.kind == kind).any():
+            clear[rows] = check(_Room(physics, body, links[rows], heights[rows]))
     return clear
 
 

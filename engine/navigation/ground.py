@@ -9,7 +9,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from defilade.engine.arrays import Floats, Ints, Vec3
+from defilade.engine.arrays import Floats, Ints, Vec3, box_round
 from defilade.engine.body_shape import BodyShape
 from defilade.engine.errors import UnplayableLevel
 from defilade.engine.importing.model import Marker, Part
@@ -99,7 +99,7 @@ class Ground:
         self._triangles = np.concatenate(
             [
                 np.empty((0, 3, 3), np.float32),
-                *(part.vertices.astype(np.float32)[part.faces] for part in solid),
+                *(part.vertices.astype(np.float32).take(part.faces, axis=0) for part in solid),
             ]
         )
         self._area_ids = np.repeat(
@@ -129,7 +129,9 @@ class Ground:
 
     def source(self, place: Place) -> TileSource:
         rows = self._rows_of_tile[place]
-        return TileSource(place, self._triangles[rows], self._area_ids[rows], self._volumes_at(place))
+        return TileSource(
+            place, self._triangles.take(rows, axis=0), self._area_ids[rows], self._volumes_at(place)
+        )
 
     def changed_sources(self, props: Props) -> list[TileSource]:
         """The tiles that moved or destroyed props touch, where they were or where they are."""
@@ -155,13 +157,14 @@ class Ground:
         x0, y0, columns, rows = self.grid
         a, b, c = (triangles[:, corner, :2] for corner in range(3))
         origin = np.array([x0, y0]) * self.voxels.tile_size + self.voxels.shift
-        low = (np.minimum(np.minimum(a, b), c) - origin - self.voxels.margin) // self.voxels.tile_size
-        high = (np.maximum(np.maximum(a, b), c) - origin + self.voxels.margin) // self.voxels.tile_size
+        size, margin = self.voxels.tile_size, self.voxels.margin
+        low = np.floor((np.minimum(np.minimum(a, b), c) - origin - margin) / size)
+        high = np.floor((np.maximum(np.maximum(a, b), c) - origin + margin) / size)
         first = low.clip(0, (columns, rows)).astype(np.int32)
         spans = (high.clip(-1, (columns - 1, rows - 1)).astype(np.int32) - first + 1).clip(0)
         counts = spans[:, 0].astype(np.int64) * spans[:, 1]
-        heights = triangles[:, :, 2]
-        counts[(heights < self._heights[0]).all(axis=1) | (heights > self._heights[1]).all(axis=1)] = 0
+        heights = np.ascontiguousarray(triangles[:, :, 2].T)
+        counts[(heights.max(axis=0) < self._heights[0]) | (heights.min(axis=0) > self._heights[1])] = 0
         ends = np.cumsum(counts)
         if len(ends) and ends[-1] > MOST_PAIRS:
             raise UnplayableLevel(
@@ -185,6 +188,8 @@ class Ground:
 
     def _volumes_at(self, place: Place) -> Floats:
         volumes = self._volumes
+        if not len(volumes):
+            return volumes
         centre = (np.array(place) + 0.5) * self.voxels.tile_size + self.voxels.shift
         reach = np.hypot(volumes[:, 3], volumes[:, 4]) + self.voxels.tile_size / 2 + self.voxels.margin
         near = (np.abs(volumes[:, :2] - centre) <= reach[:, None]).all(axis=1)
@@ -193,7 +198,7 @@ class Ground:
 
 def _bounds_of(triangles: NDArray[np.float32]) -> Bounds:
     points = triangles.reshape(-1, 3) if len(triangles) else np.zeros((1, 3), np.float32)
-    (x0, y0, z0), (x1, y1, z1) = points.min(axis=0).tolist(), points.max(axis=0).tolist()
+    (x0, y0, z0), (x1, y1, z1) = box_round(points).tolist()
     return (x0, y0, z0), (x1, y1, z1)
 
 

@@ -1,17 +1,20 @@
 """Finding jumps and drops: look out from the navmesh's edges for ground that a body could land on."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from defilade.engine.arrays import Floats
+from defilade.engine.arrays import Flags, Floats, Ints
 from defilade.engine.body_shape import BodyShape
 from defilade.engine.navigation.flight import UP, highest_ledge, longest_drop, longest_leap
+from defilade.engine.navigation.leap_memo import UNTESTED, Candidates, LeapMemo
 from defilade.engine.navigation.link_choice import choose_links
 from defilade.engine.navigation.mesh import NavMesh
 from defilade.engine.navigation.polygons import Edges, LinkKind, Links
 from defilade.engine.navigation.settings import BakeSettings
 from defilade.engine.physics import Layer, Physics
 
-__all__ = ["find_leaps"]
+__all__ = ["find_all_leaps", "find_leaps"]
 
 TAKE_OFF_SPACING = 0.7  # metres along an edge
 PROBE_SPACING = 0.35  # metres out from it
@@ -31,16 +34,56 @@ def find_leaps(
     mesh: NavMesh, edges: Edges, physics: Physics, body: BodyShape, settings: BakeSettings
 ) -> Links:
     """The links worth having that leave `edges`, which are some of the boundary of a mesh with no links."""
-    found = []
+    links, _ = _candidates(mesh, edges, physics, body)
+    return choose_links(mesh, links, np.full(len(links), UNTESTED, np.int8), physics, body, settings)
+
+
+def find_all_leaps(
+    mesh: NavMesh,
+    keys: Sequence[bytes | None],
+    known: LeapMemo,
+    physics: Physics,
+    body: BodyShape,
+    settings: BakeSettings,
+) -> tuple[Links, LeapMemo]:
+    """The same for the whole of an untrimmed mesh, given the `surroundings` of its tiles."""
+    if not keys:
+        return Links.joined(), {}
+    tile_of = np.repeat(np.arange(len(keys)), [tile.polygon_count for tile in mesh.tiles.in_order()])
+    edges, unknown = mesh.polygons.boundary, np.array([key not in known for key in keys])
+    new, polygons = _candidates(mesh, edges[unknown[tile_of[edges.polygon]]], physics, body)
+    found = _cut(
+        Candidates(new.start, new.end, new.kind, np.full(len(new), UNTESTED, np.int8)),
+        np.bincount(tile_of[polygons], minlength=len(keys)),
+    )
+    groups = [known.get(key or b"", fresh) for key, fresh in zip(keys, found, strict=True)]
+    every = Candidates._make(np.concatenate(column) for column in zip(*groups, strict=True))
+    links = choose_links(mesh, Links(*every[:3]), every.room, physics, body, settings)
+    groups = _cut(every, np.array([len(group.kind) for group in groups]))
+    return links, {key: group for key, group in zip(keys, groups, strict=True) if key}
+
+
+def _cut(candidates: Candidates, counts: Ints) -> list[Candidates]:
+    ends = np.cumsum(counts)
+    runs = map(slice, (ends - counts).tolist(), ends.tolist())
+    return [Candidates._make(column[run] for column in candidates) for run in runs]
+
+
+def _candidates(mesh: NavMesh, edges: Edges, physics: Physics, body: BodyShape) -> tuple[Links, Ints]:
+    """The links in range from these edges, in their order, and the polygon that each leaves."""
+    found, owners = [], [np.empty(0, np.int64)]
     for first in range(0, len(edges), EDGES_AT_ONCE):
         batch = edges[np.arange(first, min(first + EDGES_AT_ONCE, len(edges)))]
-        starts, ways = _take_offs(mesh, batch)
-        found.append(_landings(mesh, starts, ways, physics, body, _farthest_link(mesh, body)))
-    return choose_links(mesh, Links.joined(found), physics, body, settings)
+        starts, ways, polygons = _take_offs(mesh, batch)
+        rows, ends = _landings(mesh, starts, ways, physics, body, _farthest_link(mesh, body))
+        links, possible = _classify(starts[rows], ends, body)
+        found.append(links[possible])
+        owners.append(polygons[rows[possible]])
+    return Links.joined(found), np.concatenate(owners)
 
 
-def _take_offs(mesh: NavMesh, edges: Edges) -> tuple[Floats, Floats]:
-    """Points along the edges, and the level unit vector that leads out from each."""
+def _take_offs(mesh: NavMesh, edges: Edges) -> tuple[Floats, Floats, Ints]:
+    """Points along the edges, the level unit vector that leads out from each, and its edge's polygon."""
     spans = edges.end - edges.start
     lengths = np.hypot(spans[:, 0], spans[:, 1])
     counts = np.ceil(lengths / TAKE_OFF_SPACING).astype(np.int64)
@@ -48,13 +91,16 @@ def _take_offs(mesh: NavMesh, edges: Edges) -> tuple[Floats, Floats]:
     shares = (np.arange(len(edge)) - np.repeat(np.cumsum(counts) - counts, counts) + 0.5) / counts[edge]
     ways = np.cross(spans[edge], UP) / lengths[edge, None]
     points, found = mesh.nearest_many(edges.start[edge] + spans[edge] * shares[:, None] - ways * INSET, INSET)
-    return points[found], ways[found]
+    return points[found], ways[found], edges.polygon[edge[found]]
 
 
 def _landings(
     mesh: NavMesh, starts: Floats, ways: Floats, physics: Physics, body: BodyShape, farthest: float
-) -> Links:
-    """Drop probes at growing distances, and keep the first three that fall on each new stretch of ground."""
+) -> tuple[Ints, Floats]:
+    """Drop probes at growing distances, and keep the first three that fall on each new stretch of ground.
+
+    Returns the row of each one's start, and where it fell.
+    """
     lookouts = starts + UP * max(highest_ledge(body) + INSET, body.step)
     low_lookouts = starts + UP * min(body.crouch_height - INSET, body.step + INSET)
     free, low_free = (
@@ -81,10 +127,11 @@ def _landings(
         (np.diff(rows) == 0) & (np.diff(columns) == 1) & (np.abs(np.diff(ends[:, 2])) <= body.step)
     )
     early = ~carries_on | ~np.roll(carries_on, 1) | ~np.roll(carries_on, 2)
-    return _classify(starts[rows[early]], ends[early], body)
+    return rows[early], ends[early]
 
 
-def _classify(starts: Floats, ends: Floats, body: BodyShape) -> Links:
+def _classify(starts: Floats, ends: Floats, body: BodyShape) -> tuple[Links, Flags]:
+    """The links that these would be, and whether the body can make each."""
     rise, across = ends[:, 2] - starts[:, 2], np.linalg.norm((ends - starts)[:, :2], axis=1)
     short = across <= SHORT_HOP * body.radius
     steps_off = (rise < -body.step) & (short | (across <= longest_drop(body, rise)))
@@ -98,4 +145,4 @@ def _classify(starts: Floats, ends: Floats, body: BodyShape) -> Links:
     possible = (
         in_range & (across > body.radius) & (rise <= highest_ledge(body)) & (fall <= body.safe_drop + INSET)
     )
-    return Links(starts, ends, kinds)[possible]
+    return Links(starts, ends, kinds), possible

@@ -1,11 +1,13 @@
 """From many possible links to a few: those that a body fits along, that save a walk, and that differ."""
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.spatial import cKDTree
 
 from defilade.engine.arrays import Flags, Floats, Ints
 from defilade.engine.body_shape import BodyShape
 from defilade.engine.navigation.flight import has_room
+from defilade.engine.navigation.leap_memo import UNTESTED
 from defilade.engine.navigation.mesh import NavMesh, PathStatus
 from defilade.engine.navigation.polygons import LinkKind, Links
 from defilade.engine.navigation.settings import BakeSettings
@@ -19,8 +21,14 @@ LINKS_AT_ONCE = 20_000  # bounds the memory of their rays
 
 
 def choose_links(
-    mesh: NavMesh, links: Links, physics: Physics, body: BodyShape, settings: BakeSettings
+    mesh: NavMesh,
+    links: Links,
+    room: NDArray[np.int8],
+    physics: Physics,
+    body: BodyShape,
+    settings: BakeSettings,
 ) -> Links:
+    """`room` holds what is known of whether a body fits along each link. What is learnt is added to it."""
     under = mesh.polygons_under(links)
     low = mesh.polygons.crouch[under]
     possible = (under >= 0).all(axis=1) & (~low[:, 0] | (links.kind == LinkKind.DROP))
@@ -40,8 +48,11 @@ def choose_links(
     for tries in TRIES:
         due = (~tested & (ranks < tries) & ~np.isin(bunches, bunches[passed])).nonzero()[0]
         tested[due] = True
-        for rows in np.array_split(due, 1 + len(due) // LINKS_AT_ONCE):
-            passed[rows] = has_room(links[rows], crouched[rows], physics, body)
+        unknown = due[room[order[due]] == UNTESTED]
+        for first in range(0, len(unknown), LINKS_AT_ONCE):
+            rows = unknown[first : first + LINKS_AT_ONCE]
+            room[order[rows]] = has_room(links[rows], crouched[rows], physics, body)
+        passed[due] = room[order[due]]
     doubtful = passed & (sources == targets)
     passed[doubtful] = _saves_a_walk(mesh, links[doubtful], settings.link_detour)
     links = links[passed]
@@ -82,7 +93,8 @@ def _spread_out(links: Links, jobs: Ints, ways: Floats, spacing: float) -> Flags
         np.abs(rise[first] - rise[second]) < spacing / 2
     )
     kept = [True] * len(links)
-    for earlier, later in sorted(zip(first[alike].tolist(), second[alike].tolist(), strict=True)):
+    pairs = alike.nonzero()[0][np.argsort(first[alike])]
+    for earlier, later in zip(first[pairs].tolist(), second[pairs].tolist(), strict=True):
         if kept[earlier]:
             kept[later] = False
     return np.array(kept, np.bool_)

@@ -1,6 +1,6 @@
 """A baked navmesh and the questions that it answers."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
@@ -13,8 +13,9 @@ from defilade.engine.errors import UnplayableLevel
 from defilade.engine.navigation import _native
 from defilade.engine.navigation.areas import Areas
 from defilade.engine.navigation.ground import Place
+from defilade.engine.navigation.leap_memo import LeapMemo
 from defilade.engine.navigation.polygons import Edges, LinkKind, Links, Polygons
-from defilade.engine.navigation.tiles import Tiles
+from defilade.engine.navigation.tiles import Tiles, joined_flags
 
 __all__ = ["NavMesh", "Path", "PathStatus", "Paths"]
 
@@ -81,6 +82,7 @@ class NavMesh:
         self.tiles = tiles
         self.areas = areas
         self.keep = keep
+        self.leap_memo: LeapMemo = {}  # saves time when an edited level is baked
         self._filters: dict[tuple[tuple[str, float], ...], _native.Filter] = {}
         links = Links.joined() if links is None else links
         ends = np.stack([links.start, links.end], axis=1)
@@ -96,15 +98,34 @@ class NavMesh:
         """The same ground, with these links in place of its own."""
         other = NavMesh(self.tiles, self.areas, links, self.keep)
         other.__dict__["polygons"] = self.polygons  # fills the cached property
+        other.leap_memo = self.leap_memo
         return other
 
-    def kept_outside(self, places: Container[Place]) -> Flags:
-        """The `keep` flags of the polygons of every tile but these."""
-        counts = [tile.polygon_count for tile in self.tiles.in_order()]
-        outside = np.repeat(
-            np.array([place not in places for place in self.tiles.places()], np.bool_), counts
+    def trimmed(self, keep: Flags) -> "NavMesh":
+        """The same tiles and links, with only these polygons."""
+        other = NavMesh(self.tiles, self.areas, self.links, keep)
+        other.leap_memo = self.leap_memo
+        return other
+
+    def within(self, places: Iterable[Place]) -> "NavMesh":
+        """The ground of some tiles alone, with no links."""
+        tiles = self.tiles.only(places)
+        return NavMesh(tiles, self.areas, keep=joined_flags(self.kept[place] for place in tiles.places()))
+
+    def places_unlike(self, other: "NavMesh") -> set[Place]:
+        """The tiles in which the two have different ground."""
+        differing = (
+            self.tiles.baked.items() ^ other.tiles.baked.items(),
+            self.kept.items() ^ other.kept.items(),
         )
-        return outside[outside] if self.keep is None else self.keep[outside]
+        return {place for items in differing for place, _ in items}
+
+    @cached_property
+    def kept(self) -> dict[Place, bytes]:
+        """The `keep` flags, tile by tile."""
+        if self.keep is None:
+            return {place: b"\1" * tile.polygon_count for place, (_, tile) in self.tiles.baked.items()}
+        return self.tiles.split(self.keep)
 
     def filter(self, costs: Mapping[str, float] | None = None) -> _native.Filter:
         """The level's area costs with a caller's own laid over them, as native code takes them."""

@@ -1,7 +1,9 @@
 """Baking tiles on every core, and only those whose triangles have not been baked before."""
 
+import io
+import math
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -9,13 +11,14 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from defilade.engine.arrays import Flags, Floats
 from defilade.engine.body_shape import BodyShape
 from defilade.engine.errors import UnplayableLevel
 from defilade.engine.navigation import _native
 from defilade.engine.navigation.ground import Grid, Ground, Place, TileSource
 from defilade.engine.navigation.settings import BakeSettings, voxels_for
 
-__all__ = ["Report", "Tiles", "bake_source", "bake_tiles"]
+__all__ = ["Report", "Tiles", "bake_source", "bake_tiles", "joined_flags"]
 
 Report: TypeAlias = Callable[[str, float], None]  # takes the stage, and the share of it that is done
 Keyed: TypeAlias = tuple[bytes, _native.Tile]
@@ -40,6 +43,40 @@ class Tiles:
     def replaced(self, tiles: Mapping[Place, Keyed]) -> "Tiles":
         return Tiles(self.voxels, self.grid, {**self.baked, **tiles})
 
+    def only(self, places: Iterable[Place]) -> "Tiles":
+        baked = {place: self.baked[place] for place in places if place in self.baked}
+        return Tiles(self.voxels, self.grid, baked)
+
+    def extent(self) -> Floats:
+        """(2, 2): the least and greatest corners of the grid, in plan."""
+        x, y, columns, rows = self.grid
+        corners: Floats = np.array([(x, y), (x + columns, y + rows)], np.float64)
+        return corners * self.voxels.tile_size + self.voxels.shift
+
+    def under(self, boxes: Floats) -> set[Place]:
+        """The places in the grid that boxes in plan, (n, 2, 2), overlap."""
+        x, y, columns, rows = self.grid
+        spans = np.floor((boxes - self.voxels.shift) / self.voxels.tile_size) + np.array([[0], [1]])
+        return {
+            (column, row)
+            for (west, south), (east, north) in spans.clip((x, y), (x + columns, y + rows))
+            .astype(int)
+            .tolist()
+            for column in range(west, east)
+            for row in range(south, north)
+        }
+
+    def around(self, places: Iterable[Place], reach: float) -> set[Place]:
+        """These places, and those within `reach` metres of them."""
+        rings = math.ceil(reach / self.voxels.tile_size)
+        steps = range(-rings, rings + 1)
+        return {(x + dx, y + dy) for x, y in places for dx in steps for dy in steps}
+
+    def split(self, flags: Flags) -> dict[Place, bytes]:
+        """A flag for each polygon, as a run of bytes for each tile."""
+        stream = io.BytesIO(flags.tobytes())
+        return {place: stream.read(self.baked[place][1].polygon_count) for place in self.places()}
+
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         blobs = [key + tile.to_bytes() for key, tile in self.baked.values()]
         return {
@@ -62,6 +99,11 @@ class Tiles:
         return cls(voxels_for(body, settings, float(arrays["size"])), (x, y, columns, rows), baked)
 
 
+def joined_flags(runs: Iterable[bytes]) -> Flags:
+    """The reverse of `Tiles.split`."""
+    return np.frombuffer(bytearray().join(runs), np.bool_)
+
+
 def bake_source(voxels: _native.Voxels, source: TileSource, *, bare: bool = False) -> _native.Tile:
     try:
         return _native.bake_tile(voxels, *source.place, source.triangles, source.areas, source.volumes, bare)
@@ -79,16 +121,23 @@ def bake_tiles(
     known: Mapping[bytes, _native.Tile],
     progress: Report | None = None,
 ) -> dict[Place, Keyed]:
-    def bake_one(item: Place | TileSource) -> Keyed:
-        source = item if isinstance(item, TileSource) else ground.source(item)
-        key = source.key(ground.settings_key)
-        return key, known.get(key) or bake_source(ground.voxels, source)
+    def source_of(item: Place | TileSource) -> TileSource:
+        return item if isinstance(item, TileSource) else ground.source(item)
 
+    def bake_one(item: Place | TileSource) -> Keyed:
+        source = source_of(item)
+        return source.key(ground.settings_key), bake_source(ground.voxels, source)
+
+    # Handing a tile to a thread costs more than looking it up.
+    keys = [source_of(item).key(ground.settings_key) if known else b"" for item in wanted]
+    missing = [item for item, key in zip(wanted, keys, strict=True) if key not in known]
     baked: dict[Place, Keyed] = {}
     pool = ThreadPoolExecutor(_cores(), thread_name_prefix="bake")
     try:
-        for key, tile in pool.map(bake_one, wanted):
-            baked[tile.place] = key, tile
+        fresh = pool.map(bake_one, missing) if len(missing) > 1 else map(bake_one, missing)
+        for key in keys:
+            keyed = (key, known[key]) if key in known else next(fresh)
+            baked[keyed[1].place] = keyed
             if progress:
                 progress("Baking the navmesh", len(baked) / len(wanted))
     finally:

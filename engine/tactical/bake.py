@@ -21,7 +21,10 @@ def build_tactical(
     markers: Sequence[Marker],
     body: BodyShape,
     settings: TacticalSettings,
+    previous: TacticalMap | None = None,
 ) -> tuple[TacticalMap, CoverSpots]:
-    layers = bake_layers(navmesh, physics, parts, markers, body, settings)
+    """`previous` is the map of an earlier version of the level, as built. It only saves time."""
+    known = previous.known_shadows(body) if previous else None
+    layers = bake_layers(navmesh, physics, parts, markers, body, settings, known)
     tactical = TacticalMap(layers, navmesh, physics, body, settings)
     return tactical, find_cover(tactical, markers)

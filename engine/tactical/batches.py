@@ -12,6 +12,7 @@ __all__ = [
     "compass",
     "components",
     "find",
+    "find_rows",
     "lengths",
     "raised",
     "ranges",
@@ -31,6 +32,14 @@ def find(keys: Ints, wanted: Ints) -> Ints:
     """Look up in sorted keys; -1 for those that are missing."""
     at = np.searchsorted(keys, wanted)
     return np.where(np.append(keys, -1)[at] == wanted, at, -1)
+
+
+def find_rows(rows: Floats, wanted: Floats) -> Ints:
+    """Where each wanted row is among `rows`, to the last bit; -1 for those that are missing."""
+    whole = f"V{rows.itemsize * rows.shape[1]}"
+    have, want = (np.ascontiguousarray(array).view(whole).ravel().tolist() for array in (rows, wanted))
+    index = {row: at for at, row in enumerate(have)}
+    return np.array([index.get(row, -1) for row in want], np.int64)
 
 
 def lengths(vectors: Floats) -> Floats:

@@ -21,12 +21,12 @@ from defilade.engine.tactical.grid import Grid
 from defilade.engine.tactical.ground import Ground
 from defilade.engine.tactical.locator import Locator
 from defilade.engine.tactical.lookouts import Lookouts, crossing_box, sample_cells, sightlines_from
-from defilade.engine.tactical.occluders import find_occluders
+from defilade.engine.tactical.occluders import Occluders, find_occluders
 from defilade.engine.tactical.patches import Patches, cut_patches, recut_patches
 from defilade.engine.tactical.props import disturbed_boxes, is_prop
 from defilade.engine.tactical.regions import Zoning, find_zoning
 from defilade.engine.tactical.settings import TacticalSettings
-from defilade.engine.tactical.shadows import NO_WALL, bake_shadows, needed_height
+from defilade.engine.tactical.shadows import NO_WALL, KnownShadows, bake_shadows, needed_height
 from defilade.engine.tactical.visibility import eye_height
 
 __all__ = [
@@ -40,7 +40,8 @@ __all__ = [
 ]
 
 Item = TypeVar("Item", bound=np.generic)
-TACTICAL_FORMAT = 1
+TACTICAL_FORMAT = 2
+RECUT_REACH = 2.1  # cells beyond a changed tile: a square that overlaps it, and the next
 SPARE_CELLS = 16  # beyond those counted for each prop
 
 
@@ -50,6 +51,7 @@ class Layers(NamedTuple):
     usable: Flags
     zoning: Zoning
     lookouts: Lookouts
+    walls: Occluders
     shadows: NDArray[np.uint8]
 
 
@@ -60,12 +62,14 @@ def bake_layers(
     markers: Sequence[Marker],
     body: BodyShape,
     settings: TacticalSettings,
+    known: KnownShadows | None,
 ) -> Layers:
     ground = Ground(navmesh)
     if not len(ground.triangles):
         raise UnplayableLevel("The level has no walkable ground. Add a floor that faces up.")
     props = [part for part in parts if is_prop(part) and len(part.vertices)]
-    extent = np.concatenate([*ground.triangle_bounds])
+    # A breach may open ground anywhere that was baked, and that needs squares too.
+    extent = navmesh.tiles.extent() if props else np.concatenate([*ground.triangle_bounds])
     grid = Grid.round(extent, settings.cell_size, float(navmesh.polygons.size.sum()))
     cells = number_cells(grid, cut_patches(grid, ground, navmesh), _spare_cells(props, grid))
     locator = Locator(cells, navmesh)
@@ -75,8 +79,9 @@ def bake_layers(
         sightlines_from(cells.positions, eye_height(body), physics, settings.sight_range),
     )
     zoning = find_zoning(cells, ground, locator, physics, markers, body, settings)
-    shadows = bake_shadows(cells, find_occluders(parts, needed_height(body)), body)
-    return Layers(cells, graph, main_part(cells, graph), zoning, lookouts, shadows)
+    walls = find_occluders(parts, needed_height(body))
+    shadows = bake_shadows(cells, walls, body, known)
+    return Layers(cells, graph, main_part(cells, graph), zoning, lookouts, walls, shadows)
 
 
 def _spare_cells(props: Sequence[Part], grid: Grid) -> int:
@@ -87,8 +92,7 @@ def _spare_cells(props: Sequence[Part], grid: Grid) -> int:
 
 def follow_props(
     built: Layers,
-    old_ground: Ground,
-    ground: Ground,
+    old_navmesh: NavMesh,
     navmesh: NavMesh,
     physics: Physics,
     props: Mapping[int, Vec3 | None],
@@ -97,14 +101,9 @@ def follow_props(
 ) -> Layers:
     """Work again only on the ground that differs, and on the sightlines that a prop can touch."""
     old = built.cells
-    # With no ground left at all, the old cells stay, so that every point still has one.
-    dirty = old_ground.squares_unlike(ground if len(ground.triangles) else old_ground, old.grid)
-    cells = (
-        renumber_cells(old, *recut_patches(old.grid, old.patches, ground, navmesh, dirty))
-        if len(dirty)
-        else old
-    )
-    graph = connect(cells, ground.links, Locator(cells, navmesh).cells_at(ground.links).reshape(-1, 2))
+    cells, dirty = _recut(old, old_navmesh, navmesh)
+    links = Ground(navmesh).links
+    graph = connect(cells, links, Locator(cells, navmesh).cells_at(links).reshape(-1, 2))
 
     count = len(cells.patch)
     samples, sightlines = _resized(built.lookouts.samples, count), _resized(built.lookouts.sightlines, count)
@@ -124,7 +123,23 @@ def follow_props(
         cells.positions[stale], eye_height(body), physics, settings.sight_range
     )
     zoning = built.zoning._replace(region_of=region_of)
-    return Layers(cells, graph, main_part(cells, graph), zoning, Lookouts(samples, sightlines), shadows)
+    return Layers(
+        cells, graph, main_part(cells, graph), zoning, Lookouts(samples, sightlines), built.walls, shadows
+    )
+
+
+def _recut(old: Cells, old_navmesh: NavMesh, navmesh: NavMesh) -> tuple[Cells, Ints]:
+    """The cells of the new navmesh, and the squares that were cut again."""
+    # With no ground left at all, the old cells stay, so that every point still has one.
+    bare = navmesh.keep is not None and not navmesh.keep.any()
+    if bare or navmesh is old_navmesh:
+        return old, np.empty(0, np.int64)
+    window = navmesh.tiles.around(navmesh.places_unlike(old_navmesh), RECUT_REACH * old.grid.size)
+    ground = Ground(navmesh.within(window))
+    dirty = Ground(old_navmesh.within(window)).squares_unlike(ground, old.grid)
+    if not len(dirty):
+        return old, dirty
+    return renumber_cells(old, *recut_patches(old.grid, old.patches, ground, navmesh, dirty)), dirty
 
 
 def _resized(rows: NDArray[Item], count: int) -> NDArray[Item]:
@@ -167,6 +182,7 @@ def pack_layers(layers: Layers) -> dict[str, NDArray[Any]]:
         "region_kinds": np.array(zoning.kinds),
         "regions_marked": np.array(zoning.marked),
         **layers.lookouts._asdict(),
+        **{f"wall_{name}": array for name, array in layers.walls._asdict().items()},
         "shadows": layers.shadows,
     }
 
@@ -189,6 +205,7 @@ def unpack_layers(arrays: Mapping[str, NDArray[Any]]) -> Layers:
         arrays["usable"],
         Zoning(arrays["region_of"], names, kinds, int(arrays["regions_marked"])),
         Lookouts(arrays["samples"], arrays["sightlines"]),
+        Occluders._make(arrays[f"wall_{name}"] for name in Occluders._fields),
         arrays["shadows"],
     )
 

@@ -26,7 +26,7 @@ class Occluders(NamedTuple):
 
 
 def find_occluders(parts: Sequence[Part], least_height: float) -> Occluders:
-    fixed = [part.vertices[part.faces] for part in parts if _is_fixed_and_opaque(part)]
+    fixed = [part.vertices.take(part.faces, axis=0) for part in parts if _is_fixed_and_opaque(part)]
     ends, bottom, top = _rectangles(np.concatenate([np.zeros((0, 3, 3)), *fixed]), least_height)
     tips = ends.reshape(-1, 2)
     first, second = cKDTree(tips).query_pairs(PRECISION, output_type="ndarray").T
@@ -48,7 +48,7 @@ def _is_fixed_and_opaque(part: Part) -> bool:
 
 def _rectangles(triangles: Floats, least_height: float) -> tuple[Floats, Floats, Floats]:
     """Match upright right-angled triangles that are the two halves of one rectangle."""
-    triangles = triangles[np.ptp(triangles[:, :, 2], axis=1) >= least_height]
+    triangles = triangles[np.ptp(np.ascontiguousarray(triangles[:, :, 2].T), axis=0) >= least_height]
     halves = []
     for square, above, beside in ((0, 1, 2), (0, 2, 1), (1, 0, 2), (1, 2, 0), (2, 0, 1), (2, 1, 0)):
         up, across = (triangles[:, corner] - triangles[:, square] for corner in (above, beside))

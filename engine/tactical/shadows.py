@@ -4,17 +4,19 @@ Each cell has a ring of sectors. A sector holds the distance beyond which a wall
 with a margin for where in their cells the two bodies stand. Only fixed walls count, so props never spoil it.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import cKDTree
 
 from defilade.engine.arrays import Flags, Floats, Ints
 from defilade.engine.body_shape import BodyShape
-from defilade.engine.tactical.batches import lengths, ranges
+from defilade.engine.tactical.batches import find_rows, lengths, ranges
 from defilade.engine.tactical.cells import Cells
 from defilade.engine.tactical.occluders import Occluders
 
-__all__ = ["NO_WALL", "Shadows", "bake_shadows", "needed_height"]
+__all__ = ["NO_WALL", "KnownShadows", "Shadows", "bake_shadows", "needed_height"]
 
 SECTORS = 64
 NO_WALL = 255  # in place of a distance, which is in whole metres
@@ -44,12 +46,22 @@ class Shadows:
         return hidden
 
 
+class KnownShadows(NamedTuple):
+    """Of an earlier version of the level."""
+
+    cells: Cells
+    walls: Occluders
+    depths: NDArray[np.uint8]
+
+
 def needed_height(body: BodyShape) -> float:
     """Of the lowest wall that can hide one standing body from another."""
     return body.height + SAME_LEVEL - KNEE
 
 
-def bake_shadows(cells: Cells, walls: Occluders, body: BodyShape) -> NDArray[np.uint8]:
+def bake_shadows(
+    cells: Cells, walls: Occluders, body: BodyShape, known: KnownShadows | None = None
+) -> NDArray[np.uint8]:
     depths = np.full((len(cells.patch), SECTORS), NO_WALL, np.uint8)
     heights = cells.patches.high[:, 2] - cells.patches.low[:, 2]
     uneven = np.bincount(cells.of_patch, heights > SAME_LEVEL, len(cells.patch)) > 0
@@ -59,14 +71,16 @@ def bake_shadows(cells: Cells, walls: Occluders, body: BodyShape) -> NDArray[np.
     corners = np.maximum(cells.patches.high - centres, centres - cells.patches.low)[:, :2]
     sprawling = np.bincount(cells.of_patch, lengths(corners) > margin, len(cells.patch)) > 0
     viewers = np.flatnonzero(cells.open & ~uneven & ~sprawling)
+    if known and known.cells.grid.size == cells.grid.size:
+        twins = _unaffected(cells.positions[viewers], walls, known, margin)
+        depths[viewers[twins >= 0]] = known.depths[twins[twins >= 0]]
+        viewers = viewers[twins < 0]
     tree = cKDTree(cells.positions[viewers, :2])
-    span = lengths(walls.outline[:, 2] - walls.outline[:, 0])
-    reach = np.minimum(WALL_REACH * (span - 2 * margin) + margin, FARTHEST_WALL) + span / 2
-    wide = np.flatnonzero(span > 2 * margin)
+    middles, reach = _reaches(walls.outline, margin)
+    wide = np.flatnonzero(reach)
     wide = wide[np.argsort(reach[wide], kind="stable")]
     for batch in np.array_split(wide, len(wide) // WALLS_AT_ONCE + 1):
-        middles = (walls.outline[batch, 0] + walls.outline[batch, 2]) / 2
-        near = cKDTree(middles).sparse_distance_matrix(
+        near = cKDTree(middles[batch]).sparse_distance_matrix(
             tree, reach[batch].max(initial=0), output_type="ndarray"
         )
         wall, cell = batch[near["i"]], viewers[near["j"]]
@@ -79,6 +93,26 @@ def bake_shadows(cells: Cells, walls: Occluders, body: BodyShape) -> NDArray[np.
         shadow, sector = ranges(first, count)
         np.minimum.at(depths.reshape(-1), cell[shadow] * SECTORS + (sector & (SECTORS - 1)), depth[shadow])
     return depths
+
+
+def _reaches(outline: Floats, margin: float) -> tuple[Floats, Floats]:
+    """The middle of each wall, and the metres from there within which it is baked; 0 if too narrow."""
+    span = lengths(outline[:, 2] - outline[:, 0])
+    reach = np.minimum(WALL_REACH * (span - 2 * margin) + margin, FARTHEST_WALL) + span / 2
+    return (outline[:, 0] + outline[:, 2]) / 2, np.where(span > 2 * margin, reach, 0)
+
+
+def _unaffected(positions: Floats, walls: Occluders, known: KnownShadows, margin: float) -> Ints:
+    """For each position, the known cell that stood exactly there among the same walls, or -1."""
+    shaded = np.flatnonzero(known.depths.min(axis=1) < NO_WALL)  # any other may not have been a viewer
+    twins = np.append(shaded, -1)[find_rows(known.cells.positions[shaded], positions)]
+    old, new = (np.c_[w.outline.reshape(-1, 6), w.bottom, w.top] for w in (known.walls, walls))
+    edited = np.concatenate([old[find_rows(new, old) < 0], new[find_rows(old, new) < 0]])
+    if len(edited) > WALLS_AT_ONCE:
+        return np.full_like(twins, -1)
+    for middle, reach in zip(*_reaches(edited[:, :6].reshape(-1, 3, 2), margin), strict=True):
+        twins[lengths(positions[:, :2] - middle) <= reach + margin] = -1
+    return twins
 
 
 def _shade(corners: Floats, margin: float) -> tuple[Ints, Ints, NDArray[np.uint8]]:

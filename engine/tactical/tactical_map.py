@@ -24,7 +24,7 @@ from defilade.engine.tactical.point_index import PointIndex
 from defilade.engine.tactical.regions import Choke, Region, find_chokes, list_regions
 from defilade.engine.tactical.routes import Hazards, Route, find_route
 from defilade.engine.tactical.settings import TacticalSettings
-from defilade.engine.tactical.shadows import Shadows
+from defilade.engine.tactical.shadows import KnownShadows, Shadows
 from defilade.engine.tactical.visibility import Visibility
 
 __all__ = ["TacticalMap"]
@@ -161,11 +161,13 @@ class TacticalMap:
 
     def changed(self, navmesh: NavMesh, physics: Physics, props: Mapping[int, Vec3 | None]) -> "TacticalMap":
         """This map, which must be as built, after props have moved or gone."""
-        ground = self.ground if navmesh is self.navmesh else Ground(navmesh)
-        layers = follow_props(
-            self._layers, self.ground, ground, navmesh, physics, props, self.body, self.settings
-        )
+        layers = follow_props(self._layers, self.navmesh, navmesh, physics, props, self.body, self.settings)
         return TacticalMap(layers, navmesh, physics, self.body, self.settings)
+
+    def known_shadows(self, body: BodyShape) -> KnownShadows | None:
+        """What a bake of an edited level can reuse, if it is for the same body."""
+        layers = self._layers
+        return KnownShadows(layers.cells, layers.walls, layers.shadows) if body == self.body else None
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         return pack_layers(self._layers)

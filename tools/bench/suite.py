@@ -39,6 +39,7 @@ SPEED: dict[str, Callable[[Sizes], Iterator[Figure]]] = {
     "visibility": queries.visibility,
     "start": baking.starts,
     "bake": baking.navmesh_bake,
+    "reload": baking.reload,
     "brains": brains.brains,
 }
 # These take minutes each, or need a renderer, so they run only when named.

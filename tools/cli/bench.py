@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from defilade.tools.bench.figure import Figure
 
 _NAMES = (
-    "By default: tick, 5v5, rays, paths, visibility, start, bake and brains. On request: viewer, workers, "
-    "crowd-tactics; and on --level: cover, teamwork, difficulty, assault, retake."
+    "By default: tick, 5v5, rays, paths, visibility, start, bake, reload and brains. On request: "
+    "viewer, workers, crowd-tactics; and on --level: cover, teamwork, difficulty, assault, retake."
 )
 
 

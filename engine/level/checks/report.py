@@ -9,6 +9,7 @@ from defilade.engine.importing import GeometrySummary, ImportedScene, import_sce
 from defilade.engine.level import Level, LevelSettings, build_level
 from defilade.engine.level.checks.doorways import doorway_problems
 from defilade.engine.level.checks.floors import flipped_floor_problems
+from defilade.engine.level.checks.left_out import left_out_problems
 from defilade.engine.level.checks.markers import marker_problems
 from defilade.engine.level.checks.steps import step_problems
 from defilade.engine.level.checks.territory import Territory
@@ -71,12 +72,13 @@ def level_problems(level: Level) -> tuple[Problem, ...]:
     """Every warning about a level that can be played, those of its import and its bake included."""
     level = level.as_built or level
     territory = Territory(level)
+    obstacles = [*doorway_problems(territory), *step_problems(territory)]
     problems = (
         *_shape_problems(level.imported, level.settings),
         *level.problems,
         *marker_problems(territory),
-        *doorway_problems(territory),
-        *step_problems(territory),
+        *obstacles,
+        *left_out_problems(territory, obstacles),
     )
     return tuple(dict.fromkeys(problems))
 

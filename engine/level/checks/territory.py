@@ -45,7 +45,7 @@ class Territory:
         self.ground = level.all_ground
         self._islands = Islands(self.ground, self.ground.links)
         self._zone_of_island = self._islands.groups(np.ones(len(self._islands), np.bool_))
-        self._zone_of_polygon = self._zone_of_island[self._islands.of_polygon]
+        self.zone_of_polygon = self._zone_of_island[self._islands.of_polygon]
         self._onward: dict[int, Flags] = {}
         self._paths = level.imported.scene.paths()
         self.size: Floats = np.bincount(self._zone_of_island, self._islands.size).astype(np.float64)  # m²
@@ -53,7 +53,7 @@ class Territory:
     def locate(self, points: ArrayLike, reach: float, rise: float) -> tuple[Floats, Ints]:
         """The nearest ground to each point, and its zone."""
         found, polygons = self.ground.locate(points, reach, rise)
-        return found, np.where(polygons >= 0, self._zone_of_polygon[polygons], NOWHERE)
+        return found, np.where(polygons >= 0, self.zone_of_polygon[polygons], NOWHERE)
 
     def onward(self, zone: int) -> Flags:
         """The zones that can be reached from `zone`, itself included."""
@@ -96,7 +96,7 @@ class Territory:
 
     def rim(self, zones: Flags, spacing: float) -> Rim:
         edges = self.ground.polygons.boundary
-        edges = edges[zones[self._zone_of_polygon[edges.polygon]]]
+        edges = edges[zones[self.zone_of_polygon[edges.polygon]]]
         spans = edges.end - edges.start
         lengths = np.linalg.norm(spans[:, :2], axis=1)
         counts = np.ceil(lengths / max(spacing, lengths.sum() / _MOST_SAMPLES)).astype(np.int64)
@@ -106,7 +106,7 @@ class Territory:
         # An edge's own height is only roughly that of the floor.
         points, _ = self.ground.nearest_many(points, self.body.radius, self.body.height / 2)
         outward = np.cross(spans[edge], UP) / lengths[edge, None]
-        return Rim(points, outward, self._zone_of_polygon[edges.polygon[edge]])
+        return Rim(points, outward, self.zone_of_polygon[edges.polygon[edge]])
 
     def path_of(self, part: int) -> str:
         return self._paths[self.level.imported.parts[part].node]

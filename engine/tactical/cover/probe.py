@@ -72,7 +72,7 @@ class Probe:
             hits.keep_nearer(other)
         return hits.fraction * reach, hits.part, hits.normal
 
-    def screened(self, at: Stances, height: float, aside: float = 0.0, reach: float = 1.0) -> Flags:
+    def screened(self, at: Stances, height: float, aside: float | Floats = 0.0, reach: float = 1.0) -> Flags:
         """Whether anything is close in front of a point of each body, `aside` metres to its left."""
         starts, ends = self._ray(at, height, aside, reach * self.settings.cover_reach)
         stopped = np.zeros(len(starts), np.bool_)
@@ -120,31 +120,39 @@ class Probe:
         fire = np.full((len(at.feet), len(FireSide), 3), np.nan)
         over = self._can_fire(at)
         fire[over, FireSide.OVER] = at.feet[over]
-        for side, sign in ((FireSide.LEFT, 1), (FireSide.RIGHT, -1)):
-            for turn in PEEK_TURNS:
-                todo = np.flatnonzero(np.isnan(fire[:, side, 0]))
-                fire[todo, side] = self._round_corner(at.only(todo), sign, turn)
+        for turn in PEEK_TURNS:
+            spots, sides = np.isnan(fire[:, FireSide.LEFT :, 0]).nonzero()
+            fire[spots, FireSide.LEFT + sides] = self._round_corner(at.only(spots), 1.0 - 2 * sides, turn)
         return fire
 
-    def _round_corner(self, at: Stances, side: int, turn: float) -> Floats:
-        """The nearest place to one side at which the whole body has passed the obstacle's end."""
-        places, todo = np.full((len(at.feet), 3), np.nan), np.arange(len(at.feet))
-        shoulder = SHOULDER * self.body.radius
+    def _round_corner(self, at: Stances, sides: Floats, turn: float) -> Floats:
+        """The nearest place to each side (1 is left) at which the whole body has passed the obstacle's end.
+
+        A batch of rays has a fixed cost, which matters when a prop breaks, so they go in few batches.
+        """
+        steps = np.arange(2 * LEAN_STEP, self.settings.peek_step + 1e-6, LEAN_STEP)
+        rows, step = np.arange(len(sides)).repeat(len(steps)), np.tile(steps, len(sides))
         reach = RECEDING / self.settings.cover_reach if turn else 1.0
-        for step in np.arange(2 * LEAN_STEP, self.settings.peek_step + 1e-6, LEAN_STEP):
-            past = todo[~self.screened(at.only(todo), self.chest, side * (step - shoulder), reach)]
-            if not len(past):
-                continue
-            here = at.only(past)
-            wanted = here.feet + side * step * here.left - STEP_BACK * here.facing
-            feet, found = self.navmesh.nearest_many(wanted, STEP_BACK, 1.0)
-            looking = here.facing * np.cos(turn) + side * here.left * np.sin(turn)
-            there = Stances(feet, looking, here.gap + STEP_BACK)
-            good = found & (self.navmesh.raycast_many(here.feet, feet) >= 1) & self._can_fire(there)
-            good &= ~self.screened(there, self.standing_eye, -side * shoulder)
-            places[past[good]] = feet[good]
-            todo = todo[np.isnan(places[todo, 0])]
+        aside = sides[rows] * (step - SHOULDER * self.body.radius)
+        past = ~self.screened(at.only(rows), self.chest, aside, reach)
+        rows, step = rows[past], step[past]
+        places, nearest = np.full((len(sides), 3), np.nan), np.diff(rows, prepend=-1) > 0
+        for tried in (nearest, ~nearest):  # the first place past the end nearly always serves
+            todo = np.flatnonzero(tried & np.isnan(places[rows, 0]))
+            if len(todo):
+                feet, good = self._peek(at.only(rows[todo]), sides[rows[todo]], step[todo], turn)
+                served, first = np.unique(rows[todo][good], return_index=True)
+                places[served] = feet[good][first]
         return places
+
+    def _peek(self, at: Stances, sides: Floats, steps: Floats, turn: float) -> tuple[Floats, Flags]:
+        """The feet after stepping aside, and whether one can fire from there."""
+        outward = sides[:, None] * at.left
+        wanted = at.feet + steps[:, None] * outward - STEP_BACK * at.facing
+        feet, found = self.navmesh.nearest_many(wanted, STEP_BACK, 1.0)
+        there = Stances(feet, at.facing * np.cos(turn) + outward * np.sin(turn), at.gap + STEP_BACK)
+        good = found & (self.navmesh.raycast_many(at.feet, feet) >= 1) & self._can_fire(there)
+        return feet, good & ~self.screened(there, self.standing_eye, -sides * (SHOULDER * self.body.radius))
 
     def _can_fire(self, at: Stances) -> Flags:
         starts, ends = self._ray(at, self.standing_eye, 0.0, self.settings.fire_clearance)
@@ -153,8 +161,8 @@ class Probe:
         )
         return ~blocked & self.can_stand(at.feet)
 
-    def _ray(self, at: Stances, height: float, aside: float, beyond: float) -> tuple[Floats, Floats]:
-        starts = raised(at.feet + aside * at.left if aside else at.feet, height)
+    def _ray(self, at: Stances, height: float, aside: float | Floats, beyond: float) -> tuple[Floats, Floats]:
+        starts = raised(at.feet + np.reshape(aside, (-1, 1)) * at.left if np.any(aside) else at.feet, height)
         return starts, starts + at.facing * (at.gap + beyond)[:, None]
 
     def face(self, feet: Floats, facing: Floats, reach: float) -> tuple[Stances, Flags]:

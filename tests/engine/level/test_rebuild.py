@@ -60,6 +60,27 @@ def test_the_result_depends_on_the_props_and_not_on_their_history(level):
     assert roundabout.changed({}) is level
 
 
+def test_a_breach_brings_into_play_ground_that_runs_far_from_it():
+    sketch = Sketch().floor(70, 6).marker("spawn_red", (-33, 0, 0))
+    level = build_level(sketch.box("Panel", (-25, 0, 0), (0.4, 7, 3), destructible=True).scene(), cache=False)
+    assert level.navmesh.nearest((33, 0, 0)) is None
+    breached = level.changed({level.props[0]: None})
+    assert breached.navmesh.path((-33, 0, 0), (33, 0, 0)).status is PathStatus.COMPLETE
+    assert breached.tactical.distance(*breached.tactical.cells_at([(-33, 0, 0), (33, 0, 0)])) > 60
+
+
+def test_links_far_from_a_change_are_kept():
+    sketch = Sketch().floor(70, 12).box("Crate", (-30, 0, 0), (1, 1, 2), destructible=True)
+    sketch.box("Roof", (30, 0, 0), (6, 6, 3)).marker("link", (26, 0, 0), to=(28, 0, 3))
+    sketch.box("Step", (12, 0, 0), (4, 4, 1)).box(
+        "Bush", (9, 0, 0), (1, 1, 1), solid=False, destructible=True
+    )
+    level = build_level(sketch.scene(), cache=False)
+    before, after = level.navmesh.links, level.changed(dict.fromkeys(level.props)).navmesh.links
+    assert {LinkKind.MARKED, LinkKind.JUMP_UP} <= set(before.kind.tolist())
+    assert sorted(after.start.tolist()) == sorted(before.start.tolist())
+
+
 def test_a_prop_may_leave_the_level(level):
     _, cart, _ = level.props
     assert level.changed({cart: (500, 0, 0)}).navmesh.nearest((8, -4, 0), reach=0.1)

@@ -154,3 +154,24 @@ def test_markers_that_do_not_match_up():
     sketch = Sketch().floor(12, 12).marker("spawn_red", (0, 0)).marker("site_A", (3, 3))
     problems = problems_of(sketch.marker("hold", (1, 1), site="B"))
     assert only(problems, '"spawn_blue"') and only(problems, 'site "B"').node == "hold"
+
+
+def field():
+    return yard().box("Annex", (0, 10, -1), (20, 10, 1)).box("Pillar", (0, 0), (1, 1, 3))
+
+
+def test_a_plateau_that_nobody_can_climb_is_said_to_be_left_out():
+    plateau = field().box("Plateau", (18, 0, 5.5), (16, 16, 0.5))
+    problem = only(problems_of(plateau), "left out of the play area")
+    assert problem.node == "Plateau" and "6.0 m above" in problem.message
+    assert problems_of(plateau.marker("link", (9, 0, 0), to=(11, 0, 6))) == ()
+
+
+def test_ground_beyond_a_gap_and_a_pit_are_left_out_for_their_own_reasons():
+    assert only(problems_of(field().box("Isle", (25, 0, -1), (16, 16, 1))), "a gap parts it").node == "Isle"
+    assert only(problems_of(field().box("Pit", (18, 0, -6), (16, 16, 1))), "but not back").node == "Pit"
+
+
+@pytest.mark.parametrize("side", [14, 40])
+def test_a_roof_is_not_missed(side):
+    assert problems_of(field().box("Roof", (0, 5, 5), (side, side, 0.3))) == ()
