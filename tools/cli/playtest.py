@@ -10,8 +10,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
 from defilade.engine.errors import InputError
 from defilade.engine.files import write_atomically
@@ -151,6 +149,9 @@ def _reporter(path: Path | None, thresholds: "Thresholds") -> Callable[[list["Re
 @contextmanager
 def _counter() -> Iterator[Callable[[int, int], None]]:
     """A bar in a terminal, and elsewhere a line for each tenth."""
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
     console = Console(stderr=True)
     columns = ("Playing", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
     counts: list[int] = []
