@@ -85,7 +85,7 @@ def _mid(stage: Stage) -> None:
     props.fountain(stage, (0, -2.5))
     wall(stage, (-5, -17), (0.5, -17), 3.2)
     wall(stage, (1.6, -8.6), (5, -8.6), LOW)
-    wall(stage, (-5, 3), (1, 3), 3.2)
+    wall(stage, (-5, 3), (1.8, 3), 3.2)
     props.crate(stage, (-1, 7.6), 15)
     props.cargo(stage, (3.9, 11))
     wall(stage, (-5, 16), (5, 16), 3.8, [door(3.2, 2.6)])
