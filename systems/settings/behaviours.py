@@ -37,6 +37,8 @@ Behaviour: TypeAlias = Literal[
     "flushing",
     "swarming",
     "crossfire",
+    "heeding_calls",
+    "all_round_defence",
     "focusing_fire",
     "standing_together",
     "covering_the_wounded",
