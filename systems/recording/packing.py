@@ -3,6 +3,7 @@
 import itertools
 import json
 import lzma
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,8 +12,9 @@ import numpy as np
 from defilade.engine.arrays import Floats, Ints
 from defilade.systems.recording.frame import QUANTITIES, TRACE_STEPS, WIDTH, Frame, Happening, Roster
 
-LARGEST_PART = 1 << 30  # bytes once unpacked, so that a small file cannot fill the memory
+_LARGEST_PART = 1 << 29  # bytes once unpacked, so that a small file cannot fill the memory
 _LARGEST_NUMBER = 1e13
+_ESCAPE = 255  # in place of a number that needs more than a byte
 _COMPRESSION = [{"id": lzma.FILTER_LZMA2, "preset": 2, "pb": 0}]
 _DECOMPRESSOR_MEMORY = 1 << 27  # bytes
 
@@ -27,7 +29,7 @@ def compress(data: bytes) -> bytes:
 
 def decompress(data: bytes) -> bytes:
     decompressor = lzma.LZMADecompressor(memlimit=_DECOMPRESSOR_MEMORY)
-    unpacked = decompressor.decompress(data, LARGEST_PART)
+    unpacked = decompressor.decompress(data, _LARGEST_PART)
     if not decompressor.eof:
         raise ValueError("a part is incomplete or too large")
     return unpacked
@@ -51,9 +53,8 @@ def unpack_frames(data: bytes, first_tick: int, tick_rate: int) -> list[Frame]:
     for run in described["runs"]:
         roster = Roster(*map(tuple, run["roster"]))
         shape = (width, len(roster.ids), len(run["events"]))
-        size = 8 * width * shape[1] * shape[2]
-        values = _unpack_numbers(numbers[:size], shape, described["columns"])
-        numbers = numbers[size:]
+        folded, numbers = _take_folded(numbers, math.prod(shape))
+        values = _unpack_numbers(folded.reshape(shape), described["columns"])
         frames += _frames(run, roster, values, first_tick + len(frames), tick_rate)
     return frames
 
@@ -111,15 +112,23 @@ def _pack_numbers(run: list[Frame]) -> bytes:
     for quantity in QUANTITIES.values():
         if quantity.smooth:
             changes[quantity.span] = np.diff(changes[quantity.span], prepend=0)
-    folded = ((changes << 1) ^ (changes >> 63)).astype("<i8", order="C")  # small of either sign is small
-    return folded.reshape(-1).view(np.uint8).reshape(-1, 8).T.tobytes()
+    folded = ((changes << 1) ^ (changes >> 63)).astype("<i8").ravel()  # small of either sign is small
+    large = folded[folded >= _ESCAPE].view(np.uint8).reshape(-1, 8)
+    return np.minimum(folded, _ESCAPE).astype(np.uint8).tobytes() + large.T.tobytes()
 
 
-def _unpack_numbers(data: bytes, shape: tuple[int, int, int], columns: list[list[Any]]) -> Floats:
-    planes = np.frombuffer(data, np.uint8).reshape(8, shape[0] * shape[1] * shape[2])
-    folded = np.ascontiguousarray(planes.T).reshape(-1).view("<i8").reshape(shape)
+def _take_folded(data: bytes, count: int) -> tuple[Ints, bytes]:
+    """A byte for each number, then the first bytes of all the large ones, their second bytes, and so on."""
+    folded = np.frombuffer(data, np.uint8, count).astype(np.int64)
+    is_large = folded == _ESCAPE
+    planes = np.frombuffer(data, np.uint8, 8 * int(is_large.sum()), count).reshape(8, -1)
+    folded[is_large] = np.ascontiguousarray(planes.T).reshape(-1).view("<i8")
+    return folded, data[count + planes.size :]
+
+
+def _unpack_numbers(folded: Ints, columns: list[list[Any]]) -> Floats:
     changes = (folded >> 1) ^ -(folded & 1)
-    values = np.zeros((shape[2], shape[1], WIDTH))
+    values = np.zeros((folded.shape[2], folded.shape[1], WIDTH))
     first = 0
     for name, width, steps, order in columns:  # by name, so that columns may come and go between releases
         whole, first = changes[first : first + width].cumsum(axis=2), first + width

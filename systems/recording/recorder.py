@@ -23,6 +23,7 @@ from defilade.systems.recording.level_reference import LevelReference
 from defilade.systems.recording.marks import Mark, marks_of
 from defilade.systems.recording.packing import to_json
 from defilade.systems.recording.recording import Recording
+from defilade.systems.recording.snapshots import lean_snapshot
 from defilade.systems.recording.thoughts import Notebook, tree_shapes
 
 CHUNK_TICKS = 150  # between snapshots, and so the most that a seek simulates
@@ -165,7 +166,7 @@ class Recorder:
 
     def _snapshot(self) -> bytes | None:
         try:
-            saved = self.match.save()
+            saved = lean_snapshot(self.match)
         except InputError:  # a user's component holds something that is not data; frames need none of it
             return None
         entities: list[Any] = saved["world"]["entities"]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
@@ -176,9 +177,10 @@ class Timeline:
             return self.recording.explain(bot, self.tick)
         held = match.arena.bots[bot]
         found = explain(frame, row, partial(topics_of, match.arena), tree_shapes(match.arena))
-        return (
-            found.with_query(held.mind.query, held.mind.queried_at) if detail and held.mind.query else found
-        )
+        if held.mind.query:
+            return found.with_query(held.mind.query, held.mind.queried_at) if detail else found
+        stored = self.recording.explain(bot, self.tick)  # a crowd's snapshots hold no queries
+        return dataclasses.replace(found, query=stored.query) if stored and not self.is_live else found
 
     def nodes_run(self, bot: int) -> set[str]:
         """The nodes that succeeded or kept running in any of the bot's trees, for breakpoints."""

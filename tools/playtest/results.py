@@ -41,12 +41,18 @@ class Balance:
             rate(red, len(rounds)), rate(blue, len(rounds)), len(rounds) - red - blue, p_value, favours
         )
 
+    @property
+    def verdict(self) -> str:
+        if self.favours:
+            return f"Favours {self.favours}"
+        could_tell = evenness(self.red.count + self.blue.count, 0) < SIGNIFICANCE
+        return "No bias found" if could_tell else "Too few to tell"
+
     def __str__(self) -> str:
         if not self.red.of:
             return "No round was finished."
-        red, blue = (f"{r.share:.0%} ({r.low:.0%} to {r.high:.0%})" for r in (self.red, self.blue))
-        verdict = f"It favours {self.favours}." if self.favours else "No bias is found."
-        return f"Of {self.red.of} rounds, red won {red} and blue {blue}. {verdict}"
+        red, blue = (f"{r.count} ({r.share:.0%}; {r.low:.0%} to {r.high:.0%})" for r in (self.red, self.blue))
+        return f"{self.verdict}: red won {red} and blue {blue} of {self.red.of}."
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,6 +4,7 @@ from defilade.engine.importing import Sketch
 from defilade.engine.level import load_level
 from defilade.systems import Match, Settings
 from defilade.systems.recording import Recorder
+from defilade.systems.recording.snapshots import lean_snapshot
 from defilade.systems.trace import header, json_lines
 
 
@@ -34,7 +35,7 @@ class Original:
             for tick in recorder.play(400 / 30):
                 self.ticks.append(json_lines(match.records()))
                 if tick in self.ASKED_AT:
-                    self.saves[tick] = match.save()
+                    self.saves[tick] = lean_snapshot(match)
                 if tick == 200:
                     match.destroy("Level/Crate")
                     match.hurt(match.bots[1], 1000, by=match.bots[0])

@@ -2,8 +2,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from defilade.systems.recording import Recorder, Timeline, read_recording
+from defilade.systems.recording import Recorder, Timeline, read_recording, snapshots, thoughts
 from defilade.systems.recording.readable import readable
+from defilade.systems.recording.snapshots import lean_snapshot
 from defilade.systems.trace import json_lines
 
 
@@ -24,7 +25,7 @@ def test_a_test_may_poke_and_spawn_between_ticks(new_match, tmp_path):
             recorder.touch()
         recorder.step()
         if tick % 15 == 0:
-            saves[tick] = match.save()
+            saves[tick] = lean_snapshot(match)
     assert len(recorder.recording.chunks) == 3  # a poke on every tick costs no snapshot
     recorder.save(tmp_path / "r")
 
@@ -33,7 +34,7 @@ def test_a_test_may_poke_and_spawn_between_ticks(new_match, tmp_path):
     assert timeline.frame(39).alive[-1] and abs(timeline.frame(55).since_death[-1] - 0.5) < 0.01
     for tick, saved in saves.items():
         timeline.seek(tick)
-        assert timeline.match_now().save()["world"]["entities"] == saved["world"]["entities"]
+        assert lean_snapshot(timeline.match_now())["world"]["entities"] == saved["world"]["entities"]
 
 
 def test_a_change_that_was_not_recorded_is_noticed(new_match, tmp_path):
@@ -76,6 +77,22 @@ def test_a_long_session_forgets_its_oldest_moments(new_match):
     assert sum(len(part) for chunk in chunks for part in chunk.packed.values()) <= 20_000
     assert sum("frames" in vars(chunk) for chunk in chunks) <= 12
     assert timeline.match_now().bots[0].health.current == 99 - timeline.first_tick
+
+
+def test_in_a_crowd_less_is_stored_but_the_decisions_are(new_match, monkeypatch):
+    for module in (thoughts, snapshots):
+        monkeypatch.setattr(module, "CROWD", 2)
+    timeline, decided = Timeline.live(new_match()), {}
+    for _ in range(160):
+        timeline.step()
+        decided[timeline.tick] = [
+            (bot.mind.state, bot.mind.query and bot.mind.query.id) for bot in timeline.match.bots
+        ]
+    for tick in (100, 150, 155):
+        timeline.seek(tick)
+        whys = [timeline.explain(bot.id) for bot in timeline.match.bots]
+        assert [(why.state, why.query and why.query.chosen) for why in whys] == decided[tick]
+        assert not timeline.notice and any(why.query for why in whys)
 
 
 def test_any_value_can_be_read():

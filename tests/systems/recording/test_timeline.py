@@ -8,6 +8,7 @@ import pytest
 from defilade.engine.behaviour import RUNNING
 from defilade.engine.errors import InputError
 from defilade.systems.recording import Timeline, write_trace
+from defilade.systems.recording.snapshots import lean_snapshot
 from defilade.systems.trace import json_lines
 
 
@@ -30,7 +31,10 @@ def test_any_moment_comes_back_exactly_for_at_most_150_ticks(timeline, original)
     for tick in sorted(original.saves, reverse=True):
         before = timeline.replayer.ticks_simulated
         timeline.seek(tick)
-        assert timeline.match_now().save()["world"]["entities"] == original.saves[tick]["world"]["entities"]
+        assert (
+            lean_snapshot(timeline.match_now())["world"]["entities"]
+            == original.saves[tick]["world"]["entities"]
+        )
         assert timeline.replayer.ticks_simulated - before <= 150
     before = timeline.replayer.ticks_simulated
     assert timeline.step() and timeline.match_now() and timeline.replayer.ticks_simulated == before + 1
@@ -53,6 +57,22 @@ def test_what_was_stored_explains_as_the_match_itself_does(timeline):
                 assert (winner.id, winner.outcome) == (stored.query.chosen, "chosen") and winner.terms
             assert all(belief.off_by < 1 for belief in stored.beliefs if belief.visible and belief.truth)
     assert seen == {"beliefs", "order", "role", "query"}
+
+
+def test_a_query_from_before_a_snapshot_keeps_its_scores(new_match):
+    timeline = Timeline.live(new_match())
+    for _ in range(150):
+        timeline.step()
+    exact = {bot.id: bot.mind.query.explain() for bot in timeline.match.bots if bot.mind.query}
+    timeline.step()
+    timeline.seek(150)
+    assert exact
+    for bot, verdicts in exact.items():
+        kept = {verdict.id: verdict for verdict in timeline.explain(bot).query.verdicts}
+        for verdict in verdicts:
+            assert kept[verdict.id].outcome == verdict.outcome
+            assert kept[verdict.id].terms == pytest.approx(verdict.terms, rel=1e-3, abs=1e-3)
+            assert math.dist(kept[verdict.id].position, verdict.position) < 0.01
 
 
 def test_marks_and_props_follow_the_match(timeline, original):
@@ -111,12 +131,12 @@ def test_the_players_input_and_live_edits_are_recorded(timeline, tmp_path):
             assert timeline.frame().health[1] == 42
         timeline.step({"move": (math.copysign(1, -start[0]), 0), "look": (tick * 1.2345678, 0), "fire": True})
     assert timeline.player == player and abs(timeline.frame().position[0, 0] - start[0]) > 3
-    ended = timeline.match.save()
+    ended = lean_snapshot(timeline.match)
     timeline.save(tmp_path / "played")
 
     again = Timeline.open(tmp_path / "played")
     again.seek(50)
-    assert again.match_now().save()["world"]["entities"] == ended["world"]["entities"]
+    assert lean_snapshot(again.match_now())["world"]["entities"] == ended["world"]["entities"]
     edits = [mark.text for mark in again.marks if mark.kind == "edit"]
     assert edits == ["Red 1 is taken over", "Health.current = 42"]
 

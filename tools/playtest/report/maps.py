@@ -39,7 +39,7 @@ def floors(plans: Sequence[Plan], rows: Sequence[Sequence[Markup]]) -> Markup:
     """`rows` holds each kind of map's figures, one for each floor."""
     parts = []
     for number, (plan, figures) in enumerate(zip(plans, zip(*rows, strict=True), strict=True), 1):
-        bottom, top = max(plan.low, plan.level.bounds[0][2]), min(plan.high, plan.level.bounds[1][2])
+        bottom, top = plan.heights
         heading = tag("h3", f"Floor {number}", tag("small", f" {bottom:.1f} to {top:.1f} m"))
         parts += [len(plans) > 1 and heading, tag("div", list(figures), class_="maps")]
     return joined(parts)

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import itertools
 import math
 from collections.abc import Sequence
 from functools import cached_property
@@ -24,6 +25,7 @@ _SOLID: Rgb = (44, 50, 62)
 _GROUND: Rgb = (228, 229, 226)
 _HIGH_GROUND: Rgb = (255, 254, 250)
 _OTHER_FLOORS: Rgb = (70, 77, 91)
+_LEAST_RELIEF = 2.0  # metres from the darkest ground to the palest
 _SCALE_BARS = (1, 2, 5, 10, 20, 50, 100, 200, 500)  # metres
 
 
@@ -38,6 +40,10 @@ class Plan:
         self._corner = np.array([west - margin, north + margin])
         self.width = math.ceil((east - west + 2 * margin) * self.scale)
         self.height = math.ceil((north - south + 2.6 * margin) * self.scale)
+
+    @property
+    def heights(self) -> tuple[float, float]:
+        return max(self.low, self.level.bounds[0][2]), min(self.high, self.level.bounds[1][2])
 
     def holds(self, points: Any) -> Flags:
         heights = np.asarray(points, float)[..., 2]
@@ -95,18 +101,17 @@ class Plan:
     def _ground(self) -> tuple[Floats, Flags]:
         triangles = self.level.navmesh.triangles()[0]
         triangles = triangles[np.argsort(triangles[:, :, 2].mean(axis=1), kind="stable")]
-        centres, outlines = triangles.mean(axis=1), self.pixels(triangles).reshape(-1, 6)
-        here = self.holds(centres)
         image, mask = Image.new("RGB", self._shape[::-1], _SOLID), Image.new("1", self._shape[::-1])
         pen, mask_pen = ImageDraw.Draw(image), ImageDraw.Draw(mask)
-        for outline in outlines[~here].tolist():
+        for outline in self.pixels(triangles).reshape(-1, 6).tolist():
             pen.polygon(outline, _OTHER_FLOORS)
-        heights = centres[here, 2] - centres[here, 2].min(initial=math.inf)
-        for outline, rise in zip(outlines[here].tolist(), heights / heights.max(initial=2), strict=True):
-            pen.polygon(
-                outline, tuple(round(a + (b - a) * rise) for a, b in zip(_GROUND, _HIGH_GROUND, strict=True))
-            )
-            mask_pen.polygon(outline, 1)
+        bottom, top = self.heights
+        for corners in triangles.tolist():
+            if piece := _cut(_cut(corners, self.low, 1), self.high, -1):
+                rise = (sum(z for *_, z in piece) / len(piece) - bottom) / max(top - bottom, _LEAST_RELIEF)
+                outline, shades = self.pixels(piece).ravel().tolist(), zip(_GROUND, _HIGH_GROUND, strict=True)
+                pen.polygon(outline, tuple(round(dark + (pale - dark) * rise) for dark, pale in shades))
+                mask_pen.polygon(outline, 1)
         return np.asarray(image, float), np.asarray(mask, bool)
 
     def _scale_bar(self) -> Markup:
@@ -114,3 +119,15 @@ class Plan:
         x, y, end = 28, self.height - 18, 28 + metres * self.scale
         line = tag("path", d=f"M{x} {y - 5}v5H{end:.1f}v-5")
         return tag("g", line, tag("text", f"{metres} m", x=end + 8, y=y + 2), class_="scale")
+
+
+def _cut(corners: list[list[float]], height: float, side: int) -> list[list[float]]:
+    """The part of a polygon above `height`, for a `side` of 1, or below it."""
+    kept = []
+    for a, b in itertools.pairwise(corners + corners[:1]):
+        has_a, has_b = side * (a[2] - height) >= 0, side * (b[2] - height) >= 0
+        kept += [a] * has_a
+        if has_a != has_b:
+            along = (height - a[2]) / (b[2] - a[2])
+            kept.append([start + (end - start) * along for start, end in zip(a, b, strict=True)])
+    return kept

@@ -21,9 +21,8 @@ _MOST_ROWS = 12
 
 def headline(results: Results) -> Markup:
     balance, contact, cover = results.balance, results.first_contact, results.cover_used
-    verdict = f"Favours {balance.favours}" if balance.favours else "No bias found"
     cards = [
-        (verdict if results.rounds else "No result", f"in {len(results.rounds):,} rounds", balance.favours),
+        (balance.verdict, f"rounds played: {len(results.rounds):,}", balance.favours),
         (f"{balance.red.share:.0%} : {balance.blue.share:.0%}", "red's wins to blue's", None),
         ("None" if contact is None else f"{contact:.1f} s", "to first contact, median", None),
         (f"{cover.share:.0%}", f"of {cover.of:,} cover spots used", None),
@@ -184,8 +183,8 @@ def _interval(won: Rate, draws: int, team: str) -> Markup:
 
 
 def _verdict(balance: Balance) -> Markup:
-    verdict = tag("b", f"Favours {balance.favours}", class_=balance.favours) if balance.favours else None
-    return joined([verdict or "No bias found", tag("small", f" p = {balance.p_value:.2g}")])
+    verdict = tag("b", balance.verdict, class_=balance.favours) if balance.favours else balance.verdict
+    return joined([verdict, tag("small", f" p = {balance.p_value:.2g}")])
 
 
 def _quickest(level: Level, start: Vec3, ends: Sequence[Vec3]) -> str:
