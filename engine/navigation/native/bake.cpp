@@ -167,6 +167,7 @@ private:
             tile_.detail_vertices[i] -= float(v_.cell_height);  // Recast lifts them by a cell
         }
         mend_details();
+        tile_.close_false_edges();
         return true;
     }
 

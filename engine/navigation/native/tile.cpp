@@ -144,6 +144,16 @@ bool Tile::leads_across(uint16_t from, uint16_t to, uint16_t neighbour) const {
     return false;
 }
 
+void Tile::close_false_edges() {
+    for (size_t i = 0; i < areas.size(); ++i) {
+        uint16_t* polygon = &polygons[i * 2 * kCorners];
+        const size_t corners = std::find(polygon, polygon + kCorners, kNoVertex) - polygon;
+        for (size_t j = 0; j < corners; ++j)
+            if (!leads_across(polygon[j], polygon[(j + 1) % corners], polygon[kCorners + j]))
+                polygon[kCorners + j] = kNoVertex;
+    }
+}
+
 // Detour trusts every index that it is given.
 void Tile::check() const {
     const size_t count = areas.size();

@@ -50,6 +50,8 @@ public:
     int polygon_count() const { return int(areas.size()); }
     uint32_t fingerprint() const { return fingerprint_; }
 
+    // Recast can leave a flat sliver with an edge that faces the wrong way. This makes such edges walls.
+    void close_false_edges();
     // Call once the fields above are filled.
     void finish();
     // The height of the real floor at a point of the navmesh, or the point's own over a crack.

@@ -44,3 +44,11 @@ def test_plateaus_are_crossed_by_a_bridge_a_jump_and_a_drop():
     paths = navmesh_of("gdquest-terrain/terrain.glb").paths([low, high], [high, low])
     assert paths.status.tolist() == [PathStatus.COMPLETE] * 2
     assert paths.length[1] < paths.length[0] - 10
+
+
+def test_a_level_that_bakes_flat_slivers_is_still_read_from_the_cache():
+    (path,) = (LEVELS / "warkarma-dungeon").glob("*.glb")
+    scene, stages = import_scene(path, scale=0.01), []
+    build_level(scene)
+    build_level(scene, progress=lambda stage, share: stages.append(stage))
+    assert not stages
