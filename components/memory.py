@@ -32,4 +32,5 @@ class Memory:
     contacts: dict[int, Contact] = field(default_factory=dict)  # by enemy
     leads: dict[int, Contact] = field(default_factory=dict)  # contacts gone cold: places to search
     target: int = NOBODY  # the contact that matters most
+    focus: int = NOBODY  # the one that its squad wants brought down first
     dealt: dict[int, tuple[float, float]] = field(default_factory=dict)  # enemy -> damage, time of last hit

@@ -13,6 +13,7 @@ _UNSEEN = 200.0
 _PER_SECOND_OLD = 10.0
 _HEARSAY = 15.0
 _LOYALTY = 0.55  # the present target counts as this share of its distance, so that the bot sticks with it
+_FOCUS = 0.15  # and the one that its squad has picked, as this share
 _AVOID_RANGE = 5.0  # metres within which steering is told of a visible enemy
 _MOST_LEADS = 4
 
@@ -86,6 +87,8 @@ def _choose_target(bot: Bot, now: float) -> int:
             cost += _HEARSAY if contact.seen_at < 0 else 0.0
         if contact.enemy == target:
             cost *= _LOYALTY
+        if visible and contact.enemy == memory.focus:
+            cost *= _FOCUS
         if not visible:
             cost += _UNSEEN
         if cost < least and contact.known_at <= now:

@@ -1,14 +1,17 @@
 """What a squad believes: its members' memories, pooled over the radio. It never looks at an enemy."""
 
 import math
+from itertools import pairwise
 
 from defilade.components import NEVER, NOBODY, Contact
-from defilade.engine.vectors import raised
+from defilade.engine.vectors import raised, yaw_towards
 from defilade.systems.damage import believed_damage
-from defilade.systems.squad.squad import Squad
+from defilade.systems.squad.squad import Squad, think_period
 from defilade.systems.squad.state import Sighting, Target, squads_of
 
 _SAME_SPOT = 2.5  # metres; a peek round a corner is not a move
+_A_FEW = 5  # enemies
+_WAY_OUT = 240.0  # degrees
 _RUNNING = 3.5  # m/s
 _PER_METRE_OF_ERROR = 2.0  # in choosing a target, each of these counts as so many metres further off
 _PER_SECOND_OLD = 8.0
@@ -22,7 +25,8 @@ def pool_news(squad: Squad) -> None:
         copy = Contact(contact.enemy, "radio", contact.time, contact.position, contact.eye, contact.error)
         state.news.append((squad.now + squad.side.settings.senses.radio_delay, copy))
     # What falls due before the next think is nearer to now than to then.
-    while state.news and state.news[0][0] <= squad.now + 0.5 / squad.tuning.rate:
+    soon = squad.now + think_period(squad.side) / squad.side.settings.tick_rate / 2
+    while state.news and state.news[0][0] <= soon:
         _believe(squad, state.news.pop(0)[1])
     target = state.target
     if target and not target.briefed and not _is_remembered(squad, target.enemy):
@@ -31,6 +35,7 @@ def pool_news(squad: Squad) -> None:
     if squad.may("radio"):
         _pool_hits(squad)
         _pool_sightings(squad)
+        state.surrounded = squad.may("all_round_defence") and _is_surrounded(squad)
 
 
 def cross_off(squad: Squad) -> None:
@@ -69,6 +74,17 @@ def _pool_sightings(squad: Squad) -> None:
             if contact.time > known.time:
                 known.position, known.time = position, contact.time
                 known.still = math.hypot(*contact.velocity) < _RUNNING
+
+
+def _is_surrounded(squad: Squad) -> bool:
+    """More enemies have been seen lately than it has members, and no way out between them is wide."""
+    if squad.state.enemies <= max(len(squad.members), _A_FEW):
+        return False
+    centre = squad.centre
+    known = [c.position for bot in squad.members for c in bot.memory.contacts.values()]
+    bearings = sorted(yaw_towards(centre, position) for position in known)
+    gaps = (after - before for before, after in pairwise([*bearings, *(b + 360 for b in bearings[:1])]))
+    return max(gaps, default=360.0) < _WAY_OUT
 
 
 def _most_pressing(squad: Squad) -> Contact | None:

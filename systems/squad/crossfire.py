@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from defilade.components import Contact
-from defilade.engine.arrays import Flags, Floats
+from defilade.engine.arrays import Flags, Floats, Vec3
 from defilade.engine.behaviour import Candidates, PositionQuery, costly
 from defilade.engine.physics import Layer
 from defilade.engine.vectors import raised
@@ -106,12 +106,12 @@ def hidden_from_the_others(mark: Mark, places: Candidates) -> Floats:
 
 
 def _eyes(mark: Mark, places: Candidates) -> Floats:
-    return places.positions + np.array([0, 0, mark.bot.standing_eye_height])
+    return np.asarray(places.positions + np.array([0, 0, mark.bot.standing_eye_height]))
 
 
-def _distances(places: Candidates, point: tuple[float, float, float]) -> Floats:
+def _distances(places: Candidates, point: Vec3) -> Floats:
     offsets = places.positions - point
-    return np.sqrt((offsets * offsets).sum(axis=1))
+    return np.asarray(np.sqrt((offsets * offsets).sum(axis=1)))
 
 
 # The weights are in metres of running.

@@ -1,6 +1,6 @@
 """Focusing fire: a bot with a choice of enemies takes the one that the squad can bring down soonest."""
 
-from defilade.components import Contact
+from defilade.components import NOBODY, Contact
 from defilade.systems.bot import Bot
 from defilade.systems.squad.squad import Squad
 
@@ -13,11 +13,11 @@ _SHARED = 0.7  # and for one that another member is firing on
 
 def focus_fire(squad: Squad) -> None:
     for bot in squad.members if squad.may("focusing_fire") else ():
-        contacts = bot.memory.contacts
+        contacts, bot.memory.focus = bot.memory.contacts, NOBODY
         if len(contacts) > 1:
             seen = [c for c in contacts.values() if c.visible and c.known_at <= squad.now]
             if len(seen) > 1:
-                bot.memory.target = min((_effort(squad, bot, c), c.enemy) for c in seen)[1]
+                bot.memory.focus = min((_effort(squad, bot, c), c.enemy) for c in seen)[1]
 
 
 def _effort(squad: Squad, bot: Bot, contact: Contact) -> float:

@@ -8,7 +8,7 @@ from defilade.systems.bot import Bot
 from defilade.systems.side import Side
 from defilade.systems.squad.orders import FORCED_ROLE, ORDER, ROLE, Role
 from defilade.systems.squad.squad import Squad
-from defilade.systems.squad.state import SQUAD, Squads, SquadState
+from defilade.systems.squad.state import RESTING, SQUAD, Squads, SquadState
 
 _PARTING = 2.0  # times the range at which bots join
 _NEIGHBOURS = 4  # teammates whose squads a bot considers
@@ -56,6 +56,7 @@ def call_the_roll(squad: Squad) -> None:
             present.remove(last)
             _leave(last)
     state.members = [bot.id for bot in present]
+    state.fit = [bot.id for bot in present if bot.health.current >= squad.tuning.rest[0] * bot.health.maximum]
 
 
 def merge(squad: Squad, squads: Squads) -> None:
@@ -78,7 +79,7 @@ def fill_roles(squad: Squad) -> None:
     free.sort(key=lambda bot: (bot.blackboard[ROLE] != "flanker", -bot.shape.run_speed, -bot.health.current))
     vacancies = len(members) // 2 - list(forced.values()).count("flanker")
     for rank, bot in enumerate(free):
-        bot.blackboard[ROLE] = "flanker" if rank < vacancies else "holder"
+        bot.blackboard[ROLE] = "flanker" if rank < vacancies else "holder" if len(members) > 1 else None
     for bot in members:
         if bot.id in forced:
             bot.blackboard[ROLE] = forced[bot.id]
@@ -108,5 +109,5 @@ def _join(bot: Bot, state: SquadState) -> None:
 
 
 def _leave(bot: Bot) -> None:
-    for key in (SQUAD, ROLE, ORDER):
+    for key in (SQUAD, ROLE, ORDER, RESTING):
         del bot.blackboard[key]

@@ -43,7 +43,7 @@ def cast_ring(level: Level, tuning: SquadSettings, centre: Vec3) -> Ring:
     return Ring(centre, points[rows], bearings, has_shot[rows], clean)
 
 
-def turns(bearings: Floats, start: float) -> Floats:
+def turns(bearings: Floats, start: float | Floats) -> Floats:
     """From `start` to each, the short way: -180 to 180 degrees."""
     return (bearings - start + 180) % 360 - 180
 
@@ -65,7 +65,7 @@ def choose_posts(squad: Squad, ring: Ring, start: Vec3, base: float, count: int)
         return []
     bearings, gaps = ring.bearings[rows], from_base[rows]
     worth = _CLEAN_SHOT * ring.clean[rows] - _ANGLE_PER_METRE * detour
-    apart = np.abs(turns(bearings[:, None], bearings))  # type: ignore[arg-type]
+    apart = np.abs(turns(bearings[:, None], bearings))
     leaves_room = (apart >= tuning.apart).any(axis=1) & (count > 1)
     taken = [int((worth - np.abs(gaps - _IDEAL_ANGLE) + 360 * leaves_room).argmax())]
     while len(taken) < count:

@@ -77,6 +77,12 @@ class Squad:
         return found
 
 
+def think_period(side: Side) -> int:
+    """Ticks between a squad's thinks. It grows for a team of hundreds; its bots react as fast as ever."""
+    tuning = side.settings.squad
+    return max(round(side.settings.tick_rate / tuning.rate), math.ceil(len(side.bots) / tuning.bots_per_tick))
+
+
 def middle_of(bots: list[Bot]) -> Vec3:
     xs, ys, zs = zip(*[bot.transform.position for bot in bots], strict=True)
     return sum(xs) / len(xs), sum(ys) / len(ys), sum(zs) / len(zs)

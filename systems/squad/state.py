@@ -77,12 +77,14 @@ class Sweep:
 class SquadState:
     id: int
     members: list[int] = field(default_factory=list)
+    fit: list[int] = field(default_factory=list)  # the members who are well enough to fight on
     roles_for: list[int] = field(default_factory=list)  # the members when roles were last shared out
     tree: TreeState = field(default_factory=TreeState)
     blackboard: Blackboard = field(default_factory=Blackboard)  # for tactics of your own
     news: list[tuple[float, Contact]] = field(default_factory=list)  # on the radio, with when each arrives
     target: Target | None = None
     enemies: int = 0  # that the members have in mind
+    surrounded: bool = False  # they are on every side of it
     harm: dict[int, float] = field(default_factory=dict)  # enemy -> share of health that their hits took
     sightings: dict[int, Sighting] = field(default_factory=dict)  # by enemy
     ring: Ring | None = None

@@ -1,18 +1,24 @@
 """What a member of a squad does for the others in any fight, whether or not there is a plan."""
 
+import math
+
 from defilade.components import NEVER, Contact
 from defilade.engine.arrays import Vec3
 from defilade.engine.behaviour import FAILURE, RUNNING, Key, Selector, Sequence, Status, action, condition
 from defilade.systems.bot import Bot
 from defilade.systems.brains.conditions import uses_cover
-from defilade.systems.brains.fighting import fight
+from defilade.systems.brains.fighting import fight, strafe
 from defilade.systems.brains.taking_cover import flee_to_cover, has_cover_to_hide_in, is_in_cover
 from defilade.systems.cover.using import hold_cover
 from defilade.systems.squad.crossfire import Mark, crossfire_position
+from defilade.systems.squad.orders import ROLE
 from defilade.systems.squad.state import RESTING, believed_harm, squad_of
 
 _ANGLE = Key[tuple[float, int, Vec3 | None]]("angle", (NEVER, 0, None))  # until when, on whom, and from where
 _RETHINK = 1.5  # seconds
+_FRESH = 1.0  # seconds
+_MOST_CALLS = 2  # that a bot checks for a line of fire
+_IN_RANGE = 2.0  # times the weapon's best range
 _SHARP = 1.5  # metres of error within which an enemy is worth finding an angle on
 _STALEST = 5.0  # seconds
 _PER_SECOND_OLD = 3.0  # metres further off that an enemy counts as
@@ -21,30 +27,25 @@ _THERE = 0.5  # metres
 _READY = 0.4  # of a magazine
 _NEAREST = 4  # teammates who count
 _WOUNDED = 15.0  # metres nearer that an enemy counts as, if it is believed to be all but dead
-_BOTS_PER_SEARCH = 250  # a team can look for one angle a tick, and one more for each so many bots
 
 
 @condition
 def is_in_a_squad(bot: Bot) -> bool:
-    """With others: a bot on its own fights as it would with no teamwork."""
-    state = squad_of(bot)
-    return state is not None and len(state.members) > 1
+    """With others: a bot on its own has no role, and fights as it would with no teamwork."""
+    return bot.mind.blackboard[ROLE] is not None
 
 
 @condition
 def is_relieved(bot: Bot) -> bool:
-    """It is hurt, and a teammate who is in better shape is near enough to take its place."""
-    health, tuning, board = bot.health, bot.settings.squad, bot.mind.blackboard
-    share = health.current / health.maximum
-    if share >= tuning.rest[1] or (share >= tuning.rest[0] and not board[RESTING]):
-        del board[RESTING]
+    """It is hurt, and another of its squad is fit to take its place."""
+    health, (leave, rejoin), board = bot.health, bot.settings.squad.rest, bot.mind.blackboard
+    share, resting = health.current / health.maximum, board[RESTING]
+    if share >= leave and not resting:
         return False
-    board[RESTING] = relieved = bot.may("covering_the_wounded") and any(
-        mate.health.current > max(health.current, tuning.rest[0] * mate.health.maximum)
-        and bot.distance_to(mate.position) < tuning.join_range
-        for mate in bot.nearest_teammates(_NEAREST)
-    )
-    return relieved
+    state = squad_of(bot)
+    covered = state is not None and not state.surrounded and len(state.fit) > (bot.id in state.fit)
+    board[RESTING] = resting = share < rejoin and covered and bot.may("covering_the_wounded")
+    return resting
 
 
 @action
@@ -66,6 +67,39 @@ def has_more_guns(bot: Bot) -> bool:
     return guns > sum(other.visible for other in bot.memory.contacts.values())
 
 
+@condition
+def is_surrounded(bot: Bot) -> bool:
+    """No cover hides a bot from enemies on every side, so its squad stands and fights."""
+    state = squad_of(bot)
+    return state is not None and state.surrounded and bool(bot.weapon.loaded) and not bot.weapon.reloading
+
+
+@action
+def turn_on_the_shots(bot: Bot) -> Status:
+    contact = bot.threat
+    if contact is None or not bot.under_fire:
+        return FAILURE
+    strafe(bot, contact.position)
+    bot.watch(contact.eye)
+    return RUNNING
+
+
+@action
+def turn_on_the_called(bot: Bot) -> Status:
+    """Face an enemy that a teammate has called, and that has a line to the bot."""
+    memory, now = bot.memory, bot.now
+    if (contact := bot.threat) is None or contact.visible or not bot.may("heeding_calls"):
+        return FAILURE
+    eye = bot.eye
+    called = [c for c in memory.contacts.values() if c.source == "radio" and now - c.time < _FRESH]
+    for contact in sorted(called, key=lambda c: math.dist(eye, c.eye))[:_MOST_CALLS]:
+        if math.dist(eye, contact.eye) < bot.gun.best_range * _IN_RANGE and bot.has_line(eye, contact.eye):
+            bot.stop()
+            bot.watch(contact.eye)
+            return RUNNING
+    return FAILURE
+
+
 @action
 def work_an_angle(bot: Bot) -> Status:
     """Run to where an enemy that the team knows of can be shot, past its cover."""
@@ -74,8 +108,11 @@ def work_an_angle(bot: Bot) -> Status:
         return FAILURE
     until, enemy, place = bot.blackboard[_ANGLE]
     if now >= until:
+        if not bot.side.afford("angles", 1):
+            return FAILURE
         mark = _best_mark(bot)
-        if mark is None or not bot.side.afford("angles", 1 + len(bot.side.bots) // _BOTS_PER_SEARCH):
+        if mark is None:
+            bot.blackboard[_ANGLE] = (now + _RETHINK / 3, enemy, None)
             return FAILURE
         enemy, place = mark.enemy, bot.ask(crossfire_position, Mark(bot, mark)).position
         bot.blackboard[_ANGLE] = (now + _RETHINK, enemy, place)
@@ -105,13 +142,16 @@ def _best_mark(bot: Bot) -> Contact | None:
     return min(sharp, key=effort, default=None)
 
 
+all_round_defence = Sequence(
+    is_in_a_squad, is_surrounded, Selector(fight, turn_on_the_shots), name="all-round defence"
+)
 recover_under_cover = Sequence(
-    is_relieved,
     is_in_a_squad,
+    is_relieved,
     uses_cover,
     has_cover_to_hide_in,
     Selector(Sequence(is_in_cover, lie_low), flee_to_cover),
     name="recover",
 )
-stand_together = Sequence(has_more_guns, is_in_a_squad, fight, name="stand together")
-lend_a_hand = Sequence(is_in_a_squad, work_an_angle, name="crossfire")
+stand_together = Sequence(is_in_a_squad, has_more_guns, fight, name="stand together")
+lend_a_hand = Sequence(is_in_a_squad, Selector(turn_on_the_called, work_an_angle), name="crossfire")

@@ -17,6 +17,7 @@ _WIDEST = 45.0  # metres
 _TRIES = 5
 _OUT_OF_SIGHT = 6.0  # metres of distance from checked places that a hidden one is worth
 _BESIDE = 1.8  # metres between the two of a pair
+_IN_STEP = 1.5  # metres ahead at which one of a pair slows down
 _THERE = 2.0  # metres
 _LOOK_ROUND = 0.8  # seconds
 _CAUTION = 10.0  # metres from a place within which a pair slows down and watches it
@@ -73,7 +74,7 @@ def _lead(squad: Squad, sweep: Sweep, pair: list[Bot]) -> None:
     left = [bot.distance_to(order.goal) for bot, order in zip(pair, orders, strict=True)]
     for bot, order, metres in zip(pair, orders, left, strict=True):
         order.pace = tuning.search_pace if metres < _CAUTION else 1.0
-        if bot.steering.remaining < max(mate.steering.remaining for mate in pair) - squad.tuning.straggle:
+        if bot.steering.remaining < max(mate.steering.remaining for mate in pair) - _IN_STEP:
             order.pace /= 2
     if min(left) < _THERE or leader.blocked:
         sweep.paused.setdefault(leader.id, squad.now)

@@ -15,7 +15,7 @@ from defilade.systems.squad.forming import call_the_roll, enrol, fill_roles, mer
 from defilade.systems.squad.holding import hold
 from defilade.systems.squad.marching import advance, close_in, is_in_contact
 from defilade.systems.squad.planning import advance_plan
-from defilade.systems.squad.squad import Squad
+from defilade.systems.squad.squad import Squad, think_period
 from defilade.systems.squad.state import SQUAD, Squads, SquadState, squads_of
 from defilade.systems.squad.swarming import has_the_upper_hand, swarm
 from defilade.systems.squad.sweeping import has_somewhere_to_search, search_in_pairs
@@ -51,11 +51,7 @@ class SquadCommand(Action[Side]):
         self.tactics, self._objective = tactics, objective
 
     def _command(self, side: Side) -> Status:
-        squads, settings = squads_of(side), side.settings
-        tick, period = (
-            round(side.now * settings.tick_rate),
-            max(1, round(settings.tick_rate / settings.squad.rate)),
-        )
+        squads, tick, period = squads_of(side), round(side.now * side.settings.tick_rate), think_period(side)
         for bot in side.bots[tick % period :: period]:
             if bot.mind.blackboard[SQUAD] not in squads.by_id and takes_orders(bot):
                 enrol(side, squads, bot)
