@@ -114,7 +114,7 @@ def _pack_numbers(run: list[Frame]) -> bytes:
             changes[quantity.span] = np.diff(changes[quantity.span], prepend=0)
     folded = ((changes << 1) ^ (changes >> 63)).astype("<i8").ravel()  # small of either sign is small
     large = folded[folded >= _ESCAPE].view(np.uint8).reshape(-1, 8)
-    return np.minimum(folded, _ESCAPE).astype(np.uint8).tobytes() + large.T.tobytes()
+    return b"".join((np.minimum(folded, _ESCAPE).astype(np.uint8).tobytes(), large.T.tobytes()))
 
 
 def _take_folded(data: bytes, count: int) -> tuple[Ints, bytes]:

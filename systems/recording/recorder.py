@@ -23,7 +23,7 @@ from defilade.systems.recording.level_reference import LevelReference
 from defilade.systems.recording.marks import Mark, marks_of
 from defilade.systems.recording.packing import to_json
 from defilade.systems.recording.recording import Recording
-from defilade.systems.recording.snapshots import lean_snapshot
+from defilade.systems.recording.snapshots import collector_paused, lean_snapshot
 from defilade.systems.recording.thoughts import Notebook, tree_shapes
 
 CHUNK_TICKS = 150  # between snapshots, and so the most that a seek simulates
@@ -164,6 +164,7 @@ class Recorder:
         self._chunk, self.edits, self._touched = chunk, [], False
         self._watch.remember()
 
+    @collector_paused()
     def _snapshot(self) -> bytes | None:
         try:
             saved = lean_snapshot(self.match)

@@ -4,6 +4,9 @@ Those are kept only to be looked at, and would be half of a snapshot.
 """
 
 import dataclasses
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -13,6 +16,18 @@ from defilade.systems.match import Match
 from defilade.systems.recording.thoughts import CROWD
 
 _STEPS_A_METRE = 128
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """A snapshot is many small containers and no cycles; searching them took 40% of its time."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
 
 
 def lean_snapshot(match: Match) -> dict[str, Any]:
@@ -33,7 +48,7 @@ def _rough(query: QueryResult | None) -> QueryResult | None:
         return None
     positions = np.rint(query.candidates.positions * _STEPS_A_METRE) / _STEPS_A_METRE
     with np.errstate(over="ignore"):
-        terms = {
+        terms: dict[str, Any] = {
             name: (_narrow(rows), np.asarray(scores, np.float16))
             for name, (rows, scores) in query.terms.items()
         }
@@ -43,7 +58,7 @@ def _rough(query: QueryResult | None) -> QueryResult | None:
         candidates=candidates,
         failed=_narrow(query.failed),
         terms=terms,
-        earlier=_rough(query.earlier),  # type: ignore[arg-type]
+        earlier=_rough(query.earlier),
     )
 
 

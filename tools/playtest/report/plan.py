@@ -50,8 +50,8 @@ class Plan:
         return np.logical_and(self.low <= heights, heights < self.high)
 
     def pixels(self, points: Any) -> Floats:
-        offsets: Floats = np.asarray(points, float)[..., :2] - self._corner
-        return offsets * np.array([self.scale, -self.scale])
+        offsets = np.asarray(points, float)[..., :2] - self._corner
+        return np.asarray(offsets * (self.scale, -self.scale), float)
 
     def at(self, point: Vec3 | Floats) -> tuple[float, float]:
         x, y = self.pixels(point).tolist()
