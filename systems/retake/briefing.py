@@ -38,6 +38,14 @@ class Briefing:
         kinds = (kind for name, kind in settings.kinds.items() if name.casefold() in fielded)
         return Steps(self.tactical, max(named(settings.bodies, kind.body).run_speed for kind in kinds))
 
+    @cached_property
+    def hiding_places(self) -> Floats:
+        """For each cell, where an enemy would most likely crouch: at a cover spot, or else in the middle."""
+        places, cover = self.tactical.positions.copy(), self.level.cover
+        cells, first = np.unique(cover.cell[cover.active], return_index=True)
+        places[cells] = cover.position[cover.active][first]
+        return places
+
     def site(self, name: str) -> Site:
         return named(self.plan.sites, name, "retake.site")
 

@@ -105,14 +105,14 @@ def _in_view(side: Side, briefing: Briefing) -> Flags:
     ]
     views = np.array([_view_of(bot) for bot in lookers]).repeat([len(row) for row in rows], axis=0)
     cells = np.concatenate(rows)
-    heads = tactical.positions.take(cells, axis=0)
+    heads = briefing.hiding_places.take(cells, axis=0)
     dx, dy = heads[:, 0] - views[:, 0], heads[:, 1] - views[:, 1]
     metres = np.hypot(dx, dy)
     ahead = (dx * views[:, 3] + dy * views[:, 4] >= views[:, 5] * metres) & (metres > tactical.cell_size)
     ahead = (ahead & (metres < views[:, 6] - tactical.cell_size)).nonzero()[0]
     heads, shape = heads.take(ahead, axis=0), briefing.level.settings.body
     heads[:, 2] += _HEAD * (shape.crouch_height - shape.eye_depth)
-    # The rows are from the middle of a cell and know nothing of fences or moved props, so a ray confirms.
+    # Rows know nothing of where in its cell a body is, of fences or of moved props, so a ray confirms.
     clearness = side.level.physics.clearness(views[ahead, :3], heads, Layer.SIGHT)
     watched[cells[ahead[clearness * views[ahead, 6] > metres[ahead]]]] = True
     return watched
