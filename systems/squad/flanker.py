@@ -12,11 +12,10 @@ from defilade.systems.brains.taking_cover import fight_from_cover, is_in_cover, 
 from defilade.systems.cover.choosing import keep_or_find_cover
 from defilade.systems.squad.orders import ORDER, Flank
 from defilade.systems.squad.signals import FlankReady
-from defilade.systems.squad.stealth import stealthy_pace
+from defilade.systems.squad.stealth import FACE_TO_FACE, stealthy_pace
 
 _THERE = 0.8  # metres
 _PINNED = 5.0  # seconds in cover, after which a flanker gives up
-_FACE_TO_FACE = 8.0  # metres within which a flanker fights whoever it sees
 
 
 def order_of(bot: Bot) -> Flank | None:
@@ -61,7 +60,7 @@ def is_free_to_flank(bot: Bot) -> bool:
         return order is not None
     if order.go:
         return contact.enemy == order.enemy and not order.arrived
-    return contact.enemy == order.enemy and bot.distance_to(contact.position) > _FACE_TO_FACE
+    return contact.enemy == order.enemy and bot.distance_to(contact.position) > FACE_TO_FACE
 
 
 @action

@@ -45,7 +45,7 @@ def run_flank(squad: Squad) -> Status:
         return FAILURE
     if state.plan is None:
         fill_roles(squad)
-        state.plan, target.plans = Plan(squad.now), target.plans + 1
+        state.plan, target.plans = Plan(squad.now, target.briefed), target.plans + 1
         squads_of(squad.side).planning.append(state.id)
     plan = state.plan
     if not plan.id:

@@ -14,7 +14,7 @@ from defilade.systems.cover.claims import claim, release
 from defilade.systems.cover.search import CoverSearch
 from defilade.systems.squad.holder_cover import holding_cover
 from defilade.systems.squad.orders import ORDER, Hold
-from defilade.systems.squad.stealth import stealthy_pace
+from defilade.systems.squad.stealth import FACE_TO_FACE, stealthy_pace
 
 _THERE = 1.0  # metres
 _SPARE = 0.3  # of a full reserve, which is not spent on suppression
@@ -36,6 +36,8 @@ def is_holding(bot: Bot) -> bool:
         return False
     if contact and contact.visible and order.enemy in (contact.enemy, NOBODY):
         order.eye = contact.eye
+        hushed = not (order.peek or bot.under_fire)  # a shot would give the flank away
+        bot.mind.intent.hold_fire = hushed and bot.distance_to(contact.position) > FACE_TO_FACE
     return not (contact and contact.visible and order.enemy not in (contact.enemy, NOBODY))
 
 

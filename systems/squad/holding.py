@@ -30,8 +30,8 @@ def hold(squad: Squad) -> Status:
             place = _first_place(squad, bot, target)
             squad.order(bot, Hold(place, target.eye, reserved=reserved, exits=plan.exits))
     holders = squad.under(Hold)
-    # Until the target has been found, a head above cover would only give the flank away.
-    lie_low = target.briefed and bool(flankers) and plan.go_at == NEVER
+    plan.stealthy = plan.stealthy and not any(bot.under_fire for bot in squad.members)
+    lie_low = plan.stealthy and bool(flankers) and plan.go_at == NEVER
     suppress = squad.may("suppressing") and squad.silence < squad.tuning.suppress_for
     for _, order in holders:
         order.eye, order.enemy, order.peek, order.suppress = target.eye, target.enemy, not lie_low, suppress

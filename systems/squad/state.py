@@ -53,6 +53,7 @@ class Ring:
 @dataclass(slots=True)
 class Plan:
     began: float
+    stealthy: bool = False  # nobody in the squad has been shot at, so the target may not know of it
     id: int = 0  # given once the routes are found
     base: Vec3 | None = None  # where the holders' way meets the ring
     posts: dict[int, int] = field(default_factory=dict)  # flankers still to be routed -> rows of the ring

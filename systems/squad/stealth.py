@@ -3,6 +3,8 @@
 from defilade.engine.arrays import Vec3
 from defilade.systems.bot import Bot
 
+FACE_TO_FACE = 8.0  # metres within which a bot that is sneaking fights whoever it sees
+
 _SAFETY = 0.96  # of the fastest silent pace
 
 

@@ -8,7 +8,7 @@ from defilade.engine.behaviour import FAILURE, RUNNING, SUCCESS, Action, Status,
 from defilade.engine.vectors import stepped, turn, yaw_towards
 from defilade.systems.bot import Bot
 from defilade.systems.squad.belief import cross_off
-from defilade.systems.squad.orders import Rush
+from defilade.systems.squad.orders import Flank, Rush
 from defilade.systems.squad.signals import SwarmStarted
 from defilade.systems.squad.squad import Squad
 from defilade.systems.squad.state import RESTING
@@ -19,6 +19,7 @@ _REST = 3.0  # seconds between two swarms
 _SPREAD = 55.0  # degrees between two bots' ways in
 _SIDE = 0.5  # of the ring's radius: where a bot turns in
 _LONGEST_WAY = 8.0  # metres that coming from another side may add
+_NEARLY_ROUND = 28.0  # metres from its staging spot
 _THERE = 2.0  # metres
 
 
@@ -29,7 +30,7 @@ def has_the_upper_hand(squad: Squad) -> bool:
         return False
     if state.swarm_until != NEVER:
         return state.swarmed in (target.enemy, NOBODY)
-    if squad.now < max(state.next_swarm, state.blast_at):
+    if squad.now < max(state.next_swarm, state.blast_at) or _is_flank_nearly_ready(squad):
         return False
     fit = [bot for bot in squad.members if not bot.mind.blackboard[RESTING]]
     enemies = len(squad.side.enemies_left) if target.briefed else max(state.enemies, 1)
@@ -40,6 +41,12 @@ def has_the_upper_hand(squad: Squad) -> bool:
             return False
     reach = _FURTHEST * squad.tuning.ring_radius
     return sum(bot.distance_to(target.position) < reach for bot in fit) >= 2
+
+
+def _is_flank_nearly_ready(squad: Squad) -> bool:
+    """A rush from several sides is worth a few seconds' wait."""
+    waiting = [(bot, order) for bot, order in squad.under(Flank) if not (order.go or order.failed)]
+    return bool(waiting) and all(bot.distance_to(order.staging) < _NEARLY_ROUND for bot, order in waiting)
 
 
 def run_swarm(squad: Squad) -> Status:

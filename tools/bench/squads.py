@@ -23,6 +23,7 @@ _IDLE_REACH = 3.0  # metres
 class Assaults:
     rounds: int = 0
     two_sided: int = 0  # rounds in which a plan had two flankers or more
+    one_sided: int = 0  # plans that had room for one flanker only
     angles: list[float] = field(default_factory=list)  # degrees between the flankers of each such plan
     lags: list[float] = field(default_factory=list)  # seconds between the first and last to set off
     idle: int = 0  # rounds that ended with the attackers neither moving nor fighting
@@ -39,6 +40,7 @@ class Assaults:
         return (
             f"two-sided flank in {self.two_sided} of {self.rounds} rounds; "
             f"{self.wide_share:.0%} of {len(self.angles)} plans {_WIDE:g}° apart; "
+            f"{self.one_sided} one-sided; "
             f"{len(self.lags)} went in, at most {max(self.lags, default=0):.2f} s apart; {self.idle} idle; "
             f"red won {self.won}, in {self.seconds / max(self.rounds, 1):.0f} s on average, "
             f"with {self.grenades} grenades and {self.swarms} swarms"
@@ -68,6 +70,7 @@ def _count(tally: Assaults, records: list[Record]) -> None:
     plans = [group for group in _by_plan(events["flank_assigned"]) if len(group) > 1]
     tally.rounds += 1
     tally.two_sided += bool(plans)
+    tally.one_sided += len(_by_plan(events["flank_assigned"])) - len(plans)
     for group in plans:
         bearings = [yaw_towards(event["around"], event["pos"]) for event in group]
         tally.angles.append(max(abs(turn(a, b)) for a, b in combinations(bearings, 2)))

@@ -51,7 +51,12 @@ def test_a_holder_takes_no_cover_in_front_of_another(scenario, attack):
         level.box("Crate", (x, y, 0), (1.2, 0.6, 1.25))
     s = scenario(level, PATIENT)
     squad, enemy = holders(s, attack, at=(0.3, -15))
-    s.run(2)
+    for bot, y in zip(squad, (-14, -17), strict=True):
+        s.teleport(bot, (0, y))
+        s.freeze(bot, "movement")
+    s.eventually(lambda: all(bot.claim.spot >= 0 for bot in squad), within=4)
+    for bot in squad:
+        s.unfreeze(bot, "movement")
     s.eventually(lambda: all(bot.claim.arrived for bot in squad), within=4)
     assert abs(turn(*(yaw_towards(enemy.position, bot.position) for bot in squad))) > 6
 

@@ -84,7 +84,7 @@ def test_a_lost_enemy_is_searched_for_in_pairs(scenario, field):
     s = scenario(field, {"squad.search_time": 14, "squad.suppress_for": 0})
     bots = line_up(s, 4, y=-10)
     s.run(0.5)
-    bots[0].memory.leads[99] = Contact(99, "sight", -2.5, (0, 3, 0), (0, 3, 1.65))
+    bots[0].memory.leads[99] = Contact(99, "sight", -2.5, (0, 3, 0), (0, 3, 1.65), error=2.0)
     s.eventually(lambda: any(s.distance(bot, (0, 3)) < 2.5 for bot in bots), within=6)
     paired, split = [], False
     for _ in range(16):
