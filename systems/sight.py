@@ -1,5 +1,7 @@
 """Sight: a range, a field of view, and rays to several points of a body."""
 
+import math
+
 import numpy as np
 
 from defilade.components import Aim, Body, Contact, Transform, Vision
@@ -18,6 +20,8 @@ _FEW = 24  # pairs; for fewer, a second batch of rays costs more than it saves
 _MANY = 1000  # pairs; for fewer, finding every body's cell costs more than the rays that it saves
 _BLINK = 0.35  # seconds out of sight that need no new reaction
 _EXPECTED = 0.6  # of the reaction time, for an enemy that is already in mind
+_SOUGHT = 0.2  # and for one that is where the bot has just stood up to shoot at it
+_PRE_AIMED = 3.0  # metres from that place
 _REACTION_SPREAD = (0.8, 1.2)
 
 
@@ -129,5 +133,6 @@ def _spot(bot: Bot, enemy: int, contact: Contact | None, position: Vec3, eye: Ve
         contact = bot.memory.contacts[enemy] = Contact(enemy, "sight", now, position, eye)
         contact.known_at = contact.ready_at = now + reaction
     elif now - contact.seen_at > _BLINK:
-        contact.ready_at = max(contact.known_at, now + reaction * _EXPECTED)
+        sought = bot.claim.peeking and math.dist(bot.claim.threat, eye) < _PRE_AIMED
+        contact.ready_at = max(contact.known_at, now + reaction * (_SOUGHT if sought else _EXPECTED))
     return contact

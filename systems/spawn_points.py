@@ -21,6 +21,11 @@ _STOREY = 1.9  # metres of height within which two bodies can touch
 _TRIES = 24
 _BASE_CELLS = 40  # a base holds at least this many cells, or five for each bot
 _SECTOR = 22.5  # degrees, between a cell's sightlines
+_NEARLY = 0.9  # of the longest view, which is as good
+_FIELD_REACH, _REACH_PER_BOT = (
+    62.0,
+    0.3,
+)  # metres of walking from the heart of a level to either base, at most
 _ENDS = 0.97  # the ends of a level are this far through its cells by distance, which leaves out odd corners
 
 
@@ -39,10 +44,12 @@ def spawn_areas(level: Level, sizes: Sequence[int], scattered: bool = False) -> 
     spawns = [m for m in level.markers if m.kind == "spawn" and level.navmesh.nearest(m.position)]
     markers = [[m for m in spawns if m.team == team] or [m for m in spawns if not m.team] for team in TEAMS]
     seeds = [[tactical.cell_at(marker.position) for marker in own] for own in markers]
-    if not any(seeds):
-        seeds[0] = [_far_from(level, _far_from(level, int(usable[0]), usable), usable)]
-    for team in (1, 0):
-        seeds[team] = seeds[team] or [_far_from(level, seeds[1 - team][0], usable)]
+    if not all(seeds):
+        field = _battlefield(level, usable, sum(sizes))
+        if not any(seeds):
+            seeds[0] = [_far_from(level, _far_from(level, int(field[0]), field), field)]
+        for team in (1, 0):
+            seeds[team] = seeds[team] or [_far_from(level, seeds[1 - team][0], field)]
     areas = []
     for own, cells, size in zip(markers, seeds, sizes, strict=True):
         distance = np.min([tactical.distances_from(cell)[usable] for cell in cells[:8]], axis=0)
@@ -74,7 +81,8 @@ def place_in(arena: Arena, bot: Bot, area: SpawnArea) -> tuple[Vec3, float] | No
         ]
         position = as_vec3(level.tactical.positions[cell])
         if level.tactical.usable[cell] and is_free(arena, bot, position):
-            return position, float(level.tactical.sightlines[cell].argmax()) * _SECTOR
+            nearest = min(area.markers, key=lambda marker: math.dist(marker.position, position), default=None)
+            return position, nearest.yaw if nearest else _facing(bot, cell)
     return None
 
 
@@ -86,6 +94,22 @@ def is_free(arena: Arena, bot: Bot, position: Vec3) -> bool:
     )
     taken[bot.row] = False
     return not taken.any()
+
+
+def _battlefield(level: Level, usable: Ints, bots: int) -> Ints:
+    """The cells within a fair walk of where the cover is, so that on a vast level the teams still meet."""
+    tactical = level.tactical
+    spots = level.cover.position[tactical.usable[level.cover.cell]]
+    places = spots if len(spots) else tactical.positions[usable]
+    heart = tactical.cell_at(places[np.linalg.norm(places - np.median(places, axis=0), axis=1).argmin()])
+    near = usable[tactical.distances_from(heart)[usable] <= _FIELD_REACH + _REACH_PER_BOT * bots]
+    return near if len(near) else usable
+
+
+def _facing(bot: Bot, cell: int) -> float:
+    """Along the longest view; chance breaks ties, or open ground would favour one end of a level."""
+    views = bot.level.tactical.sightlines[cell]
+    return bot.random.choice(np.flatnonzero(views >= views.max() * _NEARLY).tolist()) * _SECTOR
 
 
 def _far_from(level: Level, cell: int, usable: Ints) -> int:

@@ -29,7 +29,9 @@ def pull_triggers(arena: Arena) -> None:
 def misjudge(bot: Bot) -> None:
     """Draw the error of the next burst. Suppression makes it worse."""
     nerves = 1 + bot.settings.combat.suppression_error * bot.nerves.suppression
-    bot.aim.error = bot.random.scatter(bot.skill.aim_error * nerves)
+    tuning = bot.settings.aim
+    care = tuning.tap_care if bot.distance_to(bot.aim.point) > tuning.burst_range else 1.0
+    bot.aim.error = bot.random.scatter(bot.skill.aim_error * nerves * care)
 
 
 def _pull(bot: Bot) -> bool:

@@ -9,11 +9,11 @@ from defilade.engine.limits import Count, Limits, NonNegative, Positive, Positiv
 @dataclass(frozen=True, slots=True)
 class WeaponSpec:
     damage: NonNegative = 20.0  # a hit on the body
-    head_multiplier: NonNegative = 1.5
+    head_multiplier: NonNegative = 1.2
     rate: Positive = 9.0  # rounds a second; at most one a tick
-    magazine: PositiveCount = 24  # rounds
-    reserve: Count = 144  # rounds
-    reload_time: NonNegative = 2.4  # seconds
+    magazine: PositiveCount = 20  # rounds
+    reserve: Count = 160  # rounds
+    reload_time: NonNegative = 3.0  # seconds
     range: Positive = 120.0  # metres that a bullet flies
     best_range: Positive = 18.0  # metres at which bots like to fight with it
     spread: NonNegative = 0.3  # degrees, one standard deviation, standing still
@@ -34,7 +34,7 @@ class Kind:
 
 @dataclass(frozen=True, slots=True)
 class Difficulty:
-    aim_error: NonNegative = 0.9  # degrees, one standard deviation
+    aim_error: NonNegative = 1.5  # degrees, one standard deviation
     reaction_time: NonNegative = 0.3  # seconds
     sight_range: NonNegative = 60.0  # metres
     aim_frequency: Annotated[float, Limits(0.1, 10)] = 1.6  # Hz; how quick the hand is
@@ -51,7 +51,7 @@ WEAPONS = {
         rate=13,
         magazine=32,
         reserve=192,
-        reload_time=1.9,
+        reload_time=2.4,
         best_range=10,
         spread=0.7,
         moving_spread=1.0,
@@ -63,7 +63,7 @@ WEAPONS = {
         rate=1.6,
         magazine=8,
         reserve=48,
-        reload_time=2.8,
+        reload_time=3.2,
         range=200,
         best_range=35,
         spread=0.08,
@@ -79,9 +79,9 @@ KINDS = {
 }
 DIFFICULTIES = {
     "easy": Difficulty(
-        1.7, 0.55, 40, 1.2, lead=0.5, recoil_control=0.4, cover_judgement=0.4, cover_from_sight=True
+        2.5, 0.55, 40, 1.2, lead=0.5, recoil_control=0.4, cover_judgement=0.4, cover_from_sight=True
     ),
     "normal": Difficulty(),
-    "hard": Difficulty(0.62, 0.22, 70, 1.9, lead=0.9, recoil_control=0.82, cover_judgement=0.97),
-    "expert": Difficulty(0.38, 0.16, 80, 2.3, lead=1.0, recoil_control=0.92, cover_judgement=1.0),
+    "hard": Difficulty(1.05, 0.22, 70, 1.9, lead=0.9, recoil_control=0.82, cover_judgement=0.97),
+    "expert": Difficulty(0.65, 0.16, 80, 2.3, lead=1.0, recoil_control=0.92, cover_judgement=1.0),
 }

@@ -36,6 +36,7 @@ class AimSettings:
     tolerance: Positive = 0.35  # metres from the mark within which a burst starts
     spray_range: NonNegative = 15.0  # metres
     burst_range: NonNegative = 30.0  # metres; single shots beyond
+    tap_care: NonNegative = 0.5  # multiplies the aim error of single shots, which are taken with more care
     spray_rounds: tuple[PositiveCount, PositiveCount] = (7, 12)
     burst_rounds: tuple[PositiveCount, PositiveCount] = (3, 5)
     pause: tuple[NonNegative, NonNegative] = (0.25, 0.5)  # seconds between bursts or taps
@@ -47,8 +48,8 @@ class AimSettings:
 @dataclass(frozen=True, slots=True)
 class CombatSettings:
     friendly_fire: bool = False  # of bullets; blasts spare nobody
-    heal_delay: NonNegative = 5.0  # seconds unhurt
-    heal_rate: NonNegative = 8.0  # health a second
+    heal_delay: NonNegative = 3.5  # seconds unhurt
+    heal_rate: NonNegative = 12.0  # health a second
     near_miss: NonNegative = 1.5  # metres
     suppression_per_round: Share = 0.12
     suppression_recovery: Positive = 0.45  # a second

@@ -66,8 +66,8 @@ def test_with_no_cover_it_keeps_moving_under_fire(scenario):
 def test_health_returns_slowly_after_some_seconds_unhurt(scenario):
     s = scenario(yard())
     bot = s.spawn("red", at=(0, 0), health=60, frozen=True)
-    s.always(lambda: bot.health.current == 60, seconds=4.9)
-    assert s.eventually(lambda: bot.health.current == 100, within=6) > 9
+    s.always(lambda: bot.health.current == 60, seconds=3.4)
+    assert s.eventually(lambda: bot.health.current == 100, within=6) > 6.5
 
 
 @pytest.mark.seeds(1)
