@@ -78,7 +78,7 @@ def make_environment() -> None:
 
 
 def pip_install(arguments: "list[str]") -> None:
-    command = [str(PYTHON), "-m", "pip", "install", "--disable-pip-version-check", "--no-compile", *arguments]
+    command = [str(PYTHON), "-m", "pip", "install", "--disable-pip-version-check", *arguments]
     quietly(command, "The install failed; the cause is above. docs/install.md lists what it needs.")
 
 
