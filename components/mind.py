@@ -18,7 +18,6 @@ class Soldier:
     player: bool = False
     kills: int = 0
     deaths: int = 0
-    spawned_at: float = NEVER
 
 
 @dataclass(slots=True)

@@ -13,7 +13,6 @@ class Weapon(ColumnComponent):
     reserve = Column(150)
     grenades = Column(1)
     ready_at = Column(NEVER)
-    fired_at = Column(NEVER)
     reloading = Column(False)  # until `ready_at`
     recoil = VectorColumn[tuple[float, float]]((0.0, 0.0))  # degrees of yaw and pitch off the look
 

@@ -24,7 +24,7 @@ from defilade.systems.cover.from_sight import LAST_FAN, cover_from_sight
 
 TEAM_COLOURS = {"red": VERMILION, "blue": SKY}
 _SOURCES = {"sight": YELLOW, "sound": PURPLE, "radio": GREEN, "hit": ORANGE}
-_VERDICTS = {"chosen": GREEN, "outscored": YELLOW, "not tested": GREY, "rejected": PURPLE}
+VERDICT_COLOURS = {"chosen": GREEN, "outscored": YELLOW, "not tested": GREY, "rejected": PURPLE}
 _MOST_DRAWN = 40  # bots
 _FAN_SHOWN = 1.5  # seconds
 
@@ -39,7 +39,7 @@ def add_overlays(arena: Arena) -> None:
             {"hidden": GREEN, "peeking or on the way": YELLOW, "threat": GREY},
         ),
         ("beliefs", "What bots believe", _beliefs, _SOURCES),
-        ("fan", "Cover from sight", _fans, {"ray": WHITE, **_VERDICTS}),
+        ("fan", "Cover from sight", _fans, {"ray": WHITE, **VERDICT_COLOURS}),
     ):
         arena.add_layer(DebugLayer(name, title, partial(draw, arena), legend))
 
@@ -81,6 +81,6 @@ def _fans(arena: Arena, draw: DebugDraw) -> None:
             for end in ends:
                 draw.line([origin, end], WHITE)
             for verdict in query.explain():
-                colour = _VERDICTS.get(verdict.outcome, PURPLE)
+                colour = VERDICT_COLOURS.get(verdict.outcome, PURPLE)
                 draw.points([verdict.position], colour, 0.4)
                 draw.label(raised(verdict.position, 0.6), verdict.outcome.replace("_", " "), colour)

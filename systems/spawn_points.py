@@ -22,10 +22,8 @@ _TRIES = 24
 _BASE_CELLS = 40  # a base holds at least this many cells, or five for each bot
 _SECTOR = 22.5  # degrees, between a cell's sightlines
 _NEARLY = 0.9  # of the longest view, which is as good
-_FIELD_REACH, _REACH_PER_BOT = (
-    62.0,
-    0.3,
-)  # metres of walking from the heart of a level to either base, at most
+_FIELD_REACH = 62.0  # metres of walking from the heart of a level to either base, at most
+_REACH_PER_BOT = 0.3  # metres more
 _ENDS = 0.97  # the ends of a level are this far through its cells by distance, which leaves out odd corners
 
 

@@ -72,7 +72,7 @@ def spawn(arena: Arena, bot: Bot, position: Vec3, yaw: float) -> None:
     for blank, held in ((Memory(), bot.memory), (Mind(), bot.mind)):
         for name, value in fields_of(blank).items():
             setattr(held, name, value)
-    bot.health.current, bot.soldier.spawned_at = bot.health.maximum, bot.now
+    bot.health.current = bot.health.maximum
     weapon = bot.weapon
     weapon.loaded, weapon.reserve, weapon.grenades = bot.gun.magazine, bot.gun.reserve, bot.kind.grenades
     arena.crowd.place(arena.bodies, bot.row, position)

@@ -32,7 +32,7 @@ def tick_records(arena: Arena) -> list[dict[str, Any]]:
     """The events of the last tick, then its state."""
     t = round(arena.world.time, _DECIMALS)
     events = [
-        {"type": "event", "t": t, "name": signal.name, **_rounded(signal.fields())}
+        {"type": "event", "t": t, "name": signal.name, **rounded(signal.fields())}
         for signal in arena.world.signals.delivered
         if isinstance(signal, Event)
     ]
@@ -63,14 +63,15 @@ def _state(bot: Bot) -> dict[str, Any]:
         "goal": steering.goal if walking else None,
         "cover": cover,
     }
-    return _rounded(state)  # type: ignore[no-any-return]
+    return rounded(state)  # type: ignore[no-any-return]
 
 
-def _rounded(value: Any) -> Any:
+def rounded(value: Any) -> Any:
+    """As the trace writes it: plain data, with four decimals."""
     if isinstance(value, float):
         return round(float(value), _DECIMALS) + 0.0  # adding zero turns -0.0 into 0.0
     if isinstance(value, tuple | list):
-        return [_rounded(item) for item in value]
+        return [rounded(item) for item in value]
     if isinstance(value, dict):
-        return {key: _rounded(item) for key, item in value.items()}
-    return _rounded(value.tolist()) if hasattr(value, "tolist") else value
+        return {key: rounded(item) for key, item in value.items()}
+    return rounded(value.tolist()) if hasattr(value, "tolist") else value

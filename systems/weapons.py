@@ -57,7 +57,6 @@ def _finish_reload(bot: Bot) -> None:
 def _fire(bot: Bot, dt: float) -> Bullet:
     weapon, gun, body, now = bot.weapon, bot.gun, bot.body, bot.now
     weapon.loaded -= 1
-    weapon.fired_at = now
     bot.side.state.shots += 1
     weapon.ready_at = (weapon.ready_at if now - weapon.ready_at < dt else now) + 1 / gun.rate
     pace = 1.0 if body.airborne else min(math.hypot(*body.velocity) / bot.shape.run_speed, 1.0)

@@ -11,7 +11,6 @@ from defilade.engine.importing.model import (
     Part,
     Surface,
 )
-from defilade.engine.importing.proportions import proportion_problems
 from defilade.engine.importing.sketch import Sketch
 
 __all__ = [
@@ -26,6 +25,5 @@ __all__ = [
     "Sketch",
     "Surface",
     "import_scene",
-    "proportion_problems",
     "write_glb",
 ]

@@ -35,14 +35,17 @@ class Surface:
     navigation_only: bool = False  # a "-navmesh" mesh: ground to bake, and nothing else
     area: str = ""  # the navigation area of its walkable faces
 
+    @property
+    def is_prop(self) -> bool:
+        """Whether it can break or move during a match."""
+        return self.destructible or self.explosive or self.movable
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Material:
     name: str = ""
     colour: tuple[float, float, float, float] = (0.8, 0.8, 0.8, 1.0)  # linear RGBA
     texture: bytes | None = None  # the base colour image, still encoded
-    metallic: float = 0.0
-    roughness: float = 1.0
     emission: Vec3 = (0.0, 0.0, 0.0)
     alpha_mode: Literal["OPAQUE", "MASK", "BLEND"] = "OPAQUE"
     double_sided: bool = False

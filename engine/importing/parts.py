@@ -80,7 +80,7 @@ class PartBuilder:
     def _parts(self, item: Item, inherited: dict[str, Any], own: dict[str, Any], prop: Item) -> list[Part]:
         primitives = self._placed.get(item) or _empty_collider(item)
         treatments = [self._treatment(inherited | self._traits_of(p, item) | own) for p in primitives]
-        breakable = [_is_prop(t.surface) for t in treatments]
+        breakable = [t.surface.is_prop for t in treatments]
         node = self._index[item]
         if not any(breakable):
             return list(_dressed(node, primitives, treatments))
@@ -140,10 +140,6 @@ class PartBuilder:
         while (grown := touches[joined].any(axis=0)).sum() > joined.sum():
             joined = grown
         return bool(joined.all())
-
-
-def _is_prop(surface: Surface) -> bool:
-    return surface.destructible or surface.movable
 
 
 def _empty_collider(item: Item) -> list[Primitive]:

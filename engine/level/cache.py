@@ -19,7 +19,7 @@ from defilade.engine.errors import InputError
 from defilade.engine.files import atomic_writer
 from defilade.engine.importing.model import ImportedScene
 from defilade.engine.level.settings import LevelSettings
-from defilade.engine.navigation import _native
+from defilade.engine.navigation.tiles import NATIVE_FILE
 
 __all__ = ["Arrays", "cache_folder", "cache_key", "read_bake", "write_bake"]
 
@@ -55,7 +55,7 @@ def _code_digest() -> bytes:
     engine = Path(__file__).parent.parent
     sources = [path for package in BAKING_PACKAGES for path in sorted((engine / package).rglob("*.py"))]
     digest = hashlib.sha256()
-    for path in (*sources, Path(_native.__file__)):
+    for path in (*sources, NATIVE_FILE):
         with suppress(OSError):
             digest.update(path.read_bytes())
     return digest.digest()

@@ -7,10 +7,11 @@ import numpy as np
 
 from defilade.engine.arrays import Floats, box_round
 from defilade.engine.errors import Problem, UnplayableLevel
-from defilade.engine.importing import ImportedScene, Part, proportion_problems
+from defilade.engine.importing import ImportedScene, Part
+from defilade.engine.importing.proportions import proportion_problems
 from defilade.engine.level.settings import LevelSettings
-from defilade.engine.navigation import _native
 from defilade.engine.navigation.ground import Bounds, fit_tiles, is_ground, tile_grid
+from defilade.engine.navigation.tiles import MOST_TILES
 
 __all__ = ["find_extent", "no_floor"]
 
@@ -156,10 +157,10 @@ def _refuse_wrong_units(imported: ImportedScene) -> None:
 def _refuse_oversize(imported: ImportedScene, box: Floats, bounds: Bounds, settings: LevelSettings) -> None:
     voxels = fit_tiles(bounds, imported.markers, settings.body, settings.bake)
     _, _, columns, rows = tile_grid(bounds, voxels)
-    if columns * rows > _native.MOST_TILES:
+    if columns * rows > MOST_TILES:
         _refuse_wrong_units(imported)
         width, depth, _ = box[1] - box[0]
-        limit = _native.MOST_TILES * voxels.tile_size**2 / 1e6
+        limit = MOST_TILES * voxels.tile_size**2 / 1e6
         scale = imported.scale * 10.0 ** -max(1, round(math.log10(_width(box) / USUAL_WIDTH)))
         raise UnplayableLevel(
             f"{imported.name}: is {width:,.0f} by {depth:,.0f} m, and the limit is {limit:.1f} km². Add a "

@@ -9,11 +9,11 @@ from defilade.engine.level.islands import Islands
 from defilade.engine.level.play_area import grown_from
 from defilade.engine.level.settings import LevelSettings
 from defilade.engine.level.survey import inside_solids
-from defilade.engine.navigation import LinkKind, Links, NavMesh, _native
+from defilade.engine.navigation import LinkKind, Links, NavMesh
 from defilade.engine.navigation.ground import Ground, Place, is_ground
 from defilade.engine.navigation.leaps import find_leaps
 from defilade.engine.navigation.marked_links import marked_links
-from defilade.engine.navigation.tiles import bake_tiles, joined_flags
+from defilade.engine.navigation.tiles import Tile, bake_tiles, joined_flags
 from defilade.engine.physics import Physics
 
 __all__ = ["Rebuilder"]
@@ -38,7 +38,7 @@ class Rebuilder:
         self._flights = (leaps.start + (leaps.end - leaps.start) * FLIGHT_CHECKS).reshape(-1, 3)
         ends = [point[:2] for marker in imported.markers if marker.kind == "link" for point in marker.points]
         self._link_ends = np.array(ends).reshape(-1, 1, 2).repeat(2, axis=1)  # as boxes
-        self._remembered: dict[bytes, _native.Tile] = {}
+        self._remembered: dict[bytes, Tile] = {}
 
     def navmesh(self, physics: Physics) -> NavMesh:
         """For the props as `physics` has them."""

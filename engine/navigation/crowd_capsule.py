@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from defilade.engine.arrays import Vec3
 from defilade.engine.body_shape import GRAVITY, BodyShape
 from defilade.engine.physics import Layer, Physics
+from defilade.engine.vectors import raised
 
 __all__ = ["Capsule"]
 
@@ -71,7 +72,7 @@ class Capsule:
     def _duck(self) -> None:
         if self.airborne and not self.crouched:
             self.tucked = max(min(self.shape.tuck, self.shape.height - self.shape.crouch_height), 0.0)
-            self.feet = _raised(self.feet, self.tucked)
+            self.feet = raised(self.feet, self.tucked)
         self.crouched = True
 
     def _stand(self) -> None:
@@ -79,7 +80,7 @@ class Capsule:
             return
         headroom = self.shape.height - self.shape.crouch_height - self.tucked
         if self._is_clear(headroom) and self._is_clear(-self.tucked):
-            self.feet = _raised(self.feet, -self.tucked)
+            self.feet = raised(self.feet, -self.tucked)
             self.crouched, self.tucked = False, 0.0
 
     def _lift(self) -> float:
@@ -88,8 +89,8 @@ class Capsule:
 
     def _is_clear(self, rise: float) -> bool:
         lift = self._lift()
-        base = _raised(self.feet, lift)
-        return not rise or not self.physics.sweep(base, _raised(base, rise), self.radius, self.height - lift)
+        base = raised(self.feet, lift)
+        return not rise or not self.physics.sweep(base, raised(base, rise), self.radius, self.height - lift)
 
     def _walk(self, stride: tuple[float, float]) -> None:
         start, step = self.feet, self.shape.step
@@ -135,7 +136,7 @@ class Capsule:
     def _glance(self, way: Vec3, radius: float) -> bool:
         """Go as far as the level allows, glancing off what is met. False if it was caught from the start."""
         lift, caught = self._lift(), True
-        (x, y, z), (dx, dy, dz), before = _raised(self.feet, lift), way, None
+        (x, y, z), (dx, dy, dz), before = raised(self.feet, lift), way, None
         for _ in range(SLIDES):
             length = math.hypot(dx, dy, dz)
             if length < 1e-4:
@@ -184,15 +185,11 @@ class Capsule:
 
     def _steep_face(self) -> tuple[float, float] | None:
         """The way down a slope that rises under the feet."""
-        hit = self.physics.ray(_raised(self.feet, self.height / 2), _raised(self.feet, SKIN), Layer.MOVEMENT)
+        hit = self.physics.ray(raised(self.feet, self.height / 2), raised(self.feet, SKIN), Layer.MOVEMENT)
         return _at_most(hit.normal[0] * 1e3, hit.normal[1] * 1e3, 1.0) if hit else None
 
     def _is_walkable(self, normal: Vec3) -> bool:
         return normal[2] >= math.cos(math.radians(self.shape.slope))
-
-
-def _raised(point: Vec3, metres: float) -> Vec3:
-    return point[0], point[1], point[2] + metres
 
 
 def _dot(a: Vec3, b: Vec3) -> float:

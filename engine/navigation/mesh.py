@@ -183,16 +183,7 @@ class NavMesh:
         boundary = self.polygons.boundary
         return np.stack([boundary.start, boundary.end], axis=1)
 
-    @property
-    def links(self) -> Links:
-        return self._joined_links[0]
-
-    @property
-    def link_polygons(self) -> Ints:
-        """(n, 2): the polygon that each link leaves, and the one that it lands on."""
-        return self._joined_links[1]
-
     @cached_property
-    def _joined_links(self) -> tuple[Links, Ints]:
-        ends, kinds, polygons = self.native.links()
-        return Links(ends[:, 0], ends[:, 1], kinds), polygons
+    def links(self) -> Links:
+        ends, kinds, _ = self.native.links()
+        return Links(ends[:, 0], ends[:, 1], kinds)

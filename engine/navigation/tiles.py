@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -18,11 +19,23 @@ from defilade.engine.navigation import _native
 from defilade.engine.navigation.ground import Grid, Ground, Place, TileSource
 from defilade.engine.navigation.settings import BakeSettings, voxels_for
 
-__all__ = ["Report", "Tiles", "bake_source", "bake_tiles", "joined_flags"]
+__all__ = [
+    "MOST_TILES",
+    "NATIVE_FILE",
+    "Report",
+    "Tile",
+    "Tiles",
+    "bake_source",
+    "bake_tiles",
+    "joined_flags",
+]
 
 Report: TypeAlias = Callable[[str, float], None]  # takes the stage, and the share of it that is done
-Keyed: TypeAlias = tuple[bytes, _native.Tile]
+Tile: TypeAlias = _native.Tile
+Keyed: TypeAlias = tuple[bytes, Tile]
 KEY_BYTES = 32
+MOST_TILES = _native.MOST_TILES
+NATIVE_FILE = Path(_native.__file__)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -31,13 +44,13 @@ class Tiles:
     grid: Grid
     baked: Mapping[Place, Keyed]  # each with the digest of what it was baked from
 
-    def in_order(self) -> list[_native.Tile]:
+    def in_order(self) -> list[Tile]:
         return [self.baked[place][1] for place in self.places()]
 
     def places(self) -> list[Place]:
         return sorted(self.baked)
 
-    def by_key(self) -> dict[bytes, _native.Tile]:
+    def by_key(self) -> dict[bytes, Tile]:
         return dict(self.baked.values())
 
     def replaced(self, tiles: Mapping[Place, Keyed]) -> "Tiles":
@@ -93,7 +106,7 @@ class Tiles:
         """Raises ValueError if they are damaged."""
         baked = {}
         for blob in np.split(arrays["data"], arrays["ends"])[:-1]:
-            tile = _native.Tile.from_bytes(blob[KEY_BYTES:].tobytes())
+            tile = Tile.from_bytes(blob[KEY_BYTES:].tobytes())
             baked[tile.place] = blob[:KEY_BYTES].tobytes(), tile
         x, y, columns, rows = arrays["grid"].tolist()
         return cls(voxels_for(body, settings, float(arrays["size"])), (x, y, columns, rows), baked)
@@ -104,7 +117,7 @@ def joined_flags(runs: Iterable[bytes]) -> Flags:
     return np.frombuffer(bytearray().join(runs), np.bool_)
 
 
-def bake_source(voxels: _native.Voxels, source: TileSource, *, bare: bool = False) -> _native.Tile:
+def bake_source(voxels: _native.Voxels, source: TileSource, *, bare: bool = False) -> Tile:
     try:
         return _native.bake_tile(voxels, *source.place, source.triangles, source.areas, source.volumes, bare)
     except (RuntimeError, ValueError) as error:
@@ -118,7 +131,7 @@ def bake_source(voxels: _native.Voxels, source: TileSource, *, bare: bool = Fals
 def bake_tiles(
     ground: Ground,
     wanted: Sequence[Place | TileSource],
-    known: Mapping[bytes, _native.Tile],
+    known: Mapping[bytes, Tile],
     progress: Report | None = None,
 ) -> dict[Place, Keyed]:
     def source_of(item: Place | TileSource) -> TileSource:

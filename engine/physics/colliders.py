@@ -57,7 +57,7 @@ class ColliderStore:
         self.parts_of: dict[int, list[int]] = {}
         for index, part in enumerate(parts):
             self.parts_of.setdefault(part.node, []).append(index)
-        self._props = frozenset(part.node for part in parts if _is_prop(part))
+        self._props = frozenset(part.node for part in parts if part.surface.is_prop)
 
         # Layers that hold the same parts, as they do in a level without markup, share one collider.
         def build(placements: tuple[Placement, ...]) -> Collider:
@@ -109,7 +109,3 @@ class ColliderStore:
     ) -> list[Placed]:
         indices = sorted(i for node in nodes for i in self.parts_of[node] if self._belongs(i, layer, whole))
         return [(build(tuple((index, IN_PLACE) for index in indices)), None)] if indices else []
-
-
-def _is_prop(part: Part) -> bool:
-    return part.surface.movable or part.surface.destructible or part.surface.explosive

@@ -3,7 +3,6 @@
 from defilade.engine.tactical.accuracy import VisibilityError, visibility_error
 from defilade.engine.tactical.bake import build_tactical
 from defilade.engine.tactical.cover import CoverSpots, FireSide
-from defilade.engine.tactical.layers import TACTICAL_FORMAT
 from defilade.engine.tactical.regions import Choke, Region
 from defilade.engine.tactical.routes import Route
 from defilade.engine.tactical.settings import TacticalSettings
@@ -11,7 +10,6 @@ from defilade.engine.tactical.tactical_map import TacticalMap
 from defilade.engine.tactical.visibility import Visibility
 
 __all__ = [
-    "TACTICAL_FORMAT",
     "Choke",
     "CoverSpots",
     "FireSide",

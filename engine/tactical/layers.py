@@ -23,7 +23,7 @@ from defilade.engine.tactical.locator import Locator
 from defilade.engine.tactical.lookouts import Lookouts, crossing_box, sample_cells, sightlines_from
 from defilade.engine.tactical.occluders import Occluders, find_occluders
 from defilade.engine.tactical.patches import Patches, cut_patches, recut_patches
-from defilade.engine.tactical.props import disturbed_boxes, is_prop
+from defilade.engine.tactical.props import disturbed_boxes
 from defilade.engine.tactical.regions import Zoning, find_zoning
 from defilade.engine.tactical.settings import TacticalSettings
 from defilade.engine.tactical.shadows import NO_WALL, KnownShadows, bake_shadows, needed_height
@@ -67,7 +67,7 @@ def bake_layers(
     ground = Ground(navmesh)
     if not len(ground.triangles):
         raise UnplayableLevel("The level has no walkable ground. Add a floor that faces up.")
-    props = [part for part in parts if is_prop(part) and len(part.vertices)]
+    props = [part for part in parts if part.surface.is_prop and len(part.vertices)]
     # A breach may open ground anywhere that was baked, and that needs squares too.
     extent = navmesh.tiles.extent() if props else np.concatenate([*ground.triangle_bounds])
     grid = Grid.round(extent, settings.cell_size, float(navmesh.polygons.size.sum()))

@@ -9,7 +9,6 @@ from scipy.spatial import cKDTree
 from defilade.engine.arrays import Floats
 from defilade.engine.importing.model import Part
 from defilade.engine.tactical.batches import lengths
-from defilade.engine.tactical.props import is_prop
 
 __all__ = ["Occluders", "find_occluders"]
 
@@ -43,7 +42,7 @@ def find_occluders(parts: Sequence[Part], least_height: float) -> Occluders:
 
 def _is_fixed_and_opaque(part: Part) -> bool:
     surface = part.surface
-    return surface.concealment >= 1 and not surface.navigation_only and not is_prop(part)
+    return surface.concealment >= 1 and not surface.navigation_only and not surface.is_prop
 
 
 def _rectangles(triangles: Floats, least_height: float) -> tuple[Floats, Floats, Floats]:

@@ -5,16 +5,11 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from defilade.engine.arrays import Floats, Vec3
-from defilade.engine.importing.model import Part
 from defilade.engine.physics import Physics
 
-__all__ = ["disturbed_boxes", "is_prop"]
+__all__ = ["disturbed_boxes"]
 
 PADDING = 0.01  # metres, so that a ray that ends on a prop counts as reaching its box
-
-
-def is_prop(part: Part) -> bool:
-    return part.surface.destructible or part.surface.explosive or part.surface.movable
 
 
 def disturbed_boxes(physics: Physics, props: Mapping[int, Vec3 | None]) -> Iterator[tuple[Floats, Floats]]:

@@ -22,13 +22,12 @@ from defilade.engine.arrays import Floats
 from defilade.engine.navigation.crowd import Progress
 from defilade.systems.arena import Arena
 from defilade.systems.props import Props
-from defilade.systems.recording.frame import QUANTITIES, WIDTH, Frame, Happening, Roster
+from defilade.systems.recording.frame import KEYS, QUANTITIES, WIDTH, Frame, Happening, Roster
 from defilade.systems.recording.readable import readable
 from defilade.systems.rounds import Rounds
 from defilade.systems.signals import Event
-from defilade.systems.trace import _rounded
+from defilade.systems.trace import rounded
 
-_KEY = {name: quantity.key for name, quantity in QUANTITIES.items()}
 _COPIED: dict[str, Any] = {
     "position": Transform.position,
     "velocity": Body.velocity,
@@ -64,13 +63,13 @@ def capture(arena: Arena, before: Frame | None = None, *, with_events: bool = Tr
     arena.refresh()
     world = arena.world
     signals = world.signals.delivered if with_events else ()
-    events = [Happening(world.tick, s.name, _rounded(s.fields())) for s in signals if isinstance(s, Event)]
+    events = [Happening(world.tick, s.name, rounded(s.fields())) for s in signals if isinstance(s, Event)]
     roster = _roster(arena, before)
     values = _values(arena)
     _carry_gestures(values, roster, before)
     for event in events:
         if event.name in _GESTURES and event.fields.get("bot") in roster.row_of:
-            values[roster.row_of[event.fields["bot"]], _KEY[_GESTURES[event.name]]] = world.time
+            values[roster.row_of[event.fields["bot"]], KEYS[_GESTURES[event.name]]] = world.time
     states = [bot.mind.state for bot in arena.rows]
     return Frame(world.tick, world.time, roster, values, states, events, _facts(arena, before))
 
@@ -92,16 +91,16 @@ def _values(arena: Arena) -> Floats:
     table = arena.table
     values = np.empty((len(table), WIDTH))
     for name, column in _COPIED.items():
-        values[:, _KEY[name]] = table[column]
-    values[:, _KEY["eye_z"]] = table[Transform.position][:, 2] + table[Body.eye_height]
+        values[:, KEYS[name]] = table[column]
+    values[:, KEYS["eye_z"]] = table[Transform.position][:, 2] + table[Body.eye_height]
     moving = table[Steering.progress] == int(Progress.MOVING)
-    values[:, _KEY["has_goal"]] = table[Steering.active] & moving & (table[Steering.pace] > 0)
+    values[:, KEYS["has_goal"]] = table[Steering.active] & moving & (table[Steering.pace] > 0)
     values[table[CoverClaim.spot] == NO_SPOT, _CLAIM] = 0
     return values
 
 
 def _carry_gestures(values: Floats, roster: Roster, before: Frame | None) -> None:
-    for key in (_KEY["threw_at"], _KEY["waved_at"]):
+    for key in (KEYS["threw_at"], KEYS["waved_at"]):
         same = before is not None and before.roster is roster
         values[:, key] = before.values[:, key] if before is not None and same else NEVER
 

@@ -206,4 +206,5 @@ class Frame:
         return np.where(times > NEVER / 2, np.maximum(self.time - times, 0), np.inf)
 
 
+KEYS = {name: quantity.key for name, quantity in QUANTITIES.items()}
 WIDTH = sum(quantity.width for quantity in QUANTITIES.values())

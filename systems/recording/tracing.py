@@ -6,12 +6,11 @@ from typing import Any
 from defilade.components import NO_SPOT, TEAMS
 from defilade.engine.files import atomic_writer
 from defilade.systems.recording.chunk import reading
-from defilade.systems.recording.frame import QUANTITIES, Frame
+from defilade.systems.recording.frame import KEYS, Frame
 from defilade.systems.recording.packing import column_steps, whole_numbers
 from defilade.systems.recording.recording import Recording
-from defilade.systems.trace import json_lines
+from defilade.systems.trace import json_lines, rounded
 
-_KEY = {name: quantity.key for name, quantity in QUANTITIES.items()}
 _STEPS = column_steps()
 
 
@@ -23,15 +22,15 @@ def write_trace(recording: Recording, path: str | Path) -> None:
 
 
 def _records(frame: Frame) -> list[dict[str, Any]]:
-    t = round(frame.time, 4)
+    t = rounded(frame.time)
     events = [{"type": "event", "t": t, "name": event.name, **event.fields} for event in frame.events]
     rows = (whole_numbers(frame.values, _STEPS) / _STEPS).tolist()
-    bots = [_state(frame, row, values) for row, values in enumerate(rows) if values[_KEY["alive"]]]
+    bots = [_state(frame, row, values) for row, values in enumerate(rows) if values[KEYS["alive"]]]
     return [*events, {"type": "tick", "t": t, "bots": bots}]
 
 
 def _state(frame: Frame, row: int, values: list[float]) -> dict[str, Any]:
-    held: dict[str, Any] = {name: values[key] for name, key in _KEY.items()}
+    held: dict[str, Any] = {name: values[key] for name, key in KEYS.items()}
     cover = {
         "id": int(held["cover_spot"]),
         "pos": held["cover_position"],

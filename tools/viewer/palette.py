@@ -9,7 +9,6 @@ from defilade.engine.debug_draw import BLUE, GREEN, ORANGE, PURPLE, SKY, VERMILI
 
 Rgba: TypeAlias = tuple[float, float, float, float]
 
-TEAM_NAMES = ("red", "blue")
 TEAM_COLOURS: tuple[Colour, Colour] = ((0.93, 0.33, 0.13), (0.13, 0.56, 0.96))
 TEAM_TEXT: tuple[Colour, Colour] = ((1.0, 0.56, 0.38), (0.47, 0.76, 1.0))  # light enough for dark panels
 INK: Colour = (0.95, 0.96, 0.98)

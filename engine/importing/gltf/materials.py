@@ -55,12 +55,9 @@ class Materials:
         glow = entry.numbers("emissiveFactor", (0, 0, 0))
         if "emissiveTexture" in entry:  # the factor only scales that texture, which is not drawn
             glow = [0.0, 0.0, 0.0]
-        textured_metal = "metallicRoughnessTexture" in pbr or glossy.fields
         material = Material(
             name=entry.name,
             colour=(red, green, blue, alpha),
-            metallic=0.0 if textured_metal else _share(pbr.number("metallicFactor", 1)),
-            roughness=_share(pbr.number("roughnessFactor", 1)),
             emission=(_share(glow[0]), _share(glow[1]), _share(glow[2])),
             alpha_mode=_ALPHA_MODES.get(entry.text("alphaMode", ""), "OPAQUE"),
             double_sided=entry.fields.get("doubleSided") is True,

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from defilade.engine.errors import Problem, UnplayableLevel
-from defilade.engine.importing import GeometrySummary, ImportedScene, import_scene, proportion_problems
+from defilade.engine.importing import GeometrySummary, ImportedScene, import_scene
+from defilade.engine.importing.proportions import proportion_problems
 from defilade.engine.level import Level, LevelSettings, build_level
 from defilade.engine.level.checks.doorways import doorway_problems
 from defilade.engine.level.checks.floors import flipped_floor_problems

@@ -12,9 +12,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from defilade.engine.errors import InputError
-from defilade.engine.importing import Sketch, import_scene, proportion_problems
+from defilade.engine.importing import Sketch, import_scene
 from defilade.engine.importing.markup.names import MARKER_KINDS
 from defilade.engine.importing.markup.properties import MARKER_KEYS, SURFACE_KEYS
+from defilade.engine.importing.proportions import proportion_problems
 
 seeded = settings(
     max_examples=150, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

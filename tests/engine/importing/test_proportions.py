@@ -3,7 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from defilade.engine.importing import Sketch, import_scene, proportion_problems
+from defilade.engine.importing import Sketch, import_scene
+from defilade.engine.importing.proportions import proportion_problems
 
 
 def yard(unit=1.0):

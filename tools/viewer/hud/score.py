@@ -3,11 +3,12 @@
 import itertools
 import math
 
+from defilade.components import TEAMS
 from defilade.tools.viewer.hud.canvas import Area, Canvas
 from defilade.tools.viewer.hud.guides import MARGIN
 from defilade.tools.viewer.moment import Moment
 from defilade.tools.viewer.objective import bomb_of
-from defilade.tools.viewer.palette import ACCENT, FAINT, GOOD, INK, TEAM_COLOURS, TEAM_NAMES, TEAM_TEXT
+from defilade.tools.viewer.palette import ACCENT, FAINT, GOOD, INK, TEAM_COLOURS, TEAM_TEXT
 
 __all__ = ["clock", "draw_kill_feed", "draw_score", "draw_subtitles"]
 
@@ -43,7 +44,7 @@ def draw_score(canvas: Canvas, moment: Moment, area: Area, *, by_rounds: bool) -
         zip((-1, 1), frame.rounds_won if by_rounds else frame.score, strict=True)
     ):
         x = middle + side * 84
-        text = f"{TEAM_NAMES[team].upper()}  {score}" if side < 0 else f"{score}  {TEAM_NAMES[team].upper()}"
+        text = f"{TEAMS[team].upper()}  {score}" if side < 0 else f"{score}  {TEAMS[team].upper()}"
         canvas.text(x, top + 7, text, 17, TEAM_TEXT[team], align="centre", bold=True)
         alive = sorted(frame.alive[frame.team == team].tolist(), reverse=True)
         if len(alive) > _MOST_PIPS:
@@ -70,7 +71,7 @@ def _draw_result(canvas: Canvas, moment: Moment, middle: float, top: float) -> f
         text = f"{outcome}: {_REASONS.get(ended['reason'], ended['reason'])}"
         width = canvas.measure(text, 20, True)[0] + 32
         canvas.card(middle - width / 2, top, width, 38)
-        colour = TEAM_TEXT[TEAM_NAMES.index(winner)] if winner in TEAM_NAMES else INK
+        colour = TEAM_TEXT[TEAMS.index(winner)] if winner in TEAMS else INK
         canvas.text(middle, top + 7, text, 20, colour, align="centre", bold=True)
         top += 42
     return top

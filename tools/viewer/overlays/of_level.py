@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from defilade.components import TEAMS
 from defilade.engine.arrays import Floats, Ints
 from defilade.engine.debug_draw import (
     BLUE,
@@ -23,7 +24,7 @@ from defilade.engine.importing.model import Marker, Part
 from defilade.engine.level import Level
 from defilade.engine.vectors import as_vec3, direction, raised, stepped
 from defilade.tools.viewer.overlays.ground import cell_tiles
-from defilade.tools.viewer.palette import CATEGORIES, TEAM_NAMES, TEAM_TEXT, ramp
+from defilade.tools.viewer.palette import CATEGORIES, TEAM_TEXT, ramp
 from defilade.tools.viewer.scene.shapes import Shapes, lifted
 
 __all__ = ["LEVEL_OVERLAYS", "LevelOverlay", "draw_spots"]
@@ -138,11 +139,7 @@ def _openness(shapes: Shapes, level: Level) -> None:
 def _markers(shapes: Shapes, level: Level) -> None:
     for marker in level.markers:
         colour = (
-            TEAM_TEXT[TEAM_NAMES.index(marker.team)]
-            if marker.team
-            else YELLOW
-            if marker.kind == "site"
-            else WHITE
+            TEAM_TEXT[TEAMS.index(marker.team)] if marker.team else YELLOW if marker.kind == "site" else WHITE
         )
         shapes.discs(lifted(marker.position, 0.1), 0.25, colour)
         if marker.kind == "spawn":

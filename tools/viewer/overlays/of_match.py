@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from defilade.engine.arrays import Floats, Ints
-from defilade.engine.debug_draw import GREEN, GREY, ORANGE, PURPLE, WHITE, YELLOW, Colour
+from defilade.engine.debug_draw import GREEN, ORANGE, PURPLE, WHITE, YELLOW, Colour
 from defilade.engine.physics import Layer
 from defilade.engine.vectors import as_vec3, raised
+from defilade.systems.overlays import VERDICT_COLOURS
 from defilade.tools.viewer.palette import TEAM_COLOURS, TEAM_TEXT
 from defilade.tools.viewer.scene.shapes import Shapes, lifted
 from defilade.tools.viewer.session import Session
@@ -22,7 +23,6 @@ _GAZE_REACH = 25.0  # metres
 _QUERY_SHOWN = 20.0  # seconds
 _STALE = 0.5  # seconds after which a belief is labelled
 _SCORES_SHOWN = 4
-_VERDICTS = {"chosen": GREEN, "outscored": YELLOW, "not tested": GREY, "rejected": PURPLE}
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +35,7 @@ class MatchOverlay:
 
 
 def verdict_colour(outcome: str) -> Colour:
-    return _VERDICTS.get(outcome, _VERDICTS["rejected"])
+    return VERDICT_COLOURS.get(outcome, VERDICT_COLOURS["rejected"])
 
 
 def name_tag(shapes: Shapes, session: Session, row: int) -> None:
@@ -141,6 +141,6 @@ MATCH_OVERLAYS = (
         "truth", "Belief against truth", _truth, {"Believed place": ORANGE, "To the true place": WHITE}, True
     ),
     MatchOverlay(
-        "query", "Last position query", _query, {k.capitalize(): v for k, v in _VERDICTS.items()}, True
+        "query", "Last position query", _query, {k.capitalize(): v for k, v in VERDICT_COLOURS.items()}, True
     ),
 )

@@ -6,10 +6,11 @@ from typing import Any
 
 from imgui_bundle import imgui
 
+from defilade.components import TEAMS
 from defilade.engine.behaviour import Status
 from defilade.engine.debug_draw import Colour
 from defilade.systems.recording import Explanation, NodeView
-from defilade.tools.viewer.palette import ACCENT, BAD, FAINT, GOOD, INK, TEAM_NAMES, TEAM_TEXT
+from defilade.tools.viewer.palette import ACCENT, BAD, FAINT, GOOD, INK, TEAM_TEXT
 from defilade.tools.viewer.panels.widgets import (
     button,
     cell,
@@ -91,7 +92,7 @@ def draw_beliefs(session: Session) -> None:
 def _draw_headline(session: Session, explanation: Explanation) -> None:
     frame, row = session.moment.frame, session.row
     imgui.push_font(None, 20)
-    text(explanation.name, TEAM_TEXT[TEAM_NAMES.index(explanation.team)])
+    text(explanation.name, TEAM_TEXT[TEAMS.index(explanation.team)])
     imgui.same_line()
     text(_spaced(explanation.state) if row is not None and frame.alive[row] else "dead")
     imgui.pop_font()
