@@ -31,7 +31,9 @@ def load_object(reference: str, default_name: str = "") -> Any:
     if file := getattr(module, "__file__", None):
         _files[_module_name(where)] = Path(file)
     if not hasattr(module, name):
-        raise InputError(f'"{reference}": {where} has no "{name}".{suggestion(name, dir(module))}')
+        raise InputError(
+            f'"{reference}": the module "{where}" has no "{name}".{suggestion(name, dir(module))}'
+        )
     return getattr(module, name)
 
 

@@ -17,6 +17,7 @@ from defilade.tools.cli.options import (
     ModeOption,
     PluginOption,
     ScaleOption,
+    SeedOption,
     SetOption,
     SettingsOption,
     build_settings,
@@ -36,6 +37,7 @@ def check(
     scale: ScaleOption = 1.0,
     mode: ModeOption = None,
     bots: BotsOption = None,
+    seed: SeedOption = None,
     assignments: SetOption = None,
     settings_file: SettingsOption = None,
     plugins: PluginOption = None,
@@ -46,7 +48,7 @@ def check(
     try:
         with redirect_stdout(sys.stderr):  # what a user's own code prints must not spoil the report
             report = _report(
-                level, build_settings(settings_file, assignments, mode, bots, None, plugins), scale
+                level, build_settings(settings_file, assignments, mode, bots, seed, plugins), scale
             )
     except InputError as error:
         if as_json:

@@ -15,9 +15,9 @@ from defilade.tools.cli.options import (
     build_settings,
     open_level,
     print_json,
+    refuse_overwriting,
     say,
 )
-from defilade.tools.cli.run import refuse_overwriting
 
 
 def export(

@@ -5,7 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -40,6 +40,7 @@ PluginOption = Annotated[
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 
+_LONGEST = 1e12  # seconds
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -95,6 +96,19 @@ def parse_assignments(assignments: Sequence[str] | None) -> dict[str, str]:
     return values
 
 
+def check_seconds(seconds: float | None, option: str = "--seconds") -> None:
+    if seconds is not None and not seconds < _LONGEST:
+        raise InputError(f"{option} cannot be {seconds:g}. Give a number of simulated seconds.")
+
+
+def refuse_overwriting(files: dict[str, Path | None]) -> None:
+    """Raise if one file is given for two purposes."""
+    purposes: dict[str, str] = {}
+    for purpose, path in files.items():
+        if path and (other := purposes.setdefault(os.path.realpath(path), purpose)) != purpose:
+            raise InputError(f"{path} is given as both {other} and {purpose}. Give {purpose} another name.")
+
+
 def open_level(name: str, settings: "Settings", scale: float = 1.0) -> "Level":
     """Load a level, with its progress and its warnings on standard error."""
     from defilade.engine.level import load_level
@@ -141,6 +155,11 @@ def say(text: str, *, error: bool = False) -> None:
 def warn(problems: Sequence[Problem]) -> None:
     for problem in problems:
         say(f"{problem.severity}: {problem.message}", error=True)
+
+
+def reserved_for_json(as_json: bool) -> AbstractContextManager[object]:
+    """With `--json`, whatever a user's own code prints meanwhile goes to standard error."""
+    return redirect_stdout(sys.stderr) if as_json else nullcontext()
 
 
 def print_json(result: dict[str, Any]) -> None:

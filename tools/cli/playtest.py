@@ -23,12 +23,13 @@ from defilade.tools.cli.options import (
     SetOption,
     SettingsOption,
     build_settings,
+    check_seconds,
     open_level,
     parse_assignments,
     print_json,
+    refuse_overwriting,
     say,
 )
-from defilade.tools.cli.run import check_seconds, refuse_overwriting
 
 if TYPE_CHECKING:
     from defilade.tools.playtest import Results, Thresholds, Variant

@@ -6,8 +6,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from defilade.engine.errors import InputError
-from defilade.tools.cli.options import JsonOption, build_settings, print_json, progress_bar, say
-from defilade.tools.cli.run import check_seconds, refuse_overwriting
+from defilade.tools.cli.options import (
+    JsonOption,
+    build_settings,
+    check_seconds,
+    print_json,
+    progress_bar,
+    refuse_overwriting,
+    reserved_for_json,
+    say,
+)
 from defilade.tools.cli.showing import (
     CameraOption,
     CutOption,
@@ -58,7 +66,8 @@ def replay(
     check_seconds(at, "--at")
     given = Path(level) if level else None
     refuse_overwriting({"FILE": file, "--level": given, "--trace": trace, "--screenshot": screenshot})
-    allowed = _allowed_code(plugins, mode, assignments)
+    with reserved_for_json(as_json):
+        allowed = _allowed_code(plugins, mode, assignments)
     recording = read_recording(file)
     seconds = recording.last_tick / recording.tick_rate
     if recording.cut_off:
@@ -69,9 +78,9 @@ def replay(
         _check_level(recording, file, level, allowed.get("blender", ""))
         write_trace(recording, trace)
     if screenshot or not (trace or as_json):
-        _show(
-            file, level, allowed, screenshot, at, Look(camera, overlays, select, cut, size, panels, quality)
-        )
+        look = Look(camera, overlays, select, cut, size, panels, quality)
+        with reserved_for_json(as_json):
+            _show(file, level, allowed, screenshot, at, look)
     if as_json:
         print_json(
             {"level": recording.level.name, "seconds": round(seconds, 4), "cut_off": recording.cut_off}

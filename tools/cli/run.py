@@ -1,16 +1,13 @@
 """`defilade run`: a match with no window."""
 
-import os
-import sys
 import time
-from contextlib import ExitStack, redirect_stdout
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from defilade.engine.collector import short_pauses
-from defilade.engine.errors import InputError
 from defilade.engine.files import atomic_writer
 from defilade.tools.cli.options import (
     BotsOption,
@@ -23,14 +20,15 @@ from defilade.tools.cli.options import (
     SetOption,
     SettingsOption,
     build_settings,
+    check_seconds,
     open_level,
     print_json,
     progress_bar,
+    refuse_overwriting,
+    reserved_for_json,
     say,
     warn,
 )
-
-_LONGEST = 1e12  # seconds
 
 
 def run(
@@ -56,8 +54,7 @@ def run(
     check_seconds(seconds)
     refuse_overwriting({"LEVEL": Path(level), "--trace": trace, "--record": record})
     with ExitStack() as stack:
-        if as_json:  # what a user's own code prints must not spoil the JSON
-            stack.enter_context(redirect_stdout(sys.stderr))
+        stack.enter_context(reserved_for_json(as_json))
         began = time.perf_counter()
         settings = build_settings(settings_file, assignments, mode, bots, seed, plugins)
         match = Match(open_level(level, settings, scale), settings)
@@ -83,19 +80,6 @@ def run(
         print_json(result | {"timing": timing})
     else:
         say(describe_result(result))
-
-
-def check_seconds(seconds: float | None, option: str = "--seconds") -> None:
-    if seconds is not None and not seconds < _LONGEST:
-        raise InputError(f"{option} cannot be {seconds:g}. Give a number of simulated seconds.")
-
-
-def refuse_overwriting(files: dict[str, Path | None]) -> None:
-    """Raise if one file is given for two purposes."""
-    purposes: dict[str, str] = {}
-    for purpose, path in files.items():
-        if path and (other := purposes.setdefault(os.path.realpath(path), purpose)) != purpose:
-            raise InputError(f"{path} is given as both {other} and {purpose}. Give {purpose} another name.")
 
 
 def describe_result(result: dict[str, Any]) -> str:

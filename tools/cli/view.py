@@ -1,6 +1,5 @@
 """`defilade view`, and `defilade` on its own."""
 
-import math
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from defilade import __version__
 from defilade.engine.errors import InputError
 from defilade.tools.cli.options import (
     BotsOption,
@@ -20,13 +20,16 @@ from defilade.tools.cli.options import (
     SetOption,
     SettingsOption,
     build_settings,
+    check_seconds,
     open_level,
     print_json,
     progress_bar,
+    refuse_overwriting,
+    reserved_for_json,
     say,
     warn,
 )
-from defilade.tools.cli.run import describe_result, refuse_overwriting
+from defilade.tools.cli.run import describe_result
 from defilade.tools.cli.showing import (
     CameraOption,
     CutOption,
@@ -40,6 +43,7 @@ from defilade.tools.cli.showing import (
 )
 
 if TYPE_CHECKING:
+    from defilade.systems import Settings
     from defilade.systems.recording import Timeline
 
 Side = StrEnum("Side", "red blue")
@@ -86,44 +90,60 @@ def view(
     from defilade.tools.viewer.reloading import Sources
     from defilade.tools.viewer.window import NoDisplay, has_display
 
-    if at is not None and not math.isfinite(at):
-        raise InputError(f"--at cannot be {at}. Give a number of simulated seconds.")
+    check_seconds(at, "--at")
     look = Look(camera, overlays, select, cut, size, panels, quality)
     look.pixels()
     read_settings = partial(build_settings, settings_file, assignments, mode, bots, seed, plugins)
-    settings, path = read_settings(), find_level(level)
-    refuse_overwriting(
-        {"LEVEL": path, "--settings": settings_file, "--screenshot": screenshot, "--record": record}
-    )
-    match = Match(open_level(level, settings, scale), settings)
-    warn(match.problems)
-    if not screenshot and not has_display():
-        raise NoDisplay
-    timeline = Timeline.live(match)
-    _play_to(timeline, at or 0.0)
-    sources = Sources(path, scale, settings_file, read_settings) if watch else None
-    timeline = show(
-        timeline,
-        look,
-        screenshot,
-        paused=bool(at),
-        player=team if play else None,
-        sources=sources,
-        record=record,
-    )
+    with reserved_for_json(as_json):
+        settings, path = read_settings(), find_level(level)
+        refuse_overwriting(
+            {"LEVEL": path, "--settings": settings_file, "--screenshot": screenshot, "--record": record}
+        )
+        match = Match(open_level(level, settings, scale), settings)
+        warn(match.problems)
+        if not screenshot and not has_display():
+            raise NoDisplay
+        timeline = Timeline.live(match)
+        _play_to(timeline, at or 0.0)
+        sources = Sources(path, scale, settings_file, read_settings) if watch else None
+        timeline = show(
+            timeline,
+            look,
+            screenshot,
+            paused=bool(at),
+            player=team if play else None,
+            sources=sources,
+            record=record,
+        )
     if as_json and timeline.match:
         print_json(timeline.match.result())
 
 
-def first_run(context: typer.Context) -> None:
-    if context.invoked_subcommand is not None:
-        return
+def first_run(
+    context: typer.Context,
+    mode: ModeOption = None,
+    bots: BotsOption = None,
+    seed: SeedOption = None,
+    assignments: SetOption = None,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    if version:
+        say(f"defilade {__version__}")
+        raise typer.Exit
+    command = context.invoked_subcommand
+    if command is None:
+        _show_default_level(build_settings(None, assignments, mode, bots, seed))
+    elif assignments or (mode, bots, seed) != (None, None, None):
+        raise InputError(f'Options go after the command. Start with "defilade {command}".')
+
+
+def _show_default_level(settings: "Settings") -> None:
     from defilade.levels import DEFAULT_LEVEL
-    from defilade.systems import Match, Settings
+    from defilade.systems import Match
     from defilade.systems.recording import Timeline
     from defilade.tools.viewer.window import NoDisplay
 
-    match = Match(open_level(DEFAULT_LEVEL, Settings()))
+    match = Match(open_level(DEFAULT_LEVEL, settings), settings)
     timeline = Timeline.live(match)
     try:
         show(timeline, Look())

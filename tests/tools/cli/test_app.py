@@ -9,6 +9,7 @@ import time
 
 import pytest
 
+from defilade import __version__
 from defilade.engine.importing import Sketch
 from defilade.tools.cli import main
 
@@ -97,6 +98,29 @@ def test_json_is_alone_on_standard_output(defilade, yard, tmp_path):
     (tmp_path / "chatty.py").write_text("print('hello')\nplugin = lambda match: match.add_system(print)")
     code, out, err = defilade("run", yard, "--seconds", 0.5, "--json", "--plugin", "chatty.py")
     assert code == 0 and json.loads(out)["seconds"] == 0.5 and "hello" in err
+
+
+def test_the_viewers_json_is_alone_on_standard_output(defilade, yard, tmp_path):
+    (tmp_path / "noisy.py").write_text("plugin = lambda match: print('hello')")
+    shown = ["--screenshot", "out.png", "--size", "160x160", "--json", "--plugin", "noisy.py"]
+    for command in (["view", yard, "--bots", "1v1", "--record", "match.dfr"], ["replay", "match.dfr"]):
+        code, out, err = defilade(*command, *shown)
+        assert code == 0 and json.loads(out)["seconds"] == 0 and "hello" in err
+
+
+def test_the_version_is_printed(defilade):
+    assert defilade("--version")[:2] == (0, f"defilade {__version__}\n")
+
+
+def test_the_bare_command_takes_options_but_not_before_a_command(defilade, yard):
+    code, _, err = defilade("--mode", "retak")
+    assert code == 2 and 'Did you mean "retake"' in err
+    code, _, err = defilade("--seed", 0, "run", yard)
+    assert code == 2 and "after the command" in err
+
+
+def test_check_takes_the_options_of_a_match(defilade, yard):
+    assert defilade("check", yard, "--seed", 3, "--mode", "assault", "--bots", "2v0")[0] == 0
 
 
 def test_a_plugins_own_error_is_shown_as_it_is(defilade, yard, tmp_path):
