@@ -41,7 +41,7 @@ class KingOfTheHill(Mode):
 
     def install(self, match: Match) -> None:
         match.add_system(self.keep_score, phase="resolve")
-        self.arena.add_layer(DebugLayer("hill", "The hill", self.draw))
+        match.add_layer(DebugLayer("hill", "The hill", self.draw))
 
     def start_round(self) -> None:
         level = self.arena.level

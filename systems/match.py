@@ -9,6 +9,7 @@ from typing import Any, TypeAlias, TypeVar
 
 from defilade.components import TEAMS, Drift, Prop
 from defilade.engine.arrays import Vec3
+from defilade.engine.debug_draw import DebugLayer
 from defilade.engine.errors import InputError, Problem
 from defilade.engine.files import atomic_writer
 from defilade.engine.level import Level, load_level
@@ -126,6 +127,10 @@ class Match:
 
     def connect(self, signal: type[S], listener: Callable[[S], object]) -> None:
         self.world.signals.connect(signal, listener)
+
+    def add_layer(self, layer: DebugLayer) -> None:
+        """Offer a drawing in the viewer's menu of overlays."""
+        self.arena.add_layer(layer)
 
     def step(self) -> None:
         self.world.step()
