@@ -145,6 +145,8 @@ def hand_over(arguments: "list[str]") -> int:
     command = [str(PYTHON), "-P", "-m", "defilade", *arguments]
     if arguments[:1] == ["test"]:
         os.chdir(ROOT)
+        # Many tests start a process, and each would otherwise compile the whole project again.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         command = [str(PYTHON), "-P", "-m", "pytest", "-n", "auto", "--maxprocesses", "8", *arguments[1:]]
     os.environ["PATH"] = str(PYTHON.parent) + os.pathsep + os.environ.get("PATH", os.defpath)
     if os.name != "nt":
