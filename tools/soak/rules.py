@@ -56,7 +56,7 @@ class Inspector:
         hits = level.physics.cast(before + _WAIST, self._before + _WAIST, Layer.MOVEMENT)
         crossed = (hits.part >= 0) & arena.bodies.active
         if crossed.any():
-            spawned = [s.bot for s in arena.world.signals.delivered if isinstance(s, Spawned)]
+            spawned = [s.bot or 0 for s in arena.world.signals.delivered if isinstance(s, Spawned)]
             # A prop that was dropped on a body is left by way of its side.
             prop = np.array([level.imported.parts[part].node in level.props for part in hits.part])
             yield from self._named(
