@@ -9,9 +9,9 @@ from defilade.engine.errors import DefiladeError
 from defilade.tools.cli.bench import bench
 from defilade.tools.cli.blender import blender_extension
 from defilade.tools.cli.check import check
+from defilade.tools.cli.console import say
 from defilade.tools.cli.export import export
 from defilade.tools.cli.new import new
-from defilade.tools.cli.options import say
 from defilade.tools.cli.playtest import playtest
 from defilade.tools.cli.replay import replay
 from defilade.tools.cli.run import run

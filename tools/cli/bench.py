@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from defilade.engine.settings import named
-from defilade.tools.cli.options import JsonOption, ScaleOption, build_settings, open_level, print_json, say
+from defilade.tools.cli.console import print_json, say
+from defilade.tools.cli.options import JsonOption, ScaleOption, build_settings, open_level
 
 if TYPE_CHECKING:
     from defilade.tools.bench.figure import Figure

@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from defilade.tools.blender import ARCHIVE_NAME, build_extension
-from defilade.tools.cli.options import JsonOption, print_json, say
+from defilade.tools.cli.console import print_json, say
+from defilade.tools.cli.options import JsonOption
 
 
 def blender_extension(

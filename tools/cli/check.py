@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from defilade.engine.errors import DefiladeError, InputError, Problem, UnplayableLevel
+from defilade.tools.cli.console import print_json, progress_bar, say, warn
 from defilade.tools.cli.options import (
     BotsOption,
     JsonOption,
@@ -21,10 +22,6 @@ from defilade.tools.cli.options import (
     SetOption,
     SettingsOption,
     build_settings,
-    print_json,
-    progress_bar,
-    say,
-    warn,
 )
 
 if TYPE_CHECKING:

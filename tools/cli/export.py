@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from defilade.engine.errors import UnplayableLevel
+from defilade.tools.cli.console import print_json, say
 from defilade.tools.cli.options import (
     JsonOption,
     LevelArgument,
@@ -14,9 +15,7 @@ from defilade.tools.cli.options import (
     SettingsOption,
     build_settings,
     open_level,
-    print_json,
     refuse_overwriting,
-    say,
 )
 
 

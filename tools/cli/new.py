@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from defilade.tools.cli.options import JsonOption, print_json, say
+from defilade.tools.cli.console import print_json, say
+from defilade.tools.cli.options import JsonOption
 
 
 def new(

@@ -13,6 +13,7 @@ import typer
 
 from defilade.engine.errors import InputError
 from defilade.engine.files import write_atomically
+from defilade.tools.cli.console import print_json, say
 from defilade.tools.cli.options import (
     BotsOption,
     JsonOption,
@@ -26,9 +27,7 @@ from defilade.tools.cli.options import (
     check_seconds,
     open_level,
     parse_assignments,
-    print_json,
     refuse_overwriting,
-    say,
 )
 
 if TYPE_CHECKING:

@@ -6,16 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from defilade.engine.errors import InputError
-from defilade.tools.cli.options import (
-    JsonOption,
-    build_settings,
-    check_seconds,
-    print_json,
-    progress_bar,
-    refuse_overwriting,
-    reserved_for_json,
-    say,
-)
+from defilade.tools.cli.console import print_json, progress_bar, reserved_for_json, say
+from defilade.tools.cli.options import JsonOption, build_settings, check_seconds, refuse_overwriting
 from defilade.tools.cli.showing import (
     CameraOption,
     CutOption,

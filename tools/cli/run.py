@@ -9,6 +9,7 @@ import typer
 
 from defilade.engine.collector import short_pauses
 from defilade.engine.files import atomic_writer
+from defilade.tools.cli.console import print_json, progress_bar, reserved_for_json, say, warn
 from defilade.tools.cli.options import (
     BotsOption,
     JsonOption,
@@ -22,12 +23,7 @@ from defilade.tools.cli.options import (
     build_settings,
     check_seconds,
     open_level,
-    print_json,
-    progress_bar,
     refuse_overwriting,
-    reserved_for_json,
-    say,
-    warn,
 )
 
 

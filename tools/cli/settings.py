@@ -2,7 +2,8 @@
 
 from defilade.engine.settings import flattened
 from defilade.engine.toml_text import toml_line
-from defilade.tools.cli.options import JsonOption, SetOption, SettingsOption, build_settings, print_json, say
+from defilade.tools.cli.console import print_json, say
+from defilade.tools.cli.options import JsonOption, SetOption, SettingsOption, build_settings
 
 
 def settings(

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, cast
 import typer
 
 from defilade.engine.errors import InputError
-from defilade.tools.cli.options import say
+from defilade.tools.cli.console import say
 
 if TYPE_CHECKING:
     from defilade.systems.recording import Timeline

@@ -10,7 +10,8 @@ from typing import Annotated
 
 import typer
 
-from defilade.tools.cli.options import JsonOption, build_settings, open_level, print_json, progress_bar, say
+from defilade.tools.cli.console import print_json, progress_bar, say
+from defilade.tools.cli.options import JsonOption, build_settings, open_level
 
 _BOUT = 300.0  # simulated seconds
 _GROWTH = 1.1  # how much more the last third of the bouts may leave behind than the middle third
