@@ -15,7 +15,8 @@ from defilade.systems.retake.assigning import hold_for
 from defilade.systems.retake.briefing import Briefing, site_of
 from defilade.systems.retake.danger import watch_for_danger
 from defilade.systems.retake.reports import TEAM_MEMORY, expected_enemy
-from defilade.systems.retake.tasks import TASK, give_order
+from defilade.systems.retake.tasks import TASK, give_order, order_of, personality_of
+from defilade.systems.retake.tracking import POSSIBLE
 
 _ALARMED_AT = Key("enemy last known at the bomb", NEVER)
 _AT_THE_BOMB = 2.0  # metres, beside the error of a sound
@@ -75,11 +76,24 @@ def _intruder(bot: Bot) -> Vec3 | None:
     return min(near, key=bot.distance_to, default=None)
 
 
+def _is_needed_at_hold(bot: Bot) -> bool:
+    """A baiter stays while an enemy that the team has not placed could be coming up its way in."""
+    if personality_of(bot) == "pusher":
+        return False
+    side, order = bot.side, order_of(bot)
+    placed = {each.enemy for each in side.blackboard[TEAM_MEMORY]}
+    missing = [enemy for enemy in side.enemies_left if enemy not in placed]
+    sets = side.state.workings[POSSIBLE]
+    if order is None or sets is None or not missing or not bot.may("minding_the_flank"):
+        return False
+    return bool(sets.of_any(missing, bot.now)[order.way.cells[order.start : order.way.entry + 1]].any())
+
+
 @action
 def support(bot: Bot) -> Status:
     """Leave the hold for a fight that a teammate is in."""
     enemy = _intruder(bot) if bot.may("supporting") else None
-    if enemy is None or bot.weapon.reloading or not approach(bot, enemy):
+    if enemy is None or bot.weapon.reloading or _is_needed_at_hold(bot) or not approach(bot, enemy):
         return FAILURE
     expected = expected_enemy(bot)
     bot.watch(expected.appears_at if expected else raised(enemy, bot.standing_eye_height))

@@ -91,6 +91,18 @@ def test_a_defender_leaves_its_hold_for_a_teammates_fight(retake):
     s.eventually(lambda: s.can_see(helper, enemy), within=7)
 
 
+@pytest.mark.control({"blue.without": "minding_the_flank"})
+def test_a_baiter_stays_while_a_missing_enemy_could_come_its_way(retake):
+    s = retake()
+    holder = s.spawn("blue", at="hall_east", order="East", role="baiter")
+    s.spawn("blue", at="west_end", facing="west_lane", frozen=True)
+    seen, _ = (s.spawn("red", at=(x, -31), frozen=True, invulnerable=True) for x in (-11, -9))
+    s.run(6)
+    hold = holder.position
+    s.teleport(seen, (-12, 6))
+    s.always(lambda: s.distance(holder, hold) < 1, seconds=2)
+
+
 @pytest.mark.control({"blue.without": "standing_ground"})
 def test_a_defender_under_fire_in_the_open_shoots_back_from_where_it_is(retake, hall):
     hall.box("Crate", (4, 21, 0), (1.5, 1.5, 1.2))
