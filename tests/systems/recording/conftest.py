@@ -38,7 +38,9 @@ class Original:
                     self.saves[tick] = lean_snapshot(match)
                 if tick == 200:
                     match.destroy("Level/Crate")
-                    match.hurt(match.bots[1], 1000, by=match.bots[0])
+                    victim = next(bot for bot in match.bots[1:] if bot.alive)
+                    match.hurt(victim, 1000, by=match.bots[0])
+                    self.victim = victim.name
                     recorder.touch()
         self.trace = b"".join(self.ticks)
 

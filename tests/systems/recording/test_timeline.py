@@ -78,7 +78,8 @@ def test_a_query_from_before_a_snapshot_keeps_its_scores(new_match):
 def test_marks_and_props_follow_the_match(timeline, original):
     marks = timeline.marks
     assert sum(mark.kind == "kill" for mark in marks) == original.trace.count(b'"died"')
-    assert (201, "kill", "Red 1 kills Blue 1") in [(mark.tick, mark.kind, mark.text) for mark in marks]
+    staged = (201, "kill", f"Red 1 kills {original.victim}")
+    assert staged in [(mark.tick, mark.kind, mark.text) for mark in marks]
     assert any(mark.kind == "claim" for mark in marks)
     assert [e.name for e in timeline.events_between(200, 201)].count("died") >= 1
     for tick, standing in ((210, False), (1, True)):
