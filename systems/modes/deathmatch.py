@@ -1,15 +1,24 @@
 """Team deathmatch: the dead respawn, and the team with more kills when the clock runs out wins."""
 
+from defilade.engine.vectors import as_vec3
 from defilade.systems.brains.brain import Brain
 from defilade.systems.brains.priority import soldier_priorities
 from defilade.systems.modes.mode import Mode, Outcome
 from defilade.systems.rounds import Rounds
 from defilade.systems.side import Side
+from defilade.systems.squad.front import Bases
 from defilade.systems.squad.team import squad_tree
 
 
 class Deathmatch(Mode):
     respawns = True
+
+    def start_round(self) -> None:
+        if self.arena.settings.spawn == "bases":
+            positions = self.arena.built.tactical.positions
+            self.world.set_resource(
+                Bases(tuple(as_vec3(positions[area.cells[0]]) for area in self.spawn_areas))
+            )
 
     def brain(self, side: Side) -> Brain:
         return Brain(team=squad_tree(side), priority=soldier_priorities(self.duty(side)))

@@ -1,10 +1,9 @@
 """The query for a place from which to join a teammate's fight, from another side."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from defilade.components import Contact
 from defilade.engine.arrays import Flags, Floats, Vec3
@@ -22,7 +21,6 @@ _CHEST = 0.7  # metres above the feet, crouching
 _RANGE = (6.0, 12.0)  # metres at which to fight
 _TOO_NEAR = 5.0  # times as bad as too far, metre for metre
 _FACING = 0.5  # the cosine of the widest angle between a spot's obstacle and the enemy
-_NO_COVER = 7.0  # metres from cover that are as bad as any more
 _ELBOW_ROOM = 3.5  # metres within which one burst sends two bots running
 
 
@@ -37,6 +35,18 @@ def ground_nearby(mark: Mark) -> Candidates:
     cells = tactical.cells_near(mark.bot.position, _REACH)
     cells = cells[:: 1 + len(cells) // _MOST_CELLS]
     return Candidates(cells, tactical.positions.take(cells, axis=0))
+
+
+def places_to_fire_from_cover(mark: Mark) -> Candidates:
+    """Over and round each solid spot nearby that faces the enemy. The ids are the spots'."""
+    cover = mark.bot.level.cover
+    spots = cover.near(mark.bot.position, _REACH)
+    towards = np.subtract(mark.enemy.position, cover.position.take(spots, axis=0))[:, :2]
+    facing = (towards * cover.normal.take(spots, axis=0)).sum(axis=1) > _FACING * np.hypot(*towards.T)
+    spots = spots[facing & (cover.weight[spots] >= SOLID)]
+    places = cover.fire.take(spots, axis=0)
+    exists = ~np.isnan(places[:, :, 0])
+    return Candidates(spots[exists.nonzero()[0]], places[exists])
 
 
 def sees_past_its_cover(mark: Mark, places: Candidates) -> Flags:
@@ -76,17 +86,6 @@ def from_another_side(mark: Mark, places: Candidates) -> Floats:
     return np.zeros(len(places))
 
 
-def cover_at_hand(mark: Mark, places: Candidates) -> Floats:
-    """Less for each metre to the nearest spot that would shelter it from the enemy."""
-    cover = mark.bot.level.cover
-    spots = cover.near(mark.bot.position, _REACH)
-    positions = cover.position.take(spots, axis=0)
-    towards = np.subtract(mark.enemy.position, positions)[:, :2]
-    facing = (towards * cover.normal.take(spots, axis=0)).sum(axis=1) > _FACING * np.hypot(*towards.T)
-    shelters = positions[facing & (cover.weight[spots] >= SOLID)]
-    return np.asarray(-cdist(places.positions, shelters).min(axis=1, initial=_NO_COVER))
-
-
 @costly
 def apart_from_teammates(mark: Mark, places: Candidates) -> Floats:
     others = [mate.mind.destination or mate.position for mate in mark.bot.nearest_teammates(4)]
@@ -115,7 +114,7 @@ def _distances(places: Candidates, point: Vec3) -> Floats:
 
 
 # The weights are in metres of running.
-crossfire_position = PositionQuery(
+in_the_open = PositionQuery(
     ground_nearby,
     require=[sees_past_its_cover, a_short_run],
     prefer={
@@ -123,11 +122,13 @@ crossfire_position = PositionQuery(
         direct: 1,
         in_range: 0.4,
         from_another_side: 4,
-        cover_at_hand: 2,
         apart_from_teammates: 2,
         hidden_from_the_others: 5,
     },
-    name="crossfire",
+    name="crossfire in the open",
     batch=12,
     most_tested=12,
+)
+from_cover = replace(
+    in_the_open, generate=places_to_fire_from_cover, fallback=in_the_open, name="crossfire from cover"
 )

@@ -54,9 +54,11 @@ def _is_dug_in(squad: Squad, enemy: int, sighting: Sighting) -> bool:
 
 
 def _in_place(squad: Squad) -> list[Bot]:
-    """The holders; or with no plan, whoever is in cover or has nobody in sight."""
+    """Holders in cover. With no plan, once someone is in cover, anyone who is out of sight too."""
     if squad.state.plan:
-        return [bot for bot, _ in squad.under(Hold)]
+        return [bot for bot, _ in squad.under(Hold) if bot.claim.arrived]
+    if not any(bot.claim.arrived for bot in squad.members):
+        return []
     return [bot for bot in squad.members if bot.claim.hidden or not (bot.threat and bot.threat.visible)]
 
 

@@ -8,6 +8,7 @@ from defilade.engine.vectors import stepped, turn, yaw_towards
 from defilade.systems.brains.patrolling import beat_of, roaming_goal
 from defilade.systems.squad.belief import cross_off
 from defilade.systems.squad.forming import full_strength
+from defilade.systems.squad.front import line_to_hold
 from defilade.systems.squad.orders import Move
 from defilade.systems.squad.squad import Squad, middle_of
 from defilade.systems.squad.state import RESTING, SQUAD
@@ -50,7 +51,12 @@ def halt(squad: Squad) -> None:
 
 @condition
 def is_in_contact(squad: Squad) -> bool:
-    return squad.silence < squad.side.settings.senses.memory and len(squad.members) > 1
+    target = squad.target
+    if target is None or target.briefed or len(squad.members) < 2:
+        return False
+    if squad.silence < squad.side.settings.senses.memory:
+        return True
+    return squad.silence < squad.tuning.search_time and line_to_hold(squad, target.position) is not None
 
 
 def run_close_in(squad: Squad) -> Status:
@@ -61,6 +67,9 @@ def run_close_in(squad: Squad) -> Status:
     hurt = [bot for bot in squad.members if bot.mind.blackboard[RESTING]]
     if len(hurt) >= squad.tuning.too_many_hurt * len(squad.members):
         march(squad, middle_of(hurt), 1.0, "guarding the wounded", facing=target.position)
+        return RUNNING
+    if line := line_to_hold(squad, target.position):
+        march(squad, line, 1.0, "holding the line", facing=target.position)
         return RUNNING
     fighting = any(bot.aim.engaged or bot.under_fire for bot in squad.members)
     near = math.dist(squad.centre, target.position) < _QUIET

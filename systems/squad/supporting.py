@@ -5,12 +5,14 @@ import math
 from defilade.components import NEVER, Contact
 from defilade.engine.arrays import Vec3
 from defilade.engine.behaviour import FAILURE, RUNNING, Key, Selector, Sequence, Status, action, condition
+from defilade.engine.vectors import raised, stepped, yaw_towards
 from defilade.systems.bot import Bot
 from defilade.systems.brains.conditions import uses_cover
 from defilade.systems.brains.fighting import fight, strafe
 from defilade.systems.brains.taking_cover import flee_to_cover, has_cover_to_hide_in, is_in_cover
+from defilade.systems.cover.choosing import sees_cover_only
 from defilade.systems.cover.using import hold_cover
-from defilade.systems.squad.crossfire import Mark, crossfire_position
+from defilade.systems.squad.crossfire import Mark, from_cover, in_the_open
 from defilade.systems.squad.orders import ROLE
 from defilade.systems.squad.state import RESTING, believed_harm, squad_of
 
@@ -24,6 +26,7 @@ _STALEST = 5.0  # seconds
 _PER_SECOND_OLD = 3.0  # metres further off that an enemy counts as
 _GONE = 1.5  # seconds without news, after which a bot that has got its angle and sees nobody moves on
 _THERE = 0.5  # metres
+_PAST = 3.0  # metres beyond a corner at which it is watched
 _READY = 0.4  # of a magazine
 _NEAREST = 4  # teammates who count
 _WOUNDED = 15.0  # metres nearer that an enemy counts as, if it is believed to be all but dead
@@ -50,7 +53,11 @@ def is_relieved(bot: Bot) -> bool:
 
 @action
 def lie_low(bot: Bot) -> Status:
+    """The others have the front, so it watches the way by which an enemy would come round its cover."""
     hold_cover(bot, hurt=True, peek=False)
+    way = bot.level.navmesh.path(bot.position, raised(bot.claim.threat, -bot.standing_eye_height)).points
+    if corner := next((point for point in way[1:-1] if bot.distance_to(point) > _THERE), None):
+        bot.watch(raised(stepped(corner, yaw_towards(bot.position, corner), _PAST), bot.body.eye_height))
     return RUNNING
 
 
@@ -114,7 +121,8 @@ def work_an_angle(bot: Bot) -> Status:
         if mark is None:
             bot.blackboard[_ANGLE] = (now + _RETHINK / 3, enemy, None)
             return FAILURE
-        enemy, place = mark.enemy, bot.ask(crossfire_position, Mark(bot, mark)).position
+        query = from_cover if bot.side.options.cover and not sees_cover_only(bot) else in_the_open
+        enemy, place = mark.enemy, bot.ask(query, Mark(bot, mark)).position
         bot.blackboard[_ANGLE] = (now + _RETHINK, enemy, place)
     mark = memory.contacts.get(enemy) or memory.leads.get(enemy)
     if place is None or mark is None or (now - mark.time > _GONE and bot.distance_to(place) < _THERE):

@@ -86,7 +86,7 @@ def test_holders_keep_a_hidden_target_pinned_with_fire_over_its_cover(scenario, 
     enemy.stop(crouch=True)
     s.run(1.2)
     enemy.nerves.suppression = 0.0
-    s.eventually(lambda: enemy.nerves.suppression >= s.match.settings.cover.pinned, within=4.5)
+    s.eventually(lambda: enemy.nerves.suppression >= s.match.settings.cover.pinned, within=8)
     assert not s.events(Shot, since=3.7, victim=enemy)
     assert s.events(CalledOut, kind="suppressing")
 

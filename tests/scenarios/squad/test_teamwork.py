@@ -104,7 +104,7 @@ def test_a_bot_behind_a_wall_comes_round_it_to_join_a_teammates_fight(scenario):
     enemy = s.spawn("blue", at=(0, 8), frozen=True)
     s.spawn("red", at=(-4, -8), facing=enemy, frozen="movement")
     helper = s.spawn("red", at=(10, -6), facing=180)
-    s.eventually(lambda: s.events(Shot, bot=helper, victim=enemy), within=4.5)
+    s.eventually(lambda: s.events(Shot, bot=helper, victim=enemy), within=6)
 
 
 @pytest.mark.control({"red.without": "focusing_fire"})
@@ -169,6 +169,18 @@ def test_a_squad_that_is_surrounded_fights_where_it_stands(scenario):
         s.unfreeze(enemy, "trigger")
     s.eventually(lambda: all(bot.under_fire for bot in pair), within=2)
     s.always(lambda: all(bot.claim.spot < 0 for bot in pair), seconds=1)
+
+
+@pytest.mark.control({"red.without": "holding_the_line"})
+def test_a_squad_does_not_chase_a_strong_enemy_into_its_base(scenario):
+    level = yard().marker("spawn_red", (0, -40, 0)).marker("spawn_blue", (0, 40, 0))
+    s = scenario(level.box("Wall", (0, 20, 0), (30, 0.5, 3)), BLANKS)
+    bots = line_up(s, 3, y=-12)
+    for enemy in [s.spawn("blue", at=(x, 24), frozen="mind movement") for x in (-2, 0, 2)]:
+        enemy.drive(fire=True, look=(0, 60))
+    for bot in bots:
+        bot.hearing.keenness = 2.0
+    s.always(lambda: all(bot.position[1] < 3 for bot in bots), seconds=6)
 
 
 def test_the_example_tactic_falls_back(capsys):

@@ -1,0 +1,29 @@
+"""Where the dead respawn at bases, a squad does not chase a strong enemy into its reinforcements."""
+
+import math
+from dataclasses import dataclass
+
+from defilade.engine.arrays import Vec3
+from defilade.engine.vectors import between
+from defilade.systems.squad.squad import Squad
+
+_STRONG = 3  # enemies alive, at least
+
+
+@dataclass(slots=True)
+class Bases:
+    """Red's and blue's, which anyone who knows the map knows. Empty unless the dead respawn there."""
+
+    places: tuple[Vec3, ...] = ()
+
+
+def line_to_hold(squad: Squad, place: Vec3) -> Vec3 | None:
+    """Where to wait instead, if `place` lies too deep in the enemy's ground."""
+    side, bases = squad.side, squad.side.objective(Bases).places
+    if not bases or not squad.may("holding_the_line"):
+        return None
+    ours, theirs = math.dist(place, bases[side.index]), math.dist(place, bases[1 - side.index])
+    line = squad.tuning.line * (ours + theirs)
+    if ours <= line or len(side.enemies_left) < max(_STRONG, len(squad.state.fit) - 1):
+        return None
+    return between(bases[side.index], place, line / ours)
