@@ -48,7 +48,7 @@ class SquadSettings:
     line: Share = 0.42  # of the way between the bases, beyond which a strong enemy is not pursued
     hold_range: Positive = 13.0  # metres from the target at which holders stop
     bound: Positive = 10.0  # metres of one bound
-    suppress_for: NonNegative = 6.0  # seconds after the last news of a target
+    suppress_for: NonNegative = 8.0  # seconds after the last news of a target
     flush_after: NonNegative = 4.0  # seconds in one spot
     badly_hurt: Share = 0.6  # of its health that a target is believed to have lost
     outnumbered: Positive = 3.0  # to one

@@ -18,7 +18,7 @@ from defilade.systems.squad.stealth import FACE_TO_FACE, stealthy_pace
 
 _THERE = 1.0  # metres
 _SPARE = 0.3  # of a full reserve, which is not spent on suppression
-_KEPT_LOADED = 0.3  # of a magazine, which is kept for when the target shows itself
+_KEPT_LOADED = 0.15  # of a magazine; less than a bot in cover ducks to reload at, or it would stand idle
 _EDGES = (0.7, -0.7, 1.4, -1.4)  # metres beside the target at which it may come round its cover
 _SPLASH = 1.8  # metres short of the target at which a bullet in its cover still frightens it
 

@@ -104,7 +104,7 @@ def test_a_bot_behind_a_wall_comes_round_it_to_join_a_teammates_fight(scenario):
     enemy = s.spawn("blue", at=(0, 8), frozen=True)
     s.spawn("red", at=(-4, -8), facing=enemy, frozen="movement")
     helper = s.spawn("red", at=(10, -6), facing=180)
-    s.eventually(lambda: s.events(Shot, bot=helper, victim=enemy), within=6)
+    s.eventually(lambda: s.can_see(helper, enemy) and s.events(Shot, bot=helper), within=4.5)
 
 
 @pytest.mark.control({"red.without": "focusing_fire"})
