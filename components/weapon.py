@@ -37,6 +37,7 @@ class Aim(ColumnComponent):
     gains = ArrayColumn(np.zeros(5))  # one tick of the hand's motion; see systems.hand
     wanted = ArrayColumn(np.zeros(2))  # yaw and pitch asked of the hand on the last tick
     turn_rate = ArrayColumn(np.zeros(2))  # degrees a second
+    bursts = Column(0)  # fired at this target since it last came into sight
     burst_left = Column(0)  # rounds
     next_pull = Column(NEVER)
     planted_until = Column(NEVER)  # standing still to shoot

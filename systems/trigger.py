@@ -27,10 +27,11 @@ def pull_triggers(arena: Arena) -> None:
 
 
 def misjudge(bot: Bot) -> None:
-    """Draw the error of the next burst. Suppression makes it worse."""
+    """Draw the error of the next burst. Suppression makes it worse, and seeing the last ones land, better."""
     nerves = 1 + bot.settings.combat.suppression_error * bot.nerves.suppression
     tuning = bot.settings.aim
     care = tuning.tap_care if bot.distance_to(bot.aim.point) > tuning.burst_range else 1.0
+    care = min(care, max(tuning.settled, tuning.settling**bot.aim.bursts))
     bot.aim.error = bot.random.scatter(bot.skill.aim_error * nerves * care)
 
 
@@ -61,6 +62,8 @@ def _pull(bot: Bot) -> bool:
     if not aim.burst_left:
         aim.next_pull = now + bot.random.uniform(*tuning.pause)
         aim.planted_until = now
+    if aim.burst_left % tuning.burst_rounds[1] == 0:  # a long spray is corrected as it goes
+        aim.bursts += 1
         misjudge(bot)
     return True
 

@@ -164,6 +164,7 @@ def _engage(bot: Bot, enemy: int, ready: bool) -> None:
     aim, intent = bot.aim, bot.mind.intent
     if aim.target != enemy or not aim.engaged:
         if aim.target != enemy or aim.error == (0.0, 0.0):
+            aim.bursts = 0
             misjudge(bot)
         aim.target, aim.burst_left = enemy, 0
     aim.engaged = ready and not intent.hold_fire

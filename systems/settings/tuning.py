@@ -37,6 +37,8 @@ class AimSettings:
     spray_range: NonNegative = 15.0  # metres
     burst_range: NonNegative = 30.0  # metres; single shots beyond
     tap_care: NonNegative = 0.5  # multiplies the aim error of single shots, which are taken with more care
+    settling: Share = 0.7  # of the aim error that is left after each burst at a target that stays in sight
+    settled: Share = 0.45  # and the least that is left
     spray_rounds: tuple[PositiveCount, PositiveCount] = (7, 12)
     burst_rounds: tuple[PositiveCount, PositiveCount] = (3, 5)
     pause: tuple[NonNegative, NonNegative] = (0.25, 0.5)  # seconds between bursts or taps

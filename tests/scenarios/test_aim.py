@@ -101,6 +101,15 @@ def test_kills_are_neither_too_slow_nor_inhumanly_fast(scenario, distance, slowe
     assert s.times(Shot)[0] - seen >= 0.2 and s.time - seen >= 0.55
 
 
+@pytest.mark.control({"aim.settling": 1})
+def test_aim_settles_on_a_target_that_stays_in_sight(scenario):
+    s = scenario(firing_range(), RANGE | ENDLESS)
+    s.spawn("red", at=(0, 0), facing=0, frozen="movement")
+    enemy = s.spawn("blue", at=(0, 20), frozen=True, invulnerable=True)
+    s.run(30)
+    assert len(s.events(Shot, since=3, victim=enemy)) > 0.55 * len(s.events(Shot, since=3))
+
+
 def bursts(s, bot):
     times, lengths = s.times(Shot, bot=bot), [1]
     for before, after in pairwise(times):
