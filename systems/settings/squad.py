@@ -43,9 +43,9 @@ class SquadSettings:
     duck: NonNegative = 1.5  # seconds for which a flanker stays in cover after a shot at it
     regroup: NonNegative = 1.5  # seconds in cover before planning again
 
-    rest: tuple[Share, Share] = (0.7, 0.95)  # of its health: where a bot drops out of a fight, and rejoins
+    rest: tuple[Share, Share] = (0.8, 0.95)  # of its health: where a bot drops out of a fight, and rejoins
     too_many_hurt: Positive = 0.5  # of a squad, at which the rest stop pressing on and stand by them
-    line: Share = 0.42  # of the way between the bases, beyond which a strong enemy is not pursued
+    line: Share = 0.33  # of the way between the bases, beyond which a strong enemy is not pursued
     hold_range: Positive = 13.0  # metres from the target at which holders stop
     bound: Positive = 10.0  # metres of one bound
     suppress_for: NonNegative = 8.0  # seconds after the last news of a target

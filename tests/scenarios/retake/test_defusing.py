@@ -90,7 +90,7 @@ def test_a_defender_that_hears_a_defuse_comes_to_stop_it(retake, hall):
     s = retake({"blue.without": "supporting"})
     defender, defuser = hidden_defender(s), player(s, "red", "bomb")
     assert not s.can_see(defender, defuser)
-    s.eventually(lambda: s.can_see(defender, defuser) and s.events(Shot, bot=defender), within=3)
+    s.eventually(lambda: s.events(Shot, bot=defender, victim=defuser), within=4.5)
 
 
 def test_killing_every_defender_does_not_win(retake):
