@@ -12,7 +12,8 @@ from defilade.components import TEAMS
 from defilade.engine.arrays import Ints, Vec3
 from defilade.engine.importing.model import Marker
 from defilade.engine.level import Level
-from defilade.engine.vectors import as_vec3
+from defilade.engine.tactical.lookouts import SECTOR_ANGLE
+from defilade.engine.vectors import as_vec3, flat_distance
 from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
 
@@ -20,7 +21,6 @@ _CLEARANCE = 1.0  # metres from any other body
 _STOREY = 1.9  # metres of height within which two bodies can touch
 _TRIES = 24
 _BASE_CELLS = 40  # a base holds at least this many cells, or five for each bot
-_SECTOR = 22.5  # degrees, between a cell's sightlines
 _NEARLY = 0.9  # of the longest view, which is as good
 _FIELD_REACH = 62.0  # metres of walking from the heart of a level to either base, at most
 _REACH_PER_BOT = 0.3  # metres more
@@ -85,13 +85,15 @@ def place_in(arena: Arena, bot: Bot, area: SpawnArea) -> tuple[Vec3, float] | No
 
 
 def is_free(arena: Arena, bot: Bot, position: Vec3) -> bool:
-    offset = arena.bodies.position - position
-    room = max(_CLEARANCE, 2 * bot.shape.radius)
-    taken = (
-        arena.bodies.active & (np.hypot(offset[:, 0], offset[:, 1]) < room) & (abs(offset[:, 2]) < _STOREY)
-    )
-    taken[bot.row] = False
-    return not taken.any()
+    bodies, room = arena.bodies, max(_CLEARANCE, 2 * bot.shape.radius)
+    for row in (abs(bodies.position[:, 0] - position[0]) < room).nonzero()[0].tolist():
+        other = arena.rows[row]
+        near = (
+            flat_distance(other.position, position) < room and abs(other.position[2] - position[2]) < _STOREY
+        )
+        if near and other.alive and other is not bot:
+            return False
+    return True
 
 
 def _battlefield(level: Level, usable: Ints, bots: int) -> Ints:
@@ -107,7 +109,7 @@ def _battlefield(level: Level, usable: Ints, bots: int) -> Ints:
 def _facing(bot: Bot, cell: int) -> float:
     """Along the longest view; chance breaks ties, or open ground would favour one end of a level."""
     views = bot.level.tactical.sightlines[cell]
-    return bot.random.choice(np.flatnonzero(views >= views.max() * _NEARLY).tolist()) * _SECTOR
+    return bot.random.choice(np.flatnonzero(views >= views.max() * _NEARLY).tolist()) * SECTOR_ANGLE
 
 
 def _far_from(level: Level, cell: int, usable: Ints) -> int:

@@ -11,9 +11,10 @@ from defilade.engine.physics import Layer, Physics
 from defilade.engine.tactical.batches import compass, raised
 from defilade.engine.tactical.cells import Cells
 
-__all__ = ["SECTORS", "Lookouts", "crossing_box", "sample_cells", "sightlines_from"]
+__all__ = ["SECTORS", "SECTOR_ANGLE", "Lookouts", "crossing_box", "sample_cells", "sightlines_from"]
 
 SECTORS = 16
+SECTOR_ANGLE = 360 / SECTORS  # degrees
 CORNERS = np.array([(-1, 1, 0), (1, -1, 0), (1, 1, 0), (-1, -1, 0)])  # opposite ones are side by side
 CORNER_OFFSET = 0.42  # of a cell's size, along each axis
 LEVEL_GROUND = 0.02  # metres of height within a cell

@@ -7,6 +7,7 @@ from defilade.engine.arrays import Vec3
 from defilade.engine.behaviour import FAILURE, SUCCESS, Key, Node, Selector, Sequence, Status, action
 from defilade.engine.navigation.crowd import Progress
 from defilade.engine.physics import Layer
+from defilade.engine.tactical.lookouts import SECTOR_ANGLE
 from defilade.engine.vectors import flat_distance, raised, stepped, turn, yaw_towards
 from defilade.systems.bot import Bot
 from defilade.systems.hand import point_hand
@@ -15,10 +16,10 @@ from defilade.systems.trigger import misjudge
 _GLANCE = Key("glance", (0.0, NEVER, False))  # a yaw, until when, and whether the bot was walking
 _MOVING = int(Progress.MOVING)
 _FAR = 15.0  # metres at which a direction is looked along
-_SECTOR = 22.5  # degrees between a cell's sightlines
 _OPEN = 25.0  # metres of free view that are as inviting as any more
 _WALKING_ARC = 70.0  # degrees from the way ahead within which a walking bot glances
 _AT_A_WALL = 3.0  # metres of free view that are not worth looking at
+_NEAR_WALL, _FAR_BEHIND = 9.0, 6.0  # metres from the bot to a wall, and from the wall to the enemy
 _TOP_UP = 0.6  # of a magazine, below which a bot reloads in a lull
 _BLIND_FIRE = 1.0  # seconds for which a bot fires at an enemy that has gone behind a bush
 _CROUCHED_CHEST = 0.7  # metres
@@ -108,9 +109,8 @@ def watch_where_enemy_was(bot: Bot) -> Status:
         wall = bot.level.physics.ray(bot.eye, contact.eye, Layer.SIGHT)
         if (
             wall
-            and math.dist(wall.point, contact.eye)
-            > 2 * _AT_A_WALL
-            > math.dist(wall.point, bot.eye) - _AT_A_WALL
+            and math.dist(wall.point, bot.eye) < _NEAR_WALL
+            and math.dist(wall.point, contact.eye) > _FAR_BEHIND
         ):
             return FAILURE
     look_at(bot, contact.eye, bot.settings.aim.flick_haste if contact.source == "hit" else 1.0)
@@ -128,7 +128,7 @@ def look_about(bot: Bot) -> Status:
     if (
         bot.now >= until
         or walking != was_walking
-        or (walking and abs(turn(heading, yaw)) > _WALKING_ARC + _SECTOR)
+        or (walking and abs(turn(heading, yaw)) > _WALKING_ARC + SECTOR_ANGLE)
     ):
         yaw = _open_way(bot, heading, walking)
         bot.blackboard[_GLANCE] = (yaw, bot.now + bot.random.uniform(*bot.settings.patrol.glance), walking)
@@ -143,13 +143,13 @@ def _open_way(bot: Bot, heading: float, walking: bool) -> float:
     cell = tactical.cell_at(bot.steering.ahead if walking else bot.position)
     luck = bot.random.random
     for sector, metres in enumerate(tactical.sightlines[cell].tolist()):
-        off = abs(turn(heading, sector * _SECTOR))
+        off = abs(turn(heading, sector * SECTOR_ANGLE))
         if metres > _AT_A_WALL and (off <= _WALKING_ARC or not walking):
             appeal = (
                 min(metres, _OPEN) * (0.5 + luck()) * (1.3 - off / 90 if walking else 0.4 + min(off, 90) / 90)
             )
             if appeal > best:
-                best, chosen = appeal, sector * _SECTOR
+                best, chosen = appeal, sector * SECTOR_ANGLE
     return chosen
 
 
@@ -174,12 +174,15 @@ def _engage(bot: Bot, enemy: int, ready: bool) -> None:
 def _blocks_a_teammate(bot: Bot) -> bool:
     if bot.steering.progress != _MOVING:
         return False
-    return any(
-        mate.steering.progress == _MOVING
-        and not mate.aim.engaged
-        and bot.distance_to(mate.position) < _BLOCKING
-        for mate in bot.nearest_teammates(2)
-    )
+    position = bot.position
+    for mate in bot.nearest_teammates(2):
+        if (
+            math.dist(position, mate.position) < _BLOCKING
+            and mate.steering.progress == _MOVING
+            and not mate.aim.engaged
+        ):
+            return True
+    return False
 
 
 choose_aim: Node[Bot] = Selector(

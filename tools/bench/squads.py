@@ -10,7 +10,6 @@ from typing import Any
 from defilade.engine.level import Level
 from defilade.engine.vectors import turn, yaw_towards
 from defilade.systems import Match
-from defilade.tools.bench.duels import Duel, kill_share
 
 Record = dict[str, Any]
 
@@ -56,11 +55,6 @@ def assaults(level: Level, seeds: Iterable[int], settings: Mapping[str, Any] | N
         )
         _count(tally, [record for _ in match.play() for record in match.records()])
     return tally
-
-
-def teamwork_share(level: Level, seeds: Iterable[int], seconds: float = 120.0, **common: Any) -> Duel:
-    """The default bots' share of the kills against the same bots with no teamwork."""
-    return kill_share(level, {"teamwork": True}, {"teamwork": False}, seeds, seconds, common)
 
 
 def _count(tally: Assaults, records: list[Record]) -> None:

@@ -2,8 +2,6 @@
 
 import math
 import os
-import statistics
-from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from typing import Annotated
@@ -12,10 +10,9 @@ import typer
 
 from defilade.tools.cli.console import print_json, progress_bar, say
 from defilade.tools.cli.options import JsonOption, build_settings, open_level
+from defilade.tools.soak.growth import ENOUGH_BOUTS, MOST_GROWTH, growth
 
 _BOUT = 300.0  # simulated seconds
-_GROWTH = 1.1  # how much more the last third of the bouts may leave behind than the middle third
-_ENOUGH = 24  # bouts, to judge growth by
 
 
 def soak(
@@ -51,7 +48,7 @@ def soak(
     finally:
         pool.shutdown(cancel_futures=True)
     objects, megabytes = growth([o.objects for o in outcomes]), growth([o.megabytes for o in outcomes])
-    if count >= _ENOUGH and max(objects, megabytes) > _GROWTH:
+    if count >= ENOUGH_BOUTS and max(objects, megabytes) > MOST_GROWTH:
         faults.append(
             f"Memory is growing: objects by {objects - 1:.0%}, and the peak by {megabytes - 1:.0%}."
         )
@@ -64,10 +61,3 @@ def soak(
         say(f"{played:.2f} hours in {count} bouts: {len(faults)} faults.")
         say(f"Peak memory {peak:.0f} MB; from the middle third to the last it grew {megabytes - 1:.1%}.")
     raise typer.Exit(1 if faults else 0)
-
-
-def growth(values: Sequence[float]) -> float:
-    """The last third over the middle third. The first is left out, as caches fill during it."""
-    third = len(values) // 3
-    middle = statistics.median(values[third : 2 * third] or [0])
-    return statistics.median(values[-third:]) / middle if middle else 1.0

@@ -76,6 +76,8 @@ void make_mesh(Mesh* self, const Voxels& voxels, const std::array<int, 4>& grid,
 }  // namespace
 
 NB_MODULE(_native, module) {
+    // A program may well end with a level still loaded.
+    nanobind::set_leak_warnings(false);
     module.attr("MOST_TILES") = Mesh::kMostTiles;
     module.attr("PLAIN_AREA") = kPlainArea;
     module.attr("NAMED_AREAS") = kNamedAreas;

@@ -183,6 +183,14 @@ def test_a_squad_does_not_chase_a_strong_enemy_into_its_base(scenario):
     s.always(lambda: all(bot.position[1] < 3 for bot in bots), seconds=6)
 
 
+@pytest.mark.control({"red.without": "keeping_together"})
+def test_a_squad_patrols_together(scenario):
+    s = scenario(yard())
+    bots = line_up(s, 4, y=0)
+    s.always(lambda: max(s.distance(a, b) for a in bots for b in bots) < 26, seconds=20)
+    assert all(sum(map(s.distance, s.trails[bot.id], s.trails[bot.id][1:])) > 30 for bot in bots)
+
+
 def test_the_example_tactic_falls_back(capsys):
     runpy.run_path(str(Path(__file__).parents[3] / "examples" / "squad_tactic.py"), run_name="__main__")
     distances = re.findall(r"fallen back (-?\d+) m", capsys.readouterr().out)

@@ -7,8 +7,8 @@ import pytest
 from defilade.components import NO_SPOT
 from defilade.engine.level import build_level
 from defilade.systems import Match
-from defilade.tools.cli.soak import growth
 from defilade.tools.soak.bouts import GENERATED, plan_bout, play_bout
+from defilade.tools.soak.growth import growth
 from defilade.tools.soak.rules import Inspector
 from defilade.tools.soak.scrapyard import scrapyard
 from defilade.tools.testing import Scenario, Sketch
