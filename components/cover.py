@@ -26,3 +26,4 @@ class CoverClaim(ColumnComponent):
     change_at = Column(NEVER)  # and when it should end
     next_search = Column(NEVER)
     next_review = Column(NEVER)  # when to look for better cover
+    kneeling = Column(False)  # the present peek is made crouching, round the side

@@ -34,3 +34,5 @@ class Memory:
     target: int = NOBODY  # the contact that matters most
     focus: int = NOBODY  # the one that its squad wants brought down first
     dealt: dict[int, tuple[float, float]] = field(default_factory=dict)  # enemy -> damage, time of last hit
+    warned_of: int = NOBODY  # the contact that its team last called behind it
+    warned_until: float = NEVER  # it turns to look until then

@@ -30,6 +30,7 @@ class Intent:
     hold_fire: bool = False
     on_the_run: bool = False  # do not stop to shoot
     walked: bool = False  # this think has said where to walk
+    lull: float = 0.0  # seconds for which only news is worth another think
 
 
 @dataclass(slots=True)

@@ -45,7 +45,8 @@ class Arena:
         self.think_period = max(1, round(settings.tick_rate / settings.senses.think_rate))  # ticks
         self.due_rows: Ints = np.zeros(0, np.int64)  # of the living bots that look and think in this tick
         self.due: list[Bot] = []
-        self.acting: list[Bot] = []  # those of them that have thought, or have an enemy to track
+        self.acting: list[Bot] = []  # those of them that have thought, or have an enemy to turn on
+        self.tracking: list[Bot] = []  # and those that only keep their aim on one
         self.paths_planned = 0  # for monitors
         self._roster: object = None
         self._turns: list[Ints] = []

@@ -169,8 +169,8 @@ class Bot:
         return self._world.try_get(self.id, kind)
 
     def nearest_teammates(self, most: int | None) -> list[Bot]:
-        bots, nearest = self._arena.bots, self.company.nearest.tolist()[:most]
-        return [bots[mate] for mate in nearest if mate in bots and bots[mate].health.alive]
+        alive, nearest = self._arena.bodies.active.data, self.company.nearest.tolist()[:most]
+        return [mate for mate in map(self._arena.bots.get, nearest) if mate and alive[mate.row]]
 
     def known_ammunition(self) -> list[Vec3]:
         """Where ammunition lies nearby and in plain sight, nearest first."""
@@ -232,6 +232,11 @@ class Bot:
     def alert(self) -> None:
         """Have the bot think at its next look, even if nothing else has changed for it."""
         self.mind.situation = None
+
+    def carry_on(self, seconds: float = math.inf) -> None:
+        """Say that, with no news, this think's decision holds for so long; at most for `senses.lull`."""
+        if self.side.brain.lulls:
+            self.mind.intent.lull = min(seconds, self.settings.senses.lull)
 
     def because(self, reason: str) -> None:
         """Say why, for the inspector and for failed tests."""

@@ -9,6 +9,7 @@ from defilade.engine.arrays import Vec3
 from defilade.systems.ammunition import drop_ammunition
 from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
+from defilade.systems.sightings import note_hit
 from defilade.systems.signals import Died, Hurt
 
 
@@ -35,6 +36,7 @@ def apply_wounds(arena: Arena) -> None:
             health.current -= hurt.damage
         if attacker and (contact := attacker.memory.contacts.get(victim.id)) and contact.visible:
             attacker.memory.dealt[victim.id] = (believed_damage(attacker, victim.id) + hurt.damage, now)
+            note_hit(arena, victim.id, hurt.damage)
         if health.current <= 0:
             deaths.setdefault(victim.id, (victim, attacker))
     wounds.pending.clear()

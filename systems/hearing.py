@@ -65,11 +65,14 @@ def hear_blast(arena: Arena, centre: Vec3) -> None:
     """A blast says nothing of who caused it, so it is only somewhere to look."""
     reach = arena.settings.combat.blast_loudness * arena.table[Hearing.keenness]
     distance = np.linalg.norm(arena.bodies.position - centre, axis=1)
-    for row in (arena.bodies.active & (distance < reach)).nonzero()[0].tolist():
+    rows = (arena.bodies.active & (distance < reach)).nonzero()[0]
+    ears = arena.bodies.position[rows]
+    ears[:, 2] += arena.table[Body.eye_height][rows]
+    walled = arena.level.physics.blocked(ears, np.tile(centre, (len(rows), 1)), Layer.SHOTS)
+    heard = ~walled | (distance[rows] < reach[rows] * arena.settings.senses.muffling)
+    for row, muffled in zip(rows[heard].tolist(), walled[heard].tolist(), strict=True):
         bot = arena.rows[row]
-        muffled = arena.level.physics.ray(bot.eye, centre, Layer.SHOTS) is not None
-        if not muffled or distance[row] < reach[row] * bot.settings.senses.muffling:
-            bot.memory.leads[NOBODY] = _placed(bot, NOBODY, centre, bot.now, muffled)
+        bot.memory.leads[NOBODY] = _placed(bot, NOBODY, centre, bot.now, muffled)
 
 
 def feel_shot(bot: Bot, shooter: int, origin: Vec3) -> None:

@@ -7,6 +7,8 @@ import numpy as np
 from defilade.components import NOBODY, Contact, Health, Steering
 from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
+from defilade.systems.side import Side
+from defilade.systems.sightings import sighted_by
 
 # In choosing a target, each of these counts as so many metres further away.
 _UNSEEN = 200.0
@@ -15,6 +17,8 @@ _HEARSAY = 15.0
 _LOYALTY = 0.55  # the present target counts as this share of its distance, so that the bot sticks with it
 _FOCUS = 0.15  # and the one that its squad has picked, as this share
 _AVOID_RANGE = 5.0  # metres within which steering is told of a visible enemy
+LEAST_LEFT = 0.2  # of its health that an enemy is taken to have
+_FINISHING = 1.5  # a wounded one counts as nearer by the share that it has left, to this power
 _MOST_LEADS = 4
 
 
@@ -50,12 +54,12 @@ def remember(arena: Arena) -> None:
     # Deaths are public, as in a kill feed.
     since = now - (arena.think_period + 0.5) * arena.world.dt
     dead = table.ids[table[Health.died_at] > since].tolist()
-    fallen = set(dead)
+    harm = [_pool_harm(arena, side) for side in arena.sides]
     table[Steering.noticed][arena.due_rows] = np.nan
     for bot in arena.due:
         memory = bot.memory
-        for known in (memory.contacts, memory.leads, memory.dealt) if fallen else ():
-            if known and not fallen.isdisjoint(known):
+        for known in (memory.contacts, memory.leads, memory.dealt) if dead else ():
+            if known and not known.keys().isdisjoint(dead):
                 for enemy in dead:
                     known.pop(enemy, None)
         while memory.leads:
@@ -63,10 +67,20 @@ def remember(arena: Arena) -> None:
             if oldest.time > stale and len(memory.leads) <= _MOST_LEADS:
                 break
             del memory.leads[enemy]
-        memory.target = _choose_target(bot, now) if memory.contacts else NOBODY
+        memory.target = _choose_target(bot, now, harm[bot.side.index]) if memory.contacts else NOBODY
 
 
-def _choose_target(bot: Bot, now: float) -> int:
+def _pool_harm(arena: Arena, side: Side) -> dict[int, float]:
+    if side.options.teamwork and side.may("radio") and side.may("focusing_fire"):
+        ids, sightings = sighted_by(arena, side.index, arena.settings.combat.heal_delay)
+        hit = sightings["harm"].nonzero()[0]
+        side.state.harm = dict(zip(ids[hit].tolist(), sightings["harm"][hit].tolist(), strict=True))
+    else:
+        side.state.harm = {}
+    return side.state.harm
+
+
+def _choose_target(bot: Bot, now: float, harm: dict[int, float]) -> int:
     """Also lets contacts go cold, and tells steering of the enemies to walk round."""
     memory, position = bot.memory, bot.transform.position
     best, least, near, target = NOBODY, math.inf, 0, memory.target
@@ -77,6 +91,8 @@ def _choose_target(bot: Bot, now: float) -> int:
             if cost < _AVOID_RANGE and near < len(noticed := bot.steering.noticed):
                 noticed[near] = contact.position
                 near += 1
+            if contact.enemy in harm:
+                cost *= max(1 - harm[contact.enemy], LEAST_LEFT) ** _FINISHING
         elif contact.expires <= now:
             memory.leads[contact.enemy] = memory.contacts.pop(contact.enemy)
             continue

@@ -39,6 +39,9 @@ class SideState:
     kills: int = 0
     deaths: int = 0
     shots: int = 0
+    harm: dict[int, float] = field(
+        default_factory=dict
+    )  # enemy -> share of health taken, as the radio has it
 
 
 @dataclass(slots=True)

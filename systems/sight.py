@@ -1,6 +1,7 @@
 """Sight: a range, a field of view, and rays to several points of a body."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from defilade.engine.physics import Layer
 from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
 from defilade.systems.earshot import Pairs
+from defilade.systems.sightings import send_sightings
 from defilade.systems.signals import Spotted
 
 # Head, chest, both shoulders and knees: as shares of the eye height, and metres to the side.
@@ -53,7 +55,21 @@ def see(arena: Arena, pairs: Pairs) -> None:
     counts = visible.sum(axis=1)
     seen = counts.nonzero()[0]
     middles = (points[seen] * visible[seen, :, None]).sum(axis=1) / counts[seen, None]
-    _note(arena, bot[seen], enemy[seen], eyes, middles)
+    if not len(seen):
+        return
+    send_sightings(arena, bot[seen], enemy[seen], eyes)
+    heeded = _heeded(arena, bot[seen], enemy[seen], pairs.distance[chosen[seen]])
+    _note(arena, bot[seen[heeded]], enemy[seen[heeded]], eyes, middles[heeded])
+
+
+def _heeded(arena: Arena, bot: Ints, enemy: Ints, distance: Floats) -> Ints | slice:
+    """Of a crowd in sight, a bot keeps track of the one that it is aiming at, and the nearest others."""
+    most = arena.settings.senses.most_tracked
+    if len(bot) <= most or np.bincount(bot).max() <= most:
+        return slice(None)
+    order = np.lexsort((distance * (arena.table[Aim.target][bot] != arena.table.ids[enemy]), bot))
+    ranked = bot[order]
+    return order[np.arange(len(order)) - ranked.searchsorted(ranked) < most]
 
 
 def _not_walled_off(arena: Arena, pairs: Pairs, chosen: Ints) -> Ints:
@@ -109,18 +125,22 @@ def _body_points(arena: Arena, pairs: Pairs, chosen: Ints, heights: Floats, side
 def _note(arena: Arena, rows: Ints, enemies: Ints, eyes: Floats, middles: Floats) -> None:
     now, bodies = arena.world.time, arena.bodies
     expires = now + arena.settings.senses.memory
-    vectors = (bodies.position[enemies], eyes[enemies], bodies.velocity[enemies], middles)
-    copies = (zip(*vector.T.tolist(), strict=True) for vector in vectors)
-    for row, enemy, position, eye, velocity, middle in zip(
-        rows.tolist(), arena.table.ids[enemies].tolist(), *copies, strict=True
-    ):
-        bot = arena.rows[row]
+    # One copy of each enemy serves all who see it.
+    seen = np.flatnonzero(np.bincount(enemies))
+    copies = (_tuples(vectors.take(seen, axis=0)) for vectors in (bodies.position, eyes, bodies.velocity))
+    shown = dict(zip(seen.tolist(), zip(arena.table.ids[seen].tolist(), *copies, strict=True), strict=True))
+    for row, other, middle in zip(rows.tolist(), enemies.tolist(), _tuples(middles), strict=True):
+        bot, (enemy, position, eye, velocity) = arena.rows[row], shown[other]
         contact = bot.memory.contacts.get(enemy)
         if contact is None or not contact.visible:
             contact = _spot(bot, enemy, contact, position, eye)
         contact.source, contact.time, contact.seen_at, contact.visible = "sight", now, now, True
         contact.position, contact.eye, contact.aim_point, contact.error = position, eye, middle, 0.0
         contact.velocity, contact.expires = velocity, expires
+
+
+def _tuples(vectors: Floats) -> Iterator[Vec3]:
+    return zip(*vectors.T.tolist(), strict=True)
 
 
 def _spot(bot: Bot, enemy: int, contact: Contact | None, position: Vec3, eye: Vec3) -> Contact:

@@ -25,6 +25,7 @@ from defilade.engine.vectors import raised, stepped
 from defilade.systems.arena import Arena
 from defilade.systems.bot import COLUMNS, Bot
 from defilade.systems.hand import point_hand
+from defilade.systems.sightings import forget_sightings
 from defilade.systems.signals import Spawned
 
 _FAR = 20.0  # metres ahead at which a new bot looks
@@ -72,6 +73,7 @@ def spawn(arena: Arena, bot: Bot, position: Vec3, yaw: float) -> None:
     for blank, held in ((Memory(), bot.memory), (Mind(), bot.mind)):
         for name, value in fields_of(blank).items():
             setattr(held, name, value)
+    forget_sightings(arena, bot.id)
     bot.health.current = bot.health.maximum
     weapon = bot.weapon
     weapon.loaded, weapon.reserve, weapon.grenades = bot.gun.magazine, bot.gun.reserve, bot.kind.grenades

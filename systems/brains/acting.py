@@ -50,6 +50,19 @@ def aim_as_told(bot: Bot) -> Status:
 
 
 @action
+def heed_a_warning(bot: Bot) -> Status:
+    """Turn on an enemy that the team has called behind the bot, even from another."""
+    memory = bot.memory
+    if bot.now >= memory.warned_until:
+        return FAILURE
+    contact = memory.contacts.get(memory.warned_of)
+    if contact is None or contact.visible:
+        return FAILURE
+    look_at(bot, contact.eye, bot.settings.aim.flick_haste)
+    return SUCCESS
+
+
+@action
 def aim_at_enemy(bot: Bot) -> Status:
     contact, aim = bot.threat, bot.aim
     if contact is None or not contact.visible:
@@ -185,7 +198,24 @@ def _blocks_a_teammate(bot: Bot) -> bool:
     return False
 
 
+def keep_firing(bot: Bot) -> None:
+    """What the tree below comes to for a bot that has not thought, and still sees the enemy in its sights."""
+    contact, aim = bot.threat, bot.aim
+    settled = aim.engaged and aim.haste == 1.0 and not any(aim.velocity)
+    if not (settled and contact and contact.aim_point == aim.point and not any(contact.velocity)):
+        aim_at_enemy.run(bot)
+    if not bot.weapon.loaded:
+        bot.reload()
+
+
 choose_aim: Node[Bot] = Selector(
-    aim_as_told, aim_at_enemy, suppress, watch_as_told, watch_where_enemy_was, look_about, name="aim"
+    aim_as_told,
+    heed_a_warning,
+    aim_at_enemy,
+    suppress,
+    watch_as_told,
+    watch_where_enemy_was,
+    look_about,
+    name="aim",
 )
 soldier_actions: Node[Bot] = Sequence(follow_path, choose_aim, reload_when_wise, name="act")

@@ -22,6 +22,7 @@ class Brain:
     priority: Node[Bot] | StateMachine[Bot] | None = None  # decides what one bot does
     action: Node[Bot] | None = None  # turns that into controls
     cover: CoverQueries | None = None
+    lulls: bool = False  # the priority tree need not be run during a `Bot.carry_on`
 
 
 class CompiledBrain:
@@ -34,6 +35,7 @@ class CompiledBrain:
         self.action = Tree(brain.action or soldier_actions)
         self.acts_every_tick = brain.action not in (None, soldier_actions)
         self.cover = brain.cover or CoverQueries()
+        self.lulls = brain.lulls
 
     def think(self, bot: Bot, now: float) -> str:
         """Decide once, and return the name of what the bot is doing."""

@@ -20,7 +20,10 @@ def choose_brain(side: Side, mode: Mode, given: Brain | None = None) -> Compiled
     replaced = Brain(**{name: _tree(name, reference) for name, reference in trees.items() if reference})
     brain = mode.brain(side)
     for layer in (_named_brain(side, mode), replaced, given or Brain()):
-        brain = dataclasses.replace(brain, **{name: part for name, part in fields_of(layer).items() if part})
+        parts = {name: part for name, part in fields_of(layer).items() if part}
+        if layer.priority:  # which may watch for things that bring no think of their own
+            parts["lulls"] = layer.lulls
+        brain = dataclasses.replace(brain, **parts)
     return CompiledBrain(brain)
 
 

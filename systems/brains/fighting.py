@@ -24,10 +24,12 @@ def fight(bot: Bot) -> Status:
     pressed = (bot.under_fire or bot.weapon.reloading) and bot.may("strafing")
     if pressed or bot.now - bot.aim.obstructed_at < _STEP_ASIDE:
         strafe(bot, contact.position)
-    elif bot.distance_to(contact.position) > bot.gun.best_range * _OUT_OF_RANGE:
+        return RUNNING
+    if bot.distance_to(contact.position) > bot.gun.best_range * _OUT_OF_RANGE:
         approach(bot, contact.position)
     else:
         bot.stop()
+    bot.carry_on()
     return RUNNING
 
 

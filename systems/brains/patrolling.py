@@ -37,6 +37,7 @@ def patrol(bot: Bot) -> Status:
         leg = bot.blackboard[PATROL] = _next_leg(bot, leg)
     if leg.reached_at == NEVER:
         bot.walk_to(leg.goal, leg.pace)
+        bot.carry_on((bot.distance_to(leg.goal) - _THERE) / bot.shape.run_speed)
         if bot.blocked or bot.arrived or bot.distance_to(leg.goal) < _THERE:
             bot.blackboard[PATROL] = Leg(leg.goal, leg.wait, leg.pace, leg.stop, bot.now)
     else:

@@ -11,7 +11,7 @@ from defilade.systems.bot import Bot
 from defilade.systems.cover.claims import claim, release
 from defilade.systems.cover.from_sight import cover_from_sight
 from defilade.systems.cover.queries import CoverQuery
-from defilade.systems.cover.search import CoverSearch
+from defilade.systems.cover.search import CoverSearch, is_beset
 from defilade.systems.cover.shelter import sheltered
 from defilade.systems.cover.terms import SOLID
 
@@ -90,7 +90,11 @@ def _fault(bot: Bot, threat: Vec3 | None) -> str:
         return ""
     if flat_distance(held.position, held.threat) < tuning.too_close * _OVERRUN:
         return "the enemy reached the last"
-    if held.in_view and not sheltered(bot, np.array([held.position]), np.array([held.threat]))[0, 0]:
+    if (
+        held.in_view
+        and not is_beset(bot)
+        and not sheltered(bot, np.array([held.position]), np.array([held.threat]))[0, 0]
+    ):
         return "the last was exposed"
     return ""
 
@@ -104,7 +108,7 @@ def move_up(bot: Bot, wants_a_shot: bool) -> bool:
     stalled = bot.now - held.claimed_at > tuning.patience
     too_far = distance > bot.gun.best_range * (1.0 if stalled else _OUT_OF_RANGE)
     unsafe = held.weight < SOLID
-    needs_shot = wants_a_shot and (too_far or not held.has_shot)
+    needs_shot = wants_a_shot and (too_far or not held.has_shot) and not is_beset(bot)
     if not (unsafe or needs_shot) or bot.under_fire or not bot.may("moving_up") or not _affords_search(bot):
         return False
     held.next_review = bot.now + tuning.review

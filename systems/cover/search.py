@@ -23,6 +23,11 @@ class CoverSearch:
         return cls(bot, np.array(bot.position), np.array([threat, *other_threats(bot, threat)]))
 
 
+def is_beset(bot: Bot) -> bool:
+    """With so many enemies about, no spot hides it from them all, and a run to another is seen by some."""
+    return len(bot.memory.contacts) >= bot.settings.cover.beset and bot.may("sitting_tight")
+
+
 def other_threats(bot: Bot, main: Vec3) -> list[Vec3]:
     """The eyes of the nearest other enemies that the bot knows of."""
     if len(bot.memory.contacts) < 2 or not bot.may("minding_every_threat"):

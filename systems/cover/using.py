@@ -5,6 +5,7 @@ import math
 from defilade.engine.arrays import Vec3
 from defilade.engine.vectors import between, raised, stepped, yaw_towards
 from defilade.systems.bot import Bot
+from defilade.systems.cover.search import is_beset
 
 _THERE = 0.25  # metres from the spot within which a bot has arrived
 _AWAY = 2.5  # metres from it at which a bot has to run back
@@ -36,6 +37,7 @@ def run_to_cover(bot: Bot, hurt: bool = False) -> bool:
     # From far off, a healthy bot works its way there between bursts.
     urgent = hurt or distance < bot.settings.cover.dash or bot.weapon.reloading or held.weight < 1
     bot.mind.intent.on_the_run = urgent
+    bot.carry_on((distance - _DUCK) / bot.shape.run_speed)
     return not bot.blocked
 
 
@@ -47,10 +49,17 @@ def hold_cover(bot: Bot, hurt: bool = False, peek: bool = True) -> None:
     elif not held.peeking and peek and now >= held.change_at and _may_peek(bot, hurt):
         _peek(bot, hurt)
     if held.peeking:
-        bot.walk_to(held.fire_from, _LEAN_PACE)
-        bot.mind.intent.on_the_run = bot.distance_to(held.fire_from) > _THERE
+        bot.walk_to(held.fire_from, 1.0 if held.kneeling else _LEAN_PACE, crouch=held.kneeling)
+        bot.mind.intent.on_the_run = leaning = bot.distance_to(held.fire_from) > _THERE
+        if not leaning and bot.nerves.suppression < bot.settings.cover.pinned:
+            rounds = bot.weapon.loaded - bot.gun.magazine * _SPARE
+            bot.carry_on(
+                min(math.inf if _is_winning(bot, hurt) else held.change_at - now, rounds / bot.gun.rate)
+            )
     else:
         _hide(bot)
+        if bot.steering.crouch:
+            bot.carry_on(held.change_at - now if peek and not bot.weapon.reloading else math.inf)
     bot.watch(held.threat)
 
 
@@ -82,9 +91,12 @@ def _should_duck(bot: Bot, hurt: bool) -> bool:
         return True
     if bot.nerves.suppression >= bot.settings.cover.pinned:
         return True
-    # While it has a target and nobody is shooting back, there is no reason to duck.
-    winning = bot.aim.engaged and not bot.under_fire and not hurt
-    return bot.now >= held.change_at and not winning
+    return bot.now >= held.change_at and not _is_winning(bot, hurt)
+
+
+def _is_winning(bot: Bot, hurt: bool) -> bool:
+    """While it has a target and nobody is shooting back, there is no reason to duck."""
+    return bot.aim.engaged and not bot.under_fire and not hurt
 
 
 def _duck(bot: Bot, hurt: bool) -> None:
@@ -102,6 +114,8 @@ def _peek(bot: Bot, hurt: bool) -> None:
     else:
         held.peeking, held.fire_from, held.changed_at = True, place, bot.now
         held.change_at = bot.now + bot.random.uniform(*bot.settings.cover.peek)
+        low = raised(place, bot.shape.crouch_height - bot.shape.eye_depth)
+        held.kneeling = is_beset(bot) and bot.has_line(low, held.threat)
 
 
 def _firing_position(bot: Bot) -> Vec3 | None:

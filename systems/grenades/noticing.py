@@ -34,12 +34,17 @@ def notice_grenades(arena: Arena) -> None:
     if not (flying and arena.due):
         return
     offsets = arena.bodies.position[arena.due_rows] - np.array([g.arc[-1] for g in flying])[:, None]
-    near = (offsets * offsets).sum(axis=2) < (_CONCERN * arena.settings.grenades.radius) ** 2
+    tuning = arena.settings.grenades
+    near = (offsets * offsets).sum(axis=2) < (_CONCERN * tuning.radius) ** 2
     for which, index in np.argwhere(near).tolist():
         bot, grenade = arena.due[index], flying[which]
         place, until = grenade.arc[-1], grenade.bursts_at
         if _expects(bot, place, until):
-            bot.alert()
+            if (
+                bot.distance_to(place) < tuning.radius + 2 * tuning.margin
+                and bot.mind.state != "dodge_grenade"
+            ):
+                bot.alert()
             continue
         if grenade.thrower == bot.id:
             expect(bot, place, until, 0.0)

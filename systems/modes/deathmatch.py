@@ -1,11 +1,15 @@
 """Team deathmatch: the dead respawn, and the team with more kills when the clock runs out wins."""
 
+from defilade.engine.arrays import Vec3
 from defilade.engine.vectors import as_vec3
+from defilade.systems.bot import Bot
 from defilade.systems.brains.brain import Brain
 from defilade.systems.brains.priority import soldier_priorities
 from defilade.systems.modes.mode import Mode, Outcome
 from defilade.systems.rounds import Rounds
+from defilade.systems.scattering import quiet_place
 from defilade.systems.side import Side
+from defilade.systems.spawn_points import place_in
 from defilade.systems.squad.front import Bases
 from defilade.systems.squad.team import squad_tree
 
@@ -20,8 +24,15 @@ class Deathmatch(Mode):
                 Bases(tuple(as_vec3(positions[area.cells[0]]) for area in self.spawn_areas))
             )
 
+    def spawn_point(self, bot: Bot) -> tuple[Vec3, float] | None:
+        if self.arena.settings.spawn == "scattered" and self.arena.settings.spawn_leeway:
+            area = quiet_place(self.arena, bot, self.spawn_areas[bot.side.index])
+            if place := place_in(self.arena, bot, area):
+                return place
+        return super().spawn_point(bot)
+
     def brain(self, side: Side) -> Brain:
-        return Brain(team=squad_tree(side), priority=soldier_priorities(self.duty(side)))
+        return Brain(team=squad_tree(side), priority=soldier_priorities(self.duty(side)), lulls=True)
 
     def outcome(self) -> Outcome | None:
         return None

@@ -75,6 +75,7 @@ class Settings:
     retake: RetakeSettings = field(default_factory=RetakeSettings)
     bake: BakeSettings = field(default_factory=BakeSettings)
     tactical: TacticalSettings = field(default_factory=TacticalSettings)
+    spawn_leeway: NonNegative = 45.0  # metres by which a scattered spawn may shift, to a quieter place
 
     def __post_init__(self) -> None:
         if ":" not in self.mode:

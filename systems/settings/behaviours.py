@@ -17,6 +17,7 @@ Behaviour: TypeAlias = Literal[
     "peeking",
     "leaving_exposed_cover",
     "minding_every_threat",
+    "sitting_tight",
     "moving_up",
     "following_cover",
     "backing_away",

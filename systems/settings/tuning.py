@@ -23,6 +23,9 @@ class SenseSettings:
     sound_error: NonNegative = 0.12  # the most that a sound is misplaced, as a share of its distance
     sound_interval: Positive = 0.5  # seconds for which a sound lasts, and between two that a bot places
     guessed_range: Positive = 18.0  # metres at which an unseen shooter is imagined
+    warning_range: NonNegative = 30.0  # metres within which a bot is warned of an enemy behind it
+    lull: NonNegative = 0.5  # seconds between decisions, at most, for a bot that only waits or walks on
+    most_tracked: PositiveCount = 4  # enemies in sight that a bot keeps track of
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,6 +89,7 @@ class CoverSettings:
     fan_reach: Positive = 30.0  # metres, for cover from sight
     fan_step: Positive = 5.0  # metres of distance to the enemy for each further ray
     searches_per_bot: Positive = 0.016  # a team's cover searches in one tick, for each of its bots
+    beset: PositiveCount = 3  # enemies in mind, with which a bot keeps to the cover that it has
 
 
 @dataclass(frozen=True, slots=True)

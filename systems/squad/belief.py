@@ -11,6 +11,7 @@ from defilade.systems.squad.state import Sighting, Target, squads_of
 
 _SAME_SPOT = 2.5  # metres; a peek round a corner is not a move
 _A_FEW = 5  # enemies
+_CLOSE = 20.0  # metres; from enemies further off, cover is worth the run even if it hides from only some
 _WAY_OUT = 240.0  # degrees
 _RUNNING = 3.5  # m/s
 _PER_METRE_OF_ERROR = 2.0  # in choosing a target, each of these counts as so many metres further off
@@ -36,6 +37,10 @@ def pool_news(squad: Squad) -> None:
         _pool_hits(squad)
         _pool_sightings(squad)
         state.surrounded = squad.may("all_round_defence") and _is_surrounded(squad)
+
+
+def is_outnumbered(squad: Squad) -> bool:
+    return squad.state.enemies > max(len(squad.members), _A_FEW)
 
 
 def cross_off(squad: Squad) -> None:
@@ -77,12 +82,14 @@ def _pool_sightings(squad: Squad) -> None:
 
 
 def _is_surrounded(squad: Squad) -> bool:
-    """More enemies have been seen lately than it has members, and no way out between them is wide."""
-    if squad.state.enemies <= max(len(squad.members), _A_FEW):
+    """More enemies are close about it than it has members, and no way out between them is wide."""
+    if not is_outnumbered(squad):
         return False
     centre = squad.centre
-    known = [c.position for bot in squad.members for c in bot.memory.contacts.values()]
-    bearings = sorted(yaw_towards(centre, position) for position in known)
+    known = {c.enemy: c.position for bot in squad.members for c in bot.memory.contacts.values()}
+    bearings = sorted(yaw_towards(centre, at) for at in known.values() if math.dist(centre, at) < _CLOSE)
+    if len(bearings) <= max(len(squad.members), _A_FEW):
+        return False
     gaps = (after - before for before, after in pairwise([*bearings, *(b + 360 for b in bearings[:1])]))
     return max(gaps, default=360.0) < _WAY_OUT
 

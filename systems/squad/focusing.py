@@ -2,9 +2,9 @@
 
 from defilade.components import NOBODY, Contact
 from defilade.systems.bot import Bot
+from defilade.systems.memory import LEAST_LEFT
 from defilade.systems.squad.squad import Squad
 
-_LEAST_LEFT = 0.2  # of its health that an enemy is taken to have
 _POINT_BLANK = 8.0  # metres added to every range, since nearer than this it matters little
 _OWN = 0.6  # of the effort, for the enemy that the bot's aim is on
 _RESCUE = 0.7  # for one that is firing on another member
@@ -21,7 +21,9 @@ def focus_fire(squad: Squad) -> None:
 
 
 def _effort(squad: Squad, bot: Bot, contact: Contact) -> float:
-    enemy, share = contact.enemy, max(1 - squad.state.harm.get(contact.enemy, 0.0), _LEAST_LEFT)
+    enemy = contact.enemy
+    harm = max(squad.state.harm.get(enemy, 0.0), squad.side.state.harm.get(enemy, 0.0))
+    share = max(1 - harm, LEAST_LEFT)
     for member in squad.members:
         if member.aim.target == enemy:
             share *= _OWN if member is bot else _SHARED

@@ -56,6 +56,7 @@ def _move(bot: Bot) -> Status:
         return FAILURE
     bot.walk_to(order.goal, order.pace)
     bot.because(order.reason)
+    bot.carry_on()
     if order.watch:
         bot.watch(order.watch)
     return RUNNING

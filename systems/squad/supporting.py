@@ -1,7 +1,5 @@
 """What a member of a squad does for the others in any fight, whether or not there is a plan."""
 
-import math
-
 from defilade.components import NEVER, Contact
 from defilade.engine.arrays import Vec3
 from defilade.engine.behaviour import FAILURE, RUNNING, Key, Selector, Sequence, Status, action, condition
@@ -17,10 +15,9 @@ from defilade.systems.squad.orders import ROLE
 from defilade.systems.squad.state import RESTING, believed_harm, squad_of
 
 _ANGLE = Key[tuple[float, int, Vec3 | None]]("angle", (NEVER, 0, None))  # until when, on whom, and from where
+_WAY_IN = Key[tuple[float, Vec3 | None]]("way in", (NEVER, None))  # until when, and where to watch
 _RETHINK = 1.5  # seconds
-_FRESH = 1.0  # seconds
-_MOST_CALLS = 2  # that a bot checks for a line of fire
-_IN_RANGE = 2.0  # times the weapon's best range
+_FRESH = 0.5  # seconds
 _SHARP = 1.5  # metres of error within which an enemy is worth finding an angle on
 _STALEST = 5.0  # seconds
 _PER_SECOND_OLD = 3.0  # metres further off that an enemy counts as
@@ -55,10 +52,19 @@ def is_relieved(bot: Bot) -> bool:
 def lie_low(bot: Bot) -> Status:
     """The others have the front, so it watches the way by which an enemy would come round its cover."""
     hold_cover(bot, hurt=True, peek=False)
-    way = bot.level.navmesh.path(bot.position, raised(bot.claim.threat, -bot.standing_eye_height)).points
-    if corner := next((point for point in way[1:-1] if bot.distance_to(point) > _THERE), None):
-        bot.watch(raised(stepped(corner, yaw_towards(bot.position, corner), _PAST), bot.body.eye_height))
+    until, way_in = bot.blackboard[_WAY_IN]
+    if bot.now >= until or bot.mind.state != "lie_low":
+        way_in = _way_round_cover(bot)
+        bot.blackboard[_WAY_IN] = (bot.now + _RETHINK, way_in)
+    if way_in:
+        bot.watch(raised(way_in, bot.body.eye_height))
     return RUNNING
+
+
+def _way_round_cover(bot: Bot) -> Vec3 | None:
+    way = bot.level.navmesh.path(bot.position, raised(bot.claim.threat, -bot.standing_eye_height)).points
+    corner = next((point for point in way[1:-1] if bot.distance_to(point) > _THERE), None)
+    return corner and stepped(corner, yaw_towards(bot.position, corner), _PAST)
 
 
 @condition
@@ -94,17 +100,15 @@ def turn_on_the_shots(bot: Bot) -> Status:
 @action
 def turn_on_the_called(bot: Bot) -> Status:
     """Face an enemy that a teammate has called, and that has a line to the bot."""
-    memory, now = bot.memory, bot.now
-    if (contact := bot.threat) is None or contact.visible or not bot.may("heeding_calls"):
+    memory = bot.memory
+    if bot.now >= memory.warned_until + _FRESH or not bot.may("heeding_calls"):
         return FAILURE
-    eye = bot.eye
-    called = [c for c in memory.contacts.values() if c.source == "radio" and now - c.time < _FRESH]
-    for contact in sorted(called, key=lambda c: math.dist(eye, c.eye))[:_MOST_CALLS]:
-        if math.dist(eye, contact.eye) < bot.gun.best_range * _IN_RANGE and bot.has_line(eye, contact.eye):
-            bot.stop()
-            bot.watch(contact.eye)
-            return RUNNING
-    return FAILURE
+    called, contact = memory.contacts.get(memory.warned_of), bot.threat
+    if called is None or (contact and contact.visible):
+        return FAILURE
+    bot.stop()
+    bot.watch(called.eye)
+    return RUNNING
 
 
 @action
@@ -129,6 +133,7 @@ def work_an_angle(bot: Bot) -> Status:
         return FAILURE
     bot.walk_to(place)
     bot.watch(mark.eye)
+    bot.carry_on(until - now)
     return RUNNING
 
 
