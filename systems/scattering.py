@@ -33,9 +33,12 @@ def quiet_place(arena: Arena, bot: Bot, area: SpawnArea) -> SpawnArea:
     near = cdist(places[:1], places)[0] <= leeway
     cells, places = cells[near], places[near]
     places[:, 2] += bot.standing_eye_height
-    cost = _danger(arena, places, _enemies_in_mind(arena, bot), leeway)
     bodies = arena.bodies
-    friends = bodies.position[bodies.active & (bodies.team == bot.side.index)]
+    enemies = _within(_enemies_in_mind(arena, bot), places[0], leeway + _IN_VIEW)
+    friends = _within(
+        bodies.position[bodies.active & (bodies.team == bot.side.index)], places[0], leeway + _COMPANY
+    )
+    cost = _danger(arena, places, enemies)
     cost += cdist(places, friends).min(axis=1, initial=_COMPANY) / _COMPANY
     return SpawnArea(cells[[cost.argmin()]])
 
@@ -49,8 +52,11 @@ def _enemies_in_mind(arena: Arena, bot: Bot) -> Floats:
     return np.asarray(arena.bodies.position[placed] + arena.table[Body.eye_height][placed, None] * (0, 0, 1))
 
 
-def _danger(arena: Arena, places: Floats, enemies: Floats, leeway: float) -> Floats:
-    enemies = enemies[cdist(places[:1], enemies)[0] < leeway + _IN_VIEW]
+def _within(points: Floats, centre: Floats, radius: float) -> Floats:
+    return np.asarray(points[cdist(centre[None], points)[0] < radius])
+
+
+def _danger(arena: Arena, places: Floats, enemies: Floats) -> Floats:
     distance = cdist(places, enemies)
     menace = np.exp(distance / -_MENACE)
     place, enemy = (distance < _IN_VIEW).nonzero()

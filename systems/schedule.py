@@ -18,6 +18,7 @@ from defilade.systems.radio import keep_company, use_radio
 from defilade.systems.rounds import judge_round
 from defilade.systems.sightings import deliver_sightings
 from defilade.systems.spawning import respawn
+from defilade.systems.squad.pairing_throws import pair_throws
 from defilade.systems.thinking import act, coordinate, decide
 from defilade.systems.trigger import pull_triggers
 from defilade.systems.watching_backs import watch_backs
@@ -26,7 +27,7 @@ from defilade.systems.weapons import work_weapons
 SCHEDULE: dict[str, tuple[Callable[[Arena], None], ...]] = {
     "input": (take_turns, drift, settle_props),
     "sense": (keep_company, deliver_sightings, perceive, remember, use_radio, watch_backs, notice_grenades),
-    "coordinate": (coordinate,),
+    "coordinate": (coordinate, pair_throws),
     "decide": (
         decide,
         check_cover,

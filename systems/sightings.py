@@ -9,7 +9,9 @@ from defilade.engine.arrays import Floats, Ints
 from defilade.systems.arena import Arena
 
 # `harm` is the share of the enemy's health that the team has seen its hits take, less what will have healed.
-_SIGHTING = np.dtype([("time", "f8"), ("feet", "f8", 3), ("eye", "f8", 3), ("harm", "f8")])
+# `since` is when it was first seen in the place where it still is.
+_SIGHTING = np.dtype([("time", "f8"), ("feet", "f8", 3), ("eye", "f8", 3), ("harm", "f8"), ("since", "f8")])
+_SAME_SPOT = 1.0  # metres between two sightings; a peek round a corner is not a move
 _FOLLOWED = 1.0  # seconds since its last sighting within which an enemy is called without a pause to react
 
 
@@ -31,13 +33,13 @@ def send_sightings(arena: Arena, viewers: Ints, enemies: Ints, eyes: Floats) -> 
         return
     enemies, first = np.unique(enemies[free], return_index=True)
     ids, sent = table.ids[enemies], held.sent
-    sent["time"][ids], sent["feet"][ids], sent["eye"][ids] = (
-        now,
-        arena.bodies.position[enemies],
-        eyes[enemies],
-    )
+    sent["time"][ids] = now
+    sent["feet"][ids], sent["eye"][ids] = arena.bodies.position[enemies], eyes[enemies]
+    last = held.known[ids]
+    stayed = (last["time"] > NEVER) & (np.abs(sent["feet"][ids] - last["feet"]).max(axis=1) < _SAME_SPOT)
+    sent["since"][ids] = np.where(stayed, last["since"], now)
     sent["harm"][ids] = _unhealed(arena, held.hits[ids]) / table[Health.maximum][enemies]
-    reaction = table[Vision.reaction_time][viewers[free[first]]] * (held.known["time"][ids] < now - _FOLLOWED)
+    reaction = table[Vision.reaction_time][viewers[free[first]]] * (last["time"] < now - _FOLLOWED)
     held.arrives[ids] = now + arena.settings.senses.radio_delay + reaction
 
 
@@ -62,7 +64,7 @@ def forget_sightings(arena: Arena, enemy: int) -> None:
 
 def sighted_by(arena: Arena, team: int, within: float) -> tuple[Ints, np.ndarray]:
     """The living enemies that a team has seen in the last `within` seconds: their ids, and each one's
-    `time`, `feet`, `eye` and `harm`."""
+    `time`, `feet`, `eye`, `harm` and `since`."""
     known, table = _sightings(arena).known, arena.table
     fresh = known["time"][table.ids] > arena.world.time - within
     ids = table.ids[fresh & arena.bodies.active & (table[Team.index] != team)]

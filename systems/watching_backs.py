@@ -32,7 +32,7 @@ def _warn(arena: Arena, side: Side) -> None:
     for row, which in _nearest_behind(arena, rows, np.ascontiguousarray(sightings["eye"])).items():
         bot = arena.rows[row]
         if now >= bot.memory.warned_until:
-            enemy, (time, feet, eye, _) = int(ids[which]), sightings[which].tolist()
+            enemy, (time, feet, eye, *_) = int(ids[which]), sightings[which].tolist()
             learn(bot, Contact(enemy, "radio", time, as_vec3(feet), as_vec3(eye)), lasts)
             bot.memory.warned_of, bot.memory.warned_until = enemy, now + _TURNING
             bot.alert()

@@ -6,7 +6,7 @@ from defilade.components import NO_SPOT
 from defilade.engine.behaviour import FAILURE, Action, Selector
 from defilade.systems.brains.brain import Brain
 from defilade.systems.brains.priority import deathmatch_duty, soldier_priorities
-from defilade.systems.signals import CoverClaimed, Shot
+from defilade.systems.signals import CoverClaimed, Exploded, Shot
 from defilade.tools.testing import Sketch
 
 BLANKS = {"weapons.rifle.damage": 0, "weapons.rifle.magazine": 200}
@@ -72,6 +72,22 @@ def test_a_bot_finishes_an_enemy_that_another_squad_has_wounded(scenario):
     bot = s.spawn("red", at=(0, 0), facing=0, frozen="movement")
     s.eventually(lambda: not (wounded.alive and near.alive), within=5)
     assert near.alive and bot.soldier.kills == 1
+
+
+@pytest.mark.control({"red.without": "flushing,moving_up"})
+@pytest.mark.control({"red.without": "radio,moving_up"})
+def test_a_bot_in_cover_throws_at_an_enemy_that_only_another_squad_has_seen(scenario):
+    level = yard().box("Wall", (0, 0, 0), (3, 0.5, 1.25)).box("Screen", (0, 9, 0), (12, 0.5, 2.6))
+    apart = {"squad.size": 2, "squad.join_range": 1, "cover.linger": 30, "red.without": "moving_up"}
+    s = scenario(level, apart | {"combat.heal_rate": 0})
+    bot = s.spawn("red", at=(1, -2), facing=0, health=40)
+    scare = s.spawn("blue", at=(0, 7), frozen=True)
+    s.eventually(lambda: bot.claim.arrived, within=3)
+    s.match.hurt(scare, 999)
+    camper = s.spawn("blue", at=(0, 18), frozen=True)
+    for y in (17, 21):
+        s.spawn("red", at=(30, y), facing=camper, frozen=True)
+    s.eventually(lambda: s.events(Exploded, bot=bot) and camper.health.current < 50, within=9)
 
 
 @pytest.mark.control({"senses.most_tracked": 9})

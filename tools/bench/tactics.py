@@ -17,7 +17,7 @@ _WIN = 60  # percent of the kills
 _LONGEST_REACTION = 1.5  # seconds; a later shot answers something else
 
 
-def _duel(work: str, duel: Duel, at_least: float = _WIN) -> Figure:
+def _duel(work: str, duel: Duel, at_least: float | None = _WIN) -> Figure:
     return Figure(
         work, duel.share * 100, "%", at_least=at_least, note=f"of {duel.kills + duel.conceded:,} kills"
     )
@@ -68,8 +68,10 @@ def retake(level: Level, seeds: Sequence[int]) -> Iterator[Figure]:
 def crowd_tactics(sizes: Sizes) -> Iterator[Figure]:
     level, name = sizes.town.level, f"{sizes.bots:,} bots"
     for switch in ("cover", "teamwork"):
-        duel = kill_share(level, {}, {switch: False}, [1], 1.5 * sizes.seconds, sizes.crowd())
-        yield _duel(f"{switch.title()} against none, {name}", duel)
+        work, control = f"{switch.title()} against none, {name}", {switch: False}
+        yield _duel(work, kill_share(level, {}, control, [1], 6 * sizes.seconds, sizes.crowd()))
+        melee = kill_share(level, {}, control, [1], sizes.seconds, sizes.crowd() | {"spawn_leeway": 0})
+        yield _duel("The same, with no leeway in spawning", melee, at_least=None)
     many = _reaction(Match(level, sizes.crowd()), sizes.seconds / 2)
     few = _reaction(Match(sizes.small.level, sizes.crowd(max(2, sizes.bots // 100))), 9 * sizes.seconds)
     yield Figure(f"From sighting to first shot, {name}", many, "s", "a hundredth as many", few, at_most=1.2)
