@@ -23,7 +23,7 @@ class SenseSettings:
     sound_error: NonNegative = 0.12  # the most that a sound is misplaced, as a share of its distance
     sound_interval: Positive = 0.5  # seconds for which a sound lasts, and between two that a bot places
     guessed_range: Positive = 18.0  # metres at which an unseen shooter is imagined
-    warning_range: NonNegative = 30.0  # metres within which a bot is warned of an enemy behind it
+    warning_range: NonNegative = 36.0  # metres within which a bot is warned of an enemy behind it
     lull: NonNegative = 0.5  # seconds between decisions, at most, for a bot that only waits or walks on
     most_tracked: PositiveCount = 4  # enemies in sight that a bot keeps track of
 

@@ -14,7 +14,7 @@ from defilade.systems.squad.state import Sighting
 
 _RETRY = 0.5  # seconds after a bot has found no arc
 _STALEST = 6.0  # seconds without a sighting, after which no grenade is spent on an enemy
-HASTE = 0.4  # of the usual wait, for an enemy that is believed badly hurt, or one of too many to flank
+_HASTE = 0.4  # of the usual wait, for an enemy that is believed badly hurt, or one of too many to flank
 
 
 @action
@@ -50,7 +50,7 @@ def _is_free_to_throw(squad: Squad) -> bool:
 
 def _is_dug_in(squad: Squad, enemy: int, sighting: Sighting) -> bool:
     wounded = squad.state.harm.get(enemy, 0.0) >= squad.tuning.badly_hurt
-    wait = squad.tuning.flush_after * (HASTE if wounded or is_outnumbered(squad) else 1.0)
+    wait = squad.tuning.flush_after * (_HASTE if wounded or is_outnumbered(squad) else 1.0)
     return squad.now - sighting.since >= wait and squad.now - sighting.time < _STALEST and sighting.still
 
 

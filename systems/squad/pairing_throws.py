@@ -11,14 +11,15 @@ from defilade.systems.arena import Arena
 from defilade.systems.grenades.throwing import Lob
 from defilade.systems.side import Side
 from defilade.systems.sightings import sighted_by
-from defilade.systems.squad.flushing import HASTE
 from defilade.systems.squad.orders import LOB
 from defilade.systems.squad.state import squad_of
 
 _TRIED = Key[dict[int, float] | None]("grenades tried", None)  # enemy -> when
-_STALEST = 4.0  # seconds without a sighting, after which no grenade is spent on an enemy
+_SETTLED = 0.7  # seconds for which an enemy must have been seen in one spot
+_STALEST = 5.0  # seconds without a sighting, after which no grenade is spent on an enemy
 _AGAIN = 2.5  # seconds before another try at one enemy
 _SURE = 0.9  # of the longest throw, beyond which few arcs clear anything
+_WOUNDED = 20.0  # metres nearer that an enemy counts as, if it is believed to be all but dead
 _EVERY = 3  # ticks between a team's pairings; finding an arc is costly
 
 
@@ -33,7 +34,7 @@ def _pair(arena: Arena, side: Side) -> None:
     table, now, settings = arena.table, arena.world.time, arena.settings
     tried = {enemy: at for enemy, at in (side.state.workings[_TRIED] or {}).items() if now - at < _AGAIN}
     ids, seen = sighted_by(arena, side.index, _STALEST)
-    dug_in = (seen["time"] - seen["since"] >= settings.squad.flush_after * HASTE) & ~np.isin(ids, list(tried))
+    dug_in = (seen["time"] - seen["since"] >= _SETTLED) & ~np.isin(ids, list(tried))
     ready = table[CoverClaim.arrived] & (table[Weapon.grenades] > 0) & ~table[Weapon.reloading]
     ready &= (table[Aim.target] == NOBODY) & (table[Nerves.shot_at] < now - settings.combat.under_fire)
     rows = (ready & (arena.bodies.team == side.index)).nonzero()[0]
@@ -43,7 +44,8 @@ def _pair(arena: Arena, side: Side) -> None:
         distance < _SURE * grenades.speed**2 / GRAVITY
     )
     pairs = in_reach.nonzero()[0]
-    for pair in pairs[np.argsort(distance[pairs], kind="stable")].tolist():
+    effort = distance[pairs] - _WOUNDED * seen["harm"][dug_in][pairs % max(len(ids), 1)]
+    for pair in pairs[np.argsort(effort, kind="stable")].tolist():
         thrower, enemy = divmod(pair, len(ids))
         bot = arena.rows[rows[thrower]]
         squad = squad_of(bot)
