@@ -24,7 +24,7 @@ class GrenadeSettings:
 class SquadSettings:
     size: Annotated[int, Limits(2, 8)] = 5  # at most; a team is split into squads that are as even as can be
     rate: Annotated[float, Limits(0.5, 60)] = 4.0  # times a second that each squad thinks
-    bots_per_tick: PositiveCount = 20  # the most of a team whose squads think in one tick
+    bots_per_tick: PositiveCount = 70  # the most of a team whose squads think in one tick
     join_range: Positive = 20.0  # metres within which bots band together; twice as far, they part
     spacing: NonNegative = 6.0  # metres between members who advance abreast
     straggle: Positive = 5.0  # metres ahead of the last at which a bot slows down

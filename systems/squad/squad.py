@@ -78,7 +78,7 @@ class Squad:
 
 
 def think_period(side: Side) -> int:
-    """Ticks between a squad's thinks. It grows for a team of hundreds; its bots react as fast as ever."""
+    """Ticks between a squad's thinks. It grows for a very large team; its bots react as fast as ever."""
     tuning = side.settings.squad
     return max(round(side.settings.tick_rate / tuning.rate), math.ceil(len(side.bots) / tuning.bots_per_tick))
 
