@@ -68,7 +68,10 @@ def _pool_hits(squad: Squad) -> None:
 
 def _pool_sightings(squad: Squad) -> None:
     sightings = squad.state.sightings
-    for enemy in [enemy for enemy in sightings if not _is_remembered(squad, enemy)]:
+    forgotten = set(sightings)
+    for bot in squad.members:
+        forgotten.difference_update(bot.memory.contacts, bot.memory.leads)
+    for enemy in forgotten:
         del sightings[enemy]
     for bot in squad.members:
         contact = bot.threat
@@ -87,9 +90,10 @@ def _is_surrounded(squad: Squad) -> bool:
         return False
     centre = squad.centre
     known = {c.enemy: c.position for bot in squad.members for c in bot.memory.contacts.values()}
-    bearings = sorted(yaw_towards(centre, at) for at in known.values() if math.dist(centre, at) < _CLOSE)
-    if len(bearings) <= max(len(squad.members), _A_FEW):
+    close = [at for at in known.values() if math.dist(centre, at) < _CLOSE]
+    if len(close) <= max(len(squad.members), _A_FEW):
         return False
+    bearings = sorted(yaw_towards(centre, at) for at in close)
     gaps = (after - before for before, after in pairwise([*bearings, *(b + 360 for b in bearings[:1])]))
     return max(gaps, default=360.0) < _WAY_OUT
 
@@ -101,12 +105,11 @@ def _most_pressing(squad: Squad) -> Contact | None:
     loyalty = _LOYALTY + _PLAN_LOYALTY * (state.plan is not None)
     best, least = None, math.inf
     for bot in squad.members:
-        memory = bot.memory
-        known.update(memory.contacts)
-        known.update(memory.leads)
+        memory, at = bot.memory, bot.transform.position
+        known.update(memory.contacts, memory.leads)
         for contact in (memory.contacts.get(memory.target), memory.contacts.get(present or 0)):
             if contact is not None and contact.known_at <= now:
-                cost = bot.distance_to(contact.position) - loyalty * (contact.enemy == present)
+                cost = math.dist(at, contact.position) - loyalty * (contact.enemy == present)
                 cost += _PER_METRE_OF_ERROR * contact.error + _PER_SECOND_OLD * (now - contact.time)
                 if cost < least:
                     best, least = contact, cost

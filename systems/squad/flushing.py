@@ -3,7 +3,6 @@
 import math
 
 from defilade.components import NEVER
-from defilade.engine.arrays import Vec3
 from defilade.engine.behaviour import RUNNING, Status, action
 from defilade.engine.body_shape import GRAVITY
 from defilade.systems.bot import Bot
@@ -22,9 +21,12 @@ def flush(squad: Squad) -> Status:
     state = squad.state
     if squad.now < state.next_flush or not state.sightings or not _is_free_to_throw(squad):
         return RUNNING
-    for enemy, sighting in state.sightings.items():
+    ready = [(bot, bot.position) for bot in _in_place(squad) if _has_a_hand_free(bot)]
+    grenades = squad.side.settings.grenades
+    nearest, furthest = grenades.radius + grenades.margin, grenades.speed**2 / GRAVITY
+    for enemy, sighting in state.sightings.items() if ready else ():
         if _is_dug_in(squad, enemy, sighting):
-            throwers = [bot for bot in _in_place(squad) if _can_throw(bot, sighting.position)]
+            throwers = [bot for bot, at in ready if nearest < math.dist(at, sighting.position) < furthest]
             if throwers and squad.side.afford("throws", 1):
                 squad.throw(squad.side.random.choice(throwers), sighting.position)
                 state.next_flush = squad.now + _RETRY
@@ -49,9 +51,11 @@ def _is_free_to_throw(squad: Squad) -> bool:
 
 
 def _is_dug_in(squad: Squad, enemy: int, sighting: Sighting) -> bool:
+    if not sighting.still or squad.now - sighting.time >= _STALEST:
+        return False
     wounded = squad.state.harm.get(enemy, 0.0) >= squad.tuning.badly_hurt
     wait = squad.tuning.flush_after * (_HASTE if wounded or is_outnumbered(squad) else 1.0)
-    return squad.now - sighting.since >= wait and squad.now - sighting.time < _STALEST and sighting.still
+    return squad.now - sighting.since >= wait
 
 
 def _in_place(squad: Squad) -> list[Bot]:
@@ -63,7 +67,5 @@ def _in_place(squad: Squad) -> list[Bot]:
     return [bot for bot in squad.members if bot.claim.hidden or not (bot.threat and bot.threat.visible)]
 
 
-def _can_throw(bot: Bot, place: Vec3) -> bool:
-    grenades, distance = bot.settings.grenades, math.dist(bot.position, place)
-    in_reach = grenades.radius + grenades.margin < distance < grenades.speed**2 / GRAVITY
-    return in_reach and bot.weapon.grenades > 0 and not (bot.weapon.reloading or bot.under_fire)
+def _has_a_hand_free(bot: Bot) -> bool:
+    return bot.weapon.grenades > 0 and not (bot.weapon.reloading or bot.under_fire)

@@ -1,6 +1,8 @@
 """Focusing fire: a bot with a choice of enemies takes the one that the squad can bring down soonest."""
 
-from defilade.components import NOBODY, Contact
+import math
+
+from defilade.components import NOBODY
 from defilade.systems.bot import Bot
 from defilade.systems.memory import LEAST_LEFT
 from defilade.systems.squad.squad import Squad
@@ -12,21 +14,30 @@ _SHARED = 0.7  # and for one that another member is firing on
 
 
 def focus_fire(squad: Squad) -> None:
-    for bot in squad.members if squad.may("focusing_fire") else ():
+    if not squad.may("focusing_fire"):
+        return
+    aims: list[tuple[Bot, int, int]] = []  # each member, whom it aims at, and who has it under fire
+    for bot in squad.members:
         contacts, bot.memory.focus = bot.memory.contacts, NOBODY
-        if len(contacts) > 1:
-            seen = [c for c in contacts.values() if c.visible and c.known_at <= squad.now]
-            if len(seen) > 1:
-                bot.memory.focus = min((_effort(squad, bot, c), c.enemy) for c in seen)[1]
+        seen = [c for c in contacts.values() if c.visible and c.known_at <= squad.now]
+        if len(seen) > 1:
+            aims = aims or [
+                (m, m.aim.target, m.memory.target if m.under_fire else NOBODY) for m in squad.members
+            ]
+            at = bot.position
+            bot.memory.focus = min(
+                (_share(squad, bot, c.enemy, aims) * (_POINT_BLANK + math.dist(at, c.position)), c.enemy)
+                for c in seen
+            )[1]
 
 
-def _effort(squad: Squad, bot: Bot, contact: Contact) -> float:
-    enemy = contact.enemy
+def _share(squad: Squad, bot: Bot, enemy: int, aims: list[tuple[Bot, int, int]]) -> float:
+    """Of the effort that a fresh enemy at the same range would take."""
     harm = max(squad.state.harm.get(enemy, 0.0), squad.side.state.harm.get(enemy, 0.0))
     share = max(1 - harm, LEAST_LEFT)
-    for member in squad.members:
-        if member.aim.target == enemy:
+    for member, target, attacker in aims:
+        if target == enemy:
             share *= _OWN if member is bot else _SHARED
-        if member is not bot and member.memory.target == enemy and member.under_fire:
+        if attacker == enemy and member is not bot:
             share *= _RESCUE
-    return share * (_POINT_BLANK + bot.distance_to(contact.position))
+    return share

@@ -51,10 +51,9 @@ def call_the_roll(squad: Squad) -> None:
     squad.members = present
     if len(present) > 1 and state.plan is None:
         centre = squad.centre
-        last = max(present, key=lambda bot: bot.distance_to(centre))
-        if last.distance_to(centre) * len(present) / (len(present) - 1) > _PARTING * squad.tuning.join_range:
-            present.remove(last)
-            _leave(last)
+        out = [math.dist(bot.transform.position, centre) for bot in present]
+        if max(out) * len(present) / (len(present) - 1) > _PARTING * squad.tuning.join_range:
+            _leave(present.pop(out.index(max(out))))
     state.members = [bot.id for bot in present]
     state.fit = [bot.id for bot in present if bot.health.current >= squad.tuning.rest[0] * bot.health.maximum]
 
