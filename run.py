@@ -27,7 +27,7 @@ BUILD_INPUTS = (
     "CMakeLists.txt",
     "cmake/*.cmake",
     "cmake/*/*.py",
-    "engine/navigation/native/*",
+    "engine/*/native/*",
 )
 FAILURE_LINES = 40  # of pip's output, shown when it fails
 

@@ -1,26 +1,16 @@
-"""A soldier's body, side and health."""
-
-from typing import Literal, TypeAlias
+"""An entity's size, stance and health."""
 
 from defilade.components.times import NEVER
 from defilade.engine.arrays import Vec3
-from defilade.engine.columns import Column, ColumnComponent, VectorColumn
+from defilade.engine.columns import ChoiceColumn, Column, ColumnComponent, VectorColumn
+from defilade.engine.plain_data import saved_as
 
-TeamName: TypeAlias = Literal["red", "blue"]
-TEAMS: tuple[TeamName, TeamName] = ("red", "blue")
-
-
-class Team(ColumnComponent):
-    __slots__ = ()
-    index = Column(0)  # into TEAMS
-
-    @property
-    def name(self) -> TeamName:
-        return TEAMS[self.index]
+USES = (None, "ladder", "vault", "lift")  # in the order of engine.navigation.crowd.Using
 
 
+@saved_as("Body")
 class Body(ColumnComponent):
-    """Only the mover writes it."""
+    """The mover writes it for a body that has legs."""
 
     __slots__ = ()
     shape = Column(0)  # an index into the settings' bodies
@@ -29,8 +19,10 @@ class Body(ColumnComponent):
     airborne = Column(False)
     free = Column(False)  # a player's capsule, which is not tied to the navmesh
     eye_height = Column(1.65)  # metres above the feet, in the present stance
+    using = ChoiceColumn[str | None](*USES)  # what holds it up, in place of the ground
 
 
+@saved_as("Health")
 class Health(ColumnComponent):
     __slots__ = ()
     current = Column(100.0)

@@ -1,8 +1,12 @@
 """The one way to move a body or fire a weapon, for bots and players alike."""
 
 from defilade.engine.columns import Column, ColumnComponent, VectorColumn
+from defilade.engine.plain_data import saved_as
+
+NO_CHANGE = -1
 
 
+@saved_as("Controls")
 class Controls(ColumnComponent):
     __slots__ = ()
     move = VectorColumn[tuple[float, float]]((0.0, 0.0))  # world X and Y, as a share of the run speed
@@ -10,11 +14,14 @@ class Controls(ColumnComponent):
     fire = Column(False)
     crouch = Column(False)
     jump = Column(False)
-    use = Column(False)  # held to pick up ammunition or defuse
+    use = Column(False)  # pressed at a door or a pane; held to pick up ammunition or defuse
     reload = Column(False)  # cleared once acted on
     throw = Column(0.0)  # a grenade along `look`, as a share of the hardest throw; cleared once acted on
+    weapon = Column(NO_CHANGE)  # draw the inventory's weapon of this index; cleared once acted on
+    throwable = Column(NO_CHANGE)  # ready the inventory's throwable of this index; cleared once acted on
 
 
+@saved_as("Restraints")
 class Restraints(ColumnComponent):
     """Freezes parts of a bot, for tests and experiments."""
 

@@ -3,10 +3,12 @@
 from defilade.components.times import NEVER
 from defilade.engine.arrays import Vec3
 from defilade.engine.columns import Column, ColumnComponent, VectorColumn
+from defilade.engine.plain_data import saved_as
 
 NO_SPOT = -1
 
 
+@saved_as("CoverClaim")
 class CoverClaim(ColumnComponent):
     __slots__ = ()
     spot = Column(NO_SPOT)  # a cover spot's id; for cover found by sight, their count plus a cell's id

@@ -3,11 +3,14 @@
 from dataclasses import dataclass, field
 
 from defilade.components.times import NEVER
+from defilade.components.weapon import Inventory
 from defilade.engine.arrays import Vec3
 from defilade.engine.behaviour import Blackboard, MachineState, QueryResult, TreeState
+from defilade.engine.plain_data import saved_as
 from defilade.engine.streams import Stream
 
 
+@saved_as("Soldier")
 @dataclass(slots=True)
 class Soldier:
     """What lasts from one life to the next."""
@@ -18,8 +21,16 @@ class Soldier:
     player: bool = False
     kills: int = 0
     deaths: int = 0
+    post: tuple[Vec3, float] | None = None  # for an extra: where it stands and faces as each round starts
+    kit: Inventory | None = None  # what it starts each life with, in place of its kind's loadout
+
+    @property
+    def enlisted(self) -> bool:
+        """On its team's roster, unlike an extra such as a turret: it respawns, scores and takes orders."""
+        return self.post is None
 
 
+@saved_as("Intent")
 @dataclass(slots=True)
 class Intent:
     """What the priority tree asks of the action tree. It is cleared before each think."""
@@ -31,8 +42,10 @@ class Intent:
     on_the_run: bool = False  # do not stop to shoot
     walked: bool = False  # this think has said where to walk
     lull: float = 0.0  # seconds for which only news is worth another think
+    label: str = ""  # what to call the bot's state, in place of the running action's name
 
 
+@saved_as("Mind")
 @dataclass(slots=True)
 class Mind:
     """Blank at each spawn."""

@@ -3,8 +3,10 @@
 from dataclasses import dataclass, field
 
 from defilade.engine.arrays import Vec3
+from defilade.engine.plain_data import saved_as
 
 
+@saved_as("Pickup")
 @dataclass(slots=True)
 class Pickup:
     position: Vec3
@@ -12,6 +14,7 @@ class Pickup:
     time: float = 0.0  # when it was dropped; for a marker's, when it is next there
 
 
+@saved_as("Pickups")
 @dataclass(slots=True)
 class Pickups:
     dropped: list[Pickup] = field(default_factory=list)  # oldest first

@@ -5,9 +5,13 @@ import numpy as np
 from defilade.engine.arrays import Vec3
 from defilade.engine.columns import ArrayColumn, Column, ColumnComponent, VectorColumn
 from defilade.engine.navigation.crowd import ROUTE_DTYPE
+from defilade.engine.plain_data import saved_as
 
 
+@saved_as("Steering")
 class Steering(ColumnComponent):
+    """An entity that has it has legs."""
+
     __slots__ = ()
     active = Column(True)  # false while something else writes move, jump and crouch
     goal = VectorColumn[Vec3]((0.0, 0.0, 0.0))

@@ -5,6 +5,7 @@ A component in a `Table` is a view over its row, never a copy, so both ways see 
 
 from __future__ import annotations
 
+import copy
 import struct
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeAlias, TypeVar, overload
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeAlias, TypeV
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from defilade.engine.arrays import Ints
+from defilade.engine.arrays import Flags, Ints
 from defilade.engine.errors import suggestion
 
 T = TypeVar("T")
@@ -56,6 +57,10 @@ class Column(property, Generic[T]):
 
         return read, write
 
+    def stored(self, view: ColumnComponent) -> Any:
+        """The view's value, as the column holds it."""
+        return getattr(view, self.name)
+
     def cells(self, array: NDArray[Any]) -> Any:
         # A memoryview yields plain Python numbers, four times faster than indexing the array.
         return array.data
@@ -79,6 +84,30 @@ class VectorColumn(Column[T]):
                 pack(view._cells[slot], view._row * size, *value)
             except (struct.error, TypeError):
                 raise ValueError(f"{self.name} takes {self.blank.shape[1]} numbers, not {value!r}.") from None
+
+        return read, write
+
+
+class ChoiceColumn(Column[T]):
+    """One of a few values, read and written as itself. The column holds its index among `choices`."""
+
+    def __init__(self, *choices: T) -> None:
+        super().__init__(0)  # type: ignore[arg-type]
+        self.choices, self.default = choices, choices[0]
+
+    def stored(self, view: ColumnComponent) -> Any:
+        return self.choices.index(getattr(view, self.name))
+
+    def accessors(self, slot: int) -> Accessors:
+        choices = self.choices
+
+        def read(view: ColumnComponent) -> Any:
+            return choices[view._cells[slot][view._row]]
+
+        def write(view: ColumnComponent, value: Any) -> None:
+            if value not in choices:
+                raise ValueError(f"{self.name} cannot be {value!r}. Use one of {choices}.")
+            view._cells[slot][view._row] = choices.index(value)
 
         return read, write
 
@@ -131,16 +160,25 @@ class ColumnComponent:
 
 
 class Table:
-    """One row for each entity that has all of `kinds`, in order of id."""
+    """One row for each entity that has all of `kinds`, in order of id.
 
-    def __init__(self, kinds: Sequence[type[ColumnComponent]]) -> None:
-        self.kinds = tuple(kinds)
+    An entity may lack the classes of the `optional` components. Its row then holds their values.
+    """
+
+    def __init__(
+        self, kinds: Sequence[type[ColumnComponent]], optional: Sequence[ColumnComponent] = ()
+    ) -> None:
+        self.required = tuple(kinds)
+        self.kinds: tuple[type[ColumnComponent], ...] = (*kinds, *map(type, optional))
         self.ids: Ints = np.zeros(0, np.int64)
         self.row_of: dict[int, int] = {}
-        self.version = 0  # rises whenever arrays taken from the table go stale
-        self._storage = {column: column.blank[:0] for kind in kinds for column in kind.columns.values()}
+        self.version = 0  # rises whenever a row or a component comes or goes; take the arrays again then
+        self._defaults = {type(component): component for component in optional}
+        self._present: dict[type, Column[bool]] = {kind: Column(False) for kind in self.kinds}
+        columns = [column for kind in self.kinds for column in kind.columns.values()]
+        self._storage = {column: column.blank[:0] for column in (*columns, *self._present.values())}
         self._arrays: dict[Column[Any], NDArray[Any]] = {}
-        self._cells: dict[type, list[Any]] = {kind: [] for kind in kinds}
+        self._cells: dict[type, list[Any]] = {kind: [] for kind in self.kinds}
         self._views: list[dict[type, ColumnComponent]] = []
         self._publish()
 
@@ -150,24 +188,41 @@ class Table:
     def __getitem__(self, column: Column[Any]) -> NDArray[Any]:
         return self._arrays[column]
 
+    def has(self, kind: type[ColumnComponent]) -> Flags:
+        """For each row, whether its entity has that component."""
+        return self._arrays[self._present[kind]]
+
+    def views(self, row: int) -> list[ColumnComponent]:
+        """The row's components, with a stand-in for each that its entity lacks."""
+        return list(self._views[row].values())
+
     def put(self, entity: int, components: Iterable[ColumnComponent]) -> None:
-        """Move the components' values into the entity's row, and make them views of it."""
+        """Move the values of all the entity's components into its row, and make them views of it."""
         if entity not in self.row_of:
             if len(self) and entity < self.ids[-1]:
                 self._insert(entity)
             else:
                 self._append(entity)
-        row = self.row_of[entity]
-        for component in components:
-            kind = type(component)
-            if (replaced := self._views[row].get(kind)) is component:
-                continue
-            if replaced is not None:
-                _detach(replaced)
-            for name, column in kind.columns.items():
-                self._arrays[column][row] = getattr(component, name)
-            component._cells, component._row = self._cells[kind], row
-            self._views[row][kind] = component
+        row, given = self.row_of[entity], {type(component): component for component in components}
+        for kind in self.kinds:
+            present = self.has(kind)
+            if kind in given:
+                self._show(row, given[kind])
+            elif present[row] or kind not in self._views[row]:
+                self._show(row, copy.copy(self._defaults[kind]))
+            present[row] = kind in given
+
+    def _show(self, row: int, component: ColumnComponent) -> None:
+        kind = type(component)
+        if (replaced := self._views[row].get(kind)) is component:
+            return
+        if replaced is not None:
+            _detach(replaced)
+        for column in kind.columns.values():
+            self._arrays[column][row] = column.stored(component)
+        component._cells, component._row = self._cells[kind], row
+        self._views[row][kind] = component
+        self.version += 1
 
     def drop(self, entity: int) -> None:
         row = self.row_of[entity]

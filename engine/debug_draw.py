@@ -20,6 +20,7 @@ VERMILION: Colour = (0.84, 0.37, 0.0)
 PURPLE: Colour = (0.80, 0.47, 0.65)
 WHITE: Colour = (1.0, 1.0, 1.0)
 GREY: Colour = (0.55, 0.55, 0.55)
+PALETTE = (ORANGE, SKY, GREEN, YELLOW, BLUE, VERMILION, PURPLE)  # for telling categories apart
 
 _CIRCLE_SEGMENTS = 24
 

@@ -7,13 +7,17 @@ import math
 import sys
 import weakref
 from collections import Counter, OrderedDict, defaultdict, deque
+from collections.abc import Callable
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from defilade.engine.columns import ColumnComponent
 from defilade.engine.errors import InputError
+from defilade.engine.pool import Shelf
+
+K = TypeVar("K", bound=type)
 
 _COLLECTIONS: dict[str, Any] = {"tuple": tuple, "set": set, "frozenset": frozenset}
 _MAPPINGS: dict[str, Any] = {"dict": dict, "Counter": Counter, "OrderedDict": OrderedDict}
@@ -21,6 +25,28 @@ _FACTORIES: dict[str, Any] = {kind.__name__: kind for kind in (bool, int, float,
 _SIMPLE = frozenset((type(None), bool, int, str))
 # Classes defined inside a function cannot be found by name, so those that were saved are remembered.
 _saved_classes: weakref.WeakValueDictionary[str, type] = weakref.WeakValueDictionary()
+
+
+_STABLE = "defilade:"
+_stable_classes: dict[str, type] = {}
+_stable_names: dict[type, str] = {}
+
+
+def saved_as(name: str) -> Callable[[K], K]:
+    """Give one of Defilade's classes the name that saved matches know it by, wherever it moves."""
+
+    def register(kind: K) -> K:
+        if _stable_classes.setdefault(_STABLE + name, kind) is not kind:
+            raise TypeError(f'Two classes are saved as "{name}".')
+        _stable_names[kind] = _STABLE + name
+        return kind
+
+    return register
+
+
+def stable_tag(name: str) -> str | None:
+    """What stands in saved data for the class that is saved as `name`, if there is one."""
+    return _STABLE + name if _STABLE + name in _stable_classes else None
 
 
 def to_plain(value: Any) -> Any:
@@ -35,6 +61,8 @@ def to_plain(value: Any) -> Any:
         return {"$": "tuple", "of": [to_plain(item) for item in value]}
     if kind in (dict, Counter, OrderedDict):
         return {"$": kind.__name__, "of": [[to_plain(key), to_plain(item)] for key, item in value.items()]}
+    if kind is Shelf:
+        return to_plain(dict(value))
     if kind is defaultdict and value.default_factory in _FACTORIES.values():
         return {"$": "defaultdict", "of": to_plain(dict(value)), "factory": value.default_factory.__name__}
     if kind in (set, frozenset):
@@ -114,8 +142,9 @@ def _object_to_plain(value: Any) -> dict[str, Any]:
             f"A {kind.__qualname__} cannot be saved. Keep a match's state in dataclasses, enums, "
             "numbers, text, arrays and the built-in collections."
         )
-    name = f"{kind.__module__}:{kind.__qualname__}"
-    if _saved_classes.get(name) is not kind:
+    name = _stable_names.get(kind)
+    if name is None:
+        name = f"{kind.__module__}:{kind.__qualname__}"
         _saved_classes[name] = kind
     if isinstance(value, enum.Enum):
         return {"$": name, "of": to_plain(value.value)}
@@ -148,6 +177,8 @@ def _other_attributes(value: Any, fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def _class_named(name: str) -> Any:
+    if name in _stable_classes:
+        return _stable_classes[name]
     module, _, qualified = name.partition(":")
     found: Any = sys.modules.get(module)
     for part in qualified.split("."):
@@ -162,7 +193,7 @@ def _object_from_plain(kind: Any, content: Any, others: dict[str, Any] | None) -
     if issubclass(kind, enum.Enum):
         return kind(from_plain(content))
     fields = {name: from_plain(item) for name, item in content.items()}
-    if dataclasses.is_dataclass(kind):
+    if not issubclass(kind, ColumnComponent) and dataclasses.is_dataclass(kind):
         value = _dataclass_from(kind, fields)
     else:
         known = kind.columns if issubclass(kind, ColumnComponent) else kind._fields

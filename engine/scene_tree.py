@@ -13,24 +13,28 @@ from defilade.engine.arrays import Floats, Vec3
 from defilade.engine.columns import ColumnComponent
 from defilade.engine.errors import InputError, suggestion
 from defilade.engine.packed_scene import PackedNode, PackedScene
+from defilade.engine.plain_data import saved_as
 from defilade.engine.settings import settable_fields, with_values
-from defilade.engine.transform import Transform, matrix_of, transform_of
+from defilade.engine.transform import Transform, matrix_of, transform_of, transforms_of
 from defilade.engine.vectors import as_vec3
 from defilade.engine.world import World
 
 C = TypeVar("C")
 
 
+@saved_as("Name")
 @dataclass(frozen=True, slots=True)
 class Name:
     text: str
 
 
+@saved_as("ChildOf")
 @dataclass(frozen=True, slots=True)
 class ChildOf:
     parent: int
 
 
+@saved_as("Groups")
 @dataclass(slots=True)
 class Groups:
     labels: set[str] = field(default_factory=set)
@@ -183,8 +187,8 @@ class SceneTree:
     def instantiate(self, scene: PackedScene, parent: Node | None = None) -> list[Node]:
         """Make the scene's nodes, in its order. Components that are not registered are left out."""
         nodes: list[Node] = []
-        for packed, path in zip(scene.nodes, scene.paths(), strict=True):
-            components = [transform_of(packed.matrix), *self._components(packed, path)]
+        for packed, path, transform in zip(scene.nodes, scene.paths(), transforms_of(scene), strict=True):
+            components = [transform, *self._components(packed, path)]
             if packed.groups:
                 components.append(Groups(set(packed.groups)))
             above = nodes[packed.parent] if packed.parent >= 0 else parent

@@ -3,12 +3,10 @@
 import copy
 import dataclasses
 import enum
-import math
 import re
 import types
 import typing
-import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from typing import Annotated, Any, Literal, TypeVar
@@ -16,14 +14,13 @@ from typing import Annotated, Any, Literal, TypeVar
 from defilade.engine.columns import ColumnComponent
 from defilade.engine.errors import InputError, suggestion
 from defilade.engine.limits import Limits
+from defilade.engine.parsing import ParseError, choice, flag, folded, name_key, number, whole_number, within
 from defilade.engine.toml_text import read_toml
 
 __all__ = ["flattened", "named", "read_toml", "settable_fields", "with_values"]
 
 D = TypeVar("D")
 
-_FLAGS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
-_GROUPED_OR_DECIMAL = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 _UNSET = ("", "none", "null", "unset")
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f]")
 
@@ -38,7 +35,7 @@ def with_values(base: D | type[D], values: Mapping[str, Any], source: str = "", 
 
 def named(options: Mapping[str, D], name: str, key: str = "name") -> D:
     """The option called `name`, in any letter case."""
-    return options[name] if name in options else typing.cast(D, _one_of(name, options, key))
+    return options[name] if name in options else _parsed(key, choice, name, options)
 
 
 def flattened(settings: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -53,11 +50,6 @@ def flattened(settings: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
 def settable_fields(component: Any) -> dict[str, Any]:
     """The values that `with_values` would take to make this dataclass or column component again."""
     return {name: getattr(component, name) for name in _hints(type(component))}  # type: ignore[arg-type]
-
-
-def _folded(name: object) -> str:
-    """The same for any letter case, and either way of encoding an accent."""
-    return unicodedata.normalize("NFC", str(name).strip()).casefold()
 
 
 def _fields(settings: Any) -> dict[str, Any]:
@@ -103,10 +95,10 @@ def _nested(values: Mapping[str, Any]) -> dict[str, Any]:
 def _fill(base: Any, values: Mapping[str, Any], prefix: str, top: Any) -> Any:
     fresh = isinstance(base, type)
     hints = _hints(typing.cast(Any, base if fresh else type(base)))
-    names = {_folded(name): name for name in hints}
+    names = {name_key(name): name for name in hints}
     changes: dict[str, Any] = {}
     for key, value in values.items():
-        name = names.get(_folded(key).replace("-", "_").replace(" ", "_"))
+        name = names.get(name_key(key))
         if name is None:
             raise _unknown(prefix + key, value, [prefix + name for name in hints], top)
         current = changes.get(name, _default(base, name) if fresh else getattr(base, name))
@@ -130,13 +122,16 @@ def _unknown(key: str, value: Any, siblings: list[str], top: Any) -> InputError:
 def _convert(value: Any, hint: Any, key: str, current: Any, top: Any) -> Any:
     origin, arguments = typing.get_origin(hint), typing.get_args(hint)
     if origin is Annotated:
-        return _within(_convert(value, arguments[0], key, current, top), arguments[1], key)
+        result, limits = _convert(value, arguments[0], key, current, top), arguments[1]
+        if isinstance(limits, Limits):
+            _parsed(key, within, result, limits.least, limits.most)
+        return result
     if origin in (types.UnionType, typing.Union):
         return _either(value, arguments, key, current, top)
     if origin is Literal:
-        return _one_of(value, {str(option): option for option in arguments}, key)
+        return _parsed(key, choice, value, {str(option): option for option in arguments})
     if isinstance(hint, type) and issubclass(hint, enum.Enum):
-        return value if isinstance(value, hint) else _one_of(value, dict(hint.__members__), key)
+        return value if isinstance(value, hint) else _parsed(key, choice, value, hint.__members__)
     if isinstance(hint, type) and dataclasses.is_dataclass(hint):
         return (
             value if isinstance(value, hint) else _fill(current or hint, _table(value, key), f"{key}.", top)
@@ -144,23 +139,30 @@ def _convert(value: Any, hint: Any, key: str, current: Any, top: Any) -> Any:
     if origin in (dict, Mapping):
         merged = dict(current or {})
         for name, item in _table(value, key).items():
-            name = next((known for known in merged if _folded(known) == _folded(name)), name)
+            name = next((known for known in merged if folded(known) == folded(name)), name)
             merged[name] = _convert(item, arguments[1], f"{key}.{name}", merged.get(name), top)
         return merged
     if origin in (tuple, list, set, frozenset):
         return _collection(value, origin, arguments, key, top)
     if hint is bool:
-        return _one_of(int(value) if value in (0, 1) else value, _FLAGS, key, "true or false")
+        return _parsed(key, flag, value)
     if hint in (int, float):
-        return _number(value, hint, key)
-    # Copied, or every match on a level would share the list that the level gave.
+        return _parsed(key, whole_number if hint is int else number, value)
+    # Without a copy, every match on a level would share one list from the level's markup.
     return _text(value, key) if hint is str else copy.deepcopy(value)
+
+
+def _parsed(key: str, parse: Callable[..., D], *arguments: Any) -> D:
+    try:
+        return parse(*arguments)
+    except ParseError as error:
+        raise InputError(f'"{key}" {error.with_value}') from None
 
 
 def _either(value: Any, options: tuple[Any, ...], key: str, current: Any, top: Any) -> Any:
     if type(value) in options:
         return _convert(value, type(value), key, current, top)
-    if types.NoneType in options and isinstance(value, str) and _folded(value) in _UNSET:
+    if types.NoneType in options and isinstance(value, str) and folded(value) in _UNSET:
         return None
     *others, last = (option for option in options if option is not types.NoneType)
     for option in others:
@@ -199,35 +201,3 @@ def _collection(value: Any, origin: Any, arguments: tuple[Any, ...], key: str, t
         )
     hints = arguments if fixed else arguments[:1] * len(items)
     return origin(_convert(item, hint, key, None, top) for item, hint in zip(items, hints, strict=True))
-
-
-def _one_of(value: Any, options: Mapping[str, Any], key: str, described: str = "") -> Any:
-    for name, option in options.items():
-        if _folded(name) == _folded(value):
-            return option
-    hint = "" if described else suggestion(str(value), options)
-    raise InputError(
-        f'"{key}" cannot be "{value}".{hint} Use {described or "one of: " + ", ".join(options)}.'
-    )
-
-
-def _number(value: Any, kind: type, key: str) -> Any:
-    text = str(value).strip().replace("−", "-")
-    if _GROUPED_OR_DECIMAL.fullmatch(text):
-        raise InputError(
-            f'"{key}" is "{text}", which could be two numbers. '
-            f"Write {text.replace(',', '')} or {text.replace(',', '.')}."
-        )
-    try:
-        number = float(text.replace(",", "."))
-    except ValueError:
-        number = math.nan
-    if not math.isfinite(number) or (kind is int and not number.is_integer()):
-        raise InputError(f'"{key}" cannot be "{value}". Use a {"whole " * (kind is int)}number.')
-    return int(text) if kind is int and text.lstrip("+-").isdecimal() else kind(number)
-
-
-def _within(number: Any, limits: object, key: str) -> Any:
-    if isinstance(limits, Limits) and not limits.least <= number <= limits.most:
-        raise InputError(f'"{key}" cannot be {number:g}. Use from {limits.least:g} to {limits.most:g}.')
-    return number

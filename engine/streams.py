@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+from defilade.engine.plain_data import saved_as
+
 T = TypeVar("T")
 
 _MULTIPLIER = 6364136223846793005  # Knuth's 64-bit congruential generator; only its top bits are used
@@ -14,6 +16,7 @@ _MASK = 2**64 - 1
 _TO_UNIT = 2.0**-53
 
 
+@saved_as("Stream")
 @dataclass(slots=True)
 class Stream:
     """Its whole state is one integer, so that every bot can own one and a snapshot stays small."""

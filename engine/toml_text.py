@@ -1,6 +1,5 @@
 """Reads TOML as people save it, and writes it."""
 
-import codecs
 import json
 import re
 import tomllib
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from defilade.engine.errors import InputError
+from defilade.engine.text import decode_text
 
 __all__ = ["read_toml", "toml_line"]
 
@@ -29,9 +29,10 @@ _BARE_KEY = re.compile(r"[A-Za-z0-9_-]+")
 def read_toml(path: Path) -> dict[str, Any]:
     """Read TOML in any usual encoding, forgiving `True`, `0,4`, curly quotes and unquoted words."""
     try:
-        text = _decoded(path.read_bytes())
+        text = decode_text(path.read_bytes())
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from error
+    text = unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", text))
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError:
@@ -49,20 +50,6 @@ def toml_line(key: str, value: Any) -> str:
 
 def _dotted(parts: Iterable[str]) -> str:
     return ".".join(p if _BARE_KEY.fullmatch(p) else json.dumps(p, ensure_ascii=False) for p in parts)
-
-
-def _decoded(raw: bytes) -> str:
-    if raw[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
-        encoding = "utf-16"
-    elif b"\0" in raw[:2]:
-        encoding = "utf-16-be" if raw[0] == 0 else "utf-16-le"
-    else:
-        encoding = "utf-8-sig"
-    try:
-        text = raw.decode(encoding)
-    except UnicodeDecodeError:
-        text = raw.decode("cp1252", errors="replace")
-    return unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", text))
 
 
 def _plain(found: re.Match[str]) -> str:

@@ -1,13 +1,19 @@
 """Where a thing is, relative to its parent in the scene tree."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
 from defilade.engine.arrays import Floats, Vec3
 from defilade.engine.columns import Column, ColumnComponent, VectorColumn
+from defilade.engine.packed_scene import PackedScene
+from defilade.engine.plain_data import saved_as
+
+_ROUNDING = 1e-5
 
 
+@saved_as("Transform")
 class Transform(ColumnComponent):
     __slots__ = ()
     position = VectorColumn[Vec3]((0.0, 0.0, 0.0))  # metres, Z up; a body's is at its feet
@@ -29,6 +35,20 @@ def matrix_of(transform: Transform) -> Floats:
     matrix[:3, :3] *= transform.scale
     matrix[:3, 3] = transform.position
     return matrix
+
+
+def transforms_of(scene: PackedScene) -> Iterator[Transform]:
+    """Each node's. The shear that a parent loses is passed on, so that its children keep their places."""
+    parents = {node.parent for node in scene.nodes}
+    lost: dict[int, Floats] = {}
+    for index, node in enumerate(scene.nodes):
+        matrix = lost[node.parent] @ node.matrix if node.parent in lost else node.matrix
+        transform = transform_of(matrix)
+        if index in parents:
+            kept = matrix_of(transform)
+            if np.abs(kept - matrix).max() > _ROUNDING * np.abs(matrix[:3, :3]).max():
+                lost[index] = np.linalg.pinv(kept) @ matrix
+        yield transform
 
 
 def transform_of(matrix: Floats) -> Transform:

@@ -1,8 +1,15 @@
 """Sums on single vectors, in plain floats: NumPy is thirty times slower for one."""
 
 import math
+from contextlib import suppress
+from typing import Any, TypeVar
 
-from defilade.engine.arrays import Vec3
+import numpy as np
+
+from defilade.engine.arrays import Floats, Vec3
+from defilade.engine.errors import InputError
+
+Angle = TypeVar("Angle", float, Any)
 
 
 def raised(point: Vec3, height: float) -> Vec3:
@@ -25,6 +32,11 @@ def yaw_towards(start: Vec3, end: Vec3) -> float:
     return math.degrees(math.atan2(start[0] - end[0], end[1] - start[1]))
 
 
+def yaws_towards(start: Vec3, ends: Floats) -> Floats:
+    """As `yaw_towards`, for an array of points."""
+    return np.degrees(np.arctan2(start[0] - ends[:, 0], ends[:, 1] - start[1]))
+
+
 def pitch_towards(start: Vec3, end: Vec3) -> float:
     return math.degrees(math.atan2(end[2] - start[2], flat_distance(start, end)))
 
@@ -41,8 +53,8 @@ def direction(yaw: float, pitch: float) -> Vec3:
     return -math.sin(yaw) * level, math.cos(yaw) * level, math.sin(pitch)
 
 
-def turn(from_yaw: float, to_yaw: float) -> float:
-    """The shorter turn, from -180 to 180 degrees; left is positive."""
+def turn(from_yaw: Angle, to_yaw: Angle) -> Angle:
+    """The shorter turn, from -180 to 180 degrees; left is positive. Either may be an array."""
     return (to_yaw - from_yaw + 180.0) % 360.0 - 180.0
 
 
@@ -50,3 +62,11 @@ def as_vec3(point: object) -> Vec3:
     """Plain floats from a row of an array, or any three numbers."""
     x, y, z = point.tolist() if hasattr(point, "tolist") else point  # type: ignore[misc]
     return float(x), float(y), float(z)
+
+
+def checked_point(point: object, what: str) -> Vec3:
+    """A point that a user gave. `what` starts the sentence that refuses it."""
+    with suppress(TypeError, ValueError):
+        if not isinstance(point, str) and math.isfinite(sum(checked := as_vec3(point))):
+            return checked
+    raise InputError(f"{what} is {point!r}, which is not a point. Give three finite numbers: (x, y, z).")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import threading
 import weakref
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar, overload
 
 import esper
@@ -168,14 +168,17 @@ class World:
             self._queries[kinds] = found
         return found
 
-    def table(self, *kinds: type[ColumnComponent]) -> Table:
-        """Keep these components of every entity that has them all in columns, for batch systems."""
+    def table(self, *kinds: type[ColumnComponent], optional: Sequence[ColumnComponent] = ()) -> Table:
+        """Keep these components of every entity that has them all in columns, for batch systems.
+
+        The classes of the `optional` components get columns too, which hold those values where they lack.
+        """
         for table in self._tables:
-            if table.kinds == kinds:
+            if table.required == kinds:
                 return table
-            if shared := [kind.__name__ for kind in kinds if kind in table.kinds]:
+            if shared := [kind.__name__ for kind in (*kinds, *map(type, optional)) if kind in table.kinds]:
                 raise InputError(f"{shared[0]} is in another table already. Read it from that one.")
-        table = Table(kinds)
+        table = Table(kinds, optional)
         self._tables.append(table)
         self._fill(table)
         return table
@@ -189,14 +192,18 @@ class World:
     def set_resource(self, resource: object) -> None:
         self._resources[type(resource)] = resource
 
-    def provide(self, service: object) -> None:
-        """Offer systems something that holds no state of its own, and so is not saved."""
-        self._services[type(service)] = service
+    def provide(self, service: object, kind: type | None = None) -> None:
+        """Offer systems something that holds no state of its own, and so is not saved.
+
+        They ask for it by `kind`, which is its own class unless another is given.
+        """
+        self._services[kind or type(service)] = service
 
     def service(self, kind: type[A]) -> A:
-        if kind not in self._services:
-            raise KeyError(f"This world has no {kind.__name__}. Give it one with provide().")
-        return self._services[kind]  # type: ignore[no-any-return]
+        try:
+            return self._services[kind]  # type: ignore[no-any-return]
+        except KeyError:
+            raise KeyError(f"This world has no {kind.__name__}. Give it one with provide().") from None
 
     def random(self, name: str) -> Stream:
         if name not in self._streams:
@@ -259,8 +266,15 @@ class World:
             raise KeyError(f"There is no entity {entity}; it may have been freed.")
 
     def _fill(self, table: Table) -> None:
-        for entity, *components in self.query(*table.kinds):
-            table.put(entity, components)
+        for entity, *_ in self.query(*table.required):
+            self._update(table, entity)
+
+    def _update(self, table: Table, entity: int) -> None:
+        if all(self.has(entity, kind) for kind in table.required):
+            held = (self.try_get(entity, kind) for kind in table.kinds)
+            table.put(entity, [component for component in held if component is not None])
+        elif entity in table.row_of:
+            table.drop(entity)
 
     def _free_the_doomed(self) -> None:
         doomed: set[int] = set()
@@ -289,10 +303,5 @@ class World:
                 else:
                     self._by_entity[kind][entity] = component
         for table in self._tables:
-            if touched.isdisjoint(table.kinds):
-                continue
-            members = [member for kind in table.kinds if (member := self.try_get(entity, kind)) is not None]
-            if len(members) == len(table.kinds):
-                table.put(entity, members)
-            elif entity in table.row_of:
-                table.drop(entity)
+            if not touched.isdisjoint(table.kinds):
+                self._update(table, entity)

@@ -2,11 +2,35 @@
 
 from defilade.systems.bot import Bot
 from defilade.systems.brains.brain import Brain
+from defilade.systems.combat.bullets import fire_bullet
+from defilade.systems.combat.damage import deal_damage
 from defilade.systems.cover.queries import CoverQueries
 from defilade.systems.cover.search import CoverSearch
-from defilade.systems.match import Match
+from defilade.systems.knowledge.possible_positions import possible_cells
+from defilade.systems.knowledge.reports import team_reports
+from defilade.systems.match.match import Match
 from defilade.systems.modes.mode import Mode, Outcome
+from defilade.systems.perception.hearing import make_noise
 from defilade.systems.settings import Settings
 from defilade.systems.side import Side
+from defilade.systems.world.crowd_mover import CrowdMover
+from defilade.systems.world.mover import Mover
 
-__all__ = ["Bot", "Brain", "CoverQueries", "CoverSearch", "Match", "Mode", "Outcome", "Settings", "Side"]
+__all__ = [
+    "Bot",
+    "Brain",
+    "CoverQueries",
+    "CoverSearch",
+    "CrowdMover",
+    "Match",
+    "Mode",
+    "Mover",
+    "Outcome",
+    "Settings",
+    "Side",
+    "deal_damage",
+    "fire_bullet",
+    "make_noise",
+    "possible_cells",
+    "team_reports",
+]

@@ -1,118 +1,131 @@
-"""What the built-in systems share: the level as it stands, and handles on the bots.
+"""What systems share: the stage, the store of contacts, and handles on the teams and on every body.
 
-Nothing here is saved, because all of it is derived from the world, the level and the settings.
+It holds the whole truth, so a brain is never handed it. A system gets it with `world.service(Arena)`.
 """
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+import operator
+from dataclasses import dataclass
 
 import numpy as np
 
-from defilade.components import Body, Controls, Health, Steering, Team, Transform
-from defilade.engine.arrays import Ints
+from defilade.components import (
+    Body,
+    Contact,
+    Health,
+    Inventory,
+    Memory,
+    Mind,
+    Orders,
+    Soldier,
+    Team,
+    Transform,
+)
+from defilade.components.memory import REPORTS
+from defilade.engine.arrays import Flags, Floats, Ints
 from defilade.engine.debug_draw import DebugLayer
+from defilade.engine.errors import InputError
 from defilade.engine.level import Level
-from defilade.engine.navigation.crowd import Bodies, Crowd
-from defilade.engine.scene_tree import SceneTree
+from defilade.engine.pool import UNSHELVED, Pool
 from defilade.engine.world import World
-from defilade.systems.bot import COLUMNS, COMPONENTS, Bot
+from defilade.systems.bot import Bot
 from defilade.systems.settings import Settings
 from defilade.systems.side import Side
+from defilade.systems.world.stage import Stage
 
-if TYPE_CHECKING:
-    from defilade.systems.modes.mode import Mode
-
-# Bots look and think in turns, this many together: a batch costs much the same for one as for sixteen.
-_TURN_SIZE = 16
+# A team's bots look and think in turns, this many together: a batch costs much the same for one as for eight.
+_TURN_SIZE = 8
+_PLAIN = (Soldier, Memory, Mind, Orders, Inventory)  # a bot's components that are not in columns
 
 
-class Arena:
-    mode: Mode
-    bodies: Bodies
+@dataclass(frozen=True, slots=True)
+class BodyColumns:
+    """The table's most used columns."""
+
+    alive: Flags
+    team: Ints
+    shape: Ints
+    position: Floats
+    velocity: Floats
+    eye_height: Floats
+    team_size: Ints  # of the row's own team
+
+    def eyes(self, rows: Ints) -> Floats:
+        eyes = self.position.take(rows, axis=0)
+        eyes[:, 2] += self.eye_height[rows]
+        return eyes
+
+
+class Arena(Stage):
+    bodies: BodyColumns
 
     def __init__(self, world: World, level: Level, settings: Settings) -> None:
-        self.world = world
-        self.settings = settings
-        self.built = level  # before anything was destroyed or moved
-        self.baked: tuple[object, Level] = ({}, level)  # the last rebake, with the props that it shows
-        self.tree = SceneTree(world)
-        self.table = world.table(*COLUMNS)
-        self.sides = (Side(self, 0), Side(self, 1))
-        self.bots: dict[int, Bot] = {}
+        super().__init__(world, level, settings)
+        names = settings.team_names
+        self.hostility = np.array([[settings.is_hostile(team, other) for other in names] for team in names])
+        self.peaceful: Flags = np.asarray(~self.hostility.any(axis=1))  # by team: it has no enemies
+        self.sides = tuple(Side(self, index) for index in range(len(names)))
+        self.contacts = Pool(Contact)  # a bot's are owned by its row, and a team's by its index
+        self.bots: dict[int, Bot] = {}  # by entity: every row of the table, extras included
         self.rows: list[Bot] = []  # in the table's order
         self.layers: dict[str, DebugLayer] = {}
-        self.think_period = max(1, round(settings.tick_rate / settings.senses.think_rate))  # ticks
         self.due_rows: Ints = np.zeros(0, np.int64)  # of the living bots that look and think in this tick
+        self.is_due: Flags = np.zeros(0, np.bool_)  # the same, by row
         self.due: list[Bot] = []
         self.acting: list[Bot] = []  # those of them that have thought, or have an enemy to turn on
         self.tracking: list[Bot] = []  # and those that only keep their aim on one
-        self.paths_planned = 0  # for monitors
-        self._roster: object = None
-        self._turns: list[Ints] = []
-        self.use_level(level)
+        self.admitted: list[Bot] = []  # `rows`, when they were last given the components that they need
+        self._version = -1
+        self._queries: list[object] = []
+        self._turns: list[Flags] = []
+        world.provide(self)
         self.refresh()
-
-    def use_level(self, level: Level) -> None:
-        if hasattr(self, "level") and level.navmesh is self.level.navmesh:
-            self.crowd.physics = level.physics
-        else:
-            costs = [kind.area_costs for kind in self.settings.kinds.values()]
-            self.crowd: Crowd = Crowd(
-                level.navmesh, level.physics, list(self.settings.bodies.values()), costs
-            )
-        self.level: Level = level
 
     def add_layer(self, layer: DebugLayer) -> None:
         self.layers[layer.name] = layer
 
     def refresh(self) -> None:
-        """Catch up with bots that were added, freed or restored."""
-        roster = self.world.query(*COMPONENTS)
-        if roster is self._roster:
+        """Catch up with entities and components that were added, freed or restored."""
+        table, world = self.table, self.world
+        queries: list[object] = [world.query(kind) for kind in _PLAIN]
+        if table.version == self._version and all(map(operator.is_, queries, self._queries)):
             return
-        self._roster = roster
-        self.bots = {entity: self.bots.get(entity) or Bot(self, entity) for entity, *_ in roster}
-        for entity, *components in roster:
-            self.bots[entity].bind(components)
-        self.rows = [self.bots[entity] for entity in self.table.ids.tolist()]
+        for entity in table.ids[(table[Team.index] < 0) | (table[Team.index] >= len(self.sides))].tolist():
+            teams = ", ".join(f"{side.index} for {side.name}" for side in self.sides)
+            raise InputError(f"Entity {entity} has a Team.index that is no team's. Use {teams}.")
+        self._version, self._queries = table.version, queries
+        self.bots = {entity: self.bots.get(entity) or Bot(self, entity) for entity in table.ids.tolist()}
+        self.rows = list(self.bots.values())
+        self.contacts.shelf[:] = UNSHELVED
+        for row, bot in enumerate(self.rows):
+            bot.bind([*table.views(row), *filter(None, (world.try_get(bot.id, kind) for kind in _PLAIN))])
+            bot.memory.keep_in(self.contacts, row)
         for side in self.sides:
-            side.bots = [bot for bot in self.rows if bot.side is side]
-        turn = np.arange(len(self.rows)) // _TURN_SIZE % self.think_period
-        self._turns = [np.flatnonzero(turn == number) for number in range(self.think_period)]
-        self.bodies = self._bodies()
+            side.bots = [bot for bot in self.rows if bot.side is side and bot.soldier.enlisted]
+            side.extras = [bot for bot in self.rows if bot.side is side and not bot.soldier.enlisted]
+            side.state.memory.keep_in(self.contacts, side.index, {"contacts": REPORTS})
+        # By each bot's number in its own team, so that the enemy's numbers change nothing for it.
+        period = self.settings.think_period
+        turn = np.array([bot.soldier.number for bot in self.rows], np.int64) // _TURN_SIZE % period
+        self._turns = [turn == number for number in range(period)]
+        columns = (Health.alive, Team.index, Body.shape, Transform.position, Body.velocity, Body.eye_height)
+        sizes = np.array([len(side.bots) for side in self.sides])[table[Team.index]]
+        self.bodies = BodyColumns(*(table[column] for column in columns), team_size=sizes)  # type: ignore[misc]
 
-    def _bodies(self) -> Bodies:
-        table = self.table
-        return Bodies(
-            active=table[Health.alive],
-            steered=table[Steering.active],
-            free=table[Body.free],
-            team=table[Team.index],
-            shape=table[Body.shape],
-            costs=table[Steering.costs],
-            position=table[Transform.position],
-            velocity=table[Body.velocity],
-            crouched=table[Body.crouched],
-            airborne=table[Body.airborne],
-            pace=table[Steering.pace],
-            wants_crouch=table[Steering.crouch],
-            noticed=table[Steering.noticed],
-            move=table[Controls.move],
-            jump=table[Controls.jump],
-            crouch=table[Controls.crouch],
-            goal=table[Steering.goal],
-            progress=table[Steering.progress],
-            remaining=table[Steering.remaining],
-            ahead=table[Steering.ahead],
-            route=table[Steering.route],
-        )
+    def handle(self, entity: int | Bot) -> Bot:
+        """The handle on an entity that a user has named."""
+        self.refresh()
+        number = entity.id if isinstance(entity, Bot) else entity
+        if number not in self.bots:
+            raise InputError(f"Entity {number} is not in the match. Give it a Transform, Health and a Team.")
+        return self.bots[number]
 
 
-def take_turns(arena: Arena) -> None:
-    arena.refresh()
+def take_turns(world: World) -> None:
+    arena = world.service(Arena)
     for side in arena.sides:
         side.spent.clear()
-    rows = arena._turns[(arena.world.tick - 1) % arena.think_period]
-    arena.due_rows = rows[arena.bodies.active[rows]]
+    arena.is_due = arena._turns[(world.tick - 1) % len(arena._turns)] & arena.bodies.alive
+    arena.due_rows = arena.is_due.nonzero()[0]
     arena.due = [arena.rows[row] for row in arena.due_rows.tolist()]

@@ -16,46 +16,53 @@ from defilade.components import (
     CoverClaim,
     Health,
     Hearing,
+    Inventory,
     Memory,
     Mind,
     Nerves,
     Noise,
+    Orders,
     Pickups,
     Restraints,
     Soldier,
     Steering,
     Team,
+    Throw,
     Transform,
     Vision,
     Weapon,
 )
+from defilade.components.orders import Order
 from defilade.engine.arrays import Vec3
 from defilade.engine.behaviour import Blackboard, PositionQuery, QueryResult
 from defilade.engine.level import Level
 from defilade.engine.navigation.crowd import Progress
-from defilade.engine.physics import Layer
+from defilade.engine.scene_tree import Name
 from defilade.engine.settings import named
 from defilade.engine.streams import Stream
 from defilade.engine.vectors import raised
+from defilade.systems.settings import Difficulty, Settings
+from defilade.systems.settings.roster import NO_WEAPON, WeaponSpec
 from defilade.systems.signals import CalledOut
+from defilade.systems.world.line_of_sight import LineOfSight
+from defilade.systems.world.order_checks import check_order
 
 if TYPE_CHECKING:
     from defilade.systems.arena import Arena
+    from defilade.systems.side import Side
 
 C = TypeVar("C")
 
-COLUMNS = (
-    Transform, Team, Body, Health, Controls, Restraints, Vision, Hearing, Noise, Nerves, Company, Weapon, Aim,
-    Steering, CoverClaim,
-)  # fmt: skip
-COMPONENTS = (*COLUMNS, Soldier, Memory, Mind)
 _PICKUP_HEIGHT = 0.3  # metres
 _SAME_GOAL = 0.04  # metres
 _IDLE, _ARRIVED, _UNREACHABLE = int(Progress.IDLE), int(Progress.ARRIVED), int(Progress.UNREACHABLE)
 
 
 class Bot:
-    """A handle that keeps no state of its own; all of it is in the components that it names."""
+    """A handle on any entity that has a place, health and a team. All its state is in its components.
+
+    Where the entity lacks one, such as a `Weapon`, the handle shows one that can do nothing.
+    """
 
     def __init__(self, arena: Arena, entity: int) -> None:
         self._arena = arena
@@ -63,7 +70,9 @@ class Bot:
         self.id = entity
 
     def bind(self, components: Sequence[Any]) -> None:
-        held = dict(zip(COMPONENTS, components, strict=True))
+        held = {type(component): component for component in components}
+        table = self._arena.table
+        self.row = row = table.row_of[self.id]
         self.transform: Transform = held[Transform]
         self.body: Body = held[Body]
         self.health: Health = held[Health]
@@ -78,25 +87,48 @@ class Bot:
         self.aim: Aim = held[Aim]
         self.steering: Steering = held[Steering]
         self.claim: CoverClaim = held[CoverClaim]
-        self.soldier: Soldier = held[Soldier]
-        self.memory: Memory = held[Memory]
-        self.mind: Mind = held[Mind]
-        self.row = self._arena.table.row_of[self.id]
-        self.side = self._arena.sides[held[Team].index]
-        self.team = self.side.name
-        self.skill = self.side.skill
+        self.soldier: Soldier = held.get(Soldier) or Soldier(post=(self.position, self.transform.yaw))
+        self.memory: Memory = held.get(Memory) or Memory()
+        self.mind: Mind = held.get(Mind) or Mind()
+        self.orders: Orders = held.get(Orders) or Orders()
+        self.has_legs, self.has_weapon = bool(table.has(Steering)[row]), bool(table.has(Weapon)[row])
+        self.inventory: Inventory = held[Inventory] if self.has_weapon and Inventory in held else Inventory()
+        self.has_mind, self.has_memory = Mind in held, Memory in held
+        self.settings: Settings = self._arena.settings
+        self.side: Side = self._arena.sides[held[Team].index]
+        held[Team].names = self.settings.team_names
+        self.team: str = self.side.name
+        self.skill: Difficulty = self.side.skill
         self.may = self.side.may
-        self.settings = self._arena.settings
-        self.kind = named(self.settings.kinds, self.soldier.kind)
+        self.kind = named(self.settings.kinds, self.soldier.kind, "kind")
         self.shape = named(self.settings.bodies, self.kind.body)
-        self.gun = named(self.settings.weapons, self.kind.weapon)
 
     def __repr__(self) -> str:
         return f"<{self.name} (id {self.id})>"
 
     @property
     def name(self) -> str:
+        if not self.soldier.enlisted and (name := self.get(Name)):
+            return name.text
         return f"{self.team.title()} {self.soldier.number + 1}"
+
+    @property
+    def gun(self) -> WeaponSpec:
+        """The weapon in hand."""
+        inventory = self.inventory
+        return (
+            self.settings.weapons[inventory.weapons[inventory.weapon].name]
+            if inventory.weapons
+            else NO_WEAPON
+        )
+
+    @property
+    def order(self) -> Order | None:
+        return self.orders.current
+
+    @property
+    def sight(self) -> LineOfSight:
+        return self._arena.sight
 
     @property
     def now(self) -> float:
@@ -129,7 +161,7 @@ class Bot:
 
     @property
     def standing_eye_height(self) -> float:
-        return self.shape.height - self.shape.eye_depth
+        return self.shape.eye_height
 
     @property
     def cell(self) -> int:
@@ -169,7 +201,7 @@ class Bot:
         return self._world.try_get(self.id, kind)
 
     def nearest_teammates(self, most: int | None) -> list[Bot]:
-        alive, nearest = self._arena.bodies.active.data, self.company.nearest.tolist()[:most]
+        alive, nearest = self._arena.bodies.alive.data, self.company.nearest.tolist()[:most]
         return [mate for mate in map(self._arena.bots.get, nearest) if mate and alive[mate.row]]
 
     def known_ammunition(self) -> list[Vec3]:
@@ -184,7 +216,7 @@ class Bot:
 
     def has_line(self, start: Vec3, end: Vec3) -> bool:
         """Whether the level lets one point be seen from the other."""
-        return self._arena.level.physics.ray(start, end, Layer.SIGHT) is None
+        return self._arena.sight.sees(start, end)
 
     def walk_to(
         self, goal: Vec3, pace: float = 1.0, *, crouch: bool = False, via: Sequence[Vec3] = ()
@@ -194,16 +226,16 @@ class Bot:
         mind.intent.walked = True
         steering.wished_pace, steering.crouch = pace, crouch
         before = mind.destination
-        if before is None or (before != goal and math.dist(before, goal) > _SAME_GOAL):
+        if self.has_legs and (before is None or (before != goal and math.dist(before, goal) > _SAME_GOAL)):
             mind.destination = goal
-            self._arena.crowd.walk(self._arena.bodies, self.row, goal, via)
+            self._arena.mover.walk(self.id, goal, via)
 
     def stop(self, *, crouch: bool = False) -> None:
         self.mind.intent.walked = True
         self.steering.crouch = crouch
         if self.mind.destination is not None or self.steering.progress != _IDLE:
             self.mind.destination = None
-            self._arena.crowd.halt(self._arena.bodies, self.row)
+            self._arena.mover.halt(self.id)
 
     def watch(self, point: Vec3) -> None:
         """Look at `point` during this think, unless an enemy is in sight."""
@@ -215,13 +247,32 @@ class Bot:
             self.controls.reload = True
 
     def drive(self, **controls: Any) -> None:
-        """Write `Controls` directly, in place of the built-in legs and hand: for action trees and scripts."""
+        """Write `Controls` directly, in place of the built-in steering and aim."""
         if not controls.keys().isdisjoint(("move", "jump", "crouch")):
             self.steering.active = False
         if not controls.keys().isdisjoint(("look", "fire")):
             self.aim.active = False
         for name, value in controls.items():
             setattr(self.controls, name, value)
+
+    def give_order(self, order: Order | None, *, pinned: bool = True) -> None:
+        """It stands until the bot dies or is given another; None withdraws it.
+
+        Squads and modes give theirs unpinned, and an unpinned order never replaces a pinned one.
+        """
+        orders = self.orders
+        if pinned and order is not None:
+            check_order(order, self.name, self._arena.bots)
+        unwarned = orders.throw is not None and orders.throw.warned_at == NEVER
+        if pinned and unwarned and (order is None or isinstance(order, Throw)):
+            orders.throw = None
+        if isinstance(order, Throw):
+            self.settings.throwable(order.kind)
+            orders.throw = orders.throw or order
+        elif pinned or not orders.pinned:
+            orders.current, orders.pinned = order, pinned and order is not None
+            orders.for_one_think = False
+        self.alert()
 
     def ask(self, query: PositionQuery[C], context: C) -> QueryResult:
         """Run a position query, and keep its result for the inspector."""
@@ -235,8 +286,7 @@ class Bot:
 
     def carry_on(self, seconds: float = math.inf) -> None:
         """Say that, with no news, this think's decision holds for so long; at most for `senses.lull`."""
-        if self.side.brain.lulls:
-            self.mind.intent.lull = min(seconds, self.settings.senses.lull)
+        self.mind.intent.lull = min(seconds, self.settings.senses.lull)
 
     def because(self, reason: str) -> None:
         """Say why, for the inspector and for failed tests."""

@@ -2,69 +2,79 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from defilade.components import NO_SPOT, TEAMS, Contact, CoverClaim
+from defilade.components import NO_SPOT, CoverClaim, Memory
 from defilade.engine.arrays import Floats, Ints
 from defilade.engine.behaviour import Blackboard, TreeState
+from defilade.engine.errors import InputError
 from defilade.engine.level import Level
+from defilade.engine.plain_data import saved_as
 from defilade.engine.settings import named
 from defilade.engine.streams import Stream
 from defilade.systems.settings.behaviours import Behaviour
+from defilade.systems.world.line_of_sight import LineOfSight
 
 if TYPE_CHECKING:
     from defilade.systems.arena import Arena
     from defilade.systems.bot import Bot
-    from defilade.systems.brains.brain import CompiledBrain
 
 R = TypeVar("R")
 
 
-@dataclass(slots=True)
-class Report:
-    """A sighting on its way over the radio."""
+class Public:
+    """A built-in resource or service that every team may read whole."""
 
-    arrives: float
-    sender: int
-    contact: Contact
+    __slots__ = ()
+
+    def told_to(self, team: str) -> Self:
+        return self
 
 
+@saved_as("SideState")
 @dataclass(slots=True)
 class SideState:
+    """All but the counts are blank at each round's start."""
+
     tree: TreeState = field(default_factory=TreeState)
-    blackboard: Blackboard = field(default_factory=Blackboard)  # blank at each round's start
-    workings: Blackboard = field(default_factory=Blackboard)  # the same, for arrays too large to inspect
-    radio: list[Report] = field(default_factory=list)
+    blackboard: Blackboard = field(default_factory=Blackboard)
+    internals: Blackboard = field(default_factory=Blackboard)  # like it, for what is too large to inspect
+    memory: Memory = field(default_factory=Memory)  # its `contacts` are what the radio has brought
+    began_at: float = 0.0
     kills: int = 0
     deaths: int = 0
     shots: int = 0
-    harm: dict[int, float] = field(
-        default_factory=dict
-    )  # enemy -> share of health taken, as the radio has it
+    plans: int = 0  # that its squads have made
 
 
+@saved_as("SideStates")
 @dataclass(slots=True)
 class SideStates:
-    teams: tuple[SideState, SideState] = field(default_factory=lambda: (SideState(), SideState()))
+    teams: list[SideState] = field(default_factory=list)
 
 
 class Side:
-    brain: CompiledBrain
-
     def __init__(self, arena: Arena, index: int) -> None:
         self._arena = arena
         self.index = index
-        self.name = TEAMS[index]
         self.settings = arena.settings
+        self.name = arena.settings.team_names[index]
         self.options = arena.settings.team(self.name)
         self.skill = named(arena.settings.difficulties, self.options.difficulty)
-        self.bots: list[Bot] = []  # living and dead, in order of id
+        self.has_radio = self.options.teamwork and self.may("radio")
+        self.hostile_to: list[bool] = arena.hostility[index].tolist()  # by team index
+        self.bots: list[Bot] = []  # living and dead, in order of id; extras are not among them
+        self.extras: list[Bot] = []
         self.spent: dict[str, int] = {}  # in this tick, by kind of work
 
     @property
     def state(self) -> SideState:
-        return self._arena.world.resource(SideStates).teams[self.index]
+        states = self._arena.world.resource(SideStates).teams
+        while len(states) <= self.index:
+            states.append(SideState())
+        return states[self.index]
 
     @property
     def blackboard(self) -> Blackboard:
@@ -77,7 +87,8 @@ class Side:
     @property
     def enemies_left(self) -> list[int]:
         """The ids of living enemies, which any scoreboard shows."""
-        return [bot.id for bot in self._arena.sides[1 - self.index].bots if bot.health.alive]
+        hostile = (side for side in self._arena.sides if self.hostile_to[side.index])
+        return [bot.id for side in hostile for bot in side.bots if bot.health.alive]
 
     @property
     def now(self) -> float:
@@ -86,6 +97,10 @@ class Side:
     @property
     def level(self) -> Level:
         return self._arena.level
+
+    @property
+    def sight(self) -> LineOfSight:
+        return self._arena.sight
 
     @property
     def random(self) -> Stream:
@@ -111,12 +126,26 @@ class Side:
         self._arena.world.emit(signal)
 
     def objective(self, kind: type[R]) -> R:
-        """A resource in which the mode says what both teams are told, such as where the bomb is."""
-        return self._arena.world.resource(kind)
+        """A public resource, as this team is told it: where the bomb is, for instance.
+
+        One of your own is public. If it has a method `told_to(team)`, the team gets what that returns.
+        """
+        return self._told(kind, self._arena.world.resource)
 
     def briefing(self, kind: type[R]) -> R:
-        """What the mode has worked out from the level alone, and provides to both teams."""
-        return self._arena.world.service(kind)
+        """A public service: what the mode has worked out from the level alone."""
+        return self._told(kind, self._arena.world.service)
+
+    def _told(self, kind: type[R], fetch: Callable[[type[R]], Any]) -> R:
+        """Defilade's own resources and services are private unless they say what a team is told."""
+        has_its_say = hasattr(kind, "told_to")
+        if not has_its_say and kind.__module__.startswith("defilade."):
+            raise InputError(
+                f"A brain cannot read {kind.__name__}, which holds what its team has not sensed. "
+                "Use the bot's memory, or have a system put what all may know in a resource of your own."
+            )
+        told: R = fetch(kind).told_to(self.name) if has_its_say else fetch(kind)
+        return told
 
     def afford(self, work: str, per_tick: int) -> bool:
         """Spend one of this tick's allowance. Budgets count work, and each team has its own."""

@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+from defilade.components.grenades import FRAG
 from defilade.engine.arrays import Vec3
-from defilade.engine.plain_data import fields_of
+from defilade.engine.plain_data import fields_of, saved_as
 
 
+@saved_as("Event")
 @dataclass(frozen=True, slots=True)
 class Event:
     """Subclass it, with a `name`, to put a signal of your own in traces and recordings."""
@@ -18,17 +20,20 @@ class Event:
         return fields_of(self)
 
 
+@saved_as("Spawned")
 @dataclass(frozen=True, slots=True)
 class Spawned(Event):
     name = "spawned"
 
 
+@saved_as("Spotted")
 @dataclass(frozen=True, slots=True)
 class Spotted(Event):
     name = "spotted"
     target: int
 
 
+@saved_as("Heard")
 @dataclass(frozen=True, slots=True)
 class Heard(Event):
     name = "heard"
@@ -36,6 +41,7 @@ class Heard(Event):
     pos: Vec3  # where the bot takes the sound to be
 
 
+@saved_as("Shot")
 @dataclass(frozen=True, slots=True)
 class Shot(Event):
     name = "shot"
@@ -47,6 +53,7 @@ class Shot(Event):
         return {"bot": self.bot, "from": self.start, "to": self.end, "victim": self.victim}
 
 
+@saved_as("Hurt")
 @dataclass(frozen=True, slots=True)
 class Hurt(Event):
     name = "hurt"
@@ -55,23 +62,49 @@ class Hurt(Event):
     origin: Vec3  # of the shot or the blast
 
 
+@saved_as("Died")
 @dataclass(frozen=True, slots=True)
 class Died(Event):
     name = "died"
     killer: int | None
 
 
+@saved_as("ReloadStarted")
 @dataclass(frozen=True, slots=True)
 class ReloadStarted(Event):
     name = "reload_started"
 
 
+@saved_as("WeaponSwitched")
+@dataclass(frozen=True, slots=True)
+class WeaponSwitched(Event):
+    name = "weapon_switched"
+    weapon: str
+
+
+@saved_as("GrenadeWarned")
+@dataclass(frozen=True, slots=True)
+class GrenadeWarned(Event):
+    name = "grenade_warned"
+    pos: Vec3  # where it is meant to land
+
+
+@saved_as("GrenadeThrown")
+@dataclass(frozen=True, slots=True)
+class GrenadeThrown(Event):
+    name = "grenade_thrown"
+    pos: Vec3  # where it is meant to land
+    kind: str = FRAG
+
+
+@saved_as("AmmunitionTaken")
 @dataclass(frozen=True, slots=True)
 class AmmunitionTaken(Event):
     name = "ammunition_taken"
     rounds: int
 
 
+@saved_as("CoverClaimed")
 @dataclass(frozen=True, slots=True)
 class CoverClaimed(Event):
     name = "cover_claimed"
@@ -80,6 +113,7 @@ class CoverClaimed(Event):
     reason: str
 
 
+@saved_as("CalledOut")
 @dataclass(frozen=True, slots=True)
 class CalledOut(Event):
     name = "called_out"
@@ -87,6 +121,7 @@ class CalledOut(Event):
     text: str
 
 
+@saved_as("Exploded")
 @dataclass(frozen=True, slots=True)
 class Exploded(Event):
     name = "exploded"
@@ -94,18 +129,57 @@ class Exploded(Event):
     radius: float
 
 
+@saved_as("PropDestroyed")
 @dataclass(frozen=True, slots=True)
 class PropDestroyed(Event):
     name = "prop_destroyed"
     node: str
 
 
+@saved_as("DoorOpened")
+@dataclass(frozen=True, slots=True)
+class DoorOpened(Event):
+    """Like the next, it comes as the door starts to move."""
+
+    name = "door_opened"
+    node: str
+    pos: Vec3
+
+
+@saved_as("DoorShut")
+@dataclass(frozen=True, slots=True)
+class DoorShut(Event):
+    name = "door_shut"
+    node: str
+    pos: Vec3
+
+
+@saved_as("DoorLocked")
+@dataclass(frozen=True, slots=True)
+class DoorLocked(Event):
+    """Somebody has tried a locked door."""
+
+    name = "door_locked"
+    node: str
+    pos: Vec3
+
+
+@saved_as("GlassStruck")
+@dataclass(frozen=True, slots=True)
+class GlassStruck(Event):
+    name = "glass_struck"
+    node: str
+    pos: Vec3
+
+
+@saved_as("RoundStarted")
 @dataclass(frozen=True, slots=True)
 class RoundStarted(Event):
     name = "round_started"
     number: int
 
 
+@saved_as("RoundEnded")
 @dataclass(frozen=True, slots=True)
 class RoundEnded(Event):
     name = "round_ended"

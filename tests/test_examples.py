@@ -15,6 +15,7 @@ EXAMPLES = Path(__file__).parents[1] / "examples"
 PRINTS = {
     "ambush": r"fired from 1[012] m",
     "cover_term": r"Without the term: the Crate .*\nWith it: the Wall .*room_to_stand 3",
+    "extras": r"^[\d.]+ s: Decoy is down\n(?!.*Civilian)",
     "king_of_the_hill": r"'reason': 'held'",
     "medkit": r"^[\d.]+ s: healed to 90\n$",
     "no_bots": r"Spot \d+ of \d+ nearby is the best",

@@ -134,6 +134,14 @@ def tactics() -> Pixels:
         return np.hstack([flank, viewer.pixels()])
 
 
+@picture
+def foundry() -> Pixels:
+    with opened("foundry", 0, (800, 600)) as viewer:
+        camera = viewer.session.camera
+        camera.target, camera.distance, camera.yaw, camera.pitch = (0, -3, 0), 138, 8, -58
+        return viewer.pixels()
+
+
 def main(names: list[str]) -> None:
     for name in names or PICTURES:
         image = Image.fromarray(PICTURES[name]())

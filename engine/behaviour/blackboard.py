@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
+from defilade.engine.plain_data import saved_as
+
 T = TypeVar("T")
 
 
@@ -12,6 +14,7 @@ class Key(Generic[T]):
     default: T  # shared by every blackboard, so keep it immutable
 
 
+@saved_as("Blackboard")
 @dataclass(slots=True)
 class Blackboard:
     values: dict[str, Any] = field(default_factory=dict)

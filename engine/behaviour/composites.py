@@ -27,10 +27,10 @@ class Sequence(Node[A]):
         super().__init__(*children, name=name)
         self.is_guard = all(child.is_guard for child in children)
 
-    def tick(self, agent: A, state: TreeState) -> Status:
+    def tick(self, agent: A, state: TreeState, _first: int = 0) -> Status:
         reached, statuses = state.previous.get(self.index, 0), state.statuses
         status = SUCCESS
-        for child in self.children:
+        for child in self.children[_first:]:
             if type(child) is Condition:  # asked here, as the call would cost more than most conditions do
                 status = statuses[child.index] = SUCCESS if child.test(agent) else FAILURE
                 if status is FAILURE:
@@ -53,12 +53,20 @@ class Selector(Node[A]):
         self.is_guard = all(child.is_guard for child in children)
 
     def tick(self, agent: A, state: TreeState) -> Status:
-        status = FAILURE
+        status, statuses = FAILURE, state.statuses
         for child in self.children:
-            status = child.tick(agent, state)
+            # Most branches are a sequence whose first condition fails, which is cheaper to find out here.
+            if type(child) is Sequence and child.children and type(guard := child.children[0]) is Condition:
+                if not guard.test(agent):
+                    statuses[guard.index] = statuses[child.index] = FAILURE
+                    continue
+                statuses[guard.index] = SUCCESS
+                status = child.tick(agent, state, 1)
+            else:
+                status = child.tick(agent, state)
             if status is not FAILURE:
                 break
-        state.statuses[self.index] = status
+        statuses[self.index] = status
         return status
 
 

@@ -14,12 +14,14 @@ import numpy as np
 from defilade.engine.arrays import Floats, Ints, Vec3
 from defilade.engine.behaviour.names import name_of
 from defilade.engine.errors import InputError
+from defilade.engine.plain_data import saved_as
 from defilade.engine.vectors import as_vec3
 
 C = TypeVar("C")
 F = TypeVar("F", bound=Callable[..., Any])
 
 
+@saved_as("Candidates")
 @dataclass(slots=True)
 class Candidates:
     ids: Ints  # of cover spots or cells, as the generator chooses
@@ -53,6 +55,7 @@ class Verdict:
     outcome: str  # "chosen", "outscored", "not tested", or "failed NAME"
 
 
+@saved_as("QueryResult")
 @dataclass(slots=True)
 class QueryResult:
     name: str
@@ -121,12 +124,12 @@ class PositionQuery(Generic[C]):
         names = self._test_names
         result = QueryResult(self.name, candidates, names, np.full(len(candidates), -2), {}, earlier=earlier)
         rows, kept, scores = self._judge(context, result, np.arange(len(candidates)), candidates, False)
-        ranking = np.argsort(-scores, kind="stable")[: self.most_tested]
+        ranking = (-scores).argsort(kind="stable")[: self.most_tested]
         for start in range(0, len(ranking), self.batch):
             chosen = ranking[start : start + self.batch]
             passed, finalists, more = self._judge(context, result, rows[chosen], kept.take(chosen), True)
             if len(passed):
-                totals = scores[np.searchsorted(rows, passed)] + more
+                totals = scores[rows.searchsorted(passed)] + more
                 winner = int(totals.argmax())
                 result.failed[passed] = -1
                 result.best, result.score = int(passed[winner]), float(totals[winner])

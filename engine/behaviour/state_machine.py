@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from defilade.engine.errors import InputError
+from defilade.engine.plain_data import saved_as
 
 A = TypeVar("A")
 
@@ -17,6 +18,7 @@ class Transition:
     reason: str = ""
 
 
+@saved_as("MachineState")
 @dataclass(slots=True)
 class MachineState:
     current: str = ""

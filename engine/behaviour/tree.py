@@ -9,10 +9,12 @@ from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from defilade.engine.behaviour.names import name_of
+from defilade.engine.plain_data import saved_as
 
 A = TypeVar("A")
 
 
+@saved_as("Status")
 class Status(enum.IntEnum):
     FAILURE = 0
     SUCCESS = 1
@@ -22,6 +24,7 @@ class Status(enum.IntEnum):
 FAILURE, SUCCESS, RUNNING = Status.FAILURE, Status.SUCCESS, Status.RUNNING
 
 
+@saved_as("TreeState")
 @dataclass(slots=True)
 class TreeState:
     """Plain data, keyed by each node's place in the tree."""

@@ -9,10 +9,13 @@ import numpy as np
 from defilade.engine.errors import Problem
 from defilade.engine.importing import ceilings
 from defilade.engine.importing.export_stamp import stamp_problems
+from defilade.engine.importing.fixtures import Fixtures
+from defilade.engine.importing.markup.fixtures import read_fixtures, still_mesh_problems
 from defilade.engine.importing.markup.lost_properties import lost_property_problems
 from defilade.engine.importing.markup.markers import find_markers, read_markers
 from defilade.engine.importing.markup.names import MarkerName
-from defilade.engine.importing.markup.properties import MARKER_KEYS
+from defilade.engine.importing.markup.properties import FIXTURE_KEYS, MARKER_KEYS
+from defilade.engine.importing.markup.routes import Places
 from defilade.engine.importing.model import ImportedScene, Marker, Part
 from defilade.engine.importing.outline import Item, outline, too_far
 from defilade.engine.importing.parts import PartBuilder
@@ -21,6 +24,7 @@ from defilade.engine.importing.source import Primitive, SourceScene
 from defilade.engine.packed_scene import PackedScene
 
 _MOST_WARNINGS = 200
+_ONLY_FOR_FIXTURES = FIXTURE_KEYS.keys() - MARKER_KEYS.keys()
 
 
 def assemble(source: SourceScene, name: str, scale: float = 1.0) -> ImportedScene:
@@ -34,6 +38,8 @@ def assemble(source: SourceScene, name: str, scale: float = 1.0) -> ImportedScen
     problems += lost_property_problems(source, kept, found)
     builder = PartBuilder(kept, placed, found, scale)
     parts = builder.build()
+    fixtures = read_fixtures(parts, builder.item_of, Places(kept, scale), problems)
+    problems += still_mesh_problems([item for item in kept if builder.is_solid(item)], fixtures)
     scene = PackedScene(tuple(builder.nodes))
     return ImportedScene(
         name=name,
@@ -42,10 +48,11 @@ def assemble(source: SourceScene, name: str, scale: float = 1.0) -> ImportedScen
         markers=tuple(markers),
         geometry=summarise(primitive for primitives in placed.values() for primitive in primitives),
         problems=_shortened([*problems, *builder.problems]),
-        digest=_digest(scene, parts, markers),
+        digest=_digest(scene, parts, markers, fixtures),
         sources=source.files,
         scale=scale,
         area_costs=builder.area_costs,
+        fixtures=fixtures,
     )
 
 
@@ -68,7 +75,11 @@ def _complaints(items: list[Item], markers: dict[Item, MarkerName]) -> Iterator[
         # On a plain mesh, "size" or "style" is some other tool's property.
         is_scenery = item.source.mesh is not None and item not in markers
         for key, complaint in item.markup.complaints.items():
-            if key == "marker" or not (is_scenery and key in MARKER_KEYS):
+            if (
+                (key in FIXTURE_KEYS and item.traits.get("fixture"))
+                or key == "marker"
+                or not ((key in MARKER_KEYS and is_scenery) or key in _ONLY_FOR_FIXTURES)
+            ):
                 yield item.warning(complaint)
 
 
@@ -80,9 +91,10 @@ def _shortened(problems: list[Problem]) -> tuple[Problem, ...]:
     return tuple(unique)
 
 
-def _digest(scene: PackedScene, parts: Sequence[Part], markers: Sequence[Marker]) -> str:
+def _digest(scene: PackedScene, parts: Sequence[Part], markers: Sequence[Marker], fixtures: Fixtures) -> str:
     """Hash what was understood, not the bytes, so that a file saved another way is the same level."""
     digest = hashlib.sha256(ascii(markers).encode())
+    digest.update(ascii(fixtures).encode() if fixtures else b"")
     for node in scene.nodes:
         digest.update(ascii((node.name, node.parent, sorted(node.groups), node.components)).encode())
         digest.update(np.ascontiguousarray(node.matrix).data)

@@ -5,26 +5,40 @@
 The Blender extension carries a copy, so a `.blend` and its export give the same level.
 """
 
+import json
 import re
+import struct
 import sys
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
+from operator import methodcaller
 from pathlib import Path
 from typing import Any, ClassVar
 
 import bpy
-from mathutils import Matrix
+import numpy as np
+from mathutils import Matrix, Quaternion
 
 __all__ = ["OVERLAY_KEY", "ExportError", "LeftOut", "export_level", "glTF2ExportUserExtension", "unit_scale"]
 
 STAMP_KEY = "defilade_export"
 STAMP_FORMAT = 1
 OVERLAY_KEY = "defilade_overlay"  # marks the extension's drawings, which no export may hold
+SHEAR_KEY = "defilade_shear"  # marks the outer of the two nodes that a sheared object is split into
+AMENDMENT_KEY = "defilade_amendment"  # what `_amend` is still to do to a node
 SETTINGS_KEY = "defilade_settings"  # where Blender keeps the extension's settings in a scene
-INVISIBLE_BY_DESIGN = re.compile(r"[-_$](colonly|convcolonly|navmesh)(\.\d+)?$", re.IGNORECASE)
+# The importer's rule for suffixes, from `markup/names.py`. A test holds the two together.
+_GODOTS = "convcolonly|colonly|convcol|col|navmesh|noimp"
+_OURS = "nocol|concealment|destructible|explosive|movable|door|ladder|lift"
+_SUFFIX = re.compile(rf"(?:[-_$]({_GODOTS})|-({_OURS}))(?:[\d\s._]|-(?=0\d\d))*$", re.IGNORECASE)
+_DOLLAR_SUFFIX = re.compile(rf"\$({_GODOTS})", re.IGNORECASE)
+COLLIDERS = {"colonly", "convcolonly"}
 UNREADABLE_TYPES = {"META", "VOLUME", "POINTCLOUD", "CURVES", "GPENCIL", "GREASEPENCIL"}
+ROUNDING = 1e-4  # of a transform's size, by which two may differ and be the same
+MOST_KEYS = 2000  # of one object's animation
+TO_Y_UP = np.array([[1.0, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
 
 EXPORTER_OPTIONS = {
     "export_format": "GLB",
@@ -33,8 +47,9 @@ EXPORTER_OPTIONS = {
     "export_apply": True,  # modifiers
     "export_gn_mesh": True,  # instances made by geometry nodes
     "export_current_frame": True,
-    "export_animations": False,
+    "export_animations": False,  # it would step the author's scene through its frames
     "export_skins": False,  # so that a posed mesh is exported as posed
+    "export_rest_position_armature": False,  # and so is what is parented to its bones
     "use_active_scene": True,
 }
 
@@ -86,7 +101,7 @@ class _Visibility:
             return "in a collection that is excluded or disabled"
         if item.type in UNREADABLE_TYPES:
             return "not a mesh; use Object > Convert > Mesh"
-        if INVISIBLE_BY_DESIGN.search(item.name):
+        if _is_never_drawn(item):
             return None
         if not instanced and (item not in self._shown or item.hide_get(view_layer=self._layer)):
             return "hidden"
@@ -94,6 +109,25 @@ class _Visibility:
         if not is_marker and (item.hide_render or not (instanced or item in self._rendered)):
             return "disabled in renders"
         return None
+
+
+def suffixes(name: str) -> list[str]:
+    found = []
+    while suffix := _SUFFIX.search(name):
+        found.append(suffix[1] or suffix[2])
+        name = name[: suffix.start()]
+    return [suffix.lower() for suffix in (*found, *_DOLLAR_SUFFIX.findall(name))]
+
+
+def _is_never_drawn(item: Any) -> bool:
+    """Authors hide colliders to work, so one stays in the level, wherever the importer finds its suffix."""
+    endings = suffixes(item.name) or (suffixes(item.data.name) if item.type == "MESH" else [])
+    above = item
+    while item.type != "EMPTY" and (above := above.parent):
+        endings += suffixes(above.name) if above.type == "EMPTY" else []
+    materials = [suffixes(slot.name) for slot in item.material_slots]
+    is_clip = bool(materials) and all(COLLIDERS.intersection(own) for own in materials)
+    return is_clip or bool(COLLIDERS.intersection(endings)) or "navmesh" in endings
 
 
 def _cutters_of(owner: Any) -> Iterator[Any]:
@@ -105,14 +139,174 @@ def _cutters_of(owner: Any) -> Iterator[Any]:
                 yield from (item for item in modifier.collection.all_objects if item != owner)
 
 
+class _Placer:
+    """Where each of the exporter's nodes truly is within its parent, in metres and with Y up."""
+
+    def __init__(self, tree: Any) -> None:
+        self._tree = tree
+        self._instancers = dict(_walk(tree))
+        self._to_metres = np.diag([*[unit_scale(bpy.context.scene)] * 3, 1.0])
+
+    def amendments(self) -> Iterator[tuple[Any, dict[str, Any]]]:
+        """Each glTF node that the exporter misplaced or that moves. Call it once the tree is filtered."""
+        nodes = [node for node in self._tree.nodes.values() if node.node and self._can_place(node)]
+        tracks = self._tracks([node for node in nodes if self._may_move(node)])
+        for node in nodes:
+            made, local = node.node, self._local(node, lambda item: item)
+            x, y, z, w = made.rotation or (0, 0, 0, 1)
+            written = Matrix.LocRotScale(made.translation, Quaternion((w, x, y, z)), made.scale)
+            amendment = tracks.get(node, {}) | ({} if _alike(local, written) else {"matrix": local.tolist()})
+            if amendment:
+                yield made, amendment
+
+    def _tracks(self, nodes: list[Any]) -> dict[Any, dict[str, Any]]:
+        """The times and locations of those that do move, played in a spare scene to spare the author's."""
+        if not nodes:
+            return {}
+        render, stage = bpy.context.scene.render, bpy.data.scenes.new("Defilade")
+        frames = {node: _frames_of(node.blender_object) for node in nodes}
+        poses: dict[Any, list[Any]] = {node: [] for node in nodes}
+        try:
+            for item in {_object_of(each) for node in nodes for each in (node, self._parent(node))} - {None}:
+                stage.collection.objects.link(item)
+            for frame in sorted({frame for own in frames.values() for frame in own}):
+                stage.frame_set(frame)
+                evaluated = methodcaller("evaluated_get", stage.view_layers[0].depsgraph)
+                for node in (node for node in nodes if frame in frames[node]):
+                    poses[node].append(self._local(node, evaluated))
+        finally:
+            bpy.data.scenes.remove(stage)
+        return {
+            node: {
+                "times": [(frame - frames[node][0]) * render.fps_base / render.fps for frame in frames[node]],
+                "locations": [pose[:3, 3].tolist() for pose in own],
+            }
+            for node, own in poses.items()
+            if not all(_alike(pose, own[0]) for pose in own)
+        }
+
+    def _parent(self, node: Any) -> Any:
+        return self._tree.nodes.get(node.parent_uuid)
+
+    def _can_place(self, node: Any) -> bool:
+        """Bones have axes of their own, and nothing can be placed within a parent that is scaled flat."""
+        parent = self._parent(node)
+        if node.blender_bone or (parent and parent.blender_bone):
+            return False
+        return parent is None or np.linalg.det(self._world(parent, lambda item: item)) != 0
+
+    def _may_move(self, node: Any) -> bool:
+        item, parent = _object_of(node), _object_of(self._parent(node))
+        while item and item != parent:  # it takes on the motion of ancestors that are left out
+            if item.animation_data or (item.constraints and bpy.data.actions):
+                return True
+            item = item.parent
+        return False
+
+    def _local(self, node: Any, state_of: Callable[[Any], Any]) -> Any:
+        parent = self._parent(node)
+        frame = self._world(parent, state_of) if parent else np.eye(4)
+        return TO_Y_UP @ np.linalg.pinv(frame) @ self._world(node, state_of) @ TO_Y_UP.T
+
+    def _world(self, node: Any, state_of: Callable[[Any], Any]) -> Any:
+        item, instancer = _object_of(node), self._instancers[node]
+        if item is None or (instancer and instancer.blender_type != node.INST_COLLECTION):
+            return np.array(node.matrix_world, float)  # an instance on a point, which only the exporter knows
+        frame = self._world(instancer, state_of) if instancer else self._to_metres
+        world = frame @ np.array(state_of(item).matrix_world, float)
+        if node.blender_type == node.INST_COLLECTION and item.instance_collection:
+            world[:3, 3] -= world[:3, :3] @ np.array(item.instance_collection.instance_offset)
+        return world
+
+
+def _object_of(node: Any) -> Any:
+    return node.blender_object if node and isinstance(node.blender_object, bpy.types.Object) else None
+
+
+def _alike(matrix: Any, other: Any) -> bool:
+    """Each column is judged by its own length, but the location by that of a metre at least."""
+    sizes = np.maximum(np.linalg.norm(matrix[:3], axis=0), (0, 0, 0, 1))
+    return bool((np.abs(matrix - np.array(other))[:3] <= ROUNDING * sizes).all())
+
+
+def _frames_of(item: Any) -> range:
+    """Those of its action, or the scene's if anything else may move it."""
+    animation, scene = item.animation_data, bpy.context.scene
+    has_one_action = animation and animation.action and not animation.nla_tracks
+    first, last = map(
+        round, animation.action.frame_range if has_one_action else (scene.frame_start, scene.frame_end)
+    )
+    return range(first, last + 1, 1 + (last - first) // MOST_KEYS)
+
+
+def _amend(path: Path) -> None:
+    """Carry out the amendments that a .glb's nodes hold."""
+    data = path.read_bytes()
+    end = 20 + struct.unpack_from("<I", data, 12)[0]
+    if AMENDMENT_KEY.encode() not in data[:end]:
+        return
+    document, binary = json.loads(data[20:end]), bytearray(data[end + 8 :])
+    nodes = document["nodes"]
+    for index, node in enumerate(nodes[:]):
+        amendment = node.get("extras", {}).pop(AMENDMENT_KEY, {})
+        if "matrix" in amendment:
+            _split(nodes, index, np.array(amendment["matrix"]))
+        if "times" in amendment:
+            keys = (_accessor(document, binary, amendment[key]) for key in ("times", "locations"))
+            sampler = dict(zip(("input", "output"), keys, strict=True))
+            channel = {"sampler": 0, "target": {"node": index, "path": "translation"}}
+            animation = {"name": node["name"], "samplers": [sampler], "channels": [channel]}
+            document.setdefault("animations", []).append(animation)
+    if binary:
+        document["buffers"] = [{"byteLength": len(binary)}]
+    text = json.dumps(document, separators=(",", ":")).encode()
+    chunks = ((b"JSON", text + b" " * (-len(text) % 4)), (b"BIN\0", binary))
+    body = b"".join(struct.pack("<I", len(chunk)) + kind + chunk for kind, chunk in chunks if chunk)
+    path.write_bytes(data[:8] + struct.pack("<I", 12 + len(body)) + body)
+
+
+def _split(nodes: list[dict[str, Any]], index: int, matrix: Any) -> None:
+    """A glTF node cannot shear, but any transform is a turn inside a node that scales, turns and moves."""
+    outer, scale, inner = np.linalg.svd(matrix[:3, :3])
+    for axis, turn in ((outer[:, 2], outer), (inner[2], inner)):
+        if np.linalg.det(turn) < 0:
+            axis *= -1
+            scale[2] *= -1
+    (w, *first), (v, *second) = (Matrix(turn.tolist()).to_quaternion() for turn in (outer, inner))
+    own = {key: value for key, value in nodes[index].items() if key not in ("translation", "scale")}
+    nodes.append(own | {"rotation": [*second, v]})
+    nodes[index] = {
+        "name": "Shear",
+        "extras": {SHEAR_KEY: True},
+        "children": [len(nodes) - 1],
+        "translation": matrix[:3, 3].tolist(),
+        "rotation": [*first, w],
+        "scale": scale.tolist(),
+    }
+
+
+def _accessor(document: dict[str, Any], binary: bytearray, values: list[Any]) -> int:
+    rows = np.array(values, "<f4").reshape(len(values), -1)
+    views, accessors = document.setdefault("bufferViews", []), document.setdefault("accessors", [])
+    views.append({"buffer": 0, "byteOffset": len(binary), "byteLength": rows.nbytes})
+    binary += rows.tobytes()
+    accessors.append(
+        {"bufferView": len(views) - 1, "componentType": 5126, "count": len(rows)}
+        | {"type": "VEC3" if rows.shape[1] == 3 else "SCALAR"}
+        | {"min": rows.min(axis=0).tolist(), "max": rows.max(axis=0).tolist()}
+    )
+    return len(accessors) - 1
+
+
 @dataclass
 class _Job:
     """One run of `export_level`, which the exporter's hooks carry out."""
 
     left_out: dict[str, str] = field(default_factory=dict)  # the reason, by name
+    placer: _Placer | None = None
     finished: bool = False
 
-    def finish(self, tree: Any, visibility: _Visibility) -> None:
+    def prepare(self, tree: Any, visibility: _Visibility) -> None:
         """Apply the scene's unit scale, and account for the objects that the exporter never reached."""
         to_metres = Matrix.Scale(unit_scale(bpy.context.scene), 4)
         for node in tree.nodes.values():
@@ -126,7 +320,13 @@ class _Job:
         for node in tree.nodes.values():
             if node.keep_tag and node.blender_object:  # a hidden original may be there as an instance
                 self.left_out.pop(node.blender_object.name, None)
-        self.finished = True
+        self.placer = _Placer(tree)
+
+    def finish(self) -> None:
+        if self.placer:
+            for node, amendment in self.placer.amendments():
+                node.extras = (node.extras or {}) | {AMENDMENT_KEY: amendment}
+            self.finished = True
 
     def report(self) -> list[LeftOut]:
         return [LeftOut(name, reason) for name, reason in sorted(self.left_out.items())]
@@ -147,7 +347,7 @@ class glTF2ExportUserExtension:
 
     def gather_tree_filter_tag_hook(self, tree: Any, settings: dict[str, Any]) -> None:
         for node, instancer in _walk(tree):
-            item = node.blender_object if isinstance(node.blender_object, bpy.types.Object) else None
+            item = _object_of(node)
             fault = (
                 self._visibility.fault(item, instanced=bool(instancer)) if item and node.keep_tag else None
             )
@@ -159,7 +359,7 @@ class glTF2ExportUserExtension:
             elif item and fault and item.type not in UNREADABLE_TYPES:
                 self._losses["hidden"].add(item.name)
         if self.job:
-            self.job.finish(tree, self._visibility)
+            self.job.prepare(tree, self._visibility)
 
     def gather_node_hook(self, node: Any, item: Any, settings: dict[str, Any]) -> None:
         if not isinstance(item, bpy.types.Object):
@@ -180,6 +380,8 @@ class glTF2ExportUserExtension:
         } | {loss: sorted(names) for loss, names in self._losses.items()}
         kept = {key: value for key, value in (scene.extras or {}).items() if key != SETTINGS_KEY}
         scene.extras = kept | {STAMP_KEY: stamp}
+        if self.job:
+            self.job.finish()
 
 
 def _walk(tree: Any) -> Iterator[tuple[Any, Any]]:
@@ -255,8 +457,9 @@ def export_level(path: Path) -> list[LeftOut]:
         if not job.finished:  # the exporter logs a hook's failure and carries on
             raise ExportError(
                 f"{path.name}: the glTF exporter of Blender {bpy.app.version_string} could not leave out "
-                "hidden objects. Use Blender 4.2 or newer."
+                "hidden objects and place the rest. Use Blender 4.2 or newer."
             )
+        _amend(draft)
         draft.replace(path)
     except OSError as error:
         raise ExportError(f"{path}: cannot be written ({error.strerror}). Choose another folder.") from error

@@ -4,12 +4,11 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from defilade.engine.errors import Problem
-from defilade.engine.importing.level_files import printable
+from defilade.engine.importing.level_files import listed, printable
 from defilade.engine.importing.source import Properties
 
 STAMP = "defilade_export"
 
-_NAMES_SHOWN = 5
 _LOSSES = {
     "lost_properties": (
         "Custom properties were not exported, so the markup on {} is lost. "
@@ -39,9 +38,9 @@ def stamp_problems(properties: Properties, scale: float, paths: Mapping[str, str
     """Warn of what the export's settings lost. `paths` gives the path of each object's name."""
     stamp = _stamp(properties)
     for key, message in _LOSSES.items():
-        if isinstance(listed := stamp.get(key), list) and listed:
-            names = [printable(str(name)) for name in listed]
-            yield Problem("warning", message.format(_some([f'"{n}"' for n in names])), paths.get(names[0]))
+        if isinstance(lost := stamp.get(key), list) and lost:
+            names = [printable(str(name)) for name in lost]
+            yield Problem("warning", message.format(listed([f'"{n}"' for n in names])), paths.get(names[0]))
     unit = stamp.get("unit_scale")
     if isinstance(unit, int | float) and 0 < unit < 1e9 and scale == 1 and round(unit, 4) != 1:
         yield Problem(
@@ -53,13 +52,8 @@ def stamp_problems(properties: Properties, scale: float, paths: Mapping[str, str
 
 def left_out_problems(properties: Properties) -> Iterator[Problem]:
     """List what the export dropped on purpose, for an author who has no Blender panel to show it."""
-    listed = _stamp(properties).get("left_out")
-    entries = [entry for entry in listed if isinstance(entry, dict)] if isinstance(listed, list) else []
+    dropped = _stamp(properties).get("left_out")
+    entries = [entry for entry in dropped if isinstance(entry, dict)] if isinstance(dropped, list) else []
     if entries:
-        shown = _some([printable(f'"{entry.get("name")}" ({entry.get("reason")})') for entry in entries])
+        shown = listed([printable(f'"{entry.get("name")}" ({entry.get("reason")})') for entry in entries])
         yield Problem("warning", f"Left out of the level: {shown}. Show any that belong in it, and save.")
-
-
-def _some(texts: list[str]) -> str:
-    more = f" and {len(texts) - _NAMES_SHOWN} more" if len(texts) > _NAMES_SHOWN else ""
-    return ", ".join(texts[:_NAMES_SHOWN]) + more

@@ -1,6 +1,5 @@
 """Reading a level's files as people save them, and nothing that is not an ordinary local file."""
 
-import codecs
 import re
 import stat
 import unicodedata
@@ -9,11 +8,11 @@ from urllib.parse import unquote
 
 from defilade.engine.errors import InputError
 from defilade.engine.importing import ceilings
+from defilade.engine.parsing import folded
 
+_NAMES_SHOWN = 5
 _URL = re.compile(r"[a-z][a-z0-9+.-]+:|//", re.IGNORECASE)  # one letter and a colon is a Windows drive
 _ABSOLUTE = re.compile(r"/|[a-z]:", re.IGNORECASE)
-_UTF32_MARKS = (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)
-_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 def file_size(path: Path) -> int:
@@ -49,24 +48,16 @@ def _unreadable(error: Exception) -> InputError:
     return InputError(f"cannot be read ({getattr(error, 'strerror', None) or error}). Check its permissions.")
 
 
-def decode_text(data: bytes) -> str:
-    """Decode UTF-8, with or without a byte-order mark, or what Windows editors write instead."""
-    if data.startswith(_UTF32_MARKS):
-        return data.decode("utf-32", "replace")
-    if data.startswith(_UTF16_MARKS):
-        return data.decode("utf-16", "replace")
-    if len(data) >= 2 and (data[0] == 0) != (data[1] == 0):
-        return data.decode("utf-16-be" if data[0] == 0 else "utf-16-le", "replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
-
-
 def printable(text: str, longest: int = 255) -> str:
     """Text from a file, fit for a message: no terminal codes, and one spelling of each accent."""
     text = unicodedata.normalize("NFC", text[:longest])
     return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+
+
+def listed(texts: list[str]) -> str:
+    """The first few, for a message."""
+    more = f" and {len(texts) - _NAMES_SHOWN} more" if len(texts) > _NAMES_SHOWN else ""
+    return ", ".join(texts[:_NAMES_SHOWN]) + more
 
 
 def find_beside(folder: Path, reference: str) -> Path:
@@ -89,11 +80,7 @@ def _find(path: Path, names: tuple[str, ...]) -> Path | None:
             if (path / name).exists():
                 path /= name
             else:
-                path = min(entry for entry in path.iterdir() if _folded(entry.name) == _folded(name))
+                path = min(entry for entry in path.iterdir() if folded(entry.name) == folded(name))
     except (OSError, ValueError):
         return None
     return path
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()

@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 
 from defilade.engine.arrays import Floats, Vec3
 from defilade.engine.errors import Problem
+from defilade.engine.importing.fixtures import Fixtures
 from defilade.engine.packed_scene import PackedScene
+from defilade.engine.plain_data import saved_as
 
 if TYPE_CHECKING:
     from trimesh import Trimesh
@@ -21,6 +23,7 @@ MarkerKind: TypeAlias = Literal[
 ]  # fmt: skip
 
 
+@saved_as("Surface")
 @dataclass(frozen=True, slots=True)
 class Surface:
     """What a mesh does to bodies, sight and shots."""
@@ -34,6 +37,19 @@ class Surface:
     movable: bool = False
     navigation_only: bool = False  # a "-navmesh" mesh: ground to bake, and nothing else
     area: str = ""  # the navigation area of its walkable faces
+    # Not in the repr, which a level's digest is made from, so that stored matches still know their level.
+    fixture: Literal["", "door", "ladder", "lift"] = field(default="", repr=False)
+
+    @property
+    def moves(self) -> bool:
+        """Whether it belongs to a door or a lift, which move without the navmesh being baked again."""
+        return self.fixture in ("door", "lift")
+
+    @property
+    def is_pane(self) -> bool:
+        """Whether it is glass that a body can break its way through."""
+        clear = self.concealment < 0.5 and self.protection < 0.5
+        return self.solid and self.destructible and clear and not (self.explosive or self.fixture)
 
     @property
     def is_prop(self) -> bool:
@@ -49,6 +65,10 @@ class Material:
     emission: Vec3 = (0.0, 0.0, 0.0)
     alpha_mode: Literal["OPAQUE", "MASK", "BLEND"] = "OPAQUE"
     double_sided: bool = False
+    # These are kept out of the repr, and so of a level's digest, as `Surface.fixture` is.
+    alpha_cutoff: float = field(default=0.5, repr=False)  # a MASK material has holes where its alpha is less
+    transmission: float = field(default=0.0, repr=False)  # share of light that passes through, as in glass
+    frosted: bool = field(default=False, repr=False)  # it blurs or patterns the light that passes through
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -72,7 +92,7 @@ class Marker:
     path: str  # of its node
     position: Vec3
     label: str = ""  # "A" for site_A, "Long" for region_Long, a patrol's route, an area's name
-    team: Literal["red", "blue"] | None = None
+    team: str | None = None  # in lower case
     yaw: float = 0.0  # degrees
     extent: Vec3 | None = None  # half sizes of its box, turned by yaw; None if the author gave no size
     points: tuple[Vec3, ...] = ()  # a patrol's stops in order, or a link's two ends
@@ -102,6 +122,7 @@ class ImportedScene:
     sources: tuple[Path, ...] = ()  # the file, then each external file that it uses
     scale: float = 1.0  # already applied
     area_costs: Mapping[str, float] = field(default_factory=dict)  # given on meshes and materials, by area
+    fixtures: Fixtures = field(default_factory=Fixtures)
 
     def mesh(self) -> "Trimesh":
         """Every visible triangle as one trimesh mesh, Z up, to measure or to export."""

@@ -9,32 +9,37 @@ from typing import Any
 
 import numpy as np
 
-from defilade.engine.errors import InputError, Problem
+from defilade.engine.errors import InputError
 from defilade.engine.importing import ceilings
-from defilade.engine.importing.level_files import decode_text, find_beside, printable, read_bytes
+from defilade.engine.importing.level_files import printable, read_bytes
 from defilade.engine.importing.model import Material
+from defilade.engine.importing.mtl import NUMBER, MaterialLibrary, spellings
+from defilade.engine.importing.polygons import fans_fold_over, triangulate
 from defilade.engine.importing.source import Y_UP_TO_Z_UP, Primitive, SourceMesh, SourceNode, SourceScene
+from defilade.engine.text import decode_text
 
-_NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
-_BAD_VERTEX = re.compile(rf"^v(?= |$)(?!(?: +{_NUMBER}){{3,7}} *$)", re.MULTILINE)
+_BAD_VERTEX = re.compile(rf"^v(?= |$)(?!(?: +{NUMBER}){{3,7}} *$)", re.MULTILINE)
 _BAD_FACE = re.compile(r"^f(?= |$)(?!(?: +-?[1-9]\d{0,9}(?:/-?\d{0,10}){0,2}){3,}+ *$)", re.MULTILINE)
 _VERTEX_LINE = re.compile(r"^v[tn]? .*", re.MULTILINE)
 _FACE_LINE = re.compile(r"^f .*", re.MULTILINE)
 _HEADING = re.compile(r"^(o|g|usemtl)(?: +(.*))?$", re.MULTILINE)
 _RELATIVE_INDEX = re.compile(r"^f .*-", re.MULTILINE)
-_ODD_SPACE = re.compile(r"^ +|#.*", re.MULTILINE)
+_INDENT = re.compile(r"^ +", re.MULTILINE)
+_COMMENT = re.compile(r"^(?!(?:o|g|usemtl|mtllib) )([^#\n]*)#.*", re.MULTILINE)  # a name may hold a "#"
+_POSITION = re.compile(r"^v +(\S+ +\S+ +\S+)", re.MULTILINE)
+_POLYGON = re.compile(r"^f((?: +\S++){4,}+)", re.MULTILINE)
 
 
 def read_obj(path: Path) -> SourceScene:
     text = _tidied(decode_text(read_bytes(path, ceilings.TEXT_BYTES)))
     _check(text)
-    library = _Library(path.parent, re.findall(r"^mtllib +(.*\S)", text, re.MULTILINE))
-    text, sections = _numbered_sections(_with_absolute_indices(text))
+    library = MaterialLibrary(path.parent, re.findall(r"^mtllib +(.*\S)", text, re.MULTILINE))
+    text, sections = _numbered_sections(_without_concave_faces(_with_absolute_indices(text)), library)
     meshes = _load(text)
     objects: dict[str, list[Primitive]] = {}
     for (name, material), index in sections.items():
         if mesh := meshes.get(str(index)):
-            objects.setdefault(name or path.stem, []).append(_primitive(mesh, library.material(material)))
+            objects.setdefault(name or path.stem, []).append(_primitive(mesh, material))
     nodes = tuple(SourceNode(name, mesh=SourceMesh(tuple(parts))) for name, parts in objects.items())
     return SourceScene(nodes, problems=tuple(library.problems), files=tuple(library.files))
 
@@ -44,7 +49,7 @@ def _tidied(text: str) -> str:
     ceilings.TRIANGLES.check(text.count("\nf "))
     ceilings.VERTICES.check(text.count("\nv "))
     ceilings.PARTS.check(text.count("\no ") + text.count("\ng ") + text.count("\nusemtl "))
-    text = _ODD_SPACE.sub("", text)
+    text = _COMMENT.sub(r"\1", _INDENT.sub("", text))
     if re.search(r"^v .*\d,\d", text, re.MULTILINE):  # written where the decimal mark is a comma
         text = _VERTEX_LINE.sub(lambda line: line[0].replace(",", "."), text)
     return text
@@ -86,14 +91,38 @@ def _with_absolute_indices(text: str) -> str:
     return "\n".join(lines)
 
 
-def _numbered_sections(text: str) -> tuple[str, dict[tuple[str, str], int]]:
+def _without_concave_faces(text: str) -> str:
+    """trimesh cuts each face into a fan, which would fill the doorway in a wall."""
+    pieces = _POLYGON.split(text)  # every second one is the corners of a face
+    if len(pieces) == 1:
+        return text
+    positions = np.fromstring(" ".join(_POSITION.findall(text)), sep=" ").reshape(-1, 3)
+    by_size: dict[int, list[int]] = {}
+    for place in range(1, len(pieces), 2):
+        by_size.setdefault(len(pieces[place].split()), []).append(place)
+    for size, places in by_size.items():
+        listed = re.sub(r"/\S*", "", "".join(pieces[place] for place in places))
+        indices = np.fromstring(listed, np.int64, sep=" ").reshape(-1, size) - 1
+        if indices.max() >= len(positions):
+            raise _index_error()
+        faces = positions[indices]
+        for row in np.flatnonzero(fans_fold_over(faces)):
+            corners = np.array(pieces[places[row]].split())[triangulate(faces[row])]
+            if len(corners):
+                pieces[places[row]] = " " + "\nf ".join(map(" ".join, corners))
+    pieces[1::2] = ["f" + corners for corners in pieces[1::2]]
+    return "".join(pieces)
+
+
+def _numbered_sections(text: str, library: MaterialLibrary) -> tuple[str, dict[tuple[str, Material], int]]:
     """Give each pair of an object and a material a number for a name, because trimesh alters names."""
-    sections = {("", ""): 0}
+    sections = {("", library.material("")): 0}
     current = {"o": "", "g": "", "usemtl": ""}
 
     def renamed(heading: re.Match[str]) -> str:
-        current[heading[1]] = printable((heading[2] or "").strip())
-        return f"o {sections.setdefault((current['o'] or current['g'], current['usemtl']), len(sections))}"
+        current[heading[1]] = heading[2] or ""
+        name = printable(spellings(current["o"] or current["g"])[-1])
+        return f"o {sections.setdefault((name, library.material(current['usemtl'])), len(sections))}"
 
     return "o 0\n" + _HEADING.sub(renamed, text), sections
 
@@ -138,45 +167,3 @@ def _primitive(mesh: dict[str, Any], material: Material) -> Primitive:
         uvs=uvs,
         colours=None if colours is None else np.pad(colours.clip(0, 1), ((0, 0), (0, 1)), constant_values=1),
     )
-
-
-class _Library:
-    """The colours and textures in an OBJ's .mtl files."""
-
-    def __init__(self, folder: Path, names: list[str]) -> None:
-        self.problems: list[Problem] = []
-        self.files: dict[Path, bytes] = {}
-        self._folder = folder
-        self._statements: dict[str, dict[str, str]] = {}
-        self._materials: dict[str, Material] = {}
-        for name in dict.fromkeys(names):
-            statements: dict[str, str] = {}
-            for line in decode_text(self._read(name, "material file") or b"").splitlines():
-                keyword, _, rest = line.replace("\t", " ").strip().partition(" ")
-                if keyword.lower() == "newmtl":
-                    statements = self._statements.setdefault(printable(rest.strip()), {})
-                statements[keyword.lower()] = rest.strip()
-
-    def material(self, name: str) -> Material:
-        if name not in self._materials:
-            statements = self._statements.get(name, {})
-            image = statements.get("map_kd", "")
-            texture = (
-                self._read(image.split()[-1] if image[0] == "-" else image, "texture") if image else None
-            )
-            levels = re.findall(_NUMBER, statements.get("kd", "").replace(",", "."))
-            plain = [1.0 if texture else Material().colour[0]] * 3
-            red, green, blue = np.clip([*map(float, levels), *plain][:3], 0, 1).tolist()
-            self._materials[name] = Material(name, (red, green, blue, 1.0), texture)
-        return self._materials[name]
-
-    def _read(self, reference: str, what: str) -> bytes | None:
-        try:
-            path = find_beside(self._folder, reference)
-            if path not in self.files:
-                room = ceilings.FILE_BYTES.less(sum(map(len, self.files.values())))
-                self.files[path] = read_bytes(path, room)
-        except InputError as error:
-            self.problems.append(Problem("warning", f'The {what} "{printable(reference)}" {error}'))
-            return None
-        return self.files[path]

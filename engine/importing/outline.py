@@ -14,7 +14,19 @@ from defilade.engine.importing.markup.properties import Markup, read_markup
 from defilade.engine.importing.markup.surfaces import property_traits, suffix_traits
 from defilade.engine.importing.source import SourceMesh, SourceNode, SourceScene
 
-_INHERITED = ("team", "kind", "weight", "site", "style", "wait", "one_way", "rounds")
+_INHERITED = (
+    "team",
+    "kind",
+    "weight",
+    "site",
+    "style",
+    "wait",
+    "one_way",
+    "rounds",
+    "slide",
+    "locked",
+    "speed",
+)
 
 
 @dataclass(slots=True, eq=False)

@@ -21,12 +21,15 @@ from defilade.engine.importing.markup.surfaces import (
 from defilade.engine.importing.model import Material, Part, Surface
 from defilade.engine.importing.outline import Item, SiblingNames
 from defilade.engine.importing.placing import convex_hull, place, unit_box
+from defilade.engine.importing.see_through import SeeThrough
 from defilade.engine.importing.source import Primitive
 from defilade.engine.packed_scene import PackedNode
 
 _TOUCHING = 0.05  # metres between the boxes of two pieces of one prop
 _MOST_PIECES = 500  # of one prop
 _STAND_IN = {"solid": False, "visible": False}  # a mesh that only shows where a marker is
+_MOVING = ("door", "lift")
+_NOT_FOR_MATERIALS = ("col", "navmesh", *_MOVING)  # "_col" is colour, and "oak-door" is a kind of wood
 _INERT = Surface(solid=False, concealment=0.0, protection=0.0)
 
 
@@ -43,7 +46,10 @@ class PartBuilder:
         self._markers = markers
         self._names = SiblingNames()
         self._material_traits: dict[Material, dict[str, Any]] = {}
+        self._see_through = SeeThrough()
         self.nodes = [self._packed(item, scale) for item in items]
+        self._items = items
+        self._solid: set[Item] = set()
         self.problems: list[Problem] = []
         self.area_costs: dict[str, float] = {}
 
@@ -51,10 +57,17 @@ class PartBuilder:
         parts: list[Part] = []
         handed_down: dict[Item | None, dict[str, Any]] = {None: {}}
         props: dict[Item | None, Item | None] = {None: None}  # the prop that each item is a piece of
+        wholes: dict[Item | None, tuple[Item, dict[str, Any]] | None] = {
+            None: None
+        }  # the door or lift, likewise
         for item in self._index:
             inherited, own = handed_down[item.parent], item.traits
             # As in Godot, a mesh's collision suffix is its own; an Empty's is for the meshes that it groups.
             handed_down[item] = inherited | (property_traits(item.markup.values) if item.source.mesh else own)
+            if own.get("fixture") in _MOVING or not (whole := wholes[item.parent]):
+                moves = (inherited | own).get("fixture") in _MOVING and self._holds_together(item)
+                whole = (item, inherited | own) if moves else None
+            wholes[item] = whole
             if any(key in own for key in PROP_KEYS) or props[item.parent] is None:
                 is_prop = any((inherited | own).get(key) for key in PROP_KEYS)
                 props[item] = item if is_prop and self._holds_together(item) else None
@@ -63,8 +76,27 @@ class PartBuilder:
             handed_down[item] |= {key: own[key] for key in PROP_KEYS if key in own}
             if item in self._markers:
                 own = ({"solid": False} if self._markers[item].kind == "ammo" else _STAND_IN) | own
-            parts += self._parts(item, inherited, own, props[item] or item)
+            if whole:  # a door's window moves with it, and breaks only if the door does
+                own = own | {key: whole[1].get(key, False) for key in (*PROP_KEYS, "fixture")}
+            made = self._parts(item, inherited, own, whole[0] if whole else props[item] or item)
+            if any(part.surface.solid for part in made):
+                self._note_solid(item)
+            parts += made
+        self.problems += self._see_through.problems()
         return parts
+
+    def item_of(self, node: int) -> Item:
+        """The item that a node stands for, or that it was split from."""
+        return self._items[node] if node < len(self._items) else self.item_of(self.nodes[node].parent)
+
+    def is_solid(self, item: Item) -> bool:
+        """Whether it, or anything under it, stops bodies."""
+        return item in self._solid
+
+    def _note_solid(self, item: Item | None) -> None:
+        while item and item not in self._solid:
+            self._solid.add(item)
+            item = item.parent
 
     def _packed(self, item: Item, scale: float) -> PackedNode:
         parent = self._index[item.parent] if item.parent else -1
@@ -79,8 +111,10 @@ class PartBuilder:
 
     def _parts(self, item: Item, inherited: dict[str, Any], own: dict[str, Any], prop: Item) -> list[Part]:
         primitives = self._placed.get(item) or _empty_collider(item)
-        treatments = [self._treatment(inherited | self._traits_of(p, item) | own) for p in primitives]
-        breakable = [t.surface.is_prop for t in treatments]
+        treatments = [
+            self._treatment(item, p, inherited | self._traits_of(p, item) | own) for p in primitives
+        ]
+        breakable = [t.surface.is_prop or t.surface.moves for t in treatments]
         node = self._index[item]
         if not any(breakable):
             return list(_dressed(node, primitives, treatments))
@@ -110,16 +144,16 @@ class PartBuilder:
         self.nodes.append(PackedNode(self._names.claim(parent, name.replace("/", "_")), parent, matrix))
         return len(self.nodes) - 1
 
-    def _treatment(self, traits: dict[str, Any]) -> Treatment:
+    def _treatment(self, item: Item, primitive: Primitive, traits: dict[str, Any]) -> Treatment:
         if traits.get("area") and "cost" in traits:
             self.area_costs.setdefault(traits["area"], traits["cost"])
-        return treatment(traits)
+        return treatment(traits | self._see_through.traits(item, primitive, traits))
 
     def _traits_of(self, primitive: Primitive, user: Item) -> dict[str, Any]:
         material = primitive.material
         if material not in self._material_traits:
             markup = read_markup(primitive.material_properties)
-            endings = [s for s in suffixes(material.name) if s not in ("col", "navmesh")]  # "_col" is colour
+            endings = [s for s in suffixes(material.name) if s not in _NOT_FOR_MATERIALS]
             self._material_traits[material] = suffix_traits(endings) | property_traits(markup.values)
             self.problems += [
                 user.warning(f'uses the material "{material.name}", which {complaint}')

@@ -29,27 +29,36 @@ def place(primitive: Primitive, matrices: Floats) -> Primitive:
     copies, linear = len(matrices), matrices[:, :3, :3]
     vertices = primitive.vertices @ linear.transpose(0, 2, 1)
     vertices += matrices[:, None, :3, 3]
-    a, b, c, d = linear.reshape(copies, 9).take(_MINORS, axis=1).swapaxes(0, 1)
-    cofactors = a * b - c * d
-    mirrored = np.einsum("ij,ij->i", linear[:, 0], cofactors[:, 0]) < 0
+    cofactors, mirrored = cofactors_of(linear)
     faces = primitive.faces + (np.arange(copies, dtype=np.int32) * len(primitive.vertices))[:, None, None]
     if mirrored.any():
         faces[mirrored] = faces[mirrored][:, :, ::-1]
-        cofactors[mirrored] *= -1
-    normals = None
-    if primitive.normals is not None:
-        # Cofactors turn normals as the inverse transpose does, and exist for flattened objects too.
-        turned = (primitive.normals @ cofactors.transpose(0, 2, 1)).reshape(-1, 3)
-        turned /= np.maximum(_lengths(turned), sys.float_info.min)[:, None]
-        normals = turned.astype(np.float32)
     return replace(
         primitive,
         vertices=vertices.reshape(-1, 3),
         faces=faces.reshape(-1, 3),
-        normals=normals,
+        normals=None if primitive.normals is None else turned_normals(primitive.normals, cofactors),
         uvs=_repeated(primitive.uvs, copies),
         colours=_repeated(primitive.colours, copies),
     )
+
+
+def cofactors_of(linear: Floats) -> tuple[Floats, NDArray[np.bool_]]:
+    """What turns the normals for each of (n, 3, 3) matrices, and which of the matrices are mirrors.
+
+    Cofactors turn normals as the inverse transpose does, and exist for flattened objects too.
+    """
+    a, b, c, d = linear.reshape(-1, 9).take(_MINORS, axis=1).swapaxes(0, 1)
+    cofactors = a * b - c * d
+    mirrored = np.einsum("ij,ij->i", linear[:, 0], cofactors[:, 0]) < 0
+    cofactors[mirrored] *= -1
+    return cofactors, mirrored
+
+
+def turned_normals(normals: NDArray[np.float32], cofactors: Floats) -> NDArray[np.float32]:
+    turned = (normals @ cofactors.transpose(0, 2, 1)).reshape(-1, 3)
+    turned /= np.maximum(_lengths(turned), sys.float_info.min)[:, None]
+    return turned.astype(np.float32)
 
 
 def summarise(primitives: Iterable[Primitive]) -> GeometrySummary:

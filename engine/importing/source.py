@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,6 +37,13 @@ class SourceMesh:
     properties: Properties = field(default_factory=dict)
 
 
+class Track(NamedTuple):
+    """The keys of a node's animated location."""
+
+    times: Floats  # seconds, rising
+    locations: Floats  # (n, 3), within the parent
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class SourceNode:
     name: str
@@ -47,6 +54,8 @@ class SourceNode:
     instances: Floats | None = None  # (n, 4, 4): the mesh stands at each of these, within the node
     visible: bool = True
     is_device: bool = False  # a camera or a light, which is no Empty
+    animated: bool = False  # an animation moves, turns or scales it
+    track: Track | None = None
 
 
 @dataclass(frozen=True, slots=True, eq=False)

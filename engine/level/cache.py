@@ -40,7 +40,7 @@ def cache_key(imported: ImportedScene, settings: LevelSettings) -> str:
     """Covers all that a bake reads, and nothing else: a new texture or file name changes nothing."""
     digest = hashlib.sha256(HEADER + _code_digest())
     digest.update(repr((settings.body, settings.bake, settings.tactical, imported.markers)).encode())
-    digest.update(repr(sorted(imported.area_costs.items())).encode())
+    digest.update(repr((sorted(imported.area_costs.items()), imported.fixtures)).encode())
     surfaces = {surface: repr(surface) for surface in {part.surface for part in imported.parts}}
     for part in imported.parts:
         digest.update(repr((part.node, surfaces[part.surface], len(part.vertices), len(part.faces))).encode())

@@ -9,8 +9,9 @@ from defilade.engine.arrays import Floats, box_round
 from defilade.engine.errors import Problem, UnplayableLevel
 from defilade.engine.importing import ImportedScene, Part
 from defilade.engine.importing.proportions import proportion_problems
+from defilade.engine.level.heights import ALL_HEIGHTS, without_far_layers
 from defilade.engine.level.settings import LevelSettings
-from defilade.engine.navigation.ground import Bounds, fit_tiles, is_ground, tile_grid
+from defilade.engine.navigation.bake.geometry import Bounds, fit_tiles, is_ground, tile_grid
 from defilade.engine.navigation.tiles import MOST_TILES
 
 __all__ = ["find_extent", "no_floor"]
@@ -31,9 +32,11 @@ def find_extent(imported: ImportedScene, settings: LevelSettings) -> tuple[Bound
     solid = [part for part in imported.parts if is_ground(part)]
     if not solid:
         raise UnplayableLevel(f"{imported.name}: has no floor, as it has no solid mesh. Add one to walk on.")
-    whole = _box_of([part.vertices for part in solid])
     fences = _fences(imported)
-    box, problems = whole, []
+    heights, problems = ALL_HEIGHTS, list[Problem]()
+    if not fences:
+        solid, heights, problems = without_far_layers(imported, solid, settings.body.slope)
+    box = whole = _box_of([part.vertices for part in solid])
     if fences:
         box = _box_of(fences).clip(whole[0], whole[1])
     elif _width(whole) > ALWAYS_WHOLE:
@@ -44,7 +47,9 @@ def find_extent(imported: ImportedScene, settings: LevelSettings) -> tuple[Bound
         if _width(land) > ALWAYS_WHOLE:
             content = _content(imported, walls, land, settings.bake.content_margin)
         if _area(content) < SPARSE * _area(whole):
-            box, problems = content, [_cropped(whole, content)]
+            box, problems = content, [*problems, _cropped(whole, content)]
+    if heights != ALL_HEIGHTS:
+        box = np.column_stack([box[:, :2], box[:, 2].clip(*heights)])
     (x0, y0, z0), (x1, y1, z1) = box.tolist()
     bounds = (x0, y0, z0), (x1, y1, z1)
     _refuse_oversize(imported, box, bounds, settings)

@@ -1,9 +1,9 @@
 """A navmesh's islands, and the one-way links between them, as a graph."""
 
+import copy
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order, connected_components, dijkstra
 
 from defilade.engine.arrays import Flags, Floats, Ints
@@ -20,10 +20,9 @@ class Islands:
         self.mesh = mesh
         self.of_polygon = mesh.polygons.island
         self.size: Floats = np.bincount(self.of_polygon, mesh.polygons.size).astype(np.float64)  # m²
-        under = mesh.polygons_under(links)
-        joined = (under >= 0).all(axis=1)
-        self.links: Ints = self.of_polygon[under[joined]]  # (n, 2), from and to
-        self.marked = self.flag(self.links[links.kind[joined] == LinkKind.MARKED])
+        self.links, self.kinds = self._between(links)  # (n, 2), from and to; and the kind of each
+        authored = np.isin(self.kinds, (LinkKind.MARKED, LinkKind.LADDER, LinkKind.LIFT))
+        self.marked = self.flag(self.links[authored])
 
     def __len__(self) -> int:
         return len(self.size)
@@ -41,6 +40,17 @@ class Islands:
         outline = np.bincount(self.of_polygon[boundary.polygon], lengths, len(self))
         return np.asarray(2 * self.size / np.maximum(outline, 1e-9))
 
+    def without(self, links: Flags) -> "Islands":
+        """The same islands, with these links left out."""
+        other = copy.copy(self)
+        other.links, other.kinds = self.links[~links], self.kinds[~links]
+        return other
+
+    def with_more(self, links: Links) -> "Islands":
+        other, (pairs, kinds) = copy.copy(self), self._between(links)
+        other.links, other.kinds = np.concatenate([self.links, pairs]), np.concatenate([self.kinds, kinds])
+        return other
+
     def groups(self, among: Flags) -> Ints:
         """A label shared by islands that reach each other, setting foot only on those `among`."""
         sources, targets = self.links[among[self.links].all(axis=1)].T
@@ -52,17 +62,13 @@ class Islands:
         order = breadth_first_order(adjacency(len(self), sources, targets), island, return_predecessors=False)
         return self.flag(order.astype(np.int64))
 
-    def on_the_way(
-        self, starts: Flags, ends: Flags, among: Flags, shunned: Flags, *, backwards: bool
-    ) -> Flags:
-        """The islands on the ways from the starts to each end that set foot on fewest shunned ones."""
-        links = np.unique(self.links[among[self.links].all(axis=1)], axis=0)
-        sources, targets = links.T[::-1] if backwards else links.T
-        costs = np.where(shunned[targets], len(self), 1.0)
-        graph = csr_array((costs, (sources, targets)), shape=(len(self), len(self)))
-        before = dijkstra(graph, indices=starts.nonzero()[0], return_predecessors=True, min_only=True)[1]
-        found, front = ends.copy(), ends
-        while front.any():
-            front = self.flag(before[front & (before >= 0)].astype(np.int64)) & ~found
-            found |= front
-        return found
+    def reached_from_any(self, starts: Flags, among: Flags, *, backwards: bool = False) -> Flags:
+        """Setting foot only on those `among`."""
+        links = self.links[among[self.links].all(axis=1)]
+        graph = adjacency(len(self), *(links.T[::-1] if backwards else links.T))
+        return np.asarray(np.isfinite(dijkstra(graph, indices=starts.nonzero()[0], min_only=True)))
+
+    def _between(self, links: Links) -> tuple[Ints, Ints]:
+        under = self.mesh.polygons_under(links)
+        joined = np.asarray((under >= 0).all(axis=1))
+        return self.of_polygon[under[joined]], links.kind[joined]

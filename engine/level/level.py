@@ -1,5 +1,6 @@
 """A level that is ready to play on."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -10,7 +11,7 @@ from defilade.engine.importing.model import ImportedScene, Marker
 from defilade.engine.level.rebuild import Rebuilder
 from defilade.engine.level.settings import LevelSettings
 from defilade.engine.navigation import Links, NavMesh
-from defilade.engine.navigation.ground import Bounds, Props
+from defilade.engine.navigation.bake.geometry import Bounds, Props
 from defilade.engine.physics import Physics
 from defilade.engine.tactical import CoverSpots, TacticalMap
 
@@ -30,6 +31,7 @@ class Level:
     problems: tuple[Problem, ...]
     all_links: Links  # of the level as built, in the play area or not
     as_built: "Level | None" = field(default=None)  # what this one was changed from
+    relocked: frozenset[int] = frozenset()  # the doors that have been locked or unlocked since
 
     def __repr__(self) -> str:
         return f"<Level {self.name}>"
@@ -41,6 +43,11 @@ class Level:
     @property
     def markers(self) -> tuple[Marker, ...]:
         return self.imported.markers
+
+    @property
+    def locked(self) -> frozenset[int]:
+        """The nodes of the locked doors, which are walls to the navmesh. Other doors are not in it."""
+        return self.imported.fixtures.locked ^ self.relocked
 
     @cached_property
     def bounds(self) -> Bounds:
@@ -60,6 +67,8 @@ class Level:
     @cached_property
     def has_concealment(self) -> bool:
         """Whether anything hides a body and lets shots through, as a bush does."""
+        if self.as_built:
+            return self.as_built.has_concealment
         return any(part.surface.concealment >= 1 > part.surface.protection for part in self.imported.parts)
 
     @cached_property
@@ -67,17 +76,30 @@ class Level:
         """Every walkable surface, roofs and the insides of boxes included."""
         return NavMesh(self.navmesh.tiles, self.navmesh.areas, self.all_links)
 
-    def changed(self, props: Props) -> "Level":
-        """The level as built, with these nodes moved by an offset or destroyed (None)."""
+    def changed(self, props: Props, locked: Collection[int] | None = None) -> "Level":
+        """The level as built, with these nodes moved by an offset or destroyed (None).
+
+        `locked` has the nodes of the doors that are locked, if those are not the ones that were built so.
+        """
         built = self.as_built or self
         physics = built.physics.changed(props)
-        if not physics.props:
+        relocked = frozenset() if locked is None else built.locked.symmetric_difference(locked)
+        if not (physics.props or relocked):
             return built
-        navmesh = built._rebuilder.navmesh(physics)
-        tactical = built.tactical.changed(navmesh, physics, physics.props)
-        cover = built.cover.changed(tactical, physics.props)
+        baked = physics.baked(built.locked ^ relocked)
+        doors = {node: None if node in built.locked else (0.0, 0.0, 0.0) for node in sorted(relocked)}
+        navmesh = built._rebuilder.navmesh(baked, doors | dict(physics.props))
+        disturbed = dict.fromkeys(doors) | dict(physics.props)
+        tactical = built.tactical.changed(navmesh, baked, disturbed)
+        cover = built.cover.changed(tactical, disturbed)
         return replace(
-            built, physics=physics, navmesh=navmesh, tactical=tactical, cover=cover, as_built=built
+            built,
+            physics=physics,
+            navmesh=navmesh,
+            tactical=tactical,
+            cover=cover,
+            as_built=built,
+            relocked=relocked,
         )
 
     @cached_property

@@ -9,13 +9,16 @@ from defilade.engine.level.cache import Arrays, cache_key, read_bake, write_bake
 from defilade.engine.level.extent import find_extent, no_floor
 from defilade.engine.level.islands import Islands
 from defilade.engine.level.level import Level
-from defilade.engine.level.play_area import choose_play_area
+from defilade.engine.level.outliers import links_to_outliers
+from defilade.engine.level.play_area import amid, choose_play_area, grown_from
 from defilade.engine.level.settings import LevelSettings
 from defilade.engine.navigation import Links, NavMesh, bake
 from defilade.engine.navigation.areas import Areas
-from defilade.engine.navigation.ground import Bounds
-from defilade.engine.navigation.marked_links import marked_links
-from defilade.engine.navigation.tiles import Report, Tiles
+from defilade.engine.navigation.bake.geometry import Bounds
+from defilade.engine.navigation.bake.recast import Report
+from defilade.engine.navigation.links.breaches import ways_through
+from defilade.engine.navigation.links.marked import marked_links
+from defilade.engine.navigation.tiles import Tiles
 from defilade.engine.physics import Physics
 from defilade.engine.tactical import CoverSpots, TacticalMap, build_tactical
 
@@ -71,29 +74,45 @@ def _bake(
 ) -> Level:
     parts, markers, body = imported.parts, imported.markers, settings.body
     physics = Physics(parts)
+    baked = physics.baked(imported.fixtures.locked)
     previous = previous and (previous.as_built or previous)
     earlier = previous.navmesh if previous else None
     try:
         ground = bake(
-            parts, body, settings.bake, markers, bounds, progress, earlier, physics, imported.area_costs
+            parts,
+            body,
+            settings.bake,
+            markers,
+            bounds,
+            progress,
+            earlier,
+            physics,
+            imported.area_costs,
+            imported.fixtures,
         )
     except UnplayableLevel as error:
         raise UnplayableLevel(f"{imported.name}: {error}") from error
     if not len(ground.polygons):
         raise no_floor(imported, settings)
     progress("Finding the play area", 0.0)
-    islands = Islands(ground, ground.links)
-    kept = choose_play_area(islands, markers, physics, body)
-    if islands.size[kept].sum() < SMALLEST_PLAY_AREA:
+    # What lies behind a locked door or a gate is in play, since it may be opened.
+    gates = {part.node for part in parts if part.surface.movable} | imported.fixtures.locked
+    islands = Islands(ground, Links.joined([ground.links, ways_through(sorted(gates), ground, baked, body)]))
+    kept = choose_play_area(islands, markers, baked, body)
+    if islands.size[kept & (islands.width > body.radius)].sum() < SMALLEST_PLAY_AREA:
         raise no_floor(imported, settings)
-    navmesh = ground.trimmed(kept[islands.of_polygon])
+    aimed = links_to_outliers(islands, kept, baked, body) if settings.bake.links else Links.joined()
+    if len(aimed):
+        kept |= grown_from(islands.with_more(aimed), kept, kept | amid(islands, kept))
+    links = Links.joined([ground.links, aimed])
+    navmesh = ground.trimmed(kept[islands.of_polygon], links)
     progress("Finding cover and sightlines", 0.0)
     tactical, cover = build_tactical(
-        navmesh, physics, parts, markers, body, settings.tactical, previous.tactical if previous else None
+        navmesh, baked, parts, markers, body, settings.tactical, previous.tactical if previous else None
     )
     progress("Finding cover and sightlines", 1.0)
-    problems += tuple(marked_links(navmesh, markers)[1])
-    return Level(imported, settings, physics, navmesh, tactical, cover, problems, ground.links)
+    problems += tuple(marked_links(navmesh, markers, baked)[1])
+    return Level(imported, settings, physics, navmesh, tactical, cover, problems, links)
 
 
 def _to_arrays(level: Level) -> Arrays:
@@ -115,12 +134,13 @@ def _from_arrays(
         return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
 
     physics = Physics(imported.parts)
+    baked = physics.baked(imported.fixtures.locked)
     tiles = Tiles.from_arrays(group("tiles."), settings.body, settings.bake)
     links = Links(arrays["navmesh.start"], arrays["navmesh.end"], arrays["navmesh.kind"])
     navmesh = NavMesh(
         tiles, Areas.of(imported.parts, imported.markers, imported.area_costs), links, arrays["navmesh.keep"]
     )
-    tactical = TacticalMap.from_arrays(group("tactical."), navmesh, physics, settings.body, settings.tactical)
+    tactical = TacticalMap.from_arrays(group("tactical."), navmesh, baked, settings.body, settings.tactical)
     cover = CoverSpots.from_arrays(group("cover."))
-    problems += tuple(marked_links(navmesh, imported.markers)[1])
+    problems += tuple(marked_links(navmesh, imported.markers, baked)[1])
     return Level(imported, settings, physics, navmesh, tactical, cover, problems, links)

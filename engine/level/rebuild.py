@@ -10,10 +10,12 @@ from defilade.engine.level.play_area import grown_from
 from defilade.engine.level.settings import LevelSettings
 from defilade.engine.level.survey import inside_solids
 from defilade.engine.navigation import LinkKind, Links, NavMesh
-from defilade.engine.navigation.ground import Ground, Place, is_ground
-from defilade.engine.navigation.leaps import find_leaps
-from defilade.engine.navigation.marked_links import marked_links
-from defilade.engine.navigation.tiles import Tile, bake_tiles, joined_flags
+from defilade.engine.navigation.bake.geometry import InputGeometry, Props, is_ground
+from defilade.engine.navigation.bake.recast import bake_tiles
+from defilade.engine.navigation.links.breaches import glass_links
+from defilade.engine.navigation.links.leaps import find_leaps
+from defilade.engine.navigation.links.marked import marked_links
+from defilade.engine.navigation.tiles import Place, Tile, joined_flags
 from defilade.engine.physics import Physics
 
 __all__ = ["Rebuilder"]
@@ -32,24 +34,29 @@ class Rebuilder:
     ) -> None:
         """`links` are all those of the level as built, in the play area or not."""
         bounds, _ = find_extent(imported, settings)
-        self._ground = Ground(imported.parts, settings.body, settings.bake, imported.markers, bounds)
+        self._geometry = InputGeometry(
+            imported.parts, settings.body, settings.bake, imported.markers, bounds, imported.fixtures
+        )
         self._markers, self._settings, self._built = imported.markers, settings, built
-        self._leaps = leaps = links[links.kind != LinkKind.MARKED]
+        lasting = np.isin(links.kind, (LinkKind.LADDER, LinkKind.LIFT))
+        self._lasting = links[lasting]
+        self._leaps = leaps = links[(links.kind != LinkKind.MARKED) & ~lasting]
+        self._panes = sorted({part.node for part in imported.parts if part.surface.is_pane})
         self._flights = (leaps.start + (leaps.end - leaps.start) * FLIGHT_CHECKS).reshape(-1, 3)
         ends = [point[:2] for marker in imported.markers if marker.kind == "link" for point in marker.points]
         self._link_ends = np.array(ends).reshape(-1, 1, 2).repeat(2, axis=1)  # as boxes
         self._remembered: dict[bytes, Tile] = {}
 
-    def navmesh(self, physics: Physics) -> NavMesh:
-        """For the props as `physics` has them."""
-        baked = bake_tiles(self._ground, self._ground.changed_sources(physics.props), self._remembered)
+    def navmesh(self, physics: Physics, props: Props) -> NavMesh:
+        """`props` are those that `physics` has, and the doors that have come into the bake or left it."""
+        baked = bake_tiles(self._geometry, self._geometry.changed_sources(props), self._remembered)
         if not baked:
             return self._built
         recent = dict(baked.values())
         older = [item for item in self._remembered.items() if item[0] not in recent]
         self._remembered = dict(older[-REMEMBERED_TILES:]) | recent
         tiles, areas = self._built.tiles.replaced(baked), self._built.areas
-        boxes = _boxes_of_props(physics)
+        boxes = _boxes_of_props(physics, props)
         touched = tiles.under(np.concatenate([boxes, self._link_ends])) | set(baked)
         # Links and the play area are worked out among the tiles that a link can reach from there.
         nearby = NavMesh(tiles.only(tiles.around(touched, tiles.voxels.tile_size)), areas)
@@ -64,14 +71,17 @@ class Rebuilder:
     def _links(self, walkable: NavMesh, boxes: Floats, physics: Physics) -> Links:
         old = self._leaps
         crossed = _within(self._flights, boxes).reshape(len(FLIGHT_CHECKS), len(old)).sum(axis=0) > 0
-        links = [marked_links(walkable, self._markers)[0], old[~crossed]]
+        links = [marked_links(walkable, self._markers, physics)[0], self._lasting, old[~crossed]]
         if self._settings.bake.links:
             edges = walkable.polygons.boundary
             near = _within(edges.start, boxes) | _within(edges.end, boxes)
             near |= _within((edges.start + edges.end) / 2, boxes)
             starts = walkable.locate(old.start[crossed])[1]
             edges = edges[near | np.isin(edges.polygon, starts)]
-            links.append(find_leaps(walkable, edges, physics, self._settings.body, self._settings.bake))
+            body, settings = self._settings.body, self._settings.bake
+            panes = [node for node in self._panes if physics.props.get(node, ()) is not None]
+            links.append(find_leaps(walkable, edges, physics, body, settings))
+            links.append(glass_links(walkable, panes, physics, body, settings, edges))
         return Links.joined(links)
 
     def _play_area(
@@ -95,10 +105,10 @@ class Rebuilder:
         return tiles.split(grown_from(islands, settled, allowed)[islands.of_polygon])
 
 
-def _boxes_of_props(physics: Physics) -> Floats:
+def _boxes_of_props(physics: Physics, props: Props) -> Floats:
     """(n, 2, 2): in plan, round where each changed, solid prop was and where it is."""
     boxes: list[Floats] = []
-    for node, offset in physics.props.items():
+    for node, offset in props.items():
         parts = [physics.parts[part] for part in physics.parts_of(node)]
         if not any(map(is_ground, parts)):
             continue

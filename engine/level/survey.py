@@ -10,7 +10,7 @@ import numpy as np
 from defilade.engine.arrays import Floats, Ints
 from defilade.engine.body_shape import BodyShape
 from defilade.engine.level.islands import Islands
-from defilade.engine.navigation.flight import UP
+from defilade.engine.navigation.links.flight import UP
 from defilade.engine.physics import Layer, Physics
 
 __all__ = ["inside_solids", "merits"]

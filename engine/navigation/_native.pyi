@@ -10,7 +10,9 @@ PLAIN_AREA: int
 NAMED_AREAS: int
 CROUCH_OFFSET: int
 FIRST_LINK_AREA: int
+FERRY_AREA: int
 BOUNDS: int
+NO_GROUND: int
 CROUCH_FLAG: int
 FIRST_LINK_FLAG: int
 
@@ -31,6 +33,7 @@ class Voxels:
         merged_region: int,
         detail_spacing: float,
         detail_error: float,
+        body_radius: float,
     ) -> None: ...
     @property
     def shift(self) -> float: ...
@@ -72,7 +75,9 @@ class Mesh:
         keep: Flags | None,
     ) -> None: ...
     def nearest(self, point: Vec3, reach: float, rise: float, /) -> Vec3 | None: ...
-    def nearest_many(self, points: Floats, reach: float, rise: float, /) -> tuple[Floats, Ints]: ...
+    def nearest_many(
+        self, points: Floats, reach: float, rise: float, cores: int, /
+    ) -> tuple[Floats, Ints]: ...
     def paths(
         self, starts: Floats, ends: Floats, costs: Filter, reach: float, rise: float, /
     ) -> tuple[Ints, Floats, Ints, Floats, Ints]: ...

@@ -9,16 +9,15 @@ from numpy.typing import NDArray
 
 from defilade.engine.arrays import Floats, Ints
 from defilade.engine.importing.model import Part
-from defilade.engine.navigation.ground import Grid, Place
-from defilade.engine.navigation.tiles import Tiles
+from defilade.engine.navigation.tiles import Grid, Place, Tiles
 
-__all__ = ["UNTESTED", "Candidates", "LeapMemo", "surroundings"]
+__all__ = ["UNTESTED", "LeapMemo", "LinkCandidates", "surroundings"]
 
 UNTESTED = -1
 BLOCK = [(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1)]  # no link goes beyond the next tile
 
 
-class Candidates(NamedTuple):
+class LinkCandidates(NamedTuple):
     """The links that might leave one tile."""
 
     start: Floats
@@ -27,7 +26,7 @@ class Candidates(NamedTuple):
     room: NDArray[np.int8]  # 1 if a body fits along it, 0 if not, or UNTESTED
 
 
-LeapMemo = Mapping[bytes, Candidates]  # by the digest of the tile's surroundings
+LeapMemo = Mapping[bytes, LinkCandidates]  # by the digest of the tile's surroundings
 
 
 def surroundings(tiles: Tiles, parts: Sequence[Part], cropped: bool) -> list[bytes | None]:

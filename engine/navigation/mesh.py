@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from defilade.engine.arrays import Flags, Floats, Ints, Vec3
+from defilade.engine.cores import usable_cores
 from defilade.engine.errors import UnplayableLevel
 from defilade.engine.navigation import _native
 from defilade.engine.navigation.areas import Areas
-from defilade.engine.navigation.ground import Place
 from defilade.engine.navigation.leap_memo import LeapMemo
 from defilade.engine.navigation.polygons import Edges, LinkKind, Links, Polygons
-from defilade.engine.navigation.tiles import Tiles, joined_flags
+from defilade.engine.navigation.tiles import Place, Tiles, joined_flags
 
 __all__ = ["NavMesh", "Path", "PathStatus", "Paths"]
 
@@ -23,6 +23,7 @@ REACH = 2.0  # metres across from a point to the ground that stands for it
 RISE = 1.0  # metres up or down
 LINK_REACH = 0.1  # metres
 RAY_REACH = 0.5  # metres; a ray that starts farther from the mesh goes nowhere
+_CORES = usable_cores()
 
 
 class PathStatus(IntEnum):
@@ -73,7 +74,7 @@ def as_points(points: ArrayLike) -> Floats:
 
 
 class NavMesh:
-    """Never changes. Heights that queries return are those of the level's own triangles."""
+    """An immutable navmesh. Heights that queries return are those of the level's own triangles."""
 
     def __init__(
         self, tiles: Tiles, areas: Areas, links: Links | None = None, keep: Flags | None = None
@@ -101,9 +102,9 @@ class NavMesh:
         other.leap_memo = self.leap_memo
         return other
 
-    def trimmed(self, keep: Flags) -> "NavMesh":
-        """The same tiles and links, with only these polygons."""
-        other = NavMesh(self.tiles, self.areas, self.links, keep)
+    def trimmed(self, keep: Flags, links: Links | None = None) -> "NavMesh":
+        """The same tiles with only these polygons, and the same links unless others are given."""
+        other = NavMesh(self.tiles, self.areas, self.links if links is None else links, keep)
         other.leap_memo = self.leap_memo
         return other
 
@@ -146,7 +147,7 @@ class NavMesh:
 
     def locate(self, points: ArrayLike, reach: float = REACH, rise: float = RISE) -> tuple[Floats, Ints]:
         """The nearest points, and the index in `polygons` of each, or -1."""
-        return self.native.nearest_many(as_points(points), reach, rise)
+        return self.native.nearest_many(as_points(points), reach, rise, _CORES)
 
     def polygons_under(self, links: Links) -> Ints:
         """(n, 2): the polygon at each link's start and at its end, or -1."""

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from defilade.engine.arrays import Flags, Floats, Ints
+from defilade.engine.arrays import Flags, Floats, Ints, Vec3
 
 __all__ = ["Edges", "LinkKind", "Links", "Polygons", "adjacency"]
 
@@ -19,11 +19,15 @@ class LinkKind(IntEnum):
     DROP = 1
     GAP = 2
     MARKED = 3
+    VAULT = 4
+    LADDER = 5
+    LIFT = 6
+    GLASS = 7  # the pane must be broken first
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Links:
-    """Ways through the air, each one-way. Their ends are on the real floor."""
+    """Ways off the ground, each one-way. Their ends are on the real floor."""
 
     start: Floats  # (n, 3)
     end: Floats  # (n, 3)
@@ -34,6 +38,11 @@ class Links:
 
     def __getitem__(self, rows: Flags | Ints) -> "Links":
         return Links(self.start[rows], self.end[rows], self.kind[rows])
+
+    @classmethod
+    def of(cls, pairs: Sequence[tuple[Vec3, Vec3]], kind: LinkKind) -> "Links":
+        ends = np.array(pairs, np.float64).reshape(-1, 2, 3)
+        return cls(ends[:, 0], ends[:, 1], np.full(len(ends), kind, np.int64))
 
     @classmethod
     def joined(cls, groups: Sequence["Links"] = ()) -> "Links":

@@ -18,7 +18,7 @@ ROUNDING = 1e-6  # cells
 
 @dataclass(frozen=True, slots=True)
 class BakeSettings:
-    cell_size: Annotated[float, Limits(0.02, 1)] = 0.1  # metres; a gap needs a body's width plus two cells
+    cell_size: Annotated[float, Limits(0.02, 1)] = 0.1  # metres
     cell_height: Annotated[float, Limits(0.01, 0.5)] = 0.05  # metres
     tile_size: Annotated[float, Limits(4, 100)] = 6.4  # metres; more on a vast level, or for a long link
     edge_error: Annotated[float, Limits(0.02, 1)] = 0.13  # metres that an outline may stray from its cells
@@ -27,7 +27,7 @@ class BakeSettings:
     detail_spacing: Annotated[float, Limits(0.1, 10)] = 0.4  # metres between height samples
     detail_error: Annotated[float, Limits(0.01, 1)] = 0.1  # metres that they may stray
     crouch: bool = True  # find passages too low to stand in
-    links: bool = True  # find jumps and drops
+    links: bool = True  # find jumps, drops, vaults and panes to break
     link_spacing: Annotated[float, Limits(1, 50)] = 4.0  # metres between links of one kind
     link_detour: Annotated[float, Limits(1, 30)] = 6.0  # metres of walking that a link must save
     content_margin: Annotated[float, Limits(1, 1000)] = 20.0  # metres kept when empty ground is cropped
@@ -54,6 +54,7 @@ def voxels_for(body: BodyShape, settings: BakeSettings, tile_size: float | None 
             merged_region=round(settings.merged_region / size**2),
             detail_spacing=max(settings.detail_spacing, size),
             detail_error=settings.detail_error,
+            body_radius=body.radius,
         )
     except (TypeError, ValueError) as error:
         raise InputError(

@@ -1,10 +1,8 @@
-"""Baking tiles on every core, and only those whose triangles have not been baked before."""
+"""The baked tiles of a navmesh, by their place in its grid."""
 
 import io
 import math
-import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -14,25 +12,15 @@ from numpy.typing import NDArray
 
 from defilade.engine.arrays import Flags, Floats
 from defilade.engine.body_shape import BodyShape
-from defilade.engine.errors import UnplayableLevel
 from defilade.engine.navigation import _native
-from defilade.engine.navigation.ground import Grid, Ground, Place, TileSource
 from defilade.engine.navigation.settings import BakeSettings, voxels_for
 
-__all__ = [
-    "MOST_TILES",
-    "NATIVE_FILE",
-    "Report",
-    "Tile",
-    "Tiles",
-    "bake_source",
-    "bake_tiles",
-    "joined_flags",
-]
+__all__ = ["MOST_TILES", "NATIVE_FILE", "Grid", "Keyed", "Place", "Tile", "Tiles", "joined_flags"]
 
-Report: TypeAlias = Callable[[str, float], None]  # takes the stage, and the share of it that is done
+Place: TypeAlias = tuple[int, int]  # of a tile, along x and y
+Grid: TypeAlias = tuple[int, int, int, int]  # the first tile's place, then the counts along x and y
 Tile: TypeAlias = _native.Tile
-Keyed: TypeAlias = tuple[bytes, Tile]
+Keyed: TypeAlias = tuple[bytes, Tile]  # a digest of what the tile was baked from, and the tile
 KEY_BYTES = 32
 MOST_TILES = _native.MOST_TILES
 NATIVE_FILE = Path(_native.__file__)
@@ -42,7 +30,7 @@ NATIVE_FILE = Path(_native.__file__)
 class Tiles:
     voxels: _native.Voxels
     grid: Grid
-    baked: Mapping[Place, Keyed]  # each with the digest of what it was baked from
+    baked: Mapping[Place, Keyed]
 
     def in_order(self) -> list[Tile]:
         return [self.baked[place][1] for place in self.places()]
@@ -78,6 +66,13 @@ class Tiles:
             for column in range(west, east)
             for row in range(south, north)
         }
+
+    def are_neighbours(self, points: Floats, others: Floats) -> Flags:
+        """Whether each pair lies in one tile or in two that touch. Detour joins no others by a link."""
+        a, b = (
+            np.floor((each[:, :2] - self.voxels.shift) / self.voxels.tile_size) for each in (points, others)
+        )
+        return np.asarray((np.abs(a - b) <= 1).all(axis=1))
 
     def around(self, places: Iterable[Place], reach: float) -> set[Place]:
         """These places, and those within `reach` metres of them."""
@@ -115,49 +110,3 @@ class Tiles:
 def joined_flags(runs: Iterable[bytes]) -> Flags:
     """The reverse of `Tiles.split`."""
     return np.frombuffer(bytearray().join(runs), np.bool_)
-
-
-def bake_source(voxels: _native.Voxels, source: TileSource, *, bare: bool = False) -> Tile:
-    try:
-        return _native.bake_tile(voxels, *source.place, source.triangles, source.areas, source.volumes, bare)
-    except (RuntimeError, ValueError) as error:
-        x, y = ((index + 0.5) * voxels.tile_size for index in source.place)
-        raise UnplayableLevel(
-            f"The ground near x={x:.0f}, y={y:.0f} cannot be baked ({error}). "
-            "Simplify the meshes there, or mark them as not solid."
-        ) from error
-
-
-def bake_tiles(
-    ground: Ground,
-    wanted: Sequence[Place | TileSource],
-    known: Mapping[bytes, Tile],
-    progress: Report | None = None,
-) -> dict[Place, Keyed]:
-    def source_of(item: Place | TileSource) -> TileSource:
-        return item if isinstance(item, TileSource) else ground.source(item)
-
-    def bake_one(item: Place | TileSource) -> Keyed:
-        source = source_of(item)
-        return source.key(ground.settings_key), bake_source(ground.voxels, source)
-
-    # Handing a tile to a thread costs more than looking it up.
-    keys = [source_of(item).key(ground.settings_key) if known else b"" for item in wanted]
-    missing = [item for item, key in zip(wanted, keys, strict=True) if key not in known]
-    baked: dict[Place, Keyed] = {}
-    pool = ThreadPoolExecutor(_cores(), thread_name_prefix="bake")
-    try:
-        fresh = pool.map(bake_one, missing) if len(missing) > 1 else map(bake_one, missing)
-        for key in keys:
-            keyed = (key, known[key]) if key in known else next(fresh)
-            baked[keyed[1].place] = keyed
-            if progress:
-                progress("Baking the navmesh", len(baked) / len(wanted))
-    finally:
-        pool.shutdown(cancel_futures=True)  # on Ctrl-C, wait only for the tiles in hand
-    return baked
-
-
-def _cores() -> int:
-    allowed = getattr(os, "sched_getaffinity", None)
-    return len(allowed(0)) if allowed else os.cpu_count() or 1

@@ -6,10 +6,10 @@ from defilade.engine.arrays import Floats
 from defilade.engine.body_shape import BodyShape
 from defilade.engine.importing.model import Part
 from defilade.engine.navigation import _native
-from defilade.engine.navigation.ground import Ground
+from defilade.engine.navigation.bake.geometry import InputGeometry
+from defilade.engine.navigation.bake.recast import bake_source
 from defilade.engine.navigation.mesh import NavMesh, as_points
 from defilade.engine.navigation.settings import BakeSettings
-from defilade.engine.navigation.tiles import bake_source
 
 __all__ = ["bare_bake", "bare_crowd", "bare_paths"]
 
@@ -24,9 +24,9 @@ def bare_bake(parts: Sequence[Part], body: BodyShape, settings: BakeSettings) ->
 
     Sorting triangles into tiles is done here, so that timing the call times only Recast.
     """
-    ground = Ground(parts, body, settings)
-    sources = [ground.source(place) for place in ground.places()]
-    return lambda: sum(bake_source(ground.voxels, source, bare=True).polygon_count for source in sources)
+    geometry = InputGeometry(parts, body, settings)
+    sources = [geometry.source(place) for place in geometry.places()]
+    return lambda: sum(bake_source(geometry.voxels, source, bare=True).polygon_count for source in sources)
 
 
 def bare_crowd(navmesh: NavMesh, starts: Floats, goals: Floats, body: BodyShape) -> _native.BareCrowd:

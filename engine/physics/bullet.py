@@ -63,9 +63,10 @@ class BulletMesh:
 
     def cast(self, starts: Singles, spans: Singles) -> Hits:
         hits, ends = Hits.misses(spans), starts + spans
-        for row in np.flatnonzero(np.isfinite(ends).all(axis=1)):
-            if hit := self.ray(tuple(starts[row].tolist()), tuple(ends[row].tolist())):
-                hits.fraction[row], _, hits.across[row], hits.part[row] = hit
+        for row in np.flatnonzero(np.isfinite(ends).all(axis=1)).tolist():
+            start, end = tuple(starts[row].tolist()), tuple(ends[row].tolist())
+            for piece in self._pieces_near(start, end, 0.0):
+                piece.cast_into(hits, row, start, end)
         return hits
 
     def _pieces_near(self, start: Vec3, end: Vec3, margin: float) -> list["_Piece"]:
@@ -114,6 +115,18 @@ class _Piece:
             return None
         point, normal, part = found.hit_pos, found.hit_normal, self._part_of.item(found.triangle_index)
         return Hit(found.hit_fraction, (point.x, point.y, point.z), (normal.x, normal.y, normal.z), part)
+
+    def cast_into(self, hits: Hits, row: int, start: Vec3, end: Vec3) -> None:
+        """Keeps the nearer of the row's hit and this piece's."""
+        found = self._world.ray_test_closest(start, end, EVERYTHING)
+        if found.has_hit() and found.hit_fraction < hits.fraction[row]:
+            hits.fraction[row], hits.part[row] = found.hit_fraction, self._part_of[found.triangle_index]
+            hits.across[row] = self._fronts[found.triangle_index]
+
+    @cached_property
+    def _fronts(self) -> Singles:
+        a, b, c = self._corners.swapaxes(0, 1)
+        return np.asarray(np.cross(b - a, c - a), np.float32)
 
     def sweep(self, start: Vec3, end: Vec3, capsule: BulletCapsuleShape) -> Hit | None:
         poses = TransformState.make_pos(start), TransformState.make_pos(end)

@@ -1,6 +1,9 @@
 """A level's parts, grouped so that moving or destroying a prop rebuilds little or nothing."""
 
-from collections.abc import Callable, Mapping, Sequence
+import signal
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -10,6 +13,7 @@ from defilade.engine.arrays import Vec3
 from defilade.engine.importing.model import Part
 from defilade.engine.physics.embree import EmbreeMesh
 from defilade.engine.physics.layers import Layer, share_stopped
+from defilade.engine.physics.pose import AS_BUILT, Pose
 from defilade.engine.physics.soup import Placement, Soup
 
 if TYPE_CHECKING:
@@ -17,9 +21,25 @@ if TYPE_CHECKING:
 
 __all__ = ["Collider", "ColliderStore", "Placed"]
 
-IN_PLACE: Vec3 = (0.0, 0.0, 0.0)
 HEAVY_PART_TRIANGLES = 400  # above this, shifting the rays costs less than rebuilding the moved part
 COLLIDERS_KEPT = 32  # for props; enough for a few matches that share a level
+
+
+@contextmanager
+def _ctrl_c_deferred() -> Iterator[None]:
+    """Panda3D turns a Ctrl-C that comes while it is being imported into some other error."""
+    handler = signal.getsignal(signal.SIGINT)
+    if threading.current_thread() is not threading.main_thread() or not callable(handler):
+        yield
+        return
+    pressed = threading.Event()
+    signal.signal(signal.SIGINT, lambda *_: pressed.set())
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if pressed.is_set():
+            signal.raise_signal(signal.SIGINT)
 
 
 class Collider:
@@ -30,7 +50,8 @@ class Collider:
 
     @cached_property
     def single(self) -> "BulletMesh":
-        from defilade.engine.physics.bullet import BulletMesh  # Panda3D is slow to import
+        with _ctrl_c_deferred():
+            from defilade.engine.physics.bullet import BulletMesh  # Panda3D is slow to import
 
         return BulletMesh(Soup.of(self._parts, self._placements))
 
@@ -57,7 +78,8 @@ class ColliderStore:
         self.parts_of: dict[int, list[int]] = {}
         for index, part in enumerate(parts):
             self.parts_of.setdefault(part.node, []).append(index)
-        self._props = frozenset(part.node for part in parts if part.surface.is_prop)
+        self.fixtures = {part.node: part.surface.fixture for part in parts if part.surface.moves}
+        self._props = frozenset(part.node for part in parts if part.surface.is_prop).difference(self.fixtures)
 
         # Layers that hold the same parts, as they do in a level without markup, share one collider.
         def build(placements: tuple[Placement, ...]) -> Collider:
@@ -66,6 +88,8 @@ class ColliderStore:
         self._fixed_collider = lru_cache(COLLIDERS_KEPT)(build)
         self._resting_collider = lru_cache(COLLIDERS_KEPT)(build)
         self._moved_collider = lru_cache(COLLIDERS_KEPT)(build)
+        self._door_collider = lru_cache(COLLIDERS_KEPT)(build)
+        self._lift_collider = lru_cache(None)(build)
         self._fixed = lru_cache(COLLIDERS_KEPT)(self._gather_fixed)
         self._resting = lru_cache(COLLIDERS_KEPT)(self._gather_resting)
 
@@ -75,18 +99,37 @@ class ColliderStore:
         placed = self._fixed(layer, whole, changed - self._props) + self._resting(layer, whole, changed)
         light: list[Placement] = []
         for node, offset in props.items():
-            if offset is None:
+            if offset is None or node in self.fixtures:
                 continue
             for index in self.parts_of[node]:
                 if not self._belongs(index, layer, whole):
                     continue
                 if len(self.parts[index].faces) > HEAVY_PART_TRIANGLES:
-                    placed.append((self._resting_collider(((index, IN_PLACE),)), offset))
+                    placed.append((self._resting_collider(((index, AS_BUILT),)), offset))
                 else:
-                    light.append((index, offset))
+                    light.append((index, Pose(offset)))
         if light:
             placed.append((self._moved_collider(tuple(light)), None))
         return placed
+
+    def moving_colliders(
+        self, layer: Layer, whole: bool, props: Mapping[int, Vec3 | None], poses: Mapping[int, Pose | None]
+    ) -> list[Placed]:
+        """The same for doors, which seldom move and share one collider, and lifts, which have one each."""
+        placed: list[Placed] = []
+        doors: list[Placement] = []
+        for node, fixture in self.fixtures.items():
+            pose = poses.get(node, AS_BUILT)
+            if pose is None or props.get(node, ()) is None:
+                continue
+            indices = [index for index in self.parts_of[node] if self._belongs(index, layer, whole)]
+            if fixture == "door":
+                doors += [(index, pose) for index in indices]
+            elif indices:
+                placed.append(
+                    (self._lift_collider(tuple((index, AS_BUILT) for index in indices)), pose.offset)
+                )
+        return [(self._door_collider(tuple(doors)), None), *placed] if doors else placed
 
     def _belongs(self, index: int, layer: Layer, whole: bool) -> bool:
         share = self.stops.item(layer, index)
@@ -94,7 +137,10 @@ class ColliderStore:
 
     def _gather_fixed(self, layer: Layer, whole: bool, changed: frozenset[int]) -> list[Placed]:
         return self._gather(
-            self._fixed_collider, layer, whole, frozenset(self.parts_of) - self._props - changed
+            self._fixed_collider,
+            layer,
+            whole,
+            frozenset(self.parts_of).difference(self._props, self.fixtures, changed),
         )
 
     def _gather_resting(self, layer: Layer, whole: bool, changed: frozenset[int]) -> list[Placed]:
@@ -108,4 +154,4 @@ class ColliderStore:
         nodes: frozenset[int],
     ) -> list[Placed]:
         indices = sorted(i for node in nodes for i in self.parts_of[node] if self._belongs(i, layer, whole))
-        return [(build(tuple((index, IN_PLACE) for index in indices)), None)] if indices else []
+        return [(build(tuple((index, AS_BUILT) for index in indices)), None)] if indices else []

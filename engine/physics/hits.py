@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from defilade.engine.arrays import Floats, Ints, Vec3
+from defilade.engine.arrays import Flags, Floats, Ints, Vec3
 
 __all__ = ["Hit", "Hits", "Singles"]
 
@@ -26,7 +26,7 @@ class Hits:
 
     fraction: Floats  # 1 on a miss
     part: Ints  # -1 on a miss
-    across: Singles  # perpendicular to the triangle, of any length and either sign
+    across: Singles  # out of the triangle's front, of any length
     spans: Singles  # from each ray's start to its end
 
     @property
@@ -37,6 +37,11 @@ class Hits:
         facing_away = np.einsum("ij,ij->i", across, self.spans) > 0
         normals: Floats = across / np.where(facing_away, -lengths, lengths)[:, None]
         return normals
+
+    @property
+    def from_behind(self) -> Flags:
+        """Whether each ray met the back of a face, as one from inside a solid does."""
+        return np.asarray((self.part >= 0) & (np.einsum("ij,ij->i", self.across, self.spans) > 0))
 
     def keep_nearer(self, other: "Hits") -> None:
         nearer = other.fraction < self.fraction

@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Literal
 
 import numpy as np
@@ -14,6 +14,7 @@ from defilade.engine.physics.colliders import ColliderStore, Placed
 from defilade.engine.physics.embree import embree_is_installed
 from defilade.engine.physics.hits import Hit, Hits, Singles
 from defilade.engine.physics.layers import Layer
+from defilade.engine.physics.pose import Pose
 
 __all__ = ["Physics"]
 
@@ -31,7 +32,9 @@ class Physics:
     def __init__(self, parts: Sequence[Part], *, backend: Literal["auto", "bullet"] = "auto") -> None:
         self._store = ColliderStore(parts, embree=backend == "auto" and embree_is_installed())
         self._placed: dict[tuple[Layer, bool], list[Placed]] = {}
+        self._unmoving: dict[tuple[Layer, bool], list[Placed]] = {}
         self.props: Mapping[int, Vec3 | None] = {}
+        self.poses: Mapping[int, Pose | None] = {}
 
     @property
     def parts(self) -> tuple[Part, ...]:
@@ -43,19 +46,34 @@ class Physics:
         """A running count, which changed copies share."""
         return self._store.rays_cast
 
+    @property
+    def fixtures(self) -> Collection[int]:
+        """The nodes of the doors and lifts."""
+        return self._store.fixtures
+
     def parts_of(self, node: int) -> Sequence[int]:
         return self._store.parts_of.get(node, ())
 
     def changed(self, props: Mapping[int, Vec3 | None]) -> "Physics":
         """The level as built, but with these nodes moved by an offset, or destroyed (None)."""
         other = copy.copy(self)
-        other._placed = {}
+        other._placed, other._unmoving = {}, {}
         other.props = {
             node: None if offset is None else (float(offset[0]), float(offset[1]), float(offset[2]))
             for node, offset in sorted(props.items())
             if node in self._store.parts_of and (offset is None or any(offset))
         }
         return other
+
+    def posed(self, poses: Mapping[int, Pose | None]) -> "Physics":
+        """The same, with these doors and lifts moved or left out (None), and the others as built."""
+        other = copy.copy(self)
+        other._placed, other.poses = {}, poses
+        return other
+
+    def baked(self, locked: Collection[int] = ()) -> "Physics":
+        """What the navmesh and the tactical map are made from: no lifts, and no doors but the `locked`."""
+        return self.posed({node: None for node in self._store.fixtures if node not in locked})
 
     def blocked(self, starts: ArrayLike, ends: ArrayLike, layer: Layer) -> Flags:
         """Whether each ray meets a part that wholly stops the layer."""
@@ -97,7 +115,10 @@ class Physics:
     def _colliders(self, layer: Layer, whole: bool) -> list[Placed]:
         found = self._placed.get((layer, whole))
         if found is None:
-            found = self._placed[layer, whole] = self._store.colliders(layer, whole, self.props)
+            if (layer, whole) not in self._unmoving:
+                self._unmoving[layer, whole] = self._store.colliders(layer, whole, self.props)
+            moving = self._store.moving_colliders(layer, whole, self.props, self.poses)
+            found = self._placed[layer, whole] = self._unmoving[layer, whole] + moving
         return found
 
     def _rays(self, starts: ArrayLike, ends: ArrayLike) -> tuple[Singles, Singles]:

@@ -7,13 +7,13 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from defilade.engine.arrays import Vec3
 from defilade.engine.importing.model import Part
 from defilade.engine.physics.hits import Singles
+from defilade.engine.physics.pose import Pose
 
 __all__ = ["Placement", "Soup"]
 
-Placement: TypeAlias = tuple[int, Vec3]  # a part's index, and its offset from where it was built
+Placement: TypeAlias = tuple[int, Pose]  # a part's index, and where it is
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,11 +25,11 @@ class Soup:
     @classmethod
     def of(cls, parts: Sequence[Part], placements: Iterable[Placement]) -> "Soup":
         vertices, faces, owners, first = [], [], [], 0
-        for index, offset in placements:
+        for index, pose in placements:
             part = parts[index]
             if part.faces.min() < 0 or part.faces.max() >= len(part.vertices):
                 raise ValueError(f"Part {index} has a face that names a vertex it does not have.")
-            vertices.append((part.vertices + offset).astype(np.float32))
+            vertices.append(pose.of_points(part.vertices).astype(np.float32))
             faces.append(part.faces.astype(np.int32) + np.int32(first))
             owners.append(np.full(len(part.faces), index, np.int32))
             first += len(part.vertices)

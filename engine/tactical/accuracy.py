@@ -8,7 +8,6 @@ from defilade.engine.arrays import Flags, Floats
 from defilade.engine.physics import Layer
 from defilade.engine.tactical.batches import lengths, raised
 from defilade.engine.tactical.tactical_map import TacticalMap
-from defilade.engine.tactical.visibility import eye_height
 
 __all__ = ["VisibilityError", "visibility_error"]
 
@@ -41,7 +40,10 @@ def visibility_error(
     in_range = lengths(targets - viewers) < limit - 2 * tactical.cell_size
     viewers, targets = viewers[in_range], targets[in_range]
 
-    eyes = raised(viewers, eye_height(tactical.body)), raised(targets, eye_height(tactical.body, crouched))
+    eyes = (
+        raised(viewers, tactical.body.eye_height),
+        raised(targets, tactical.body.crouched_eye_height if crouched else tactical.body.eye_height),
+    )
     clear = ~tactical.physics.blocked(*eyes, Layer.SIGHT)
     a, b = tactical.cells_at(viewers), tactical.cells_at(targets)
     some, every = (tactical.visibility.sees(a, b, crouched=crouched, every=every) for every in (False, True))

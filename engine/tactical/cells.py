@@ -12,12 +12,14 @@ from defilade.engine.tactical.batches import best_in_groups, find, lengths, sums
 from defilade.engine.tactical.grid import Grid
 from defilade.engine.tactical.patches import Patches
 
-__all__ = ["Cells", "Graph", "connect", "main_part", "number_cells", "renumber_cells"]
+__all__ = ["Cells", "Graph", "connect", "main_part", "number_cells", "perches", "renumber_cells"]
 
 Graph: TypeAlias = "csr_array[np.float64, tuple[int, int]]"
 
 SLIVER = 0.25  # of a square; a smaller patch joins the cell beside it
 CRUMB = 0.05  # of a square; a smaller patch may join a cell by way of a sliver
+PERCH = 2.0  # m²
+THIN = 0.5  # metres of width, for a strip that crosses each of its cells
 SHORTEST_STEP = 1e-3  # metres, since the graph reads zero as no edge
 
 
@@ -78,8 +80,11 @@ def _hosts(grid: Grid, patches: Patches) -> Ints:
     return hosts
 
 
-def connect(cells: Cells, links: Floats, link_cells: Ints) -> Graph:
-    """Join cells that touch, cells across a corner that is free on both sides, and the ends of links."""
+def connect(cells: Cells, links: Floats, link_cells: Ints, tolls: Floats) -> Graph:
+    """Join cells that touch, cells across a corner that is free on both sides, and the ends of links.
+
+    `tolls` are the metres that each link counts for beyond its length.
+    """
     patches, count = cells.patches, len(cells.patch)
     a, b = patches.joins.T
     eastward = patches.square[b] - patches.square[a] == 1
@@ -97,7 +102,7 @@ def connect(cells: Cells, links: Floats, link_cells: Ints) -> Graph:
 
     start, end = link_cells.T
     stops = np.stack([cells.positions[start], links[:, 0], links[:, 1], cells.positions[end]])
-    leaps = lengths(np.diff(stops, axis=0)).sum(axis=0)
+    leaps = lengths(np.diff(stops, axis=0)).sum(axis=0) + tolls
     best = best_in_groups(start * count + end, -leaps)
     walkable = find(a * count + b, start[best] * count + end[best]) >= 0
     best = best[(start[best] != end[best]) & ~walkable]
@@ -105,8 +110,28 @@ def connect(cells: Cells, links: Floats, link_cells: Ints) -> Graph:
     return csr_array((np.maximum(np.append(metres, leaps[best]), SHORTEST_STEP), ends), shape=(count, count))
 
 
-def main_part(cells: Cells, graph: Graph) -> Flags:
-    """Flag the largest area within which every cell can be reached from every other."""
-    labels = connected_components(graph, connection="strong")[1]
+def perches(cells: Cells) -> Flags:
+    """Flag the tops of crates and walls: small or thin ground that cannot be walked to."""
+    count, (a, b) = len(cells.patch), cells.of_patch[cells.patches.joins].T
+    labels = connected_components(csr_array((np.ones(len(a)), (a, b)), shape=(count, count)), directed=False)[
+        1
+    ]
+    areas, sizes = np.bincount(labels, cells.areas), np.bincount(labels)
+    slight = (areas < PERCH) | (areas < THIN * sizes * cells.grid.size)
+    slight[areas.argmax()] = False
+    return np.asarray(slight[labels])
+
+
+def main_part(cells: Cells, graph: Graph, gaps: Ints) -> Flags:
+    """Flag the largest area within which every cell can be reached from every other, less its perches.
+
+    `gaps` has the two cells of each jump across one. A leap to or from a perch does not count.
+    """
+    perched = perches(cells)
+    start, end = gaps[perched[gaps].any(axis=1)].T
+    feats = csr_array((np.ones(len(start)), (start, end)), shape=graph.shape)
+    easy = csr_array(graph - graph.multiply(feats.sign()))
+    easy.eliminate_zeros()
+    labels = connected_components(easy, connection="strong")[1]
     main: Flags = labels == np.bincount(labels, cells.areas).argmax()
-    return main
+    return main & ~perched if (main & ~perched).any() else main

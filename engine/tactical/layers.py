@@ -1,6 +1,7 @@
 """The baked layers of a tactical map: how they are made, kept up with props, and stored."""
 
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import astuple
 from typing import Any, NamedTuple, TypeVar
 
@@ -13,21 +14,20 @@ from defilade.engine.arrays import Flags, Ints, Vec3
 from defilade.engine.body_shape import BodyShape
 from defilade.engine.errors import InputError, UnplayableLevel
 from defilade.engine.importing.model import Marker, Part
-from defilade.engine.navigation import NavMesh
+from defilade.engine.navigation import LinkKind, NavMesh
 from defilade.engine.physics import Physics
 from defilade.engine.tactical.batches import find, raised
 from defilade.engine.tactical.cells import Cells, Graph, connect, main_part, number_cells, renumber_cells
 from defilade.engine.tactical.grid import Grid
-from defilade.engine.tactical.ground import Ground
 from defilade.engine.tactical.locator import Locator
 from defilade.engine.tactical.lookouts import Lookouts, crossing_box, sample_cells, sightlines_from
+from defilade.engine.tactical.navmesh_arrays import NavMeshArrays
 from defilade.engine.tactical.occluders import Occluders, find_occluders
 from defilade.engine.tactical.patches import Patches, cut_patches, recut_patches
 from defilade.engine.tactical.props import disturbed_boxes
 from defilade.engine.tactical.regions import Zoning, find_zoning
 from defilade.engine.tactical.settings import TacticalSettings
 from defilade.engine.tactical.shadows import NO_WALL, KnownShadows, bake_shadows, needed_height
-from defilade.engine.tactical.visibility import eye_height
 
 __all__ = [
     "TACTICAL_FORMAT",
@@ -42,6 +42,14 @@ __all__ = [
 Item = TypeVar("Item", bound=np.generic)
 TACTICAL_FORMAT = 2
 RECUT_REACH = 2.1  # cells beyond a changed tile: a square that overlaps it, and the next
+# Metres that a body would run in the time that it loses at a link.
+TOLLS = {
+    LinkKind.JUMP_UP: 2.0,
+    LinkKind.VAULT: 3.0,
+    LinkKind.LADDER: 6.0,
+    LinkKind.GLASS: 8.0,
+    LinkKind.LIFT: 25.0,
+}
 SPARE_CELLS = 16  # beyond those counted for each prop
 
 
@@ -64,7 +72,7 @@ def bake_layers(
     settings: TacticalSettings,
     known: KnownShadows | None,
 ) -> Layers:
-    ground = Ground(navmesh)
+    ground = NavMeshArrays(navmesh)
     if not len(ground.triangles):
         raise UnplayableLevel("The level has no walkable ground. Add a floor that faces up.")
     props = [part for part in parts if part.surface.is_prop and len(part.vertices)]
@@ -72,16 +80,28 @@ def bake_layers(
     extent = navmesh.tiles.extent() if props else np.concatenate([*ground.triangle_bounds])
     grid = Grid.round(extent, settings.cell_size, float(navmesh.polygons.size.sum()))
     cells = number_cells(grid, cut_patches(grid, ground, navmesh), _spare_cells(props, grid))
-    locator = Locator(cells, navmesh)
-    graph = connect(cells, ground.links, locator.cells_at(ground.links).reshape(-1, 2))
-    lookouts = Lookouts(
-        sample_cells(cells, np.arange(len(cells.patch)), navmesh),
-        sightlines_from(cells.positions, eye_height(body), physics, settings.sight_range),
-    )
-    zoning = find_zoning(cells, ground, locator, physics, markers, body, settings)
     walls = find_occluders(parts, needed_height(body))
-    shadows = bake_shadows(cells, walls, body, known)
-    return Layers(cells, graph, main_part(cells, graph), zoning, lookouts, walls, shadows)
+    with ThreadPoolExecutor(1) as beside:  # shadows are NumPy's work, and zoning is Python's
+        casting = beside.submit(bake_shadows, cells, walls, body, known)
+        locator = Locator(cells, navmesh)
+        graph, usable = _joined(cells, locator, navmesh)
+        lookouts = Lookouts(
+            sample_cells(cells, np.arange(len(cells.patch)), navmesh),
+            sightlines_from(cells.positions, body.eye_height, physics, settings.sight_range),
+        )
+        zoning = find_zoning(cells, ground, locator, physics, markers, body, settings)
+        shadows = casting.result()
+    return Layers(cells, graph, usable, zoning, lookouts, walls, shadows)
+
+
+def _joined(cells: Cells, locator: Locator, navmesh: NavMesh) -> tuple[Graph, Flags]:
+    """The graph of the cells, and which of them are usable."""
+    links = NavMeshArrays(navmesh).links
+    link_cells = locator.cells_at(links).reshape(-1, 2)
+    graph = connect(
+        cells, links, link_cells, np.array([TOLLS.get(kind, 0.0) for kind in LinkKind])[navmesh.links.kind]
+    )
+    return graph, main_part(cells, graph, link_cells[navmesh.links.kind == LinkKind.GAP])
 
 
 def _spare_cells(props: Sequence[Part], grid: Grid) -> int:
@@ -102,8 +122,7 @@ def follow_props(
     """Work again only on the ground that differs, and on the sightlines that a prop can touch."""
     old = built.cells
     cells, dirty = _recut(old, old_navmesh, navmesh)
-    links = Ground(navmesh).links
-    graph = connect(cells, links, Locator(cells, navmesh).cells_at(links).reshape(-1, 2))
+    graph, usable = _joined(cells, Locator(cells, navmesh), navmesh)
 
     count = len(cells.patch)
     samples, sightlines = _resized(built.lookouts.samples, count), _resized(built.lookouts.sightlines, count)
@@ -115,17 +134,15 @@ def follow_props(
     shadows[stale] = NO_WALL
     _adopt(region_of, cells, graph, np.flatnonzero(cells.open & ~was_open))
 
-    eyes = raised(cells.positions, eye_height(body))
+    eyes = raised(cells.positions, body.eye_height)
     for low, high in disturbed_boxes(physics, props):
         stale |= crossing_box(eyes, sightlines, low, high)
     stale &= cells.open
     sightlines[stale] = sightlines_from(
-        cells.positions[stale], eye_height(body), physics, settings.sight_range
+        cells.positions[stale], body.eye_height, physics, settings.sight_range
     )
     zoning = built.zoning._replace(region_of=region_of)
-    return Layers(
-        cells, graph, main_part(cells, graph), zoning, Lookouts(samples, sightlines), built.walls, shadows
-    )
+    return Layers(cells, graph, usable, zoning, Lookouts(samples, sightlines), built.walls, shadows)
 
 
 def _recut(old: Cells, old_navmesh: NavMesh, navmesh: NavMesh) -> tuple[Cells, Ints]:
@@ -135,8 +152,8 @@ def _recut(old: Cells, old_navmesh: NavMesh, navmesh: NavMesh) -> tuple[Cells, I
     if bare or navmesh is old_navmesh:
         return old, np.empty(0, np.int64)
     window = navmesh.tiles.around(navmesh.places_unlike(old_navmesh), RECUT_REACH * old.grid.size)
-    ground = Ground(navmesh.within(window))
-    dirty = Ground(old_navmesh.within(window)).squares_unlike(ground, old.grid)
+    ground = NavMeshArrays(navmesh.within(window))
+    dirty = NavMeshArrays(old_navmesh.within(window)).squares_unlike(ground, old.grid)
     if not len(dirty):
         return old, dirty
     return renumber_cells(old, *recut_patches(old.grid, old.patches, ground, navmesh, dirty)), dirty

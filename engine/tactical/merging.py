@@ -82,17 +82,17 @@ class Merger:
 
     def merge(self, urge: Urge) -> None:
         zones = self._zones
-        wishes = (
+        merges = (
             (-urge(zone, zones[b], border), a, b)
             for a, zone in zones.items()
             for b, border in zone.borders.items()
             if a < b
         )
-        queue = [wish for wish in wishes if wish[0] < 0]
+        queue = [merge for merge in merges if merge[0] < 0]
         heapq.heapify(queue)
         while queue:
-            wish, a, b = heapq.heappop(queue)
-            if a in zones and b in zones and wish == -urge(zones[a], zones[b], zones[a].borders[b]):
+            priority, a, b = heapq.heappop(queue)
+            if a in zones and b in zones and priority == -urge(zones[a], zones[b], zones[a].borders[b]):
                 self._join(a, b)
                 for other, border in zones[a].borders.items():
                     if (strength := urge(zones[a], zones[other], border)) > 0:

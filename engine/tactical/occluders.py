@@ -42,7 +42,7 @@ def find_occluders(parts: Sequence[Part], least_height: float) -> Occluders:
 
 def _is_fixed_and_opaque(part: Part) -> bool:
     surface = part.surface
-    return surface.concealment >= 1 and not surface.navigation_only and not surface.is_prop
+    return surface.concealment >= 1 and not (surface.navigation_only or surface.is_prop or surface.moves)
 
 
 def _rectangles(triangles: Floats, least_height: float) -> tuple[Floats, Floats, Floats]:

@@ -11,7 +11,7 @@ from defilade.engine.arrays import Flags, Floats, Ints
 from defilade.engine.navigation import NavMesh
 from defilade.engine.tactical.batches import best_in_groups, components, find, lengths, ranges, sums
 from defilade.engine.tactical.grid import Grid
-from defilade.engine.tactical.ground import Ground
+from defilade.engine.tactical.navmesh_arrays import NavMeshArrays
 from defilade.engine.tactical.slicing import Pieces, slice_segments, slice_triangles
 
 __all__ = ["Patches", "cut_patches", "recut_patches"]
@@ -33,7 +33,7 @@ class Patches(NamedTuple):
     widths: Floats  # (m,) metres along which they touch
 
 
-def cut_patches(grid: Grid, ground: Ground, navmesh: NavMesh, window: Flags | None = None) -> Patches:
+def cut_patches(grid: Grid, ground: NavMeshArrays, navmesh: NavMesh, window: Flags | None = None) -> Patches:
     """Cut all the ground, or only that in the squares that `window` flags."""
     pieces = _pieces(grid, ground, window)
     polygon, square = ground.polygon[pieces.triangle], pieces.row * grid.columns + pieces.column
@@ -75,7 +75,7 @@ def cut_patches(grid: Grid, ground: Ground, navmesh: NavMesh, window: Flags | No
 
 
 def recut_patches(
-    grid: Grid, old: Patches, ground: Ground, navmesh: NavMesh, dirty: Ints
+    grid: Grid, old: Patches, ground: NavMeshArrays, navmesh: NavMesh, dirty: Ints
 ) -> tuple[Patches, Ints]:
     """Cut the `dirty` squares again. Also return the old patch that each one continues, or -1."""
     is_dirty, window = np.zeros((2, len(grid)), np.bool_)
@@ -106,7 +106,7 @@ def recut_patches(
     return patches, np.concatenate([kept, twin[fresh]])[order]
 
 
-def _pieces(grid: Grid, ground: Ground, window: Flags | None) -> Pieces:
+def _pieces(grid: Grid, ground: NavMeshArrays, window: Flags | None) -> Pieces:
     chosen = np.arange(len(ground.triangles))
     if window is not None:
         chosen = chosen[grid.any_under(window, *ground.triangle_bounds)]

@@ -14,9 +14,9 @@ from defilade.engine.navigation import NavMesh
 from defilade.engine.physics import Layer, Physics
 from defilade.engine.tactical.batches import best_in_groups, components, lengths, raised, sums, units
 from defilade.engine.tactical.cells import Cells, Graph
-from defilade.engine.tactical.ground import Ground
 from defilade.engine.tactical.locator import Locator
 from defilade.engine.tactical.naming import RegionKind, describe
+from defilade.engine.tactical.navmesh_arrays import NavMeshArrays
 from defilade.engine.tactical.settings import TacticalSettings
 from defilade.engine.tactical.zoning import Floor, clearances, divide
 
@@ -61,7 +61,7 @@ class Zoning(NamedTuple):
 
 def find_zoning(
     cells: Cells,
-    ground: Ground,
+    ground: NavMeshArrays,
     locator: Locator,
     physics: Physics,
     markers: Sequence[Marker],

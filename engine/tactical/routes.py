@@ -14,7 +14,6 @@ from scipy.spatial.distance import cdist
 from defilade.engine.arrays import Flags, Floats, Ints, Vec3
 from defilade.engine.physics import Layer
 from defilade.engine.tactical.batches import along, lengths, raised, ranges
-from defilade.engine.tactical.visibility import eye_height
 from defilade.engine.tactical.waypoints import straighten
 
 if TYPE_CHECKING:
@@ -55,7 +54,7 @@ class Hazards:
             raise ValueError("A route's costs must be finite and at least 0, and its spread above 0.")
 
     def exposed(self, tactical: "TacticalMap", feet: Floats) -> Flags:
-        heads, seen = raised(feet, eye_height(tactical.body)), np.zeros(len(feet), np.bool_)
+        heads, seen = raised(feet, tactical.body.eye_height), np.zeros(len(feet), np.bool_)
         for eye in np.asarray(self.threats, np.float64).reshape(-1, 3):
             unsure = (~seen & (lengths(heads - eye) <= tactical.settings.sight_range)).nonzero()[0]
             seen[unsure] = ~tactical.physics.blocked(eye, heads.take(unsure, axis=0), Layer.SIGHT)

@@ -9,17 +9,17 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
-from defilade.engine.arrays import Floats, Ints, Vec3
+from defilade.engine.arrays import Flags, Floats, Ints, Vec3
 from defilade.engine.body_shape import BodyShape
 from defilade.engine.errors import InputError, suggestion
 from defilade.engine.navigation import NavMesh
 from defilade.engine.physics import Physics
 from defilade.engine.tactical.batches import lengths, ranges
-from defilade.engine.tactical.cells import Graph
-from defilade.engine.tactical.ground import Ground
+from defilade.engine.tactical.cells import Graph, perches
 from defilade.engine.tactical.layers import Layers, follow_props, pack_layers, unpack_layers
 from defilade.engine.tactical.locator import Locator
 from defilade.engine.tactical.memo import Memo
+from defilade.engine.tactical.navmesh_arrays import NavMeshArrays
 from defilade.engine.tactical.point_index import PointIndex
 from defilade.engine.tactical.regions import Choke, Region, find_chokes, list_regions
 from defilade.engine.tactical.routes import Hazards, Route, find_route
@@ -39,13 +39,13 @@ class TacticalMap:
         self, layers: Layers, navmesh: NavMesh, physics: Physics, body: BodyShape, settings: TacticalSettings
     ) -> None:
         self.navmesh, self.physics, self.body, self.settings = navmesh, physics, body, settings
-        self.ground = Ground(navmesh)
+        self.ground = NavMeshArrays(navmesh)
         self.locator = Locator(layers.cells, navmesh)
         self.grid = layers.cells.grid
         self.cell_size = self.grid.size  # metres
         self.positions = layers.cells.positions  # (n, 3), on the navmesh
         self.open = layers.cells.open  # False for a cell that has no ground now
-        self.usable = layers.usable  # open, and both reachable from the main area and leading back to it
+        self.usable = layers.usable  # in the main area, within which any cell can be reached, and no perch
         self.graph: Graph = layers.graph  # directed, in metres
         self.region_of = layers.zoning.region_of
         self.sightlines = layers.lookouts.sightlines  # (n, 16) metres; sector k looks along yaw k × 22.5°
@@ -58,8 +58,13 @@ class TacticalMap:
 
     @cached_property
     def areas(self) -> Floats:
-        """Of each cell, in m²."""
+        """The area of each cell, in m²."""
         return self._layers.cells.areas
+
+    @cached_property
+    def perches(self) -> Flags:
+        """The tops of crates and walls, which bots cross and can be sent to, and do not pick."""
+        return perches(self._layers.cells)
 
     def cell_at(self, point: Vec3 | Floats) -> int:
         """The open cell under a pair of feet, or else the nearest."""
@@ -97,7 +102,7 @@ class TacticalMap:
         return self._walks.get((cell, limit, True), lambda: _walk(self.graph, cell, limit))
 
     def distances_to(self, cell: int, limit: float = np.inf) -> Floats:
-        """From every cell. It differs from `distances_from` where links are one-way."""
+        """The distance there from every cell. One-way links make it differ from `distances_from`."""
         return self._walks.get((cell, limit, False), lambda: _walk(self._reverse, cell, limit))
 
     def distance(self, a: int, b: int) -> float:

@@ -11,14 +11,10 @@ from defilade.engine.tactical.point_index import PointIndex
 from defilade.engine.tactical.settings import TacticalSettings
 from defilade.engine.tactical.shadows import Shadows
 
-__all__ = ["Visibility", "eye_height"]
+__all__ = ["Visibility"]
 
 PLACES = 5  # samples of a cell: its centre, then two pairs of opposite corners
 HEADER = 4  # bytes before a row's bits, which hold the id of its first cell
-
-
-def eye_height(body: BodyShape, crouched: bool = False) -> float:
-    return (body.crouch_height if crouched else body.height) - body.eye_depth
 
 
 class Visibility:
@@ -42,7 +38,8 @@ class Visibility:
         self._range = settings.sight_range
         self._centres = np.ascontiguousarray(samples[:, 0])
         self._eyes = [
-            samples.reshape(-1, 3) + np.array([0, 0, eye_height(body, crouched)], np.float32)
+            samples.reshape(-1, 3)
+            + np.array([0, 0, body.crouched_eye_height if crouched else body.eye_height], np.float32)
             for crouched in (False, True)
         ]
         self.rows = Memo(settings.cache_size)

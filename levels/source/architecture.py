@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 from . import palette
 from .palette import Paint
-from .shape import Place, Point, Shape, Span, around, grown, rectangle
+from .shape import Place, Point, Shape, Span, around, grown, heading, rectangle
 from .stage import Stage
 
 LOW = 1.25  # metres: hides a crouched body, and a standing one can fire over it
 HIGH = 2.9  # metres: out of reach even by a jump from low cover
 VENT = 1.4  # metres: passable only in a crouch
+DOOR_HEIGHT = 2.35  # metres
 THICKNESS = 0.5  # metres, of a wall
 COPING = 0.12  # metres, of the stone along a wall's top
 
@@ -25,7 +26,7 @@ class Opening:
 
 
 def door(along: float, width: float = 2.0) -> Opening:
-    return Opening(along, width, (0, 2.35))
+    return Opening(along, width, (0, DOOR_HEIGHT))
 
 
 def window(along: float, width: float = 1.8) -> Opening:
@@ -72,7 +73,7 @@ def wall(
         _frame(shape, opening)
         done = x[1]
     shape.box(paint, (done, length), y, (0, top))
-    yaw = math.degrees(math.atan2(end[1] - start[1], end[0] - start[0]))
+    yaw = heading(start, end)
     shape.box(palette.TRIM, grown((0, length), 0.04), grown(y, 0.04), (top, height))
     stage.put("Walls/Low wall" if height <= LOW else "Walls/Wall", shape, (*start, base), yaw)
 
@@ -94,7 +95,7 @@ def pillar(stage: Stage, at: Place | Point, height: float = 3.2, width: float = 
     )
 
 
-def stairs(stage: Stage, foot: Place, yaw: float, width: float, rise: float, run: float) -> None:
+def stairs(stage: Stage, foot: Place | Point, yaw: float, width: float, rise: float, run: float) -> None:
     """A solid flight that climbs from `foot` in the direction of `yaw`."""
     count = round(rise / 0.2)
     shape = Shape()
@@ -134,16 +135,17 @@ def _facade(length: float, height: float) -> Shape:
         x = (bay + 0.5) * length / bays - length / 2
         for sill in (1.4, 3.9) if height >= 5.6 else (1.7,):
             if sill < 2 and bays >= 3 and bay == bays // 2:
-                _panel(shape, palette.TRIM, around(x, 1.6), (0, 2.5), 0.05)
-                _panel(shape, palette.SHUTTER, around(x, 1.25), (0, 2.32), 0.07)
+                panel(shape, palette.TRIM, around(x, 1.6), (0, 2.5), 0.05)
+                panel(shape, palette.SHUTTER, around(x, 1.25), (0, 2.32), 0.07)
                 continue
-            _panel(shape, palette.SHUTTER, around(x, 1.8), (sill + 0.06, sill + 1.19), 0.02)
-            _panel(shape, palette.TRIM, around(x, 0.95), (sill - 0.06, sill + 1.3), 0.04)
-            _panel(shape, palette.GLASS, around(x, 0.72), (sill + 0.06, sill + 1.19), 0.06)
+            panel(shape, palette.SHUTTER, around(x, 1.8), (sill + 0.06, sill + 1.19), 0.02)
+            panel(shape, palette.TRIM, around(x, 0.95), (sill - 0.06, sill + 1.3), 0.04)
+            panel(shape, palette.GLASS, around(x, 0.72), (sill + 0.06, sill + 1.19), 0.06)
     return shape
 
 
-def _panel(shape: Shape, paint: Paint, x: Span, z: Span, proud: float) -> None:
+def panel(shape: Shape, paint: Paint, x: Span, z: Span, proud: float) -> None:
+    """Lay a rectangle on a wall that faces -Y."""
     shape.face(
         paint, ((x[0], -proud, z[0]), (x[1], -proud, z[0]), (x[1], -proud, z[1]), (x[0], -proud, z[1]))
     )

@@ -13,7 +13,7 @@ from pathlib import Path
 import bpy
 
 LEVELS = Path(__file__).resolve().parent.parent
-NAMES = ("courtyard", "building", "three-lanes")
+NAMES = ("courtyard", "building", "three-lanes", "foundry")
 
 
 def build(name: str, folder: Path, *, keep_blend: bool) -> None:
@@ -22,6 +22,7 @@ def build(name: str, folder: Path, *, keep_blend: bool) -> None:
     bpy.ops.export_scene.gltf(
         filepath=str(folder / f"{name}.glb"),
         export_extras=True,
+        export_force_sampling=False,
         export_image_format="JPEG",
         export_image_quality=85,
     )

@@ -18,6 +18,8 @@ class Paint:
     pattern: Callable[[], textures.Pattern] | None = None
     repeat: float = 2.0  # metres that one copy of the pattern covers
     roughness: float = 0.9
+    opacity: float = 1.0
+    glow: float = 0.0  # the strength of its own light
 
 
 PAVING = Paint("Paving", "b9ae9a", partial(textures.blocks, 4, 6, joint=0.8, vary=0.035), repeat=5)
@@ -49,6 +51,18 @@ GLASS = Paint("Glass", "2f3d49", roughness=0.2)
 WATER = Paint("Water", "5aa3ad", roughness=0.15)
 HAZARD = Paint("Hazard orange", "e0701f", roughness=0.5)
 YELLOW = Paint("Signal yellow", "e8be3c")
+ASPHALT = Paint("Asphalt", "8e8c88", partial(textures.mottled, 0.022), repeat=7)
+GRAVEL = Paint("Gravel", "a89d8a", partial(textures.mottled, 0.045), repeat=3)
+BUFF_BRICK = Paint("Buff brick", "cfae80", partial(textures.blocks, 6, 16, joint=1.1, vary=0.05), 2.8)
+CLADDING = Paint("Cladding", "8fa7a3", textures.ribs, repeat=2.4, roughness=0.6)
+SHEETING = Paint("Sheeting", "7d868c", textures.ribs, repeat=4, roughness=0.6)
+RUST = Paint("Rust", "96644a", partial(textures.blocks, 2, 3, joint=0.7), repeat=3.6)
+STEEL = Paint("Painted steel", "48645f", roughness=0.6)
+TREAD = Paint("Tread plate", "8b9192", partial(textures.blocks, 8, 8, bond=0, joint=0.8, vary=0.02))
+PANES = Paint("Panes", "56707e", partial(textures.blocks, 4, 4, bond=0, joint=2.0, vary=0.14), 1.6, 0.2)
+CLEAR_GLASS = Paint("Clear glass", "a9d6de", roughness=0.1, opacity=0.35)
+COAL = Paint("Coal", "45444a", textures.leaves, repeat=1.2)
+MELT = Paint("Molten iron", "ffa030", glow=1.0)
 RED = Paint("Red team", "b8352e")
 BLUE = Paint("Blue team", "2f5fb0")
 
@@ -65,6 +79,10 @@ def material(paint: Paint) -> Any:
     shader = made.node_tree.nodes["Principled BSDF"]
     shader.inputs["Base Color"].default_value = made.diffuse_color
     shader.inputs["Roughness"].default_value = paint.roughness
+    shader.inputs["Alpha"].default_value = paint.opacity
+    if paint.glow:
+        shader.inputs["Emission Color"].default_value = made.diffuse_color
+        shader.inputs["Emission Strength"].default_value = paint.glow
     if paint.pattern:
         texture = made.node_tree.nodes.new("ShaderNodeTexImage")
         texture.image = _image(paint.name, paint.pattern(), srgb)

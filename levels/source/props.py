@@ -6,6 +6,11 @@ from .palette import Paint
 from .shape import Place, Point, Shape, around, grown, rectangle
 from .stage import Stage
 
+LETTERS = {
+    "A": (" ### ", "#   #", "#####", "#   #", "#   #"),
+    "B": ("#### ", "#   #", "#### ", "#   #", "#### "),
+}
+
 
 def _seed(at: Place | Point) -> int:
     return round(at[0] * 131 + at[1] * 17)
@@ -99,9 +104,11 @@ def stall(stage: Stage, at: Place, yaw: float = 0) -> None:
     stage.put("Props/Stall", shape.loft(palette.CANVAS, awning), at, yaw)
 
 
-def container(stage: Stage, at: Place, yaw: float = 0, length: float = 6.0) -> None:
+def container(
+    stage: Stage, at: Place, yaw: float = 0, length: float = 6.0, paint: Paint = palette.CONTAINER
+) -> None:
     x, y, height = around(0, length), around(0, 2.4), 2.9
-    shape = Shape().box(palette.CONTAINER, grown(x, -0.04), grown(y, -0.04), (0, height - 0.03))
+    shape = Shape().box(paint, grown(x, -0.04), grown(y, -0.04), (0, height - 0.03))
     for corner_x, corner_y, _ in rectangle(grown(x, -0.1), grown(y, -0.1), 0):
         shape.block(palette.IRON, 0.2, 0.2, (0, height), (corner_x, corner_y))
     stage.put("Props/Container", shape, at, yaw)
@@ -119,3 +126,11 @@ def banner(stage: Stage, paint: Paint, top: Point, yaw: float = 0) -> None:
     outline = ((-0.55, 0.0), (-0.55, -1.5), (0.0, -1.9), (0.55, -1.5), (0.55, 0.0))
     shape = Shape().face(paint, [(x, -0.09, z) for x, z in outline])
     stage.put("Props/Banner", shape.block(palette.TIMBER, 1.4, 0.12, (0, 0.08), (0, -0.06)), top, yaw)
+
+
+def site_letter(stage: Stage, letter: str, at: Place) -> None:
+    sign = Shape()
+    for row, line in enumerate(LETTERS[letter]):
+        for column in (i for i, mark in enumerate(line) if mark == "#"):
+            sign.block(palette.TRIM, 0.45, 0.45, (0.02, 0.035), ((column - 2) * 0.45, (2 - row) * 0.45))
+    stage.put(f"Ground/Letter {letter}", sign, at)

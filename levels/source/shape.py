@@ -48,6 +48,14 @@ class Shape:
         """Add a box by its centre."""
         return self.box(paint, around(at[0], width), around(at[1], depth), z)
 
+    def beam(self, paint: Paint, start: Point, end: Point, thickness: float, sides: int = 4) -> Self:
+        """Add a bar, or with more sides a pipe, between two points."""
+        way = Vector(end) - Vector(start)
+        radius = thickness / 2 / math.cos(math.pi / sides)
+        bar = Shape().turned(paint, ((radius, 0), (radius, way.length)), sides)
+        tilt = math.degrees(math.atan2(way.xy.length, way.z))
+        return self.add(bar, start, math.degrees(math.atan2(way.x, -way.y)), tilt)
+
     def turned(self, paint: Paint, profile: Iterable[tuple[float, float]], sides: int = 12) -> Self:
         """Add a solid of revolution from (radius, height) pairs."""
         angles = [math.tau * (i + 0.5) / sides for i in range(sides)]
@@ -94,6 +102,11 @@ class Shape:
 
 def around(centre: float, size: float) -> Span:
     return centre - size / 2, centre + size / 2
+
+
+def heading(start: Place, end: Place) -> float:
+    """The yaw that turns X to point from `start` to `end`."""
+    return math.degrees(math.atan2(end[1] - start[1], end[0] - start[0]))
 
 
 def grown(span: Span, margin: float) -> Span:

@@ -16,9 +16,9 @@ class Stage:
 
     turn: float = 0.0  # degrees about the origin
 
-    def put(self, name: str, shape: Shape, at: Place | Point = (0, 0), yaw: float = 0, **markup: Any) -> None:
-        """Add a mesh. `name` is "Group/Object"; `markup` becomes its custom properties."""
-        self._link(name, shape.to_mesh(name.rpartition("/")[2]), at, yaw, markup)
+    def put(self, name: str, shape: Shape, at: Place | Point = (0, 0), yaw: float = 0, **markup: Any) -> Any:
+        """Add a mesh object. `name` is "Group/Object"; `markup` becomes its custom properties."""
+        return self._link(name, shape.to_mesh(name.rpartition("/")[2]), at, yaw, markup)
 
     def marker(self, name: str, at: Place | Point, yaw: float = 0, **markup: Any) -> None:
         self._link(f"Markers/{name}", None, at, yaw, markup).empty_display_type = "ARROWS"

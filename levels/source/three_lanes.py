@@ -21,10 +21,6 @@ REGIONS = {
     "Blue Base": ((-8, 8), (24, 32)),
     "East Lane": ((8, 22), (24, 32)),
 }
-LETTERS = {
-    "A": (" ### ", "#   #", "#####", "#   #", "#   #"),
-    "B": ("#### ", "#   #", "#### ", "#   #", "#### "),
-}
 
 
 def build() -> None:
@@ -136,9 +132,5 @@ def _site_b(stage: Stage) -> None:
 
 def _site(stage: Stage, letter: str, at: Place) -> None:
     patch(stage, palette.FLOOR_TILES, around(at[0], 6), around(at[1], 6))
-    sign = Shape()
-    for row, line in enumerate(LETTERS[letter]):
-        for column in (i for i, mark in enumerate(line) if mark == "#"):
-            sign.block(palette.TRIM, 0.45, 0.45, (0.02, 0.035), ((column - 2) * 0.45, (2 - row) * 0.45))
-    stage.put(f"Ground/Letter {letter}", sign, at)
+    props.site_letter(stage, letter, at)
     stage.marker(f"site_{letter}", (*at, 0.04))

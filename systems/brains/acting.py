@@ -1,4 +1,4 @@
-"""The action tree. It gives the legs a path and the hand a mark; between them they write `Controls`."""
+"""The action tree. It gives steering a path and the aim controller a mark, and they write `Controls`."""
 
 import math
 
@@ -6,12 +6,15 @@ from defilade.components import NEVER, NOBODY, Contact
 from defilade.engine.arrays import Vec3
 from defilade.engine.behaviour import FAILURE, SUCCESS, Key, Node, Selector, Sequence, Status, action
 from defilade.engine.navigation.crowd import Progress
-from defilade.engine.physics import Layer
 from defilade.engine.tactical.lookouts import SECTOR_ANGLE
 from defilade.engine.vectors import flat_distance, raised, stepped, turn, yaw_towards
 from defilade.systems.bot import Bot
-from defilade.systems.hand import point_hand
-from defilade.systems.trigger import misjudge
+from defilade.systems.brains.arming import choose_weapon
+from defilade.systems.brains.conditions import called_behind, can_hit
+from defilade.systems.combat.aim_controller import aim_at
+from defilade.systems.combat.fire_control import misjudge
+from defilade.systems.combat.inventory import TOP_UP
+from defilade.systems.world.anatomy import CROUCHED_CHEST
 
 _GLANCE = Key("glance", (0.0, NEVER, False))  # a yaw, until when, and whether the bot was walking
 _MOVING = int(Progress.MOVING)
@@ -20,22 +23,20 @@ _OPEN = 25.0  # metres of free view that are as inviting as any more
 _WALKING_ARC = 70.0  # degrees from the way ahead within which a walking bot glances
 _AT_A_WALL = 3.0  # metres of free view that are not worth looking at
 _NEAR_WALL, _FAR_BEHIND = 9.0, 6.0  # metres from the bot to a wall, and from the wall to the enemy
-_TOP_UP = 0.6  # of a magazine, below which a bot reloads in a lull
 _BLIND_FIRE = 1.0  # seconds for which a bot fires at an enemy that has gone behind a bush
-_CROUCHED_CHEST = 0.7  # metres
 _BLOCKING = 1.0  # metres within which a walking teammate is being held up
 
 
 @action
 def follow_path(bot: Bot) -> Status:
-    bot.steering.active = True
+    bot.steering.active = bot.has_legs
     return SUCCESS
 
 
 @action
 def reload_when_wise(bot: Bot) -> Status:
     loaded = bot.weapon.loaded
-    if not loaded or (loaded < bot.gun.magazine * _TOP_UP and not bot.memory.contacts):
+    if not loaded or (loaded < bot.gun.magazine * TOP_UP and not bot.memory.contacts):
         bot.reload()
     return SUCCESS
 
@@ -52,10 +53,7 @@ def aim_as_told(bot: Bot) -> Status:
 @action
 def heed_a_warning(bot: Bot) -> Status:
     """Turn on an enemy that the team has called behind the bot, even from another."""
-    memory = bot.memory
-    if bot.now >= memory.warned_until:
-        return FAILURE
-    contact = memory.contacts.get(memory.warned_of)
+    contact = called_behind(bot)
     if contact is None or contact.visible:
         return FAILURE
     look_at(bot, contact.eye, bot.settings.aim.flick_haste)
@@ -74,8 +72,8 @@ def aim_at_enemy(bot: Bot) -> Status:
     )
     (vx, vy, _), (x, y, z), age = contact.velocity, contact.aim_point, 1 / bot.settings.tick_rate
     # The look was taken before this tick's movement.
-    point_hand(bot, (x + vx * age, y + vy * age, z), tuning.flick_haste if flicking else 1.0, (vx, vy, 0.0))
-    _engage(bot, contact.enemy, bot.now >= contact.ready_at)
+    aim_at(bot, (x + vx * age, y + vy * age, z), tuning.flick_haste if flicking else 1.0, (vx, vy, 0.0))
+    _engage(bot, contact.enemy, bot.now >= contact.ready_at and can_hit(bot, contact))
     return SUCCESS
 
 
@@ -87,7 +85,7 @@ def suppress(bot: Bot) -> Status:
         point = _behind_concealment(bot, contact)
     if point is None:
         return FAILURE
-    point_hand(bot, point, 1.0)
+    aim_at(bot, point, 1.0)
     _engage(bot, contact.enemy if contact else NOBODY, True)
     return SUCCESS
 
@@ -95,12 +93,8 @@ def suppress(bot: Bot) -> Status:
 def _behind_concealment(bot: Bot, contact: Contact) -> Vec3 | None:
     if not bot.level.has_concealment or bot.claim.hidden or not bot.may("shooting_through_concealment"):
         return None
-    chest, eye = raised(contact.position, _CROUCHED_CHEST), bot.eye
-    return (
-        chest
-        if bot.level.physics.ray(eye, chest, Layer.SHOTS) is None and not bot.has_line(eye, chest)
-        else None
-    )
+    chest, eye = raised(contact.position, CROUCHED_CHEST), bot.eye
+    return chest if bot.sight.first_shield(eye, chest) is None and not bot.has_line(eye, chest) else None
 
 
 @action
@@ -114,12 +108,12 @@ def watch_as_told(bot: Bot) -> Status:
 
 @action
 def watch_where_enemy_was(bot: Bot) -> Status:
-    """Unless it lies behind a wall that the bot is walking round; the way ahead matters more then."""
+    """Look at the enemy's last position, unless the bot is walking round a wall that hides it."""
     contact = bot.threat
     if contact is None or flat_distance(bot.position, contact.eye) < 1:
         return FAILURE
     if bot.steering.progress == _MOVING and not bot.under_fire:
-        wall = bot.level.physics.ray(bot.eye, contact.eye, Layer.SIGHT)
+        wall = bot.sight.first_sight_blocker(bot.eye, contact.eye)
         if (
             wall
             and math.dist(wall.point, bot.eye) < _NEAR_WALL
@@ -167,7 +161,7 @@ def _open_way(bot: Bot, heading: float, walking: bool) -> float:
 
 
 def look_at(bot: Bot, point: Vec3, haste: float) -> None:
-    point_hand(bot, point, haste)
+    aim_at(bot, point, haste)
     aim = bot.aim
     if aim.engaged or aim.target != NOBODY:
         aim.engaged, aim.target, aim.burst_left, aim.error = False, NOBODY, 0, (0.0, 0.0)
@@ -199,12 +193,19 @@ def _blocks_a_teammate(bot: Bot) -> bool:
 
 
 def keep_firing(bot: Bot) -> None:
-    """What the tree below comes to for a bot that has not thought, and still sees the enemy in its sights."""
+    """The fast path: keep aiming and firing at the same enemy, without ticking the action tree."""
     contact, aim = bot.threat, bot.aim
     settled = aim.engaged and aim.haste == 1.0 and not any(aim.velocity)
-    if not (settled and contact and contact.aim_point == aim.point and not any(contact.velocity)):
+    if not (
+        settled
+        and contact
+        and contact.hittable
+        and contact.aim_point == aim.point
+        and not any(contact.velocity)
+    ):
         aim_at_enemy.run(bot)
     if not bot.weapon.loaded:
+        choose_weapon.run(bot)
         bot.reload()
 
 
@@ -218,4 +219,4 @@ choose_aim: Node[Bot] = Selector(
     look_about,
     name="aim",
 )
-soldier_actions: Node[Bot] = Sequence(follow_path, choose_aim, reload_when_wise, name="act")
+soldier_actions: Node[Bot] = Sequence(follow_path, choose_aim, choose_weapon, reload_when_wise, name="act")

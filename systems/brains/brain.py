@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from defilade.engine.behaviour import Condition, Node, StateMachine, Status, Tree
+from defilade.systems.bot import Bot
 from defilade.systems.brains.acting import soldier_actions
+from defilade.systems.brains.conditions import is_armed, looks_after_itself
 from defilade.systems.cover.queries import CoverQueries
+from defilade.systems.side import Public, Side
 
-if TYPE_CHECKING:
-    from defilade.systems.bot import Bot
-    from defilade.systems.side import Side
+_USUALLY_TRUE = (looks_after_itself.test, is_armed.test)  # and so explain nothing
 
 
 @dataclass(frozen=True)
@@ -42,10 +43,14 @@ class CompiledBrain:
         mind = bot.mind
         if self.priority:
             self.priority.tick(bot, mind.priority, now)
-            return self.priority.doing(mind.priority)
+            return mind.intent.label or self.priority.doing(mind.priority)
         if self.machine:
             self.machine.tick(bot, mind.machine, now)
         return mind.machine.current
+
+    def is_idle(self, bot: Bot) -> bool:
+        """Nothing was left running by its last think."""
+        return not (bot.mind.machine.current if self.machine else bot.mind.priority.acting)
 
     def grounds(self, bot: Bot) -> str:
         """The conditions that held on the way to the last decision."""
@@ -62,9 +67,45 @@ class CompiledBrain:
         self.action.interrupt(bot, bot.mind.action)
 
 
+class Brains:
+    """A service: each team's brain, and those of the kinds and the extras that have their own."""
+
+    def __init__(self, teams: list[CompiledBrain], own: Callable[[Bot], CompiledBrain | None]) -> None:
+        self.teams, self._own = teams, own  # the first by team index
+        self._known: dict[tuple[int, str, bool], CompiledBrain] = {}
+        self._restless: tuple[list[Bot], list[Bot]] = ([], [])
+
+    def of(self, bot: Bot) -> CompiledBrain:
+        key = (bot.side.index, bot.soldier.kind, bot.soldier.post is None)
+        brain = self._known.get(key)
+        if brain is None:
+            brain = self._known[key] = self._own(bot) or self.teams[bot.side.index]
+        return brain
+
+    def acting_every_tick(self, bots: list[Bot]) -> list[Bot]:
+        """Those of `bots` that have an action tree of a user's. It is worked out once for each list."""
+        if self._restless[0] is not bots:
+            self._restless = (bots, [bot for bot in bots if bot.has_mind and self.of(bot).acts_every_tick])
+        return self._restless[1]
+
+
+class BrainsCover(Public):
+    """The one part of `Brains` that a brain may read."""
+
+    def __init__(self, brains: Brains) -> None:
+        self._brains = brains
+
+    def of(self, bot: Bot) -> CoverQueries:
+        return self._brains.of(bot).cover
+
+
+def cover_queries(bot: Bot) -> CoverQueries:
+    return bot.side.briefing(BrainsCover).of(bot)
+
+
 def _conditions_that_held(node: Node[Bot], statuses: dict[int, Status]) -> list[str]:
     """Branches that failed, or were not reached, had no part in the decision."""
     if isinstance(node, Condition):
-        return [node.name]
+        return [] if node.test in _USUALLY_TRUE else [node.name]
     children = (child for child in node.children if statuses.get(child.index))
     return [name for child in children for name in _conditions_that_held(child, statuses)]

@@ -1,8 +1,10 @@
 """What a priority tree asks about a bot's situation."""
 
-from defilade.components import NO_SPOT
+from defilade.components import NO_SPOT, Contact
 from defilade.engine.behaviour import Key, condition
 from defilade.systems.bot import Bot
+from defilade.systems.combat.inventory import has_ammunition
+from defilade.systems.cover.choosing import can_take_cover
 
 _RECOVERING = Key("recovering", False)
 
@@ -43,9 +45,34 @@ def must_reload(bot: Bot) -> bool:
 
 @condition
 def is_out_of_ammunition(bot: Bot) -> bool:
-    return not (bot.weapon.loaded or bot.weapon.reserve)
+    return not has_ammunition(bot)
+
+
+@condition
+def is_armed(bot: Bot) -> bool:
+    return has_ammunition(bot)
+
+
+@condition
+def looks_after_itself(bot: Bot) -> bool:
+    """No order is too urgent for it to take cover or fetch ammunition."""
+    order = bot.orders.current
+    return order is None or not order.urgency
 
 
 @condition
 def uses_cover(bot: Bot) -> bool:
-    return bot.side.options.cover
+    return can_take_cover(bot)
+
+
+def can_hit(bot: Bot, contact: Contact | None) -> bool:
+    """The enemy is in sight, and the bot does not take it to be behind bulletproof glass."""
+    return contact is not None and (
+        contact.hittable or (contact.visible and not bot.may("going_round_glass"))
+    )
+
+
+def called_behind(bot: Bot, grace: float = 0.0) -> Contact | None:
+    """The enemy that its team has warned it of, until `grace` seconds after the warning has run out."""
+    memory = bot.memory
+    return memory.contacts.get(memory.warned_of) if bot.now < memory.warned_until + grace else None

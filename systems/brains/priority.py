@@ -1,40 +1,58 @@
-"""The priority tree: what matters most to a soldier, first."""
+"""The priority tree: what matters most to a soldier, first. Every mode uses it."""
 
-from defilade.engine.behaviour import Node, Selector, Sequence
+from defilade.engine.behaviour import RUNNING, Node, Selector, Sequence, Status, action, condition
 from defilade.systems.bot import Bot
-from defilade.systems.brains.conditions import is_out_of_ammunition, knows_of_enemy, sees_enemy
+from defilade.systems.brains.conditions import (
+    is_armed,
+    is_out_of_ammunition,
+    knows_of_enemy,
+    looks_after_itself,
+    sees_enemy,
+)
+from defilade.systems.brains.dodging import dodge_grenade
 from defilade.systems.brains.fighting import fight, hunt
+from defilade.systems.brains.obeying import follow_routine_orders, has_orders, obey_at_any_cost, play_a_role
 from defilade.systems.brains.patrolling import patrol
 from defilade.systems.brains.searching import investigate, resupply
+from defilade.systems.brains.stacking import stack_at_a_door
+from defilade.systems.brains.supporting import lend_a_hand, mind_the_squads_state
 from defilade.systems.brains.taking_cover import back_away, survive, use_cover
-from defilade.systems.grenades.dodging import dodge_grenade
-from defilade.systems.squad.obeying import flush_out, move_with_the_squad, play_a_role
-from defilade.systems.squad.supporting import (
-    all_round_defence,
-    lend_a_hand,
-    recover_under_cover,
-    stand_together,
-)
+from defilade.systems.brains.throwing import flush_out
 
-unarmed = Sequence(is_out_of_ammunition, Selector(resupply, back_away, patrol), name="unarmed")
-fight_in_the_open = Sequence(sees_enemy, fight, name="fight in the open")
+
+@condition
+def carries_a_weapon(bot: Bot) -> bool:
+    return bool(bot.inventory.weapons)
+
+
+@action
+def stand_by(bot: Bot) -> Status:
+    bot.stop()
+    return RUNNING
+
+
+reflexes = Selector(obey_at_any_cost, dodge_grenade, flush_out, name="reflexes")
+unarmed = Sequence(
+    is_out_of_ammunition,
+    Selector(resupply, back_away, follow_routine_orders, Sequence(carries_a_weapon, patrol)),
+    name="unarmed",
+)
+fight_in_the_open = Sequence(sees_enemy, is_armed, fight, name="fight in the open")
+follow_orders = Sequence(
+    has_orders, Selector(Sequence(looks_after_itself, resupply), follow_routine_orders), name="orders"
+)
 deathmatch_duty = Selector(Sequence(knows_of_enemy, hunt), resupply, investigate, patrol, name="duty")
 
 
 def soldier_priorities(duty: Node[Bot]) -> Node[Bot]:
     return Selector(
-        dodge_grenade,
-        flush_out,
-        all_round_defence,
-        recover_under_cover,
-        survive,
-        unarmed,
+        reflexes,
+        Sequence(looks_after_itself, Selector(mind_the_squads_state, survive, unarmed), name="keep alive"),
+        stack_at_a_door,
         play_a_role,
-        stand_together,
-        lend_a_hand,
-        use_cover,
+        Sequence(looks_after_itself, Selector(lend_a_hand, use_cover), name="fight with care"),
         fight_in_the_open,
-        move_with_the_squad,
+        follow_orders,
         duty,
         name="soldier",
     )

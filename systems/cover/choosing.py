@@ -6,11 +6,12 @@ import numpy as np
 
 from defilade.components import NO_SPOT
 from defilade.engine.arrays import Vec3
+from defilade.engine.behaviour import Key
 from defilade.engine.vectors import as_vec3, flat_distance, turn, yaw_towards
 from defilade.systems.bot import Bot
 from defilade.systems.cover.claims import claim, release
 from defilade.systems.cover.from_sight import cover_from_sight
-from defilade.systems.cover.queries import CoverQuery
+from defilade.systems.cover.queries import CoverQueries, CoverQuery
 from defilade.systems.cover.search import CoverSearch, is_beset
 from defilade.systems.cover.shelter import sheltered
 from defilade.systems.cover.terms import SOLID
@@ -18,9 +19,16 @@ from defilade.systems.cover.terms import SOLID
 _OVERRUN = 0.75  # of the distance that is too close to choose a spot, at which one is given up
 _FACING = 30.0  # degrees off the enemy within which a fan of rays is worth casting
 _LOOK_AGAIN = 0.25  # seconds between two fans of rays
-_OUT_OF_RANGE = 1.7  # times the weapon's best range
+OUT_OF_RANGE = 1.7  # times the weapon's best range, beyond which a bot works its way closer
 _WORTH_CLOSING = 3.0  # metres that a move for range must gain
 _FEWEST_SEARCHES = 2  # that a team can make in a tick
+LEASH = Key[tuple[Vec3, float] | None](
+    "leash", None
+)  # a place, and the metres from it that a bot may move up
+
+
+def can_take_cover(bot: Bot) -> bool:
+    return bot.side.options.cover and bot.has_legs
 
 
 def sees_cover_only(bot: Bot) -> bool:
@@ -51,7 +59,7 @@ def keep_or_find_cover(bot: Bot, query: CoverQuery, threat: Vec3 | None = None) 
 
 
 def _find(bot: Bot, query: CoverQuery, threat: Vec3, reason: str) -> bool:
-    if not bot.side.options.cover or bot.now < bot.claim.next_search:
+    if not can_take_cover(bot) or bot.now < bot.claim.next_search:
         return False
     by_sight = sees_cover_only(bot)
     if by_sight and abs(turn(bot.transform.yaw, yaw_towards(bot.position, threat))) > _FACING:
@@ -99,23 +107,25 @@ def _fault(bot: Bot, threat: Vec3 | None) -> str:
     return ""
 
 
-def move_up(bot: Bot, wants_a_shot: bool) -> bool:
+def move_up(bot: Bot, queries: CoverQueries, wants_a_shot: bool) -> bool:
     """In a lull, claim safer cover, or a better shot. Each move must gain something, so none is undone."""
     held, tuning = bot.claim, bot.settings.cover
     if bot.now < held.next_review or not held.arrived or bot.weapon.reloading or sees_cover_only(bot):
         return False
     distance = flat_distance(held.position, held.threat)
     stalled = bot.now - held.claimed_at > tuning.patience
-    too_far = distance > bot.gun.best_range * (1.0 if stalled else _OUT_OF_RANGE)
+    too_far = distance > bot.gun.best_range * (1.0 if stalled else OUT_OF_RANGE)
     unsafe = held.weight < SOLID
     needs_shot = wants_a_shot and (too_far or not held.has_shot) and not is_beset(bot)
     if not (unsafe or needs_shot) or bot.under_fire or not bot.may("moving_up") or not _affords_search(bot):
         return False
     held.next_review = bot.now + tuning.review
-    queries, search = bot.side.brain.cover, CoverSearch.against(bot, held.threat)
+    search = CoverSearch.against(bot, held.threat)
     for query in [queries.safer] * unsafe + [queries.shot] * needs_shot:
         result = bot.ask(query, search)
         if result.id is None or result.position is None:
+            continue
+        if (leash := bot.blackboard[LEASH]) and math.dist(result.position, leash[0]) > leash[1]:
             continue
         closer = flat_distance(result.position, held.threat) < distance - _WORTH_CLOSING
         if query is queries.safer or closer or not held.has_shot:

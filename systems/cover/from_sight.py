@@ -6,12 +6,12 @@ import numpy as np
 
 from defilade.engine.arrays import Flags, Floats, Vec3
 from defilade.engine.behaviour import Candidates, Key, PositionQuery, costly
-from defilade.engine.physics import Layer
 from defilade.engine.vectors import as_vec3
 from defilade.systems.bot import Bot
 from defilade.systems.cover.search import CoverSearch
-from defilade.systems.cover.shelter import CHEST, sheltered
+from defilade.systems.cover.shelter import sheltered
 from defilade.systems.cover.terms import direct_path, misjudges, protection, reachable, short_run, unclaimed
+from defilade.systems.world.anatomy import CHEST, HEIGHTS
 
 LAST_FAN = Key[tuple[Vec3, ...]]("last fan", ())  # its origin, then where each ray ended
 
@@ -32,9 +32,9 @@ def fan_of_rays(search: CoverSearch) -> Candidates:
     shares = (np.arange(count) + bot.random.random()) / count - 0.5
     yaws = np.radians(bot.transform.yaw + shares * bot.vision.field_of_view)
     ways = np.stack([-np.sin(yaws), np.cos(yaws), np.zeros(count)], axis=1)
-    origin = search.position + np.array([0, 0, CHEST * (bot.shape.crouch_height - bot.shape.eye_depth)])
+    origin = search.position + np.array([0, 0, HEIGHTS[CHEST] * bot.shape.crouched_eye_height])
     reach = bot.settings.cover.fan_reach
-    hits = level.physics.cast(origin, origin + ways * reach, Layer.SIGHT, partial=True)
+    hits = bot.sight.first_sight_blockers(origin, origin + ways * reach)
     ends = origin + ways * (hits.fraction * reach)[:, None]
     bot.blackboard[LAST_FAN] = tuple(as_vec3(point) for point in (origin, *ends))
     backed_off = ends - ways * (bot.shape.radius + _STAND_OFF)

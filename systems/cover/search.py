@@ -7,9 +7,9 @@ import numpy as np
 
 from defilade.engine.arrays import Floats, Vec3
 from defilade.systems.bot import Bot
+from defilade.systems.knowledge.reports import VAGUE
 
 _MOST_THREATS = 3
-_WELL_PLACED = 8.0  # metres; a contact that is vaguer than this is too vague to hide from
 
 
 @dataclass(slots=True)
@@ -32,5 +32,5 @@ def other_threats(bot: Bot, main: Vec3) -> list[Vec3]:
     """The eyes of the nearest other enemies that the bot knows of."""
     if len(bot.memory.contacts) < 2 or not bot.may("minding_every_threat"):
         return []
-    eyes = [c.eye for c in bot.threats if c.error < _WELL_PLACED and math.dist(c.eye, main) > 1]
+    eyes = [c.eye for c in bot.threats if c.error < VAGUE and math.dist(c.eye, main) > 1]
     return sorted(eyes, key=bot.distance_to)[: _MOST_THREATS - 1]

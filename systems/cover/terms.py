@@ -8,10 +8,10 @@ from scipy.spatial.distance import cdist
 from defilade.components import NO_SPOT
 from defilade.engine.arrays import Flags, Floats, Ints
 from defilade.engine.behaviour import Candidates, costly
-from defilade.engine.navigation import PathStatus
-from defilade.engine.physics import Layer
 from defilade.engine.streams import Stream
+from defilade.engine.tactical import CoverSpots
 from defilade.systems.bot import Bot
+from defilade.systems.cover.places import reachable as reachable
 from defilade.systems.cover.search import CoverSearch
 from defilade.systems.cover.shelter import sheltered
 
@@ -19,7 +19,8 @@ SOLID = 0.9  # the weight from which a spot counts as real cover
 _LAST_RESORT = 0.1  # the weight below which a spot is worse than a bush
 _FIRST_RING = 11.0  # metres
 _PLENTY = 20  # spots of real cover, with which a search need look no further
-_FACING = 0.2  # the cosine of the widest angle between a spot's obstacle and the enemy
+# Cosines of the widest angle between a spot's obstacle and the enemy: to hide at all, and to fight from.
+_FACING, SQUARELY = 0.2, 0.6
 _RUN_SCALE = 25.0  # metres of running that cost one point
 
 
@@ -28,7 +29,7 @@ def cover_spots(within: float | None = None) -> Callable[[CoverSearch], Candidat
 
     def generate(search: CoverSearch) -> Candidates:
         radius = within or search.bot.settings.cover.search_radius
-        return _candidates(search, search.bot.level.cover.near(search.position, radius))
+        return spots_as_candidates(search, search.bot.level.cover.near(search.position, radius))
 
     return generate
 
@@ -40,11 +41,12 @@ def nearest_cover_spots(search: CoverSearch) -> Candidates:
     while True:
         spots = cover.near(search.position, radius)
         if radius >= most or np.count_nonzero(cover.weight[spots] >= SOLID) >= _PLENTY:
-            return _candidates(search, spots)
+            return spots_as_candidates(search, spots)
         radius = min(radius * 2, most)
 
 
-def _candidates(search: CoverSearch, spots: Ints) -> Candidates:
+def spots_as_candidates(search: CoverSearch, spots: Ints) -> Candidates:
+    """With the notes that the tests and terms below read."""
     positions = search.bot.level.cover.position.take(spots, axis=0)
     towards, away = search.threats[0] - positions, positions - search.position
     notes = {
@@ -75,6 +77,12 @@ def misjudges(bot: Bot, node: int) -> bool:
     return Stream.named(bot.settings.seed, name).random() >= bot.skill.cover_judgement
 
 
+def facing_cosines(cover: CoverSpots, spots: Ints, towards: Floats) -> Floats:
+    """For each spot, the cosine of the angle between its obstacle and that level direction."""
+    along = (towards[..., :2] * cover.normal.take(spots, axis=0)).sum(axis=1)
+    return np.asarray(along / np.maximum(np.hypot(towards[..., 0], towards[..., 1]), 1e-9))
+
+
 def allowed(search: CoverSearch, spots: Candidates) -> Flags:
     return np.asarray(spots.notes["weight"] > 0)
 
@@ -85,10 +93,8 @@ def not_a_last_resort(search: CoverSearch, spots: Candidates) -> Flags:
 
 def faces_threat(search: CoverSearch, spots: Candidates) -> Flags:
     """The obstacle lies towards the enemy, who is not on top of the spot."""
-    towards = search.threats[0, :2] - spots.positions[:, :2]
-    facing = (towards * search.bot.level.cover.normal.take(spots.ids, axis=0)).sum(axis=1)
-    distance = spots.notes["range"]
-    return np.asarray((facing > _FACING * distance) & (distance > search.bot.settings.cover.too_close))
+    facing = facing_cosines(search.bot.level.cover, spots.ids, search.threats[0] - spots.positions)
+    return np.asarray((facing > _FACING) & (spots.notes["range"] > search.bot.settings.cover.too_close))
 
 
 @costly
@@ -107,15 +113,6 @@ def hides_from_threat(search: CoverSearch, spots: Candidates) -> Flags:
     hidden = sheltered(search.bot, spots.positions, search.threats)
     spots.notes["hidden_from"] = hidden.sum(axis=0) / len(hidden)
     return np.asarray(hidden[0])
-
-
-@costly
-def reachable(search: CoverSearch, spots: Candidates) -> Flags:
-    bot = search.bot
-    starts = search.position[None].repeat(len(spots), axis=0)
-    paths = bot.level.navmesh.paths(starts, spots.positions, bot.kind.area_costs)
-    spots.notes["detour"] = paths.length - spots.notes["run"]
-    return np.asarray(paths.status == int(PathStatus.COMPLETE))
 
 
 def safer_than_now(search: CoverSearch, spots: Candidates) -> Flags:
@@ -170,7 +167,7 @@ def can_return_fire(search: CoverSearch, spots: Candidates) -> Floats:
         eyes = search.bot.level.cover.fire.take(spots.ids, axis=0)
         eyes[:, :, 2] += search.bot.standing_eye_height
         clear = ~np.isnan(eyes[:, :, 0])
-        clear[clear] = ~search.bot.level.physics.blocked(eyes[clear], search.threats[0], Layer.SIGHT)
+        clear[clear] = search.bot.sight.has_shots(eyes[clear], search.threats[0])
         spots.notes["shot"] = (clear * (1.0, 0.8, 0.8)).max(axis=1)
     return np.asarray(spots.notes["shot"])
 

@@ -5,9 +5,10 @@ import math
 from defilade.engine.arrays import Vec3
 from defilade.engine.vectors import between, raised, stepped, yaw_towards
 from defilade.systems.bot import Bot
+from defilade.systems.combat.inventory import TOP_UP
 from defilade.systems.cover.search import is_beset
 
-_THERE = 0.25  # metres from the spot within which a bot has arrived
+_IN_SPOT = 0.25  # metres from the spot within which a bot has arrived
 _AWAY = 2.5  # metres from it at which a bot has to run back
 _DUCK = 1.2  # metres from the spot at which a wounded bot starts to crouch
 _LEAN = (0.55, 0.8, 1.0)  # of the way to a side's firing position; a bot goes no further than it must
@@ -22,7 +23,7 @@ def is_in_cover(bot: Bot) -> bool:
     distance = bot.distance_to(held.position)
     if held.arrived and distance > _AWAY:
         held.arrived = held.peeking = held.hidden = False
-    elif not held.arrived and distance < _THERE:
+    elif not held.arrived and distance < _IN_SPOT:
         held.arrived, held.changed_at, held.change_at = True, bot.now, bot.now
         held.has_shot = _firing_position(bot) is not None
     return held.arrived
@@ -50,7 +51,7 @@ def hold_cover(bot: Bot, hurt: bool = False, peek: bool = True) -> None:
         _peek(bot, hurt)
     if held.peeking:
         bot.walk_to(held.fire_from, 1.0 if held.kneeling else _LEAN_PACE, crouch=held.kneeling)
-        bot.mind.intent.on_the_run = leaning = bot.distance_to(held.fire_from) > _THERE
+        bot.mind.intent.on_the_run = leaning = bot.distance_to(held.fire_from) > _IN_SPOT
         if not leaning and bot.nerves.suppression < bot.settings.cover.pinned:
             rounds = bot.weapon.loaded - bot.gun.magazine * _SPARE
             bot.carry_on(
@@ -68,7 +69,7 @@ def _hide(bot: Bot) -> None:
     bot.walk_to(place, crouch=bot.distance_to(place) < _DUCK)
     bot.mind.intent.on_the_run = True
     contact = bot.threat
-    if bot.weapon.loaded < bot.gun.magazine * 0.7 and not (contact and contact.visible):
+    if bot.weapon.loaded < bot.gun.magazine * TOP_UP and not (contact and contact.visible):
         bot.reload()
 
 
@@ -114,8 +115,8 @@ def _peek(bot: Bot, hurt: bool) -> None:
     else:
         held.peeking, held.fire_from, held.changed_at = True, place, bot.now
         held.change_at = bot.now + bot.random.uniform(*bot.settings.cover.peek)
-        low = raised(place, bot.shape.crouch_height - bot.shape.eye_depth)
-        held.kneeling = is_beset(bot) and bot.has_line(low, held.threat)
+        low = raised(place, bot.shape.crouched_eye_height)
+        held.kneeling = is_beset(bot) and bot.sight.has_shot(low, held.threat)
 
 
 def _firing_position(bot: Bot) -> Vec3 | None:
@@ -131,6 +132,6 @@ def _firing_position(bot: Bot) -> Vec3 | None:
     # An enemy that has ducked is looked for where it would stand up.
     for mark in (held.threat, raised(held.threat, bot.shape.height - bot.shape.crouch_height)):
         for place in places:
-            if bot.has_line(raised(place, bot.standing_eye_height), mark):
+            if bot.sight.has_shot(raised(place, bot.standing_eye_height), mark):
                 return place
     return None

@@ -1,15 +1,15 @@
-"""Team deathmatch: the dead respawn, and the team with more kills when the clock runs out wins."""
+"""Team deathmatch: the dead respawn, and the team with the most kills when the clock runs out wins."""
 
-from defilade.engine.arrays import Vec3
+from defilade.engine.arrays import Ints, Vec3
 from defilade.engine.vectors import as_vec3
 from defilade.systems.bot import Bot
 from defilade.systems.brains.brain import Brain
 from defilade.systems.brains.priority import soldier_priorities
+from defilade.systems.modes.clock import Rounds
 from defilade.systems.modes.mode import Mode, Outcome
-from defilade.systems.rounds import Rounds
-from defilade.systems.scattering import quiet_place
+from defilade.systems.modes.scattering import quiet_place
+from defilade.systems.modes.spawn_points import place_in
 from defilade.systems.side import Side
-from defilade.systems.spawn_points import place_in
 from defilade.systems.squad.front import Bases
 from defilade.systems.squad.team import squad_tree
 
@@ -31,6 +31,9 @@ class Deathmatch(Mode):
                 return place
         return super().spawn_point(bot)
 
+    def spawn_cells(self, team: int) -> Ints:
+        return self.spawn_areas[team].all_cells(self.arena.built)
+
     def brain(self, side: Side) -> Brain:
         return Brain(team=squad_tree(side), priority=soldier_priorities(self.duty(side)), lulls=True)
 
@@ -39,5 +42,8 @@ class Deathmatch(Mode):
 
     def time_up(self) -> Outcome:
         before = self.world.resource(Rounds).kills_before
-        red, blue = (side.state.kills - before[side.index] for side in self.arena.sides)
-        return (None if red == blue else "red" if red > blue else "blue"), "timeout"
+        kills = {
+            side.name: side.state.kills - had for side, had in zip(self.arena.sides, before, strict=False)
+        }
+        leaders = [name for name, count in kills.items() if count == max(kills.values())]
+        return leaders[0] if len(leaders) == 1 else None, "timeout"

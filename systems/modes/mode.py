@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
-from defilade.engine.arrays import Vec3
-from defilade.engine.behaviour import Node
+from defilade.components.teams import DEFENDERS, TEAMS
+from defilade.engine.arrays import Ints, Vec3
+from defilade.engine.behaviour import Node, Selector
 from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
 from defilade.systems.brains.brain import Brain
 from defilade.systems.brains.priority import deathmatch_duty, soldier_priorities
+from defilade.systems.modes.spawn_points import place_in
 from defilade.systems.side import Side
-from defilade.systems.spawn_points import SpawnArea, place_in, spawn_areas
-
-if TYPE_CHECKING:
-    from defilade.systems.match import Match
+from defilade.systems.world.spawn_areas import SpawnArea, spawn_areas, team_sizes
 
 Outcome: TypeAlias = tuple[str | None, str]  # the winner, or None for a draw, and the reason
 
@@ -32,8 +31,8 @@ class Mode:
         self.arena = arena
         self.world = arena.world
 
-    def install(self, match: Match) -> None:
-        """Add the mode's systems and debug layers."""
+    def install(self, match: Any) -> None:
+        """Add the mode's systems and debug layers to the `Match`."""
 
     def start_round(self) -> None:
         """Set up the objective. The bots spawn next, unless they play on from the last round."""
@@ -49,26 +48,39 @@ class Mode:
     @cached_property
     def spawn_areas(self) -> list[SpawnArea]:
         settings = self.arena.settings
-        sizes = (settings.red.bots, settings.blue.bots)
-        return spawn_areas(self.arena.built, sizes, settings.spawn == "scattered")
+        return spawn_areas(self.arena.built, team_sizes(settings), settings.spawn == "scattered")
+
+    def spawn_cells(self, team: int) -> Ints:
+        """Where its enemies take it that a team comes to life. By default, anywhere."""
+        return self.arena.built.tactical.open.nonzero()[0]
 
     def outcome(self) -> Outcome | None:
-        """Asked after every tick. By default, the last team standing wins."""
-        red, blue = (bool(side.bots) and not side.living for side in self.arena.sides)
-        if red or blue:
-            return (None if red and blue else "blue" if red else "red"), "eliminated"
-        return None
+        """Asked after every tick. By default, the last team standing wins; of allies, the deadlier."""
+        fighting = [side for side in self.arena.sides if any(side.hostile_to)]
+        left = [side for side in fighting if not side.bots or side.living]
+        living = [side for side in left if side.bots]
+        if left == fighting or any(side.hostile_to[other.index] for side in living for other in living):
+            return None
+        winner = max(living or left, key=lambda side: side.state.kills, default=None)
+        return winner.name if winner else None, "eliminated"
 
     def time_up(self) -> Outcome:
-        return "blue", "timeout"
+        """By default blue wins, unless more than two teams are fighting."""
+        fighting = sum(any(side.hostile_to) and bool(side.bots) for side in self.arena.sides)
+        return None if fighting > len(TEAMS) else DEFENDERS, "timeout"
 
     def duty(self, side: Side) -> Node[Bot]:
         """What a bot of that team does when it is not fighting."""
         return deathmatch_duty
 
+    def order_tree(self, side: Side) -> Node[Bot] | None:
+        """A tree that gives a bot of that team its order before each think, and then fails."""
+        return None
+
     def brain(self, side: Side) -> Brain:
         """That team's trees, unless the settings replace them."""
-        return Brain(priority=soldier_priorities(self.duty(side)))
+        orders, priorities = self.order_tree(side), soldier_priorities(self.duty(side))
+        return Brain(priority=Selector(orders, priorities) if orders else priorities)
 
     def status(self) -> dict[str, Any]:
         """Plain data about the objective, for viewers and recordings."""

@@ -3,40 +3,44 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from defilade.components import NOBODY, Bomb
-from defilade.engine.arrays import Vec3
-from defilade.engine.behaviour import Node
+from defilade.components.teams import ATTACKERS, DEFENDERS
+from defilade.engine.arrays import Ints, Vec3
+from defilade.engine.behaviour import Node, Selector
 from defilade.engine.settings import named
 from defilade.systems.bot import Bot
 from defilade.systems.brains.brain import Brain
+from defilade.systems.brains.priority import follow_orders, soldier_priorities, stand_by
 from defilade.systems.modes.mode import Mode, Outcome
+from defilade.systems.modes.spawn_points import place_in
 from defilade.systems.retake import trees
-from defilade.systems.retake.attacking import attacker_duty
-from defilade.systems.retake.bomb import ATTACKERS, work_on_bomb
+from defilade.systems.retake.attacking import attacker_orders
+from defilade.systems.retake.bomb import work_on_bomb
 from defilade.systems.retake.briefing import Briefing, site_of
-from defilade.systems.retake.defending import defender_duty
+from defilade.systems.retake.defending import defender_orders
 from defilade.systems.retake.overlays import add_overlays
 from defilade.systems.retake.planning import Site
 from defilade.systems.retake.signals import BombPlanted
 from defilade.systems.side import Side
-from defilade.systems.spawn_points import place_in
+from defilade.systems.squad.team import squad_tree
 
-if TYPE_CHECKING:
-    from defilade.systems.match import Match
-
+_TACTICS = {
+    ATTACKERS: (trees.attacking_team, attacker_orders),
+    DEFENDERS: (trees.defending_team, defender_orders),
+}
 _WALK_ALLOWANCE = 1.4  # times the shortest run: longer ways in, and waiting for each other
 _TIME_TO_FIGHT = 14.0  # seconds that the clock leaves beside the walk and the defuse
 
 
 class Retake(Mode):
-    def install(self, match: Match) -> None:
+    def install(self, match: Any) -> None:
         self.briefing = Briefing(self.arena.built, self.arena.settings)
         self.world.provide(self.briefing)
-        self.world.schedule.add(lambda _: work_on_bomb(self.arena), "resolve", work_on_bomb.__name__)
+        match.add_system(work_on_bomb, "resolve")
         add_overlays(self.arena)
 
     def start_round(self) -> None:
@@ -44,6 +48,7 @@ class Retake(Mode):
         drawn = self.world.random("retake/site").choice(list(self.briefing.plan.sites))
         site = self.briefing.site(tuning.site or drawn)
         bomb = Bomb(site.name, site.position, self._clock_for(site), tuning.defuse_time, live=True)
+        bomb.defuse_time = tuning.defuse_time
         self.world.set_resource(bomb)
         self.world.emit(BombPlanted(None, site.name, site.position, bomb.clock))
 
@@ -53,26 +58,36 @@ class Retake(Mode):
     def spawn_point(self, bot: Bot) -> tuple[Vec3, float] | None:
         return place_in(self.arena, bot, self.briefing.spawn_area(site_of(bot.side), bot.side.index))
 
+    def spawn_cells(self, team: int) -> Ints:
+        return self.briefing.spawn_cells(site_of(self.arena.sides[team]), team)
+
     def outcome(self) -> Outcome | None:
         bomb, attackers = self.world.resource(Bomb), self.arena.sides[0]
         if not bomb.live:
-            return self.time_up() if bomb.work_left else ("red", "defused")
+            return self.time_up() if bomb.work_left else (ATTACKERS, "defused")
         if attackers.bots and not attackers.living:
             bomb.live = False
-            return "blue", "eliminated"
+            return DEFENDERS, "eliminated"
         return None
 
     def time_up(self) -> Outcome:
         self.world.resource(Bomb).live = False
-        return "blue", "exploded"
+        return DEFENDERS, "exploded"
 
     def duty(self, side: Side) -> Node[Bot]:
-        return attacker_duty if side.name == ATTACKERS else defender_duty
+        """Any further team has no stake in the bomb, and fights as in a deathmatch."""
+        if side.name not in _TACTICS:
+            return super().duty(side)
+        return Selector(_TACTICS[side.name][1], follow_orders, name="duty")
+
+    def order_tree(self, side: Side) -> Node[Bot] | None:
+        return _TACTICS[side.name][1] if side.name in _TACTICS else None
 
     def brain(self, side: Side) -> Brain:
-        if side.name == ATTACKERS:
-            return Brain(trees.attacking_team, trees.attacker_priorities)
-        return Brain(trees.defending_team, trees.defender_priorities)
+        if side.name not in _TACTICS:
+            return Brain(squad_tree(side), soldier_priorities(self.duty(side)))
+        team, orders = _TACTICS[side.name]
+        return Brain(team, Selector(orders, soldier_priorities(stand_by), name="retaker"))
 
     def status(self) -> dict[str, Any]:
         bomb = self.world.resource(Bomb)

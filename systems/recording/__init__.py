@@ -2,12 +2,14 @@
 
 from defilade.systems.recording.explanation import Belief, Explanation, NodeView, QueryView
 from defilade.systems.recording.file import RECORDING_FORMAT, read_recording
-from defilade.systems.recording.frame import Frame, Happening, Roster
+from defilade.systems.recording.frame import Frame, RecordedEvent, Roster
 from defilade.systems.recording.marks import Mark
 from defilade.systems.recording.recorder import Recorder
 from defilade.systems.recording.recording import Recording
 from defilade.systems.recording.timeline import Timeline
 from defilade.systems.recording.tracing import write_trace
+
+Happening = RecordedEvent  # its released name
 
 __all__ = [
     "RECORDING_FORMAT",
@@ -18,6 +20,7 @@ __all__ = [
     "Mark",
     "NodeView",
     "QueryView",
+    "RecordedEvent",
     "Recorder",
     "Recording",
     "Roster",

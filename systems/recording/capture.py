@@ -7,7 +7,6 @@ import numpy as np
 from defilade.components import (
     NEVER,
     NO_SPOT,
-    TEAMS,
     Body,
     CoverClaim,
     Grenades,
@@ -18,15 +17,17 @@ from defilade.components import (
     Vision,
     Weapon,
 )
+from defilade.components.weapon import Stowed
 from defilade.engine.arrays import Floats
-from defilade.engine.navigation.crowd import Progress
 from defilade.systems.arena import Arena
-from defilade.systems.props import Props
-from defilade.systems.recording.frame import KEYS, QUANTITIES, WIDTH, Frame, Happening, Roster
+from defilade.systems.match.trace import rounded
+from defilade.systems.modes.clock import Rounds
+from defilade.systems.modes.mode import Mode
+from defilade.systems.recording.frame import KEYS, QUANTITIES, WIDTH, Frame, RecordedEvent, Roster, TeamView
 from defilade.systems.recording.readable import readable
-from defilade.systems.rounds import Rounds
 from defilade.systems.signals import Event
-from defilade.systems.trace import rounded
+from defilade.systems.world.movement import is_walking
+from defilade.systems.world.props import Props
 
 _COPIED: dict[str, Any] = {
     "position": Transform.position,
@@ -52,6 +53,7 @@ _COPIED: dict[str, Any] = {
     "hidden": CoverClaim.hidden,
     "peeking": CoverClaim.peeking,
     "died_at": Health.died_at,
+    "using": Body.using,
 }
 _GESTURES = {"grenade_thrown": "threw_at", "flank_go": "waved_at", "swarm_started": "waved_at"}
 _CLAIM = slice(QUANTITIES["cover_position"].span.start, QUANTITIES["cover_threat"].span.stop)
@@ -60,11 +62,11 @@ _MOST_PICKUPS = 64
 
 def capture(arena: Arena, before: Frame | None = None, *, with_events: bool = True) -> Frame:
     """`before` is an earlier frame, which remembers the last throws and waves."""
-    arena.refresh()
     world = arena.world
+    arena.refresh()
     signals = world.signals.delivered if with_events else ()
-    events = [Happening(world.tick, s.name, rounded(s.fields())) for s in signals if isinstance(s, Event)]
-    roster = _roster(arena, before)
+    events = [RecordedEvent(world.tick, s.name, rounded(s.fields())) for s in signals if isinstance(s, Event)]
+    roster = _roster(arena, before, with_events)
     values = _values(arena)
     _carry_gestures(values, roster, before)
     for event in events:
@@ -74,16 +76,24 @@ def capture(arena: Arena, before: Frame | None = None, *, with_events: bool = Tr
     return Frame(world.tick, world.time, roster, values, states, events, _facts(arena, before))
 
 
-def _roster(arena: Arena, before: Frame | None) -> Roster:
+def _roster(arena: Arena, before: Frame | None, with_events: bool) -> Roster:
     ids, bots = tuple(arena.table.ids.tolist()), arena.rows
-    if before is not None and before.roster.ids == ids:
+    if (
+        before is not None
+        and before.roster.ids == ids
+        and (with_events or before.roster.sides == TeamView.all_of(arena.settings))
+    ):
         return before.roster
     return Roster(
         ids,
         tuple(bot.name for bot in bots),
         tuple(bot.soldier.kind for bot in bots),
         tuple(bot.side.index for bot in bots),
-        tuple(bot.shape.height for bot in bots),
+        tuple(
+            bot.shape.height if bot.has_legs else bot.body.eye_height + bot.shape.eye_depth for bot in bots
+        ),
+        TeamView.all_of(arena.settings),
+        tuple(bot.id for bot in bots if not bot.soldier.enlisted),
     )
 
 
@@ -93,8 +103,7 @@ def _values(arena: Arena) -> Floats:
     for name, column in _COPIED.items():
         values[:, KEYS[name]] = table[column]
     values[:, KEYS["eye_z"]] = table[Transform.position][:, 2] + table[Body.eye_height]
-    moving = table[Steering.progress] == int(Progress.MOVING)
-    values[:, KEYS["has_goal"]] = table[Steering.active] & moving & (table[Steering.pace] > 0)
+    values[:, KEYS["has_goal"]] = is_walking(table)
     values[table[CoverClaim.spot] == NO_SPOT, _CLAIM] = 0
     return values
 
@@ -105,18 +114,25 @@ def _carry_gestures(values: Floats, roster: Roster, before: Frame | None) -> Non
         values[:, key] = before.values[:, key] if before is not None and same else NEVER
 
 
+def _in_use(carried: list[Stowed], index: int) -> str:
+    return carried[index].name if carried else ""
+
+
 def _facts(arena: Arena, before: Frame | None) -> dict[str, Any]:
     world, rounds = arena.world, arena.world.resource(Rounds)
     winners = [result.winner for result in rounds.results]
     resting = rounds.next_at is not None
     facts = {
         "score": [side.state.kills for side in arena.sides],
-        "rounds_won": [winners.count(team) for team in TEAMS],
+        "rounds_won": [winners.count(side.name) for side in arena.sides],
         "round": len(winners) + (not resting),
         "round_ends_at": None if resting else rounds.ends_at,
-        "objective": readable(arena.mode.status(), 3),
+        "objective": readable(world.service(Mode).status(), 3),
         "grenades": [readable(grenade.position) for grenade in world.resource(Grenades).flying],
         "ammunition": [p.position for p in world.resource(Pickups).present(world.time)[-_MOST_PICKUPS:]],
+        "weapons": [_in_use(bot.inventory.weapons, bot.inventory.weapon) for bot in arena.rows],
+        "throwables": [_in_use(bot.inventory.throwables, bot.inventory.throwable) for bot in arena.rows],
         "props": list(world.resource(Props).placed.items()),
+        "poses": [(node, pose and tuple(pose)) for node, pose in arena.level.physics.poses.items()],
     }
     return before.facts if before is not None and before.facts == facts else facts  # type: ignore[return-value]

@@ -11,7 +11,7 @@ from defilade import components, engine, systems
 from defilade.engine.errors import InputError
 from defilade.engine.loading import source_file
 from defilade.engine.settings import flattened
-from defilade.systems.settings import Settings
+from defilade.systems.settings import Settings, TeamSettings
 
 _BUILT_IN_OR_CODE = ("mode", "brain")  # these name code only as module:name
 _PLAIN_TEXT = ("site",)
@@ -23,6 +23,11 @@ def named_code(settings: Settings) -> dict[str, Any]:
     Any that takes free text is counted among them unless it is known not to, so that a new one is safe.
     """
     return {key: value for key, value in settings.changes().items() if _may_be_code(settings, key, value)}
+
+
+def defaults_for(settings: Settings) -> dict[str, Any]:
+    """The default of each dotted key, including those of the teams that `settings` adds."""
+    return dict(flattened(Settings(teams=dict.fromkeys(settings.teams, TeamSettings()))))
 
 
 def references(code: Mapping[str, Any]) -> list[str]:
@@ -43,7 +48,7 @@ def harmless_settings(recorded: Mapping[str, Any]) -> tuple[Settings, dict[str, 
         for key, value in recorded.items():
             with suppress(InputError):
                 settings = settings.with_values({key: value})
-    code, defaults = named_code(settings), dict(flattened(Settings()))
+    code, defaults = named_code(settings), defaults_for(settings)
     settings = settings.with_values({key: defaults.get(key, "") for key in code})
     code.pop("blender", None)  # it reads levels, and has no part in a match
     return settings, code
@@ -64,7 +69,7 @@ def own_fingerprint() -> str:
 
 def _may_be_code(settings: Settings, key: str, value: Any) -> bool:
     name = key.rpartition(".")[2]
-    if not any(isinstance(one, str) for one in listed(value)) or name in _PLAIN_TEXT:
+    if not any(isinstance(one, str) and one for one in listed(value)) or name in _PLAIN_TEXT:
         return False
     if name in _BUILT_IN_OR_CODE:
         return ":" in value

@@ -8,16 +8,17 @@ from defilade.engine.columns import ArrayColumn, ColumnComponent
 from defilade.engine.errors import InputError
 from defilade.engine.plain_data import fields_of
 from defilade.engine.settings import named
-from defilade.systems.match import Match
+from defilade.systems.match.match import Match
 from defilade.systems.recording.readable import readable
+from defilade.systems.world.ground import GROUND_REACH
 
 _DECIMALS = 4
 _LARGEST = 1e9
-_REACH = 3.0  # metres within which a moved bot finds the ground
 # Other state is worked out from these, and would not follow.
 _FIXED = frozenset(
     ("Team.index", "Body.shape", "Body.free", "Steering.costs", "Steering.progress", "Health.alive",
-     "Soldier.kind", "Soldier.number", "Soldier.player", "CoverClaim.spot", "Prop.node")
+     "Soldier.kind", "Soldier.number", "Soldier.player", "CoverClaim.spot", "Prop.node", "Inventory.weapon",
+     "Inventory.throwable")
 )  # fmt: skip
 
 
@@ -38,12 +39,12 @@ def edit(match: Match, entity: int, component: str, field: str, value: Any) -> N
         raise InputError(f"{name} cannot be edited, as other state depends on it.")
     value = _like(named(_fields(held), field, name), value, name)
     bot = match.arena.bots.get(entity)
-    if bot and isinstance(held, Transform) and field == "position":
-        ground = match.level.navmesh.nearest(value, _REACH)
+    if bot and bot.has_legs and isinstance(held, Transform) and field == "position":
+        ground = match.level.navmesh.nearest(value, GROUND_REACH)
         if ground is None:
             raise InputError(f"{value} is not near any walkable ground. Choose a point on it.")
         bot.stop()
-        match.arena.crowd.place(match.arena.bodies, bot.row, ground)
+        match.mover.place(entity, ground)
     elif bot and isinstance(held, Health) and field == "current" and value <= 0:
         match.hurt(bot, held.current)
     else:

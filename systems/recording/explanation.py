@@ -6,15 +6,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from defilade.components import TEAMS
+import numpy as np
+
 from defilade.engine.arrays import Vec3
 from defilade.engine.behaviour import QueryResult, Status
 from defilade.engine.behaviour.position_query import Verdict
 from defilade.engine.vectors import as_vec3
+from defilade.systems.brains.membership import ROLE, SQUAD
 from defilade.systems.recording.frame import Frame
 from defilade.systems.recording.thoughts import BELIEF, BOARD, Topics, squad_name
-from defilade.systems.squad.orders import ROLE
-from defilade.systems.squad.state import SQUAD
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +69,7 @@ class Explanation:
     reason: str
     decisions: list[tuple[float, str, str]]  # the last few, oldest first: time, state, reason
     trees: dict[str, list[NodeView]]  # "team", "squad", "priority" or "machine", "action"; parents first
-    order: str | None  # "move", "search", "hold", "flank" or "rush"; its particulars are on the blackboard
+    order: str | None  # "move", "search", "hold" and so on; its particulars are shown with the blackboard
     role: str | None
     blackboard: dict[str, Any]
     team_blackboard: dict[str, Any]  # with what its squad believes and plans
@@ -85,7 +85,9 @@ def explain(
     frame: Frame, row: int, noted: Callable[[int | str], Topics], shapes: dict[str, Any]
 ) -> Explanation:
     """`noted` gives the topics of a bot, a team or a squad."""
-    team, own = TEAMS[frame.roster.teams[row]], noted(frame.roster.ids[row])
+    side, own = frame.roster.sides[frame.roster.teams[row]], noted(frame.roster.ids[row])
+    team = side.name
+    trees = shapes.get(own.get("brain", team), {})
     board = _board(own)
     groups = {"team": noted(team), "squad": noted(squad_name(team, board.get(SQUAD.name)))}
     beliefs = [
@@ -93,7 +95,7 @@ def explain(
         for topic, value in own.items()
         if topic.startswith(BELIEF)
     ]
-    enemies = frame.ids[frame.alive & (frame.team != frame.team[row])].tolist()
+    enemies = frame.ids[frame.alive & np.isin(frame.team, side.enemies)].tolist()
     known = {belief.enemy for belief in beliefs}
     return Explanation(
         frame.roster.ids[row],
@@ -102,7 +104,7 @@ def explain(
         frame.states[row],
         own.get("reason", ""),
         [(time, state, reason) for time, state, reason in own.get("decisions", ())],
-        {name: _tree(name, shape, groups.get(name, own)) for name, shape in shapes[team].items()},
+        {name: _tree(name, shape, groups.get(name, own)) for name, shape in trees.items()},
         own.get("order"),
         board.get(ROLE.name),
         board,

@@ -18,7 +18,7 @@ from defilade.systems.recording.marks import Mark
 from defilade.systems.recording.packing import compress, decompress, to_json
 from defilade.systems.recording.recording import Recording
 
-RECORDING_FORMAT = 1
+RECORDING_FORMAT = 2
 _SIGNATURE = b"\x89Defilade recording\r\n\x1a\n"
 _VERSION = struct.Struct("<I")
 _BLOCK = struct.Struct("<8sII")  # its name, then the length and the CRC-32 of what follows
@@ -125,10 +125,10 @@ def _content(path: Path) -> memoryview:
                 kind = "is a trace, not" if opening.startswith(b'{"type"') else "is not"
                 raise InputError(f'{path}: {kind} a recording. Make one with "defilade run --record".')
             (version,) = _VERSION.unpack_from(opening, len(_SIGNATURE))
-            if version != RECORDING_FORMAT:
+            if not 1 <= version <= RECORDING_FORMAT:
                 raise InputError(
-                    f"{path}: is a recording of format {version}, and this release reads format "
-                    f"{RECORDING_FORMAT}. Upgrade Defilade to play it."
+                    f"{path}: is a recording of format {version}, and this release reads formats "
+                    f"up to {RECORDING_FORMAT}. Upgrade Defilade to play it."
                 )
             return memoryview(stream.read())
     except OSError as error:

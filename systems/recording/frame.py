@@ -10,8 +10,12 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import numpy as np
 
 from defilade.components import NEVER, NO_SPOT
+from defilade.components.grenades import FRAG
 from defilade.engine.arrays import Flags, Floats, Ints, Vec3
+from defilade.engine.debug_draw import Colour
+from defilade.engine.physics.pose import Pose
 from defilade.engine.vectors import as_vec3
+from defilade.systems.settings import Settings
 
 A = TypeVar("A")
 
@@ -19,12 +23,29 @@ TRACE_STEPS = 10_000  # to a unit: the trace's four decimals
 _FULL_LEAN = 0.5  # metres to the side of the cover
 
 
-class Happening(NamedTuple):
+class RecordedEvent(NamedTuple):
     """An event, with the name and the fields that it has in the trace."""
 
     tick: int
     name: str
     fields: dict[str, Any]
+
+
+class TeamView(NamedTuple):
+    name: str
+    colour: Colour  # sRGB
+    enemies: tuple[int, ...]  # team indices
+
+    @classmethod
+    def all_of(cls, settings: Settings) -> tuple[TeamView, ...]:
+        names = settings.team_names
+        enemies = (
+            tuple(i for i, other in enumerate(names) if settings.is_hostile(name, other)) for name in names
+        )
+        return tuple(map(cls, names, map(settings.team_colour, names), enemies))
+
+
+_RED_AND_BLUE = TeamView.all_of(Settings())  # the teams of every recording of format 1
 
 
 @dataclass(frozen=True)
@@ -36,6 +57,8 @@ class Roster:
     kinds: tuple[str, ...]
     teams: tuple[int, ...]
     heights: tuple[float, ...]  # metres, standing
+    sides: tuple[TeamView, ...] = _RED_AND_BLUE  # by the indices in `teams`
+    extras: tuple[int, ...] = ()  # the ids of those that are on no team's roster
 
     @cached_property
     def row_of(self) -> dict[int, int]:
@@ -75,7 +98,7 @@ class Frame:
     roster: Roster
     values: Floats
     states: Sequence[str]  # what each is doing
-    events: Sequence[Happening]
+    events: Sequence[RecordedEvent]
     facts: Mapping[str, Any]  # what the properties from `score` on are read from
 
     position = Quantity[Floats](float, 3, TRACE_STEPS, smooth=True)  # of the feet
@@ -105,6 +128,7 @@ class Frame:
     died_at = Quantity[Floats](float, 1, 1000)
     threw_at = Quantity[Floats](float, 1, 1000)
     waved_at = Quantity[Floats](float, 1, 1000)
+    using = Quantity[Ints](int)  # an engine.navigation.crowd.Using
 
     def __len__(self) -> int:
         return len(self.values)
@@ -122,7 +146,7 @@ class Frame:
 
     @property
     def team(self) -> Ints:
-        """0 for red, 1 for blue."""
+        """Indices into `roster.sides`: 0 for red, 1 for blue, and so on."""
         return self.roster.arrays[1]
 
     @property
@@ -158,15 +182,23 @@ class Frame:
         return self._since(self.waved_at)
 
     @property
-    def score(self) -> tuple[int, int]:
-        """Red's kills, then blue's."""
-        red, blue = self.facts["score"]
-        return red, blue
+    def score(self) -> tuple[int, ...]:
+        """Each team's kills."""
+        return self._by_team("score")
 
     @property
-    def rounds_won(self) -> tuple[int, int]:
-        red, blue = self.facts["rounds_won"]
-        return red, blue
+    def rounds_won(self) -> tuple[int, ...]:
+        return self._by_team("rounds_won")
+
+    @property
+    def weapons(self) -> list[str]:
+        """The name of the one in each body's hands, or "" if it has none. Format 1 stores no names."""
+        return self._by_row("weapons", "gun")
+
+    @property
+    def throwables(self) -> list[str]:
+        """The kind that each body has at the ready, which `grenades_held` counts."""
+        return self._by_row("throwables", FRAG)
 
     @property
     def round_number(self) -> int:
@@ -197,10 +229,26 @@ class Frame:
         """By node: how far each moved prop is from where it was built, or None if it is destroyed."""
         return {node: offset and as_vec3(offset) for node, offset in self.facts["props"]}
 
+    @property
+    def poses(self) -> dict[int, Pose | None]:
+        """By node: where each door and lift is, if not as built, or None if it has been freed."""
+        return {
+            node: pose and Pose(as_vec3(pose[0]), float(pose[1]), as_vec3(pose[2]), bool(pose[3]))
+            for node, pose in self.facts.get("poses", ())
+        }
+
     def check(self) -> None:
         """Raise now if data from a file would make a property raise later."""
         _ = self.ids, self.round_number, self.round_seconds_left, self.objective, self.props, self.grenades
         _ = self.ammunition, sum(self.score), sum(self.rounds_won), "".join(self.roster.names)
+        _ = self.weapons, self.throwables, self.poses
+
+    def _by_team(self, fact: str) -> tuple[int, ...]:
+        return tuple(count for count, _ in zip(self.facts[fact], self.roster.sides, strict=True))
+
+    def _by_row(self, fact: str, default: str) -> list[str]:
+        names = self.facts.get(fact, [default] * len(self))
+        return [str(name) for name, _ in zip(names, self.roster.ids, strict=True)]
 
     def _since(self, times: Floats) -> Floats:
         return np.where(times > NEVER / 2, np.maximum(self.time - times, 0), np.inf)

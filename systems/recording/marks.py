@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple, TypeAlias
 
-from defilade.systems.recording.frame import Frame, Happening
+from defilade.systems.recording.frame import Frame, RecordedEvent
 
 MarkKind: TypeAlias = Literal["kill", "claim", "plan", "round", "edit"]
 
@@ -26,7 +26,7 @@ def marks_of(frame: Frame) -> list[Mark]:
     return [mark for event in frame.events if (mark := _mark(frame, event))]
 
 
-def _mark(frame: Frame, event: Happening) -> Mark | None:
+def _mark(frame: Frame, event: RecordedEvent) -> Mark | None:
     fields = event.fields
     bot = fields.get("bot")
     kind: MarkKind

@@ -10,7 +10,16 @@ from typing import Any
 import numpy as np
 
 from defilade.engine.arrays import Floats, Ints
-from defilade.systems.recording.frame import QUANTITIES, TRACE_STEPS, WIDTH, Frame, Happening, Roster
+from defilade.engine.vectors import as_vec3
+from defilade.systems.recording.frame import (
+    QUANTITIES,
+    TRACE_STEPS,
+    WIDTH,
+    Frame,
+    RecordedEvent,
+    Roster,
+    TeamView,
+)
 
 _LARGEST_PART = 1 << 29  # bytes once unpacked, so that a small file cannot fill the memory
 _LARGEST_NUMBER = 1e13
@@ -51,7 +60,7 @@ def unpack_frames(data: bytes, first_tick: int, tick_rate: int) -> list[Frame]:
     width = sum(column[1] for column in described["columns"])
     frames: list[Frame] = []
     for run in described["runs"]:
-        roster = Roster(*map(tuple, run["roster"]))
+        roster = _roster(run)
         shape = (width, len(roster.ids), len(run["events"]))
         folded, numbers = _take_folded(numbers, math.prod(shape))
         values = _unpack_numbers(folded.reshape(shape), described["columns"])
@@ -85,14 +94,27 @@ def _describe(run: list[Frame]) -> dict[str, Any]:
         states.append([(row, new) for row, new in enumerate(frame.states) if new != before.states[row]])
     return {
         "roster": [roster.ids, roster.names, roster.kinds, roster.teams, roster.heights],
+        "sides": roster.sides,
+        "extras": roster.extras,
         "facts": facts,
         "states": states,
         "events": [[[event.name, event.fields] for event in frame.events] for frame in run],
     }
 
 
+def _roster(run: dict[str, Any]) -> Roster:
+    ids, names, kinds, teams, heights = map(tuple, run["roster"])
+    if "sides" not in run:
+        return Roster(ids, names, kinds, teams, heights)
+    sides = (
+        TeamView(str(name), as_vec3(colour), tuple(map(int, enemies)))
+        for name, colour, enemies in run["sides"]
+    )
+    return Roster(ids, names, kinds, teams, heights, tuple(sides), tuple(run["extras"]))
+
+
 def _frames(run: dict[str, Any], roster: Roster, values: Floats, first: int, tick_rate: int) -> list[Frame]:
-    if len(set(map(len, run["roster"]))) != 1 or not set(roster.teams) <= {0, 1}:
+    if len(set(map(len, run["roster"]))) != 1 or not set(roster.teams) <= set(range(len(roster.sides))):
         raise ValueError("its roster is uneven")
     frames, facts, states = [], dict[str, Any](), [""] * len(roster.ids)
     ticks = zip(values, run["facts"], run["states"], run["events"], strict=True)
@@ -101,7 +123,7 @@ def _frames(run: dict[str, Any], roster: Roster, values: Floats, first: int, tic
         states = states.copy() if new_states else states
         for row, state in new_states:
             states[row] = str(state)
-        events = [Happening(tick, str(name), dict(fields)) for name, fields in happened]
+        events = [RecordedEvent(tick, str(name), dict(fields)) for name, fields in happened]
         frames.append(Frame(tick, tick / tick_rate, roster, numbers, states, events, facts))
     return frames
 

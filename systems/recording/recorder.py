@@ -10,9 +10,9 @@ from types import TracebackType
 from typing import Any
 
 from defilade.engine.errors import InputError
-from defilade.systems import trace
 from defilade.systems.bot import Bot
-from defilade.systems.match import Match
+from defilade.systems.match import trace
+from defilade.systems.match.match import Match
 from defilade.systems.recording.capture import capture
 from defilade.systems.recording.chunk import Chunk, Summary
 from defilade.systems.recording.code import fingerprints

@@ -7,10 +7,9 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from defilade.components import TEAMS
 from defilade.systems.recording.chunk import Chunk, reading
 from defilade.systems.recording.explanation import Explanation, explain
-from defilade.systems.recording.frame import Frame, Happening
+from defilade.systems.recording.frame import Frame, RecordedEvent
 from defilade.systems.recording.level_reference import LevelReference
 from defilade.systems.recording.marks import Mark
 
@@ -52,7 +51,7 @@ class Recording:
         for chunk in self.chunks:
             yield from self.use(chunk).frames[1:]
 
-    def events_between(self, after: int, until: int) -> list[Happening]:
+    def events_between(self, after: int, until: int) -> list[RecordedEvent]:
         ticks = range(max(after, self.first_tick) + 1, min(until, self.last_tick) + 1)
         return [event for tick in ticks for event in self.frame(tick).events]
 
@@ -68,9 +67,8 @@ class Recording:
         frame = chunk.frame(tick)
         if (row := frame.row(bot)) is None:
             return None
-        team = TEAMS[frame.roster.teams[row]]
         with reading(self.source):
-            shapes = chunk.log["trees"] if chunk.log else {team: {}}
+            shapes = chunk.log["trees"] if chunk.log else {}
             return explain(frame, row, lambda whose: chunk.topics(whose, tick), shapes)
 
     def snapshot(self, chunk: Chunk) -> dict[str, Any] | None:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from defilade.engine.level import Level
-from defilade.systems.match import Match
+from defilade.systems.match.match import Match
 from defilade.systems.recording.capture import capture
 from defilade.systems.recording.chunk import Chunk
 from defilade.systems.recording.code import (
@@ -86,7 +86,11 @@ class Replayer:
         settings, snapshot = self.settings_of(chunk), recording.snapshot(chunk)
         if snapshot is None or chunk.log is None:
             raise NotRecomputable("The match was not saved near this moment.")
-        snapshot["level"] = {"name": self.level.name, "digest": self.level.imported.digest}
+        snapshot["level"] = {
+            **snapshot.get("level", {}),
+            "name": self.level.name,
+            "digest": self.level.imported.digest,
+        }
         try:
             return Match(self.level, settings, snapshot=snapshot, **self.options)
         except Exception as error:  # it was saved by other code, so anything may fail

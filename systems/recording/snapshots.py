@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from defilade.engine.behaviour import Candidates, QueryResult
-from defilade.systems.match import Match
+from defilade.systems.match.match import Match
 from defilade.systems.recording.thoughts import CROWD
 
 _STEPS_A_METRE = 128
@@ -32,7 +32,8 @@ def collector_paused() -> Iterator[None]:
 
 def lean_snapshot(match: Match) -> dict[str, Any]:
     """Queries keep about three digits; in a crowd they are left out."""
-    minds = [bot.mind for bot in match.bots]
+    match.arena.refresh()
+    minds = [bot.mind for bot in match.arena.rows]
     queries = [mind.query for mind in minds]
     try:
         for mind in minds:

@@ -3,14 +3,16 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeAlias
 
-from defilade.components import NOBODY, Contact
+from defilade.components import NEVER, NOBODY, Contact
+from defilade.components.orders import Order
 from defilade.engine.behaviour import Blackboard, QueryResult, Tree
+from defilade.engine.plain_data import fields_of
 from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
+from defilade.systems.brains.brain import Brains, CompiledBrain
 from defilade.systems.recording.frame import Frame
 from defilade.systems.recording.readable import readable
 from defilade.systems.side import Side
-from defilade.systems.squad.orders import ORDER
 from defilade.systems.squad.state import SQUADS, SquadState
 from defilade.systems.squad.team import SquadCommand
 
@@ -41,17 +43,17 @@ class Notebook:
             turned = zip(arena.rows, frame.states, before.states, strict=True)
             bots = {bot.id: bot for bot, state, earlier in turned if state != earlier}
         else:
-            restless = [bot for side in arena.sides if side.brain.acts_every_tick for bot in side.bots]
+            restless = arena.world.service(Brains).acting_every_tick(arena.rows)
             upset = [event.fields.get("bot") for event in frame.events if event.name in _UPSETTING]
             chosen = (*arena.due, *restless, *(arena.bots[bot] for bot in upset if bot in arena.bots))
             bots = {bot.id: bot for bot in chosen}
         is_teams_turn = (frame.tick - 1) % (
-            arena.world.tick_rate if len(frame) > CROWD else arena.think_period
+            arena.world.tick_rate if len(frame) > CROWD else arena.settings.think_period
         ) == 0
         return self._note(bots.values(), arena.sides if is_teams_turn else ())
 
     def _note(self, bots: Iterable[Bot], sides: Iterable[Side]) -> list[Note]:
-        notes = [note for bot in bots for note in self._changes(bot.id, _bot_topics(bot))]
+        notes = [note for bot in bots for note in self._changes(bot.id, _bot_topics(self._arena, bot))]
         groups = {name: topics for side in sides for name, topics in _group_topics(side).items()}
         return notes + [note for name, topics in groups.items() for note in self._changes(name, topics)]
 
@@ -64,8 +66,8 @@ class Notebook:
 def topics_of(arena: Arena, whose: int | str) -> Topics:
     """What would be noted of a bot, a team or a squad now."""
     if isinstance(whose, int):
-        return _bot_topics(arena.bots[whose])
-    side = arena.sides[not whose.startswith(arena.sides[0].name)]
+        return _bot_topics(arena, arena.bots[whose])
+    side = next(side for side in arena.sides if side.name == whose.partition(" ")[0])
     return _group_topics(side, only=whose).get(whose, {})
 
 
@@ -73,7 +75,7 @@ def squad_name(team: str, squad: object) -> str:
     return f"{team} {squad}"
 
 
-def _bot_topics(bot: Bot) -> Topics:
+def _bot_topics(arena: Arena, bot: Bot) -> Topics:
     mind, memory = bot.mind, bot.memory
     topics = {
         "reason": mind.reason,
@@ -86,9 +88,30 @@ def _bot_topics(bot: Bot) -> Topics:
     }
     for enemy, contact in memory.contacts.items():
         topics[f"{BELIEF}{enemy}"] = _belief(contact)
-    if order := mind.blackboard[ORDER]:
-        topics["order"] = type(order).__name__.lower()
+    if order := bot.order:
+        topics["order"], topics[f"{BOARD}order"] = type(order).__name__.lower(), _particulars(order)
+    if bot.orders.throw:
+        topics[f"{BOARD}throw"] = _particulars(bot.orders.throw)
+    if (brain := _brain_name(arena, bot)) != bot.team:
+        topics["brain"] = brain
     return topics | _board(mind.blackboard)
+
+
+def _particulars(order: Order) -> Any:
+    """Those of its fields that are set."""
+    return readable(
+        {name: value for name, value in fields_of(order).items() if value and value != NEVER}, depth=1
+    )
+
+
+def _brain_name(arena: Arena, bot: Bot) -> str:
+    """Its team's name, unless it has a brain of its own or none."""
+    brains = arena.world.service(Brains)
+    if not bot.has_mind:
+        return ""
+    if brains.of(bot) is brains.teams[bot.side.index]:
+        return bot.team
+    return f"{bot.team}/{bot.soldier.kind}{'' if bot.soldier.enlisted else '/extra'}"
 
 
 def _group_topics(side: Side, only: str = "") -> dict[str, Topics]:
@@ -114,25 +137,26 @@ def _board(board: Blackboard) -> Topics:
 
 
 def tree_shapes(arena: Arena) -> dict[str, dict[str, list[list[Any]]]]:
-    """By team and tree, each node's name, depth and class. A state machine is a flat list of states."""
-    shapes: dict[str, dict[str, list[list[Any]]]] = {}
-    for side in arena.sides:
-        brain = side.brain
-        tactics = (
-            node.tactics
-            for node in (brain.team.nodes if brain.team else ())
-            if isinstance(node, SquadCommand)
-        )
-        trees: dict[str, Tree[Any] | None] = {
-            "team": brain.team,
-            "squad": next(tactics, None),
-            "priority": brain.priority,
-        }
-        shape = {name: _shape(tree) for name, tree in trees.items() if tree}
-        if brain.machine:
-            shape["machine"] = [[name, 0, "State"] for name in brain.machine.states]
-        shapes[side.name] = shape | {"action": _shape(brain.action)}
+    """By brain and tree, each node's name, depth and class. A state machine is a flat list of states."""
+    brains = arena.world.service(Brains)
+    shapes = {
+        side.name: _brain_shape(brain, brain) for side, brain in zip(arena.sides, brains.teams, strict=True)
+    }
+    for bot in arena.rows:
+        if (name := _brain_name(arena, bot)) and name not in shapes:
+            own = brains.of(bot)
+            shapes[name] = _brain_shape(brains.teams[bot.side.index] if bot.soldier.enlisted else own, own)
     return shapes
+
+
+def _brain_shape(teams: CompiledBrain, own: CompiledBrain) -> dict[str, list[list[Any]]]:
+    nodes = teams.team.nodes if teams.team else ()
+    tactics = next((node.tactics for node in nodes if isinstance(node, SquadCommand)), None)
+    trees: dict[str, Tree[Any] | None] = {"team": teams.team, "squad": tactics, "priority": own.priority}
+    shape = {name: _shape(tree) for name, tree in trees.items() if tree}
+    if own.machine:
+        shape["machine"] = [[name, 0, "State"] for name in own.machine.states]
+    return shape | {"action": _shape(own.action)}
 
 
 def _shape(tree: Tree[Any]) -> list[list[Any]]:

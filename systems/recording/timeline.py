@@ -15,20 +15,21 @@ from defilade.engine.debug_draw import DebugDraw, DebugLayer
 from defilade.engine.errors import InputError
 from defilade.engine.level import Level, build_level
 from defilade.engine.settings import flattened
-from defilade.systems.match import Match
+from defilade.systems.match.match import Match
 from defilade.systems.recording import editing
 from defilade.systems.recording.code import harmless_settings, named_code
 from defilade.systems.recording.explanation import Explanation, explain
 from defilade.systems.recording.file import read_recording, write_recording
-from defilade.systems.recording.frame import Frame, Happening
+from defilade.systems.recording.frame import Frame, RecordedEvent
 from defilade.systems.recording.marks import Mark
 from defilade.systems.recording.recorder import MEMORY, Recorder
 from defilade.systems.recording.recording import Recording
 from defilade.systems.recording.replayer import NotRecomputable, Replayer
 from defilade.systems.recording.thoughts import topics_of, tree_shapes
 from defilade.systems.settings import Settings
+from defilade.systems.world.spawn_areas import team_sizes
 
-_FIXED_SETTINGS = ("mode", "seed", "tick_rate", "red.bots", "blue.bots")
+_FIXED_SETTINGS = ("mode", "seed", "tick_rate")
 
 
 class Timeline:
@@ -144,7 +145,7 @@ class Timeline:
             return self._recorder.current_frame()
         return self.recording.frame(tick)
 
-    def events_between(self, after: int, until: int) -> list[Happening]:
+    def events_between(self, after: int, until: int) -> list[RecordedEvent]:
         return self.recording.events_between(after, until)
 
     def level_now(self) -> Level:
@@ -267,6 +268,8 @@ class Timeline:
 def _check_changes(before: Settings, after: Settings) -> None:
     old, new = dict(flattened(before)), dict(flattened(after))
     fixed = [f'"{key}"' for key in _FIXED_SETTINGS if old[key] != new[key]]
+    sizes = team_sizes(before)
+    fixed += [f'"{team}.bots"' for team, size in team_sizes(after).items() if sizes.get(team) != size]
     if fixed or before.for_level() != after.for_level():
         subject = fixed[0] if fixed else "What the level is baked for"
         raise InputError(f"{subject} cannot change in the middle of a match. Start a new match with it.")

@@ -3,13 +3,14 @@
 from pathlib import Path
 from typing import Any
 
-from defilade.components import NO_SPOT, TEAMS
+from defilade.components import NO_SPOT
+from defilade.components.body import USES
 from defilade.engine.files import atomic_writer
+from defilade.systems.match.trace import json_lines, rounded
 from defilade.systems.recording.chunk import reading
 from defilade.systems.recording.frame import KEYS, Frame
 from defilade.systems.recording.packing import column_steps, whole_numbers
 from defilade.systems.recording.recording import Recording
-from defilade.systems.trace import json_lines, rounded
 
 _STEPS = column_steps()
 
@@ -37,9 +38,10 @@ def _state(frame: Frame, row: int, values: list[float]) -> dict[str, Any]:
         "threat": held["cover_threat"],
         "hidden": bool(held["hidden"]),
     }
+    using = {"using": USES[int(held["using"])]} if held["using"] else {}
     return {
         "id": frame.roster.ids[row],
-        "team": TEAMS[frame.roster.teams[row]],
+        "team": frame.roster.sides[frame.roster.teams[row]].name,
         "pos": held["position"],
         "eye": [*held["position"][:2], held["eye_z"]],
         "yaw": held["yaw"],
@@ -50,4 +52,5 @@ def _state(frame: Frame, row: int, values: list[float]) -> dict[str, Any]:
         "state": frame.states[row],
         "goal": held["goal"] if held["has_goal"] else None,
         "cover": None if cover["id"] == NO_SPOT else cover,
+        **using,
     }

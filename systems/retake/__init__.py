@@ -1,1 +1,1 @@
-"""The retake: orders derived from a level, the bomb, and the trees that attack and defend it."""
+"""The retake: ways in that are derived from a level, the bomb, and the tactics that attack and defend it."""

@@ -3,19 +3,32 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 
-from defilade.components import NOBODY, Bomb
-from defilade.engine.arrays import Vec3
-from defilade.engine.behaviour import Key, action
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from defilade.components import NEVER, NOBODY, Bomb
+from defilade.engine.arrays import Flags, Floats, Vec3
+from defilade.engine.behaviour import Candidates, Key, PositionQuery, action
 from defilade.systems.bot import Bot
+from defilade.systems.cover.places import points_as_candidates
+from defilade.systems.knowledge.reports import team_reports
+from defilade.systems.retake.assignments import (
+    ASSIGNMENT,
+    Assignment,
+    assign_approach,
+    locate,
+    personality_of,
+)
 from defilade.systems.retake.briefing import Briefing, cell_of, site_of
 from defilade.systems.retake.clock import fits_the_clock, metres_to_bomb
-from defilade.systems.retake.planning import Order, Site
-from defilade.systems.retake.tasks import TASK, Task, give_order, locate, personality_of
+from defilade.systems.retake.planning.plan import Approach, Site
 from defilade.systems.side import Side
 
 DEFUSER = Key("defuser", NOBODY)
+ENEMY_SEEN = Key("an enemy has been seen", False)
 ALL_AT_START = Key("first entries are ready", False)
 
 _TOGETHER = 12.0  # metres within which attackers count as one party, which is to split
@@ -28,13 +41,17 @@ _KEEPS_THE_JOB = 3.0  # metres nearer that the present defuser counts as
 _SAME_PLACE = 1.0  # metres
 
 
-def tasked(side: Side) -> list[tuple[Bot, Task]]:
+def assigned(side: Side) -> list[tuple[Bot, Assignment]]:
     """The living bots that are on an order. Nobody plans round a player."""
-    return [(bot, task) for bot in side.living if (task := bot.blackboard[TASK]) and not bot.soldier.player]
+    return [
+        (bot, assignment)
+        for bot in side.living
+        if (assignment := bot.blackboard[ASSIGNMENT]) and not bot.soldier.player
+    ]
 
 
 def _without_orders(side: Side) -> list[Bot]:
-    return [bot for bot in side.living if bot.blackboard[TASK] is None and not bot.soldier.player]
+    return [bot for bot in side.living if bot.blackboard[ASSIGNMENT] is None and not bot.soldier.player]
 
 
 def walks_to_orders(bot: Bot) -> list[float]:
@@ -54,16 +71,18 @@ def assign_attackers(side: Side) -> None:
     waiting = _without_orders(side)
     luck = [side.random.uniform(0, _LUCK) for _ in site_of(side).orders] if waiting else []
     for bot in waiting:
-        walks, on_orders = walks_to_orders(bot), tasked(side)
-        party = Counter(task.order for mate, task in on_orders if mate.distance_to(bot.position) < _TOGETHER)
+        walks, on_orders = walks_to_orders(bot), assigned(side)
+        party = Counter(
+            assignment.order for mate, assignment in on_orders if mate.distance_to(bot.position) < _TOGETHER
+        )
         others = [mate for mate in waiting if mate is not bot and mate.distance_to(bot.position) < _TOGETHER]
         if (party or others) and side.may("splitting_up"):
             walks = _from_common_ground(bot, walks)
             walks = [metres + luck[i] + _CROWDING * party[i] for i, metres in enumerate(walks)]
-            is_last = all(mate.blackboard[TASK] for mate in others)
+            is_last = all(mate.blackboard[ASSIGNMENT] for mate in others)
             if is_last and len(party) == 1 and sum(map(math.isfinite, walks)) > 1:
                 walks[next(iter(party))] = math.inf
-        give_order(bot, _least(walks))
+        assign_approach(bot, _least(walks))
 
 
 def _from_common_ground(bot: Bot, walks: list[float]) -> list[float]:
@@ -76,7 +95,7 @@ def _from_common_ground(bot: Bot, walks: list[float]) -> list[float]:
     return [_LENGTH * order.way.length if math.isfinite(metres) else metres for metres, order in pairs]
 
 
-def hold_for(bot: Bot, order: Order) -> Vec3:
+def hold_for(bot: Bot, order: Approach) -> Vec3:
     return order.aggressive if personality_of(bot) == "pusher" else order.passive
 
 
@@ -84,38 +103,66 @@ def hold_for(bot: Bot, order: Order) -> Vec3:
 def assign_defenders(side: Side) -> None:
     """The nearest hold on an order that nobody holds; once all are held, another angle on the thinnest."""
     site, tactical = site_of(side), side.briefing(Briefing).tactical
-    for bot, task in tasked(side):
-        task.place = task.place or _free_place(side, site, bot, site.orders[task.order])
+    for bot, assignment in assigned(side):
+        assignment.place = assignment.place or _free_place(site, bot, site.orders[assignment.order])
     for bot in _without_orders(side):
-        holders = Counter(task.order for _, task in tasked(side))
+        holders = Counter(assignment.order for _, assignment in assigned(side))
         holds = (tactical.cell_at(hold_for(bot, order)) for order in site.orders)
         nearest = [
             (holders[i], tactical.distances_to(hold).item(cell_of(bot))) for i, hold in enumerate(holds)
         ]
         index = nearest.index(min(nearest))
-        give_order(bot, index, _free_place(side, site, bot, site.orders[index]))
+        assign_approach(bot, index, _free_place(site, bot, site.orders[index]))
 
 
-def _free_place(side: Side, site: Site, bot: Bot, order: Order) -> Vec3:
+def _free_place(site: Site, bot: Bot, order: Approach) -> Vec3:
     own = hold_for(bot, order)
-    if not side.may("doubling_up"):
+    if not bot.may("doubling_up"):
         return own
-    return first_free(side, (own, *order.spares, order.passive, order.aggressive, *site.posts)) or own
+    return first_free(bot, (own, *order.spares, order.passive, order.aggressive, *site.posts)) or own
 
 
-def first_free(side: Side, places: Sequence[Vec3]) -> Vec3 | None:
-    taken = [task.place for _, task in tasked(side) if task.place]
-    return next((p for p in places if all(math.dist(p, other) > _SAME_PLACE for other in taken)), None)
+def first_free(bot: Bot, places: Sequence[Vec3]) -> Vec3 | None:
+    """The first of `places` that no teammate has taken."""
+    return bot.ask(planned_place, PlaceSearch(bot.side, places)).position
+
+
+@dataclass(slots=True)
+class PlaceSearch:
+    side: Side
+    places: Sequence[Vec3]
+
+
+def planned_places(search: PlaceSearch) -> Candidates:
+    return points_as_candidates(search.places)
+
+
+def untaken(search: PlaceSearch, places: Candidates) -> Flags:
+    taken = np.reshape([each.place for _, each in assigned(search.side) if each.place], (-1, 3))
+    return np.asarray((cdist(places.positions, taken) > _SAME_PLACE).all(axis=1))
+
+
+def ranked_high(search: PlaceSearch, places: Candidates) -> Floats:
+    return -places.ids.astype(np.float64)
+
+
+planned_place = PositionQuery(planned_places, [untaken], {ranked_high: 1}, name="a place in the plan")
+
+
+@action
+def note_first_sighting(side: Side) -> None:
+    if any(report.seen_at > NEVER for report in team_reports(side).values()):
+        side.blackboard[ENEMY_SEEN] = True
 
 
 @action
 def line_up(side: Side) -> None:
     """On each order pushers enter first; each baiter keeps behind the last of them."""
     site, ready = site_of(side), True
-    files: dict[int, list[tuple[Bot, Task]]] = {}
-    for bot, task in tasked(side):
-        locate(bot, task)
-        files.setdefault(task.order, []).append((bot, task))
+    files: dict[int, list[tuple[Bot, Assignment]]] = {}
+    for bot, assignment in assigned(side):
+        locate(bot, assignment)
+        files.setdefault(assignment.order, []).append((bot, assignment))
     for index, file in files.items():
         file.sort(key=lambda member: member[1].remaining)
         for (_, ahead), (behind, _) in pairwise(file):
@@ -126,15 +173,18 @@ def line_up(side: Side) -> None:
             (member for member in file if personality_of(member[0]) == "baiter"), key=lambda m: m[1].rank
         )
         leader = pushers[-1][0] if pushers else baiters[0][0]
-        for rank, (bot, task) in enumerate(pushers + baiters):
-            task.rank, task.leader = rank, leader.id if rank >= len(pushers) and bot is not leader else NOBODY
+        for rank, (bot, assignment) in enumerate(pushers + baiters):
+            assignment.rank, assignment.leader = (
+                rank,
+                leader.id if rank >= len(pushers) and bot is not leader else NOBODY,
+            )
         ready = ready and _is_ready(*(pushers + baiters)[0], site.orders[index])
     side.blackboard[ALL_AT_START] = side.blackboard[ALL_AT_START] or ready
 
 
-def _is_ready(bot: Bot, task: Task, order: Order) -> bool:
+def _is_ready(bot: Bot, assignment: Assignment, order: Approach) -> bool:
     """One that has run into a fight on the way will not be waited for."""
-    return task.remaining <= order.way.remaining[order.start] + _AT_START or bool(
+    return assignment.remaining <= order.way.remaining[order.start] + _AT_START or bool(
         bot.threat and bot.threat.visible
     )
 
@@ -148,5 +198,5 @@ def choose_defuser(side: Side) -> None:
         busy = bool(bot.threat and bot.threat.visible)
         return metres_to_bomb(bot) + _BUSY * busy - _KEEPS_THE_JOB * (bot.id == before)
 
-    nearest = min((bot for bot, task in tasked(side) if task.entered), key=cost, default=None)
+    nearest = min((bot for bot, assignment in assigned(side) if assignment.entered), key=cost, default=None)
     side.blackboard[DEFUSER] = bomb.defuser if bomb.defuser != NOBODY or not nearest else nearest.id

@@ -3,33 +3,22 @@
 import math
 
 from defilade.components import NOBODY, Bomb, Controls
-from defilade.engine.physics import Layer
-from defilade.engine.vectors import flat_distance, raised
+from defilade.components.teams import ATTACKERS
+from defilade.components.times import ROUNDING
+from defilade.engine.world import World
 from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
-from defilade.systems.hearing import make_noise
+from defilade.systems.perception.hearing import make_noise
 from defilade.systems.retake.signals import BombDefused, DefuseStarted, DefuseStopped
 from defilade.systems.signals import Exploded
+from defilade.systems.world.ground import can_use
 
-ATTACKERS = "red"
-_HEIGHT = 0.5  # metres above the bomb's ground, to which a defuser needs a clear line
-_STOREY = 1.2  # metres above or below it
 _STILL = 1.5  # m/s; a defuser that is jostled keeps at it
 _BLAST = 12.0  # metres, for show: the round is over, so it hurts nobody
-_ROUNDING = 1e-6  # seconds
 
 
-def can_reach(bot: Bot, bomb: Bomb) -> bool:
-    position = bot.position
-    return (
-        flat_distance(position, bomb.position) <= bot.settings.combat.reach
-        and abs(position[2] - bomb.position[2]) <= _STOREY
-        and bot.level.physics.ray(bot.eye, raised(bomb.position, _HEIGHT), Layer.MOVEMENT) is None
-    )
-
-
-def work_on_bomb(arena: Arena) -> None:
-    world = arena.world
+def work_on_bomb(world: World) -> None:
+    arena = world.service(Arena)
     bomb = world.resource(Bomb)
     if not bomb.live:
         return
@@ -38,12 +27,12 @@ def work_on_bomb(arena: Arena) -> None:
     if (defuser.id if defuser else NOBODY) != bomb.defuser:
         _hand_over(arena, bomb, defuser)
     if defuser:
-        make_noise(defuser, arena.settings.retake.defuse_loudness)
+        make_noise(world, None, arena.settings.retake.defuse_loudness, defuser)
         bomb.work_left -= world.dt
-        if bomb.work_left <= _ROUNDING:
+        if bomb.work_left <= ROUNDING:
             bomb.work_left, bomb.live = 0.0, False
             world.emit(BombDefused(defuser.id))
-    if bomb.live and bomb.clock <= _ROUNDING:
+    if bomb.live and bomb.clock <= ROUNDING:
         bomb.clock, bomb.live, bomb.defuser = 0.0, False, NOBODY
         world.emit(Exploded(None, bomb.position, _BLAST))
 
@@ -51,7 +40,7 @@ def work_on_bomb(arena: Arena) -> None:
 def _defuser(arena: Arena, bomb: Bomb) -> Bot | None:
     """Whoever is at it already, or else the first who tries. Two work no faster than one."""
     using = (
-        arena.rows[row] for row in (arena.table[Controls.use] & arena.bodies.active).nonzero()[0].tolist()
+        arena.rows[row] for row in (arena.table[Controls.use] & arena.bodies.alive).nonzero()[0].tolist()
     )
     able = [
         bot
@@ -59,7 +48,7 @@ def _defuser(arena: Arena, bomb: Bomb) -> Bot | None:
         if bot.team == ATTACKERS
         and not (bot.controls.fire or bot.body.airborne)
         and math.hypot(*bot.body.velocity) < _STILL
-        and can_reach(bot, bomb)
+        and can_use(bot.level, bot.position, bot.eye, bomb.position, bot.settings.combat.reach)
     ]
     return min(able, key=lambda bot: bot.id != bomb.defuser, default=None)
 

@@ -5,9 +5,9 @@ import math
 from defilade.components import Bomb
 from defilade.engine.behaviour import Key, condition
 from defilade.systems.bot import Bot
+from defilade.systems.retake.assignments import ASSIGNMENT
 from defilade.systems.retake.briefing import cell_of, site_of
-from defilade.systems.retake.planning import Order
-from defilade.systems.retake.tasks import TASK
+from defilade.systems.retake.planning.plan import Approach
 
 _DAWDLE = 1.1  # times the running time: corners, jumps and teammates
 _HURRYING = Key("hurrying", False)
@@ -25,7 +25,7 @@ def seconds_to_spare(bot: Bot, metres: float) -> float:
     return bomb.clock - bomb.work_left - _DAWDLE * metres / bot.shape.run_speed
 
 
-def fits_the_clock(bot: Bot, order: Order) -> bool:
+def fits_the_clock(bot: Bot, order: Approach) -> bool:
     way, cell = order.way, cell_of(bot)
     metres = way.metres_off.item(cell) + way.remaining.item(way.step_near.item(cell))
     return seconds_to_spare(bot, metres) > bot.settings.retake.hurry_margin
@@ -34,10 +34,12 @@ def fits_the_clock(bot: Bot, order: Order) -> bool:
 @condition
 def has_time_to_spare(bot: Bot) -> bool:
     """Once it has none it hurries to the end, though running wins some back."""
-    task = bot.blackboard[TASK]
+    assignment = bot.blackboard[ASSIGNMENT]
     if not bot.blackboard[_HURRYING] and bot.may("minding_the_clock"):
         metres = (
-            task.remaining if task and not task.entered and task.remaining < math.inf else metres_to_bomb(bot)
+            assignment.remaining
+            if assignment and not assignment.entered and assignment.remaining < math.inf
+            else metres_to_bomb(bot)
         )
         if seconds_to_spare(bot, metres) < bot.settings.retake.hurry_margin:
             bot.blackboard[_HURRYING] = True
@@ -45,5 +47,5 @@ def has_time_to_spare(bot: Bot) -> bool:
 
 
 def is_out_of_time(bot: Bot, metres: float) -> bool:
-    """For anything but that run."""
+    """There is only just time to run `metres` and defuse."""
     return bot.may("minding_the_clock") and seconds_to_spare(bot, metres) < bot.settings.retake.rush_margin

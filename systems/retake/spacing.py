@@ -3,10 +3,9 @@
 from defilade.components import NOBODY
 from defilade.engine.behaviour import condition
 from defilade.systems.bot import Bot
-from defilade.systems.retake.assigning import ALL_AT_START, DEFUSER
+from defilade.systems.retake.assigning import ALL_AT_START, DEFUSER, ENEMY_SEEN
+from defilade.systems.retake.assignments import ASSIGNMENT, Assignment, personality_of
 from defilade.systems.retake.briefing import site_of
-from defilade.systems.retake.reports import ENEMY_SEEN
-from defilade.systems.retake.tasks import TASK, Task, personality_of
 
 _BRAKING = 0.75  # metres before the start at which a bot stops
 _EASING = 2.5  # metres inside its gap over which a baiter slows to a stop
@@ -14,17 +13,17 @@ _SLOWEST = 0.3  # of the run speed; a baiter that would go slower stands
 _CATCH_UP = 0.85  # of the gap, to which it must close before a waiting leader goes on
 
 
-def _task_of(bot: Bot, teammate: int) -> Task | None:
+def _assignment_of(bot: Bot, teammate: int) -> Assignment | None:
     mate = bot.side.bot(teammate)
-    return mate.blackboard[TASK] if mate and mate.alive else None
+    return mate.blackboard[ASSIGNMENT] if mate and mate.alive else None
 
 
 def _at_the_start(bot: Bot) -> bool:
-    task = bot.blackboard[TASK]
-    if task is None or task.entered or not bot.side.options.teamwork:
+    assignment = bot.blackboard[ASSIGNMENT]
+    if assignment is None or assignment.entered or not bot.side.options.teamwork:
         return False
-    order = site_of(bot.side).orders[task.order]
-    return bool(task.remaining <= order.way.remaining[order.start] + _BRAKING)
+    order = site_of(bot.side).orders[assignment.order]
+    return bool(assignment.remaining <= order.way.remaining[order.start] + _BRAKING)
 
 
 @condition
@@ -42,10 +41,10 @@ def others_are_not_at_their_starts(bot: Bot) -> bool:
 @condition
 def lurks(bot: Bot) -> bool:
     """A baiter that is first on its order, until an enemy is seen or a teammate is in the site."""
-    task, board = bot.blackboard[TASK], bot.side.blackboard
+    assignment, board = bot.blackboard[ASSIGNMENT], bot.side.blackboard
     return (
-        task is not None
-        and task.leader == NOBODY
+        assignment is not None
+        and assignment.leader == NOBODY
         and not board[ENEMY_SEEN]
         and personality_of(bot) == "baiter"
         and bot.may("lurking")
@@ -57,14 +56,15 @@ def lurks(bot: Bot) -> bool:
 
 @condition
 def is_too_far_ahead(bot: Bot) -> bool:
-    task = bot.blackboard[TASK]
-    behind = _task_of(bot, task.follower) if task and not task.entered else None
-    if task is None or behind is None or not bot.may("waiting_for_followers"):
+    assignment = bot.blackboard[ASSIGNMENT]
+    behind = _assignment_of(bot, assignment.follower) if assignment and not assignment.entered else None
+    if assignment is None or behind is None or not bot.may("waiting_for_followers"):
         return False
     gap = bot.settings.retake.lead_gap * bot.shape.run_speed
-    return behind.remaining - task.remaining > gap * (
-        _CATCH_UP if bot.mind.state == "wait_for_follower" else 1
+    assignment.waiting = behind.remaining - assignment.remaining > gap * (
+        _CATCH_UP if assignment.waiting else 1
     )
+    return assignment.waiting
 
 
 @condition
@@ -73,15 +73,15 @@ def is_too_close_behind(bot: Bot) -> bool:
 
 
 def leader_of(bot: Bot) -> Bot | None:
-    task = bot.blackboard[TASK]
-    leader = bot.side.bot(task.leader) if task and bot.may("baiting") else None
+    assignment = bot.blackboard[ASSIGNMENT]
+    leader = bot.side.bot(assignment.leader) if assignment and bot.may("baiting") else None
     return leader if leader and leader.alive else None
 
 
 def following_pace(bot: Bot) -> float:
-    task, leader = bot.blackboard[TASK], leader_of(bot)
-    ahead = leader.blackboard[TASK] if leader else None
-    if task is None or ahead is None or ahead.entered:
+    assignment, leader = bot.blackboard[ASSIGNMENT], leader_of(bot)
+    ahead = leader.blackboard[ASSIGNMENT] if leader else None
+    if assignment is None or ahead is None or ahead.entered:
         return 1.0
     gap = bot.settings.retake.bait_gap * bot.shape.run_speed
-    return min(max(1 + (task.remaining - ahead.remaining - gap) / _EASING, 0.0), 1.0)
+    return min(max(1 + (assignment.remaining - ahead.remaining - gap) / _EASING, 0.0), 1.0)

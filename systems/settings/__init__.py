@@ -5,23 +5,36 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
+from defilade.components.grenades import FRAG
+from defilade.components.teams import TEAMS, USUAL_TEAMS
 from defilade.engine.body_shape import BodyShape
+from defilade.engine.debug_draw import Colour
 from defilade.engine.errors import InputError
 from defilade.engine.level import LevelSettings
 from defilade.engine.limits import Limits, NonNegative, Positive
 from defilade.engine.navigation import BakeSettings
+from defilade.engine.parsing import is_version
 from defilade.engine.settings import flattened, named, read_toml, with_values
 from defilade.engine.tactical import TacticalSettings
-from defilade.systems.settings.behaviours import Behaviour
 from defilade.systems.settings.retake import RetakeSettings
-from defilade.systems.settings.roster import DIFFICULTIES, KINDS, WEAPONS, Difficulty, Kind, WeaponSpec
+from defilade.systems.settings.roster import (
+    DIFFICULTIES,
+    KINDS,
+    UNARMED,
+    WEAPONS,
+    Difficulty,
+    Kind,
+    WeaponSpec,
+)
 from defilade.systems.settings.squad import AssaultSettings, GrenadeSettings, SquadSettings
+from defilade.systems.settings.teams import ALL, COLOURS, NONE, TeamSettings, parse_colour
 from defilade.systems.settings.tuning import (
     AimSettings,
     CombatSettings,
     CoverSettings,
     PatrolSettings,
     SenseSettings,
+    TraversalSettings,
 )
 
 __all__ = ["Difficulty", "Kind", "Settings", "TeamSettings", "WeaponSpec"]
@@ -29,22 +42,6 @@ __all__ = ["Difficulty", "Kind", "Settings", "TeamSettings", "WeaponSpec"]
 SETTINGS_FORMAT = 1
 BODIES = {"soldier": BodyShape(), "light": BodyShape(radius=0.32, height=1.7, run_speed=5.6)}
 _GROWS_HARDER = ("radius", "height", "crouch_height")  # for the rest, less is harder to bake for
-
-
-@dataclass(frozen=True, slots=True)
-class TeamSettings:
-    bots: Annotated[int, Limits(0, 5000)] = 5
-    kinds: tuple[str, ...] = ("rifleman",)  # dealt out in turn
-    difficulty: str = "normal"
-    cover: bool = True
-    cover_from_sight: bool | None = None  # unset, the difficulty decides
-    teamwork: bool = True
-    brain: str = "tree"  # tree, fsm or module:name
-    team_tree: str = ""  # module:name, to replace one of the brain's three trees
-    priority_tree: str = ""
-    action_tree: str = ""
-    tactics: tuple[str, ...] = ()  # module:name of squad tactics, tried before the built-in ones
-    without: tuple[Behaviour, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,8 +55,8 @@ class Settings:
     round_break: NonNegative = 2.0  # seconds between two rounds
     plugins: tuple[str, ...] = ()  # module:name of functions that are given the match as it is built
     blender: str = ""  # the program that reads .blend files; unset, it is looked for on PATH
-    red: TeamSettings = TeamSettings()
-    blue: TeamSettings = TeamSettings()
+    red: TeamSettings = field(default_factory=TeamSettings)
+    blue: TeamSettings = field(default_factory=TeamSettings)
     bodies: dict[str, BodyShape] = field(default_factory=BODIES.copy)
     weapons: dict[str, WeaponSpec] = field(default_factory=WEAPONS.copy)
     kinds: dict[str, Kind] = field(default_factory=KINDS.copy)
@@ -76,17 +73,26 @@ class Settings:
     bake: BakeSettings = field(default_factory=BakeSettings)
     tactical: TacticalSettings = field(default_factory=TacticalSettings)
     spawn_leeway: NonNegative = 45.0  # metres by which a scattered spawn may shift, to a quieter place
+    teams: dict[str, TeamSettings] = field(default_factory=dict)  # those after red and blue
+    throwables: dict[str, GrenadeSettings] = field(
+        default_factory=dict
+    )  # beside `grenades`, which is the frag
+    traversal: TraversalSettings = field(default_factory=TraversalSettings)
 
     def __post_init__(self) -> None:
         if ":" not in self.mode:
             object.__setattr__(self, "mode", self.mode.strip().casefold())
-        for name, team in (("red", self.red), ("blue", self.blue)):
-            named(self.difficulties, team.difficulty, f"{name}.difficulty")
-            for kind in team.kinds or ("",):
-                named(self.kinds, kind, f"{name}.kinds")
+        for name in self.team_names:
+            self._check_team(name)
+        if any(name.casefold() == FRAG for name in self.throwables):
+            raise InputError(f'"throwables.{FRAG}" is built in. Change it under "grenades".')
         for name, spec in self.kinds.items():
             named(self.bodies, spec.body, f"kinds.{name}.body")
-            named(self.weapons, spec.weapon, f"kinds.{name}.weapon")
+            named({UNARMED: None} | self.weapons, spec.weapon or UNARMED, f"kinds.{name}.weapon")
+            for weapon in spec.spare_weapons:
+                named(self.weapons, weapon, f"kinds.{name}.spare_weapons")
+            for throwable in spec.throwables:
+                named({FRAG: None} | self.throwables, throwable, f"kinds.{name}.throwables")
         for name, body in self.bodies.items():
             if not body.eye_depth < body.crouch_height <= body.height:
                 raise InputError(
@@ -96,11 +102,11 @@ class Settings:
 
     def with_values(self, values: Mapping[str, Any], source: str = "") -> Self:
         """A copy with some settings changed. Keys may be dotted, and values may be text."""
-        return with_values(self, values, source)
+        return with_values(self, self._with_teams_placed(values), source)
 
     def with_file(self, path: str | Path) -> Self:
         values = {key.casefold(): value for key, value in read_toml(Path(path)).items()}
-        if str(values.pop("format", SETTINGS_FORMAT)) != str(SETTINGS_FORMAT):
+        if not is_version(values.pop("format", SETTINGS_FORMAT), SETTINGS_FORMAT):
             raise InputError(f"{path}: its format is not {SETTINGS_FORMAT}. Upgrade Defilade to read it.")
         return self.with_values(values, str(path))
 
@@ -109,15 +115,91 @@ class Settings:
         defaults = dict(flattened(Settings()))
         return {key: value for key, value in flattened(self) if key not in defaults or defaults[key] != value}
 
+    @property
+    def think_period(self) -> int:
+        """Ticks between two looks of one bot."""
+        return max(1, round(self.tick_rate / self.senses.think_rate))
+
+    @property
+    def team_names(self) -> tuple[str, ...]:
+        """In the order of `Team.index`."""
+        return (*TEAMS, *self.teams)
+
     def team(self, name: str) -> TeamSettings:
-        return self.red if name == "red" else self.blue
+        return named({"red": self.red, "blue": self.blue, **self.teams}, name, "team")
+
+    def team_colour(self, name: str) -> Colour:
+        """A team with no colour and no usual name takes one that the others have left."""
+        chosen = {
+            each: self.team(each).colour or COLOURS.get(each.casefold(), "") for each in self.team_names
+        }
+        taken = [parse_colour(colour) for colour in chosen.values()]
+        spare = [colour for colour in COLOURS if parse_colour(colour) not in taken] or list(COLOURS)
+        before = [each for each in self.team_names[: self.team_names.index(name)] if not chosen[each]]
+        return parse_colour(chosen[name] or spare[len(before) % len(spare)]) or (1.0, 1.0, 1.0)
+
+    def is_hostile(self, team: str, other: str) -> bool:
+        """Whether `team` takes `other` for an enemy. It need not be returned."""
+        for names, wanted in ((self.team(team).enemies, other), (self.team(other).enemies, team)):
+            listed = {name.casefold() for name in names}
+            if ALL not in listed:
+                return team != other and wanted.casefold() in listed
+        return team != other
+
+    def throwable(self, name: str) -> GrenadeSettings:
+        return (
+            self.grenades
+            if name == FRAG
+            else named({FRAG: self.grenades} | self.throwables, name, "throwable")
+        )
+
+    def fielded_kinds(self) -> list[str]:
+        return [kind for name in self.team_names for kind in self.team(name).kinds]
 
     def for_level(self) -> LevelSettings:
-        """One navmesh serves both teams, so it is baked for the largest and least nimble of their bodies."""
-        kinds = [named(self.kinds, kind) for kind in (*self.red.kinds, *self.blue.kinds)]
+        """One navmesh serves every team, so it is baked for the largest and least nimble of their bodies."""
+        kinds = [named(self.kinds, kind) for kind in self.fielded_kinds()]
         bodies = [named(self.bodies, kind.body) for kind in kinds]
         hardest = {
             part.name: (max if part.name in _GROWS_HARDER else min)(getattr(b, part.name) for b in bodies)
             for part in fields(BodyShape)
         }
         return LevelSettings(BodyShape(**hardest), self.bake, self.tactical, self.blender)
+
+    def _check_team(self, name: str) -> None:
+        team = self.team(name)
+        if name in self.teams and (name.casefold() in _own_keys() or not name.isidentifier()):
+            raise InputError(f'A team cannot be called "{name}". Use one word that names no other setting.')
+        named(self.difficulties, team.difficulty, f"{name}.difficulty")
+        for kind in team.kinds or ("",):
+            named(self.kinds, kind, f"{name}.kinds")
+        for enemy in team.enemies:
+            named(dict.fromkeys((*self.team_names, ALL, NONE)), enemy, f"{name}.enemies")
+        if team.colour and parse_colour(team.colour) is None:
+            raise InputError(
+                f'"{name}.colour" cannot be "{team.colour}". Use "#rrggbb", or one of: {", ".join(COLOURS)}.'
+            )
+
+    def _with_teams_placed(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        """Any team's keys may be written either way: "green.bots" or "teams.green.bots"."""
+        placed: dict[str, Any] = {}
+        further = {name.casefold(): name for name in (*USUAL_TEAMS[len(TEAMS) :], *self.teams)}
+        for key, value in values.items():
+            for dotted, item in flattened({key: value}) if _group(key) == "teams" else [(key, value)]:
+                group, _, rest = str(dotted).partition(".")
+                if _group(group) == "teams" and _group(rest) in TEAMS:
+                    dotted = rest
+                elif _group(group) == "teams":
+                    further.setdefault(_group(rest), rest.partition(".")[0].strip())
+                elif _group(group) in further:
+                    dotted = f"teams.{further[_group(group)]}{'.' * bool(rest)}{rest}"
+                placed[dotted] = item
+        return placed
+
+
+def _group(key: object) -> str:
+    return str(key).partition(".")[0].strip().casefold()
+
+
+def _own_keys() -> set[str]:
+    return {part.name for part in fields(Settings)} | {ALL, NONE, "level"}

@@ -68,4 +68,10 @@ Behaviour: TypeAlias = Literal[
     "watching_danger",
     "sharing_danger",
     "watching_chokes",
+    "going_round_glass",
+    "switching_weapons",
+    "minding_neutrals",
+    "opening_doors",
+    "breaking_glass",
+    "stacking_up",
 ]

@@ -20,16 +20,20 @@ class WeaponSpec:
     moving_spread: NonNegative = 2.2  # degrees more at a full run
     recoil: NonNegative = 0.6  # degrees of climb a round
     loudness: NonNegative = 45.0  # metres at which a shot is heard
+    draw_time: NonNegative = 0.6  # seconds from switching to it until it can fire
 
 
 @dataclass(frozen=True, slots=True)
 class Kind:
     body: str = "soldier"
-    weapon: str = "rifle"
+    weapon: str = "rifle"  # in hand at the start; "none" is unarmed
     health: Positive = 100.0
-    grenades: Count = 1
+    grenades: Count = 1  # frags
     field_of_view: Annotated[float, Limits(1, 360)] = 110.0  # degrees, edge to edge
     area_costs: dict[str, Positive] = field(default_factory=dict)  # by navigation area; 1 is plain ground
+    spare_weapons: tuple[str, ...] = ()
+    throwables: dict[str, Count] = field(default_factory=dict)  # how many of each other kind
+    brain: str = ""  # tree, fsm or module:name; unset, its team's
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,12 +41,15 @@ class Difficulty:
     aim_error: NonNegative = 1.5  # degrees, one standard deviation
     reaction_time: NonNegative = 0.3  # seconds
     sight_range: NonNegative = 60.0  # metres
-    aim_frequency: Annotated[float, Limits(0.1, 10)] = 1.6  # Hz; how quick the hand is
-    lead: Share = 0.8  # how much of the hand's lag it makes up for on a moving target
+    aim_frequency: Annotated[float, Limits(0.1, 10)] = 1.6  # Hz; how quickly the aim follows its mark
+    lead: Share = 0.8  # how much of the aim's lag it makes up for on a moving target
     recoil_control: Share = 0.7
     cover_judgement: Share = 0.9  # the chance of knowing that a thing does not stop bullets
     cover_from_sight: bool = False  # finds cover by looking, not from the map
 
+
+UNARMED = "none"
+NO_WEAPON = WeaponSpec(damage=0, reserve=0)
 
 WEAPONS = {
     "rifle": WeaponSpec(),

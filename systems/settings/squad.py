@@ -8,6 +8,8 @@ from defilade.engine.limits import Limits, NonNegative, Positive, PositiveCount,
 
 @dataclass(frozen=True, slots=True)
 class GrenadeSettings:
+    """One kind of throwable."""
+
     speed: Annotated[float, Limits(1, 100)] = 21.0  # m/s, of the hardest throw
     fuse: Annotated[float, Limits(0.2, 20)] = 2.6  # seconds from the throw
     damage: NonNegative = 140.0  # at the centre
@@ -18,6 +20,11 @@ class GrenadeSettings:
     margin: NonNegative = 1.5  # metres beyond the blast that bots keep clear
     warning: NonNegative = 0.7  # seconds between a bot's warning and its throw
     recovery: NonNegative = 0.5  # seconds after a throw before the thrower can fire or throw again
+
+    @property
+    def reach(self) -> float:
+        """Metres from the burst that bots keep clear."""
+        return self.radius + self.margin
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,4 @@
-"""The numbers behind sensing, shooting and taking cover."""
+"""The numbers behind sensing, shooting, taking cover and getting about."""
 
 from dataclasses import dataclass
 from typing import Annotated
@@ -30,9 +30,9 @@ class SenseSettings:
 
 @dataclass(frozen=True, slots=True)
 class AimSettings:
-    damping: Annotated[float, Limits(0.05, 5)] = 0.76  # the hand's ζ
-    response: Annotated[float, Limits(-5, 5)] = 0.5  # the hand's r
-    variety: Annotated[float, Limits(0, 0.9)] = 0.1  # how much the hand's frequency differs between bots
+    damping: Annotated[float, Limits(0.05, 5)] = 0.76  # the aim controller's ζ
+    response: Annotated[float, Limits(-5, 5)] = 0.5  # and its r
+    variety: Annotated[float, Limits(0, 0.9)] = 0.1  # how much its frequency differs between bots
     calm_haste: Positive = 0.65  # multiplies the frequency while looking about
     flick_haste: Positive = 1.25  # and when surprised
     flick_angle: NonNegative = 20.0  # degrees off the look at which an enemy is a surprise
@@ -97,8 +97,23 @@ class PatrolSettings:
     pace: Share = 0.8  # of the run speed
     guard_pace: Share = 0.45  # on a designer's route or area
     search_pace: Share = 0.6
+    caution: NonNegative = 12.0  # metres from where an enemy may be within which a bot slows to that
     leg: tuple[Positive, Positive] = (12.0, 55.0)  # metres
     wait: tuple[NonNegative, NonNegative] = (0.4, 1.4)  # seconds at the end of a leg
     search_wait: NonNegative = 1.5  # seconds spent looking round a searched place
     glance: tuple[Positive, Positive] = (0.9, 1.7)  # seconds
     area_radius: Positive = 8.0  # metres, for a patrol area that has no size
+
+
+@dataclass(frozen=True, slots=True)
+class TraversalSettings:
+    door_time: Positive = 0.5  # seconds that a door takes to open or shut
+    ready_time: NonNegative = 0.35  # seconds without firing after a vault, a ladder, a door or a blow
+    blow: NonNegative = 25.0  # damage to a pane
+    door_noise: NonNegative = 18.0  # metres at which it is heard
+    vault_noise: NonNegative = 16.0  # metres
+    ladder_noise: NonNegative = 12.0  # metres
+    lift_noise: NonNegative = 14.0  # metres, while it moves with somebody on it
+    glass_noise: NonNegative = 30.0  # metres
+    behind_door: NonNegative = 12.0  # metres from a door within which an enemy is worth stacking up for
+    stack_wait: tuple[NonNegative, NonNegative] = (0.7, 3.5)  # seconds: alone, and at most for teammates

@@ -1,7 +1,7 @@
-"""Squads: a team tree that bands bots together and gives them orders, and the behaviours that obey."""
+"""Squads: a team tree that bands bots together and gives them orders."""
 
+from defilade.components import Hold, Move, Rush, Search
 from defilade.systems.squad.forming import force_role
-from defilade.systems.squad.orders import Hold, Move, Rush, Search
 from defilade.systems.squad.squad import Squad
 from defilade.systems.squad.team import squad_tree
 

@@ -2,12 +2,11 @@
 
 import math
 
-from defilade.components import NEVER
+from defilade.components import NEVER, Flank, Hold
 from defilade.engine.behaviour import FAILURE, RUNNING, SUCCESS, Action, Status, condition
 from defilade.systems.bot import Bot
 from defilade.systems.squad.forming import fill_roles
-from defilade.systems.squad.orders import Flank, Hold
-from defilade.systems.squad.signals import FlankGo
+from defilade.systems.squad.signals import FlankGo, FlankReady
 from defilade.systems.squad.squad import Squad
 from defilade.systems.squad.state import Plan, Target, squads_of
 
@@ -51,8 +50,11 @@ def run_flank(squad: Squad) -> Status:
     if not plan.id:
         return RUNNING
     flankers = [(bot, order) for bot, order in squad.under(Flank) if not order.failed]
-    for _, order in flankers:
+    for bot, order in flankers:
         order.eye, order.enemy = target.eye, target.enemy
+        if order.ready and bot.id not in plan.ready:
+            plan.ready.append(bot.id)
+            bot.emit(FlankReady(bot.id, plan.id))
     if plan.go_at == NEVER and flankers and _is_time_to_go(squad, plan, flankers):
         plan.go_at = squad.now
         for bot, order in flankers:

@@ -5,10 +5,10 @@ from typing import get_args
 
 from defilade.engine.settings import named
 from defilade.systems.bot import Bot
+from defilade.systems.brains.membership import RELIEF, RESTING, ROLE, SQUAD, SURROUNDED, Role
 from defilade.systems.side import Side
-from defilade.systems.squad.orders import FORCED_ROLE, ORDER, ROLE, Role
 from defilade.systems.squad.squad import Squad
-from defilade.systems.squad.state import RESTING, SQUAD, Squads, SquadState
+from defilade.systems.squad.state import FORCED_ROLE, Squads, SquadState
 
 _PARTING = 2.0  # times the range at which bots join
 _NEIGHBOURS = 4  # teammates whose squads a bot considers
@@ -21,7 +21,8 @@ def full_strength(side: Side) -> int:
 
 
 def takes_orders(bot: Bot) -> bool:
-    return bot.health.alive and not (bot.soldier.player or bot.restraints.mind)
+    is_free = not (bot.soldier.player or bot.restraints.mind or bot.orders.pinned)
+    return is_free and bot.health.alive and bot.has_mind and bot.has_legs and bot.soldier.enlisted
 
 
 def enrol(side: Side, squads: Squads, bot: Bot) -> None:
@@ -56,6 +57,8 @@ def call_the_roll(squad: Squad) -> None:
             _leave(present.pop(out.index(max(out))))
     state.members = [bot.id for bot in present]
     state.fit = [bot.id for bot in present if bot.health.current >= squad.tuning.rest[0] * bot.health.maximum]
+    for bot in present:
+        bot.mind.blackboard[RELIEF] = len(state.fit) > (bot.id in state.fit)
 
 
 def merge(squad: Squad, squads: Squads) -> None:
@@ -108,5 +111,7 @@ def _join(bot: Bot, state: SquadState) -> None:
 
 
 def _leave(bot: Bot) -> None:
-    for key in (SQUAD, ROLE, ORDER, RESTING):
+    for key in (SQUAD, ROLE, RELIEF, RESTING, SURROUNDED):
         del bot.blackboard[key]
+    bot.give_order(None, pinned=False)
+    bot.orders.may_throw = False

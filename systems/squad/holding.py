@@ -2,11 +2,10 @@
 
 import math
 
-from defilade.components import NEVER
+from defilade.components import NEVER, Flank, Hold
 from defilade.engine.arrays import Vec3
 from defilade.engine.behaviour import RUNNING, Status, action
 from defilade.systems.bot import Bot
-from defilade.systems.squad.orders import LOB, ORDER, Flank, Hold
 from defilade.systems.squad.planning import point_along
 from defilade.systems.squad.squad import Squad
 from defilade.systems.squad.state import Target
@@ -25,7 +24,7 @@ def hold(squad: Squad) -> Status:
     flankers = [order for _, order in squad.under(Flank) if not order.failed]
     reserved = tuple(place for order in flankers for place in (order.post, order.staging))
     for bot in squad.members:
-        order = bot.blackboard[ORDER]
+        order = bot.order
         if not isinstance(order, Hold | Flank) or (isinstance(order, Flank) and order.failed):
             place = _first_place(squad, bot, target)
             squad.order(bot, Hold(place, target.eye, reserved=reserved, exits=plan.exits))
@@ -63,12 +62,12 @@ def _bound(squad: Squad, holders: list[tuple[Bot, Hold]], target: Target) -> Non
 def _is_busy(bot: Bot) -> bool:
     contact = bot.threat
     fighting = contact is not None and contact.visible and bot.distance_to(contact.eye) < bot.gun.best_range
-    return fighting or bot.under_fire or bot.weapon.reloading or bot.blackboard[LOB] is not None
+    return fighting or bot.under_fire or bot.weapon.reloading or bot.orders.throw is not None
 
 
 def _first_place(squad: Squad, bot: Bot, target: Target) -> Vec3:
     """Where it stands, if it is in the fight. If not, it first walks up to one bound short of its place."""
-    if bot.under_fire or (not target.briefed and bot.has_line(bot.eye, target.eye)):
+    if bot.under_fire or (not target.briefed and bot.sight.has_shot(bot.eye, target.eye)):
         return bot.position
     path = squad.level.navmesh.path(bot.position, squad.ground(target.position))
     safe = path.length - squad.tuning.hold_range - squad.tuning.bound
@@ -78,7 +77,7 @@ def _first_place(squad: Squad, bot: Bot, target: Target) -> Vec3:
 def _next_place(squad: Squad, bot: Bot, target: Target) -> Vec3 | None:
     """A bound along the way to the target, or None if the bot is close enough."""
     tuning = squad.tuning
-    has_shot = bot.claim.has_shot or bot.has_line(bot.eye, target.eye)
+    has_shot = bot.claim.has_shot or bot.sight.has_shot(bot.eye, target.eye)
     if has_shot and bot.distance_to(target.position) < tuning.hold_range + _WORTH_A_BOUND:
         return None
     path = squad.level.navmesh.path(bot.position, squad.ground(target.position))

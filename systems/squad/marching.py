@@ -2,21 +2,21 @@
 
 import math
 
+from defilade.components import Move
 from defilade.engine.arrays import Vec3
 from defilade.engine.behaviour import FAILURE, RUNNING, Action, Status, condition
 from defilade.engine.vectors import stepped, turn, yaw_towards
+from defilade.systems.brains.fighting import cautious_pace
+from defilade.systems.brains.membership import RESTING, SQUAD
 from defilade.systems.brains.patrolling import beat_of, roaming_goal
-from defilade.systems.squad.belief import cross_off
 from defilade.systems.squad.forming import full_strength
 from defilade.systems.squad.front import line_to_hold
-from defilade.systems.squad.orders import Move
 from defilade.systems.squad.squad import Squad, middle_of
-from defilade.systems.squad.state import RESTING, SQUAD
+from defilade.systems.squad.targeting import cross_off
 
 _NEW_GOAL = 4.0  # metres that a goal must move before the squad turns to it
-_THERE = 3.0  # metres
+_AT_GOAL = 3.0  # metres
 _WAITING_PACE = 0.35  # of the run speed, for a bot that has got ahead
-_QUIET = 12.0  # metres from a target within which feet are kept quiet
 
 
 def march(squad: Squad, goal: Vec3, pace: float, reason: str, facing: Vec3 | None = None) -> bool:
@@ -33,7 +33,7 @@ def march(squad: Squad, goal: Vec3, pace: float, reason: str, facing: Vec3 | Non
             )
         ):
             beside = stepped(ground, ahead + 90, squad.tuning.spacing * (rank - (len(squad.members) - 1) / 2))
-            squad.order(bot, Move(squad.ground(beside), pace, reason=reason))
+            squad.order(bot, Move(squad.ground(beside), pace, reason=reason, label="move_with_squad"))
         return True
     walking = [(bot, order) for bot, order in moves if bot.mind.destination == order.goal]
     last = max((bot.steering.remaining for bot, _ in walking), default=0.0)
@@ -41,7 +41,7 @@ def march(squad: Squad, goal: Vec3, pace: float, reason: str, facing: Vec3 | Non
     for bot, order in walking:
         early = together and bot.steering.remaining < last - squad.tuning.straggle
         order.pace, order.reason = _WAITING_PACE if early else pace, reason
-    return not any(bot.blocked or bot.distance_to(order.goal) < _THERE for bot, order in walking)
+    return not any(bot.blocked or bot.distance_to(order.goal) < _AT_GOAL for bot, order in walking)
 
 
 def halt(squad: Squad) -> None:
@@ -72,8 +72,7 @@ def run_close_in(squad: Squad) -> Status:
         march(squad, line, 1.0, "holding the line", facing=target.position)
         return RUNNING
     fighting = any(bot.aim.engaged or bot.under_fire for bot in squad.members)
-    near = math.dist(squad.centre, target.position) < _QUIET
-    pace = squad.side.settings.patrol.search_pace if near and not fighting else 1.0
+    pace = 1.0 if fighting else cautious_pace(squad.side.settings, math.dist(squad.centre, target.position))
     march(squad, target.position, pace, "answering the squad's call")
     return RUNNING
 
@@ -97,7 +96,7 @@ def run_advance(squad: Squad) -> Status:
 
 
 def _friend_to_join(squad: Squad) -> Vec3 | None:
-    """For a squad at half strength or less."""
+    """Where a squad at half strength or less should go to join another."""
     if 2 * len(squad.members) > full_strength(squad.side):
         return None
     leader = squad.members[0]

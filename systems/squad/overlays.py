@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from defilade.components import Grenades
+from defilade.components import Flank, Grenades, Rush
 from defilade.engine.debug_draw import (
     GREEN,
     GREY,
@@ -18,7 +18,7 @@ from defilade.engine.debug_draw import (
 )
 from defilade.engine.vectors import raised
 from defilade.systems.arena import Arena
-from defilade.systems.squad.orders import LOB, ROLE, Flank, Rush
+from defilade.systems.brains.membership import ROLE
 from defilade.systems.squad.squad import Squad
 from defilade.systems.squad.state import SQUADS
 
@@ -89,7 +89,7 @@ def _roles(arena: Arena, draw: DebugDraw) -> None:
 def _arcs(arena: Arena, draw: DebugDraw) -> None:
     for grenade in arena.world.resource(Grenades).flying:
         draw.line(grenade.arc, ORANGE)
-        draw.circle(raised(grenade.arc[-1], _LIFT), arena.settings.grenades.radius, VERMILION)
+        draw.circle(raised(grenade.arc[-1], _LIFT), arena.settings.throwable(grenade.kind).radius, VERMILION)
     for bot in arena.rows:
-        if bot.alive and (attempt := bot.blackboard[LOB]) and attempt.throw:
-            draw.line(attempt.throw.arc, WHITE)
+        if bot.alive and (order := bot.orders.throw) and order.arc:
+            draw.line(order.arc.points, WHITE)

@@ -1,13 +1,13 @@
 """Making a plan, one costly step in a tick: the ring and its posts, then each flanker's route."""
 
 import math
-from dataclasses import dataclass
 from itertools import pairwise, permutations
 
+from defilade.components import Flank
 from defilade.engine.arrays import Vec3
 from defilade.engine.vectors import as_vec3, between, flat_distance, turn, yaw_towards
 from defilade.systems.bot import Bot
-from defilade.systems.squad.orders import Flank
+from defilade.systems.combat.inventory import has_ammunition
 from defilade.systems.squad.ring import cast_ring, choose_posts, ways_out
 from defilade.systems.squad.routing import flank_route
 from defilade.systems.squad.signals import FlankAssigned
@@ -17,13 +17,6 @@ from defilade.systems.squad.state import Plan, Ring, Target
 _SLOWEST = 0.5  # of the run speed, at which a flanker is still on time
 _GRACE = 3.0  # seconds
 _STRIDE = 1.0  # metres
-
-
-@dataclass(slots=True)
-class PlanCounts:
-    """Each team numbers its own plans, so that an id tells nothing of the enemy's."""
-
-    made: tuple[int, int] = (0, 0)
 
 
 def advance_plan(squad: Squad) -> bool:
@@ -58,7 +51,7 @@ def _lay_out(squad: Squad, plan: Plan, target: Target) -> None:
     front = yaw_towards(ring.centre, plan.base)
     flankers = [bot for bot in squad.with_role("flanker") if _is_fit(bot)] if squad.may("flanking") else []
     if flankers and len(ring.points):
-        rows = choose_posts(squad, ring, flankers[0].position, front, len(flankers))
+        rows = choose_posts(ring, flankers, front)
         bots = min(
             permutations(flankers, len(rows)),
             key=lambda bots: sum(
@@ -72,7 +65,7 @@ def _lay_out(squad: Squad, plan: Plan, target: Target) -> None:
 
 def _is_fit(bot: Bot) -> bool:
     healthy = bot.health.current >= bot.health.maximum * bot.settings.cover.hurt_below
-    return healthy and bool(bot.weapon.loaded or bot.weapon.reserve)
+    return healthy and has_ammunition(bot)
 
 
 def _base_of_fire(squad: Squad, holders: list[Bot], ring: Ring) -> Vec3:
@@ -98,10 +91,10 @@ def _route_next(squad: Squad, plan: Plan, base: Vec3, ring: Ring, target: Target
 
 
 def _give_out(squad: Squad, plan: Plan) -> None:
-    side, ring, counts = squad.side, squad.state.ring, squad.side.objective(PlanCounts)
-    red, blue = counts.made
-    counts.made = (red + 1, blue) if side.index == 0 else (red, blue + 1)
-    plan.id, plan.deadline = 2 * counts.made[side.index] - 1 + side.index, squad.now
+    side, ring = squad.side, squad.state.ring
+    # Each team numbers its own plans, so that an id tells nothing of the enemy's.
+    plan.id, plan.deadline = side.state.plans * len(side.hostile_to) + side.index + 1, squad.now
+    side.state.plans += 1
     for bot in squad.members:
         if (order := plan.drafts.get(bot.id)) and ring and plan.base:
             order.plan = plan.id

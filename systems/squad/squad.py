@@ -3,13 +3,15 @@
 import math
 from typing import TypeVar
 
+from defilade.components import Throw
+from defilade.components.orders import Order
 from defilade.engine.arrays import Vec3
 from defilade.engine.behaviour import Blackboard
 from defilade.systems.bot import Bot
-from defilade.systems.grenades.throwing import Lob
+from defilade.systems.brains.membership import ROLE, Role
 from defilade.systems.side import Side
-from defilade.systems.squad.orders import LOB, ORDER, ROLE, Order, Role
 from defilade.systems.squad.state import SquadState, Target
+from defilade.systems.world.ground import nearest_ground
 
 K = TypeVar("K")
 
@@ -52,32 +54,27 @@ class Squad:
 
     def under(self, kind: type[K]) -> list[tuple[Bot, K]]:
         """The members that have that kind of order, each with its order."""
-        return [(bot, order) for bot in self.members if isinstance(order := bot.blackboard[ORDER], kind)]
+        return [(bot, order) for bot in self.members if isinstance(order := bot.order, kind)]
 
     def order(self, bot: Bot, order: Order | None) -> None:
         """It stands until it is replaced, or the squad turns to another tactic."""
-        bot.blackboard[ORDER] = order
-        bot.alert()
+        bot.give_order(order, pinned=False)
 
     def dismiss(self) -> None:
         for bot in self.members:
-            del bot.blackboard[ORDER]
+            if bot.order:
+                self.order(bot, None)
 
     def throw(self, bot: Bot, at: Vec3) -> None:
         """Have a bot warn the others and throw a grenade, if it has one and finds a safe arc."""
-        if bot.blackboard[LOB] is None:
-            bot.blackboard[LOB] = Lob(at)
+        self.order(bot, Throw(at))
 
     def ground(self, place: Vec3) -> Vec3:
         """The nearest place to stand."""
-        found = self.level.navmesh.nearest(place, 3.0, 2.0)
-        if found is None:
-            x, y, z = self.level.tactical.positions[self.level.tactical.cell_at(place)].tolist()
-            return x, y, z
-        return found
+        return nearest_ground(self.level, place)
 
 
-def think_period(side: Side) -> int:
+def squad_period(side: Side) -> int:
     """Ticks between a squad's thinks. It grows for a very large team; its bots react as fast as ever."""
     tuning = side.settings.squad
     return max(round(side.settings.tick_rate / tuning.rate), math.ceil(len(side.bots) / tuning.bots_per_tick))

@@ -2,25 +2,25 @@
 
 from dataclasses import dataclass, field
 
-from defilade.components import NEVER, NOBODY, Contact
+from defilade.components import NEVER, NOBODY, Flank
 from defilade.engine.arrays import Flags, Floats, Vec3
 from defilade.engine.behaviour import Blackboard, Key, TreeState
-from defilade.systems.bot import Bot
+from defilade.engine.plain_data import saved_as
+from defilade.systems.brains.membership import Role
 from defilade.systems.side import Side
-from defilade.systems.squad.orders import Flank
 
 
+@saved_as("Target")
 @dataclass(slots=True)
 class Target:
-    """What a squad believes of the enemy that it is after."""
+    """The enemy that a squad is after, where its team's report last placed it."""
 
     enemy: int  # NOBODY for a blast, or for the position that the squad was sent to take
     position: Vec3
     eye: Vec3
     time: float  # of the evidence
     error: float  # metres
-    spot: Vec3  # it has stayed by here
-    since: float  # since then
+    since: float  # it has stayed by here since then
     found_at: float  # when the squad first learnt of it
     briefed: bool = False  # known from the briefing, and not from anyone's senses
     plans: int = 0  # made against it in this spot
@@ -28,17 +28,7 @@ class Target:
     flanked_at: float = NEVER  # when a flank on it went in, or failed
 
 
-@dataclass(slots=True)
-class Sighting:
-    """Where a member last saw an enemy."""
-
-    position: Vec3
-    time: float
-    spot: Vec3  # it has stayed by here
-    since: float  # since then
-    still: bool = False  # it was not running
-
-
+@saved_as("Ring")
 @dataclass(slots=True)
 class Ring:
     """Candidate positions round the area that a target is in, one for each bearing that has ground."""
@@ -50,6 +40,7 @@ class Ring:
     clean: Flags  # the line of fire reaches a crouching body too
 
 
+@saved_as("Plan")
 @dataclass(slots=True)
 class Plan:
     began: float
@@ -59,11 +50,13 @@ class Plan:
     posts: dict[int, int] = field(default_factory=dict)  # flankers still to be routed -> rows of the ring
     drafts: dict[int, Flank] = field(default_factory=dict)  # routed, and not yet given out
     flankers: list[int] = field(default_factory=list)
+    ready: list[int] = field(default_factory=list)  # the flankers that have reached their staging spots
     exits: tuple[Vec3, ...] = ()
     deadline: float = 0.0  # for the flankers to be ready
     go_at: float = NEVER
 
 
+@saved_as("Sweep")
 @dataclass(slots=True)
 class Sweep:
     """A search round a place."""
@@ -74,6 +67,7 @@ class Sweep:
     paused: dict[int, float] = field(default_factory=dict)  # a pair's leader -> when it reached its place
 
 
+@saved_as("SquadState")
 @dataclass(slots=True)
 class SquadState:
     id: int
@@ -82,18 +76,13 @@ class SquadState:
     roles_for: list[int] = field(default_factory=list)  # the members when roles were last shared out
     tree: TreeState = field(default_factory=TreeState)
     blackboard: Blackboard = field(default_factory=Blackboard)  # for tactics of your own
-    news: list[tuple[float, Contact]] = field(default_factory=list)  # on the radio, with when each arrives
     target: Target | None = None
     enemies: int = 0  # that the members have in mind
-    surrounded: bool = False  # they are on every side of it
-    harm: dict[int, float] = field(default_factory=dict)  # enemy -> share of health that their hits took
-    sightings: dict[int, Sighting] = field(default_factory=dict)  # by enemy
     ring: Ring | None = None
     plan: Plan | None = None
     sweep: Sweep | None = None
     heading: Vec3 | None = None  # where it is marching to
     next_plan: float = NEVER
-    next_flush: float = NEVER
     next_swarm: float = NEVER
     blast_at: float = NEVER  # of its last grenade
     swarm_until: float = NEVER
@@ -101,6 +90,7 @@ class SquadState:
     shelter_until: float = NEVER
 
 
+@saved_as("Squads")
 @dataclass(slots=True)
 class Squads:
     by_id: dict[int, SquadState] = field(default_factory=dict)
@@ -110,19 +100,7 @@ class Squads:
 
 
 SQUADS = Key[Squads | None]("squads", None)
-RESTING = Key("resting", False)  # on a bot's blackboard: it has left the fight to the others
-SQUAD = Key("squad", 0)  # on a bot's blackboard: its squad's id, or 0
-
-
-def squad_of(bot: Bot) -> SquadState | None:
-    number = bot.mind.blackboard[SQUAD]
-    return squads_of(bot.side).by_id.get(number) if number else None
-
-
-def believed_harm(bot: Bot, enemy: int) -> float:
-    """The share of an enemy's health that the bot's squad has seen its hits take."""
-    state = squad_of(bot)
-    return state.harm.get(enemy, 0.0) if state else 0.0
+FORCED_ROLE = Key[Role | None]("forced role", None)  # on a bot's blackboard
 
 
 def squads_of(side: Side) -> Squads:

@@ -1,17 +1,30 @@
 """Swarming: everyone leaves cover and rushes the target from several sides."""
 
 import math
+from dataclasses import dataclass
 
-from defilade.components import NEVER, NOBODY
-from defilade.engine.arrays import Vec3
-from defilade.engine.behaviour import FAILURE, RUNNING, SUCCESS, Action, Status, condition
+import numpy as np
+
+from defilade.components import NEVER, NOBODY, Flank, Rush
+from defilade.engine.arrays import Flags, Vec3
+from defilade.engine.behaviour import (
+    FAILURE,
+    RUNNING,
+    SUCCESS,
+    Action,
+    Candidates,
+    PositionQuery,
+    Status,
+    condition,
+    costly,
+)
 from defilade.engine.vectors import stepped, turn, yaw_towards
 from defilade.systems.bot import Bot
-from defilade.systems.squad.belief import cross_off
-from defilade.systems.squad.orders import Flank, Rush
+from defilade.systems.brains.membership import RESTING
+from defilade.systems.cover.places import path_lengths, points_as_candidates
 from defilade.systems.squad.signals import SwarmStarted
 from defilade.systems.squad.squad import Squad
-from defilade.systems.squad.state import RESTING
+from defilade.systems.squad.targeting import cross_off, harm_to
 
 _FRESH = 3.0  # seconds within which news of a wound, or the end of a flank, is acted on
 _FURTHEST = 2.0  # times the ring's radius, from which a rush can start
@@ -20,7 +33,7 @@ _SPREAD = 55.0  # degrees between two bots' ways in
 _SIDE = 0.5  # of the ring's radius: where a bot turns in
 _LONGEST_WAY = 8.0  # metres that coming from another side may add
 _NEARLY_ROUND = 28.0  # metres from its staging spot
-_THERE = 2.0  # metres
+_ON_TARGET = 2.0  # metres
 
 
 @condition
@@ -37,7 +50,7 @@ def has_the_upper_hand(squad: Squad) -> bool:
     outnumbered = len(fit) >= squad.tuning.outnumbered * enemies and squad.now - target.flanked_at < _FRESH
     if not outnumbered:
         is_alone = squad.silence < _FRESH and enemies == 1
-        if not (is_alone and state.harm.get(target.enemy, 0.0) >= squad.tuning.badly_hurt):
+        if not (is_alone and harm_to(squad, target.enemy) >= squad.tuning.badly_hurt):
             return False
     reach = _FURTHEST * squad.tuning.ring_radius
     return sum(bot.distance_to(target.position) < reach for bot in fit) >= 2
@@ -59,7 +72,7 @@ def run_swarm(squad: Squad) -> Status:
         _set_off(squad, goal)
     state.swarmed = target.enemy
     for _, order in squad.under(Rush):
-        if math.dist(order.goal, goal) > _THERE:
+        if math.dist(order.goal, goal) > _ON_TARGET:
             order.goal = goal
     if _has_found_nobody(squad, goal):
         target.overrun = True
@@ -75,7 +88,7 @@ def end_swarm(squad: Squad) -> None:
 
 
 def _has_found_nobody(squad: Squad, goal: Vec3) -> bool:
-    return squad.silence > _FRESH / 2 and any(bot.distance_to(goal) < _THERE for bot in squad.members)
+    return squad.silence > _FRESH / 2 and any(bot.distance_to(goal) < _ON_TARGET for bot in squad.members)
 
 
 def _set_off(squad: Squad, goal: Vec3) -> None:
@@ -86,19 +99,33 @@ def _set_off(squad: Squad, goal: Vec3) -> None:
         bearings[index] = max(bearings[index], bearings[index - 1] + _SPREAD)
     shift = (sum(bearing for bearing, *_ in ranked) - sum(bearings)) / len(bearings)
     for (_, _, bot), bearing in zip(ranked, bearings, strict=True):
-        squad.order(bot, Rush(goal, _way_in(squad, bot, goal, front + bearing + shift)))
+        side = bot.ask(side_to_rush_from, WayIn(bot, goal, front + bearing + shift)).position
+        squad.order(bot, Rush(goal, side))
     caller = min(squad.members, key=lambda bot: bot.distance_to(goal))
     caller.emit(SwarmStarted(caller.id))
     caller.call_out("swarm", "Rush them")
 
 
-def _way_in(squad: Squad, bot: Bot, goal: Vec3, bearing: float) -> Vec3 | None:
-    navmesh, radius = squad.level.navmesh, _SIDE * squad.tuning.ring_radius
-    side = navmesh.nearest(stepped(goal, bearing, radius), radius / 2, 2.0)
-    if side is None or bot.distance_to(goal) < radius:
-        return None
-    there, onward, direct = navmesh.paths([bot.position, side, bot.position], [side, goal, goal]).length
-    return side if there + onward < direct + _LONGEST_WAY else None
+@dataclass(slots=True)
+class WayIn:
+    bot: Bot
+    goal: Vec3
+    bearing: float  # from the goal, of the side that the bot is to come from
 
 
+def ground_on_that_side(way: WayIn) -> Candidates:
+    """None if the bot is that close already."""
+    radius = _SIDE * way.bot.settings.squad.ring_radius
+    side = way.bot.level.navmesh.nearest(stepped(way.goal, way.bearing, radius), radius / 2, 2.0)
+    return points_as_candidates([side] if side and way.bot.distance_to(way.goal) >= radius else [])
+
+
+@costly
+def a_short_way_round(way: WayIn, sides: Candidates) -> Flags:
+    level, start = way.bot.level, way.bot.position
+    round_about = path_lengths(level, start, sides.positions) + path_lengths(level, sides.positions, way.goal)
+    return np.asarray(round_about < path_lengths(level, start, way.goal) + _LONGEST_WAY)
+
+
+side_to_rush_from = PositionQuery(ground_on_that_side, [a_short_way_round], name="a side to rush from")
 swarm = Action(run_swarm, "swarm", on_stop=end_swarm)

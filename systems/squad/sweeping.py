@@ -1,26 +1,39 @@
 """Searching in pairs: one pair goes where the target was last known to be, and the others where it may be."""
 
 import math
+from dataclasses import dataclass
 
-from defilade.engine.arrays import Vec3
-from defilade.engine.behaviour import FAILURE, RUNNING, SUCCESS, Action, Status, condition
-from defilade.engine.vectors import as_vec3, between, raised, stepped, yaw_towards
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from defilade.components import Search
+from defilade.engine.arrays import Flags, Floats, Vec3
+from defilade.engine.behaviour import (
+    FAILURE,
+    RUNNING,
+    SUCCESS,
+    Action,
+    Candidates,
+    PositionQuery,
+    Status,
+    condition,
+)
+from defilade.engine.vectors import between, raised, stepped, yaw_towards
 from defilade.systems.bot import Bot
-from defilade.systems.squad.belief import cross_off
-from defilade.systems.squad.orders import ORDER, Search
+from defilade.systems.brains.fighting import cautious_pace
+from defilade.systems.cover.places import drawn_from
 from defilade.systems.squad.squad import Squad
 from defilade.systems.squad.state import Sweep
+from defilade.systems.squad.targeting import cross_off
 
 _FIRST_REACH = 8.0  # metres round the place
 _WIDENING = 1.5  # metres more for each place that has been checked
 _WIDEST = 45.0  # metres
 _TRIES = 5
-_OUT_OF_SIGHT = 6.0  # metres of distance from checked places that a hidden one is worth
 _BESIDE = 1.8  # metres between the two of a pair
 _IN_STEP = 1.5  # metres ahead at which one of a pair slows down
-_THERE = 2.0  # metres
+_AT_PLACE = 2.0  # metres
 _LOOK_ROUND = 0.8  # seconds
-_CAUTION = 10.0  # metres from a place within which a pair slows down and watches it
 _MOST_CHECKED = 32  # places that are kept in mind
 
 
@@ -65,18 +78,18 @@ def _pairs(squad: Squad) -> list[list[Bot]]:
 
 
 def _lead(squad: Squad, sweep: Sweep, pair: list[Bot]) -> None:
-    leader, tuning = pair[0], squad.side.settings.patrol
-    orders = [order for bot in pair if isinstance(order := bot.blackboard[ORDER], Search)]
+    leader = pair[0]
+    orders = [order for bot in pair if isinstance(order := bot.order, Search)]
     if len(orders) < len(pair) or squad.now - sweep.paused.get(leader.id, math.inf) >= _LOOK_ROUND:
         sweep.paused.pop(leader.id, None)
-        _send(squad, pair, _next_place(squad, sweep))
+        _send(squad, pair, _next_place(squad, sweep, leader))
         return
     left = [bot.distance_to(order.goal) for bot, order in zip(pair, orders, strict=True)]
-    for bot, order, metres in zip(pair, orders, left, strict=True):
-        order.pace = tuning.search_pace if metres < _CAUTION else 1.0
-        if bot.steering.remaining < max(mate.steering.remaining for mate in pair) - _IN_STEP:
-            order.pace /= 2
-    if min(left) < _THERE or leader.blocked:
+    last = max(bot.steering.remaining for bot in pair)
+    for bot, order in zip(pair, orders, strict=True):
+        pace = cautious_pace(bot.settings, bot.distance_to(order.goal))
+        order.pace = pace / 2 if bot.steering.remaining < last - _IN_STEP else 1.0
+    if min(left) < _AT_PLACE or leader.blocked:
         sweep.paused.setdefault(leader.id, squad.now)
 
 
@@ -85,25 +98,44 @@ def _send(squad: Squad, pair: list[Bot], place: Vec3) -> None:
     for bot, offset in zip(pair, (0.0, _BESIDE, -_BESIDE), strict=False):
         beside = stepped(place, across, offset)
         goal = between(place, beside, squad.level.navmesh.raycast(place, beside) * 0.9)
-        squad.order(bot, Search(goal, reason="searching with the squad"))
+        squad.order(bot, Search(goal, reason="searching with the squad", label="search_in_pairs"))
 
 
-def _next_place(squad: Squad, sweep: Sweep) -> Vec3:
-    """Far from those already checked, and best out of sight of the first."""
-    tactical, random, bot = squad.level.tactical, squad.side.random, squad.members[0]
-    best, most = squad.ground(sweep.centre), -1.0
-    eye = raised(best, bot.standing_eye_height)
-    reach = min(_FIRST_REACH + _WIDENING * len(sweep.checked), _WIDEST)
-    cells = tactical.cells_near(best, reach) if sweep.checked else ()
-    for _ in range(_TRIES if len(cells) else 0):
-        cell = cells[random.below(len(cells))]
-        place = as_vec3(tactical.positions[cell])
-        worth = min(math.dist(place, checked) for checked in sweep.checked)
-        worth += _OUT_OF_SIGHT * (not bot.has_line(eye, raised(place, bot.shape.crouch_height)))
-        if tactical.usable[cell] and worth > most:
-            best, most = place, worth
-    sweep.checked = [*sweep.checked[-_MOST_CHECKED:], best]
-    return best
+def _next_place(squad: Squad, sweep: Sweep, leader: Bot) -> Vec3:
+    """The middle first, and then ever further round it."""
+    centre = squad.ground(sweep.centre)
+    found = sweep.checked and leader.ask(place_to_search, SweepSearch(leader, centre, sweep.checked)).position
+    sweep.checked = [*sweep.checked[-_MOST_CHECKED:], found or centre]
+    return sweep.checked[-1]
 
 
+@dataclass(slots=True)
+class SweepSearch:
+    bot: Bot
+    centre: Vec3
+    checked: list[Vec3]
+
+
+def ground_round_the_place(search: SweepSearch) -> Candidates:
+    tactical, reach = search.bot.level.tactical, min(_FIRST_REACH + _WIDENING * len(search.checked), _WIDEST)
+    cells = tactical.cells_near(search.centre, reach)
+    return drawn_from(tactical, cells[tactical.usable[cells]], _TRIES, search.bot.side.random)
+
+
+def far_from_those_checked(search: SweepSearch, places: Candidates) -> Floats:
+    return np.asarray(cdist(places.positions, search.checked).min(axis=1))
+
+
+def hidden_from_the_middle(search: SweepSearch, places: Candidates) -> Flags:
+    bot = search.bot
+    heads = places.positions + np.array([0, 0, bot.shape.crouch_height])
+    return bot.sight.hidden(raised(search.centre, bot.standing_eye_height), heads)
+
+
+# The weights are in metres.
+place_to_search = PositionQuery(
+    ground_round_the_place,
+    prefer={far_from_those_checked: 1, hidden_from_the_middle: 6},
+    name="a place to search",
+)
 search_in_pairs = Action(run_search, "search_in_pairs", on_stop=end_search)

@@ -6,26 +6,27 @@ from defilade.engine.arrays import Vec3
 from defilade.engine.behaviour import RUNNING, Action, Node, Parallel, Selector, Sequence, Status, Tree
 from defilade.engine.errors import InputError
 from defilade.engine.loading import load_object
+from defilade.systems.brains.membership import SQUAD
+from defilade.systems.combat.throw_planner import plan_throws
 from defilade.systems.side import Side
-from defilade.systems.squad.belief import pool_news
 from defilade.systems.squad.flanking import flank, is_worth_a_plan, is_wrong_footed, take_cover
-from defilade.systems.squad.flushing import flush, mind_the_fuse
-from defilade.systems.squad.focusing import focus_fire
+from defilade.systems.squad.flushing import mind_the_fuse, spare_throwers
 from defilade.systems.squad.forming import call_the_roll, enrol, fill_roles, merge, takes_orders
 from defilade.systems.squad.holding import hold
 from defilade.systems.squad.marching import advance, close_in, is_in_contact
 from defilade.systems.squad.planning import advance_plan
-from defilade.systems.squad.squad import Squad, think_period
-from defilade.systems.squad.state import SQUAD, Squads, SquadState, squads_of
+from defilade.systems.squad.squad import Squad, squad_period
+from defilade.systems.squad.state import Squads, SquadState, squads_of
 from defilade.systems.squad.swarming import has_the_upper_hand, swarm
 from defilade.systems.squad.sweeping import has_somewhere_to_search, search_in_pairs
+from defilade.systems.squad.targeting import update_target
 
 TACTICS: tuple[Node[Squad], ...] = (
     Sequence(has_the_upper_hand, swarm, name="swarm"),
     Sequence(is_wrong_footed, take_cover, name="think again"),
-    Sequence(is_worth_a_plan, Parallel(flank, hold, flush, needed=1), name="fire and movement"),
-    Sequence(is_in_contact, Parallel(close_in, flush), name="close in"),
-    Sequence(has_somewhere_to_search, Parallel(search_in_pairs, flush, needed=1), name="search"),
+    Sequence(is_worth_a_plan, Parallel(flank, hold, needed=1), name="fire and movement"),
+    Sequence(is_in_contact, close_in, name="close in"),
+    Sequence(has_somewhere_to_search, search_in_pairs, name="search"),
     advance,
 )
 
@@ -51,16 +52,17 @@ class SquadCommand(Action[Side]):
         self.tactics, self._objective = tactics, objective
 
     def _command(self, side: Side) -> Status:
-        squads, tick, period = squads_of(side), round(side.now * side.settings.tick_rate), think_period(side)
+        squads, tick, period = squads_of(side), round(side.now * side.settings.tick_rate), squad_period(side)
         for bot in side.bots[tick % period :: period]:
             if bot.mind.blackboard[SQUAD] not in squads.by_id and takes_orders(bot):
                 enrol(side, squads, bot)
         for state in [state for state in squads.by_id.values() if (state.id - tick) % period == 0]:
             self._think(self._view(side, state), squads)
-        if squads.planning and tick % 2 == side.index:
+        if squads.planning and tick % 2 == side.index % 2:
             first = squads.by_id.get(squads.planning[0])
             if first is None or not advance_plan(self._view(side, first)):
                 squads.planning.pop(0)
+        plan_throws(side)
         return RUNNING
 
     def _view(self, side: Side, state: SquadState) -> Squad:
@@ -75,10 +77,10 @@ class SquadCommand(Action[Side]):
             return
         if state.roles_for != state.members:
             fill_roles(squad)
-        pool_news(squad)
-        focus_fire(squad)
+        update_target(squad)
         mind_the_fuse(squad)
         self.tactics.tick(squad, state.tree, squad.now)
+        spare_throwers(squad)
 
 
 def _tactic(reference: str) -> Node[Squad]:

@@ -74,3 +74,13 @@ def test_mistakes_are_named():
     assert world.table(Engine) is world.table(Engine)
     with pytest.raises(InputError, match="another table"):
         world.table(Engine, Transform)
+
+
+def test_an_optional_component_comes_and_goes_and_its_row_stays():
+    world = World()
+    table = world.table(Transform, optional=[Engine(heat=-1)])
+    bare, powered = world.spawn(Transform()), world.spawn(Transform(), Engine(heat=50))
+    assert (table[Engine.heat].tolist(), table.has(Engine).tolist()) == ([-1, 50], [False, True])
+    world.add(bare, Engine(heat=30))
+    world.remove(powered, Engine)
+    assert (table[Engine.heat].tolist(), table.has(Engine).tolist()) == ([30, -1], [True, False])

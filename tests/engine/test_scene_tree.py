@@ -1,5 +1,6 @@
 from dataclasses import dataclass, field
 
+import numpy as np
 import pytest
 from pytest import approx
 
@@ -98,3 +99,10 @@ def test_components_are_read_as_a_designer_types_them(tree):
     assert node.get(Loot).value == 25 and node.get(Spin).values() == {"rate": 0.5, "axis": (1, 0, 0)}
     with pytest.raises(InputError, match=r'"Safe".*Did you mean "Spin.rate"'):
         tree.instantiate(PackedScene((PackedNode("Safe", components={"Spin": {"rat": 1}}),)))
+
+
+def test_the_children_of_a_sheared_node_stand_where_their_scene_puts_them():
+    sheared = np.array([[2.0, 1, 0, 3], [0, 1, 0.5, 0], [0, 0, 1, 0], [0, 0, 0, 1]])
+    scene = PackedScene(tuple(PackedNode("Link", parent, sheared) for parent in (-1, 0, 1)))
+    last = SceneTree(World()).instantiate(scene)[-1]
+    assert last.global_position == approx((sheared @ sheared @ sheared)[:3, 3])

@@ -5,7 +5,7 @@ from defilade.levels import DEFAULT_LEVEL, find_level, shipped_levels
 
 
 def test_shipped_levels_are_found_by_name():
-    assert set(shipped_levels()) == {DEFAULT_LEVEL, "building", "three-lanes"}
+    assert set(shipped_levels()) == {DEFAULT_LEVEL, "building", "three-lanes", "foundry"}
     assert find_level("Three_Lanes") == shipped_levels()["three-lanes"]
 
 

@@ -3,6 +3,7 @@
 import math
 import os
 import subprocess
+from collections import Counter
 from functools import cache
 from itertools import product
 
@@ -51,7 +52,8 @@ def test_every_named_region_is_in_play(name):
     tactical = level(name).tactical
     for marker in level(name).markers:
         if marker.kind == "region":
-            assert tactical.usable[region(tactical, marker.label).cells].mean() > 0.9, marker.label
+            cells = region(tactical, marker.label).cells
+            assert tactical.usable[cells[~tactical.perches[cells]]].mean() > 0.9, marker.label
 
 
 @pytest.mark.parametrize("name", ["courtyard", "building"])
@@ -99,6 +101,38 @@ def test_each_bomb_site_has_three_ways_in():
     assert len(places("three-lanes", "site")) == 2
     assert neighbours(tactical, "A Site") == {"Long", "Short", "West Lane"}
     assert neighbours(tactical, "B Site") == {"Market", "Arches", "East Lane"}
+
+
+def test_the_foundry_has_every_kind_of_fixture():
+    fixtures = level("foundry").imported.fixtures
+    assert Counter((door.slide is not None, door.locked) for door in fixtures.doors) == {
+        (False, False): 4,
+        (False, True): 1,
+        (True, False): 1,
+    }
+    assert len(fixtures.ladders) == 2
+    kinds = set(level("foundry").navmesh.links.kind.tolist())
+    assert kinds >= {LinkKind.VAULT, LinkKind.LADDER, LinkKind.LIFT, LinkKind.GLASS}
+    rides = {lift.path: np.subtract(*reversed(lift.stops)) for lift in fixtures.lifts}
+    assert rides["Lifts/Hoist"] == pytest.approx((0, 0, 3.48), abs=0.01)
+    assert rides["Lifts/Crane"] == pytest.approx((0, 13.1, 0), abs=0.01)
+
+
+def test_on_the_foundry_blue_is_first_to_each_site_and_can_rotate_in_time():
+    foundry = level("foundry")
+    on_foot = dict.fromkeys(("crouch", *(kind.name.lower() for kind in LinkKind)), math.inf)
+
+    def seconds(start, end):
+        path = foundry.navmesh.path(tuple(start), tuple(end), on_foot)
+        assert path.status == PathStatus.COMPLETE
+        return path.length / foundry.settings.body.run_speed
+
+    red, blue = (places("foundry", "spawn", team)[2] for team in ("red", "blue"))
+    sites = places("foundry", "site")
+    assert all(5 < seconds(red, site) - seconds(blue, site) < 10 for site in sites)
+    assert 12 < seconds(*sites) < 20
+    assert neighbours(foundry.tactical, "A Site") >= {"Long", "Short", "A Back"}
+    assert neighbours(foundry.tactical, "B Site") >= {"B Main", "Boilers", "B Back"}
 
 
 @pytest.mark.skipif(not BPY_PYTHON, reason="set DEFILADE_BPY_PYTHON to a Python that has bpy")

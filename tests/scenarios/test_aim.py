@@ -6,7 +6,7 @@ from itertools import pairwise
 import pytest
 
 from defilade.engine.vectors import stepped
-from defilade.systems.hand import point_hand
+from defilade.systems.combat.aim_controller import aim_at
 from defilade.systems.signals import Shot, Spotted
 from defilade.tools.testing import Sketch
 
@@ -22,7 +22,7 @@ def flick(scenario, start, end, **settings):
     """The yaw at each tick of one turn of the hand, unwound from `start`."""
     s = scenario(firing_range(), {"aim.variety": 0, **settings})
     bot = s.spawn("red", at=(0, 0), facing=start, frozen="movement mind")
-    point_hand(bot, stepped(bot.eye, end, 1000), haste=1.0)
+    aim_at(bot, stepped(bot.eye, end, 1000), haste=1.0)
     yaws = {}
     while s.time < 1.5:
         s.step()
@@ -55,7 +55,7 @@ def test_each_bot_has_its_own_hand_and_better_bots_have_quicker_ones(scenario):
         for x, team in enumerate(["red", "red", "blue"])
     ]
     for bot in bots:
-        point_hand(bot, stepped(bot.eye, 90, 1000), haste=1.0)
+        aim_at(bot, stepped(bot.eye, 90, 1000), haste=1.0)
     s.run(0.13)
     first, second, expert = (bot.transform.yaw for bot in bots)
     assert abs(first - second) > 1e-3 and expert > max(first, second)
@@ -73,7 +73,7 @@ def test_a_surprise_turns_the_view_faster_than_looking_about(scenario):
             rates.append(abs(bot.aim.turn_rate[0]))
         return max(rates)
 
-    point_hand(bot, stepped(bot.eye, 90, 50), bot.settings.aim.calm_haste)
+    aim_at(bot, stepped(bot.eye, 90, 50), bot.settings.aim.calm_haste)
     calm = fastest(1.5)
     s.spawn("blue", at=(0, -20), frozen=True)
     s.eventually(lambda: bot.threat, within=1)

@@ -77,12 +77,13 @@ def test_cover_is_judged_against_every_threat(scenario):
     bot.claim.next_search = 0.6  # by when it has reacted to both
     s.run(0.5)
     s.unfreeze(bot)
+    with s.setting_up():
+        chosen = first_claim(s, bot)
+    assert s.distance(chosen, "Corner") < 3
     s.eventually(lambda: bot.claim.hidden, within=3)
-    assert s.distance(s.events(CoverClaimed)[0].pos, "Corner") < 3
     assert not any(s.can_see(enemy, bot) for enemy in enemies)
 
 
-@pytest.mark.control({"red.cover": False})
 @pytest.mark.parametrize(("left", "right", "taken"), [(1, 0.6, "Left"), (0.6, 1, "Right"), (0, 0.3, "Right")])
 def test_the_heavier_of_two_equal_spots_wins(scenario, left, right, taken):
     level = field()
@@ -167,11 +168,11 @@ def crate_and_wall(**properties):
     return level.box("Wall", (-9, 2, 0), LOW_WALL)
 
 
-@pytest.mark.control({"red.cover": False})
 def test_it_chooses_again_within_half_a_second_of_losing_its_cover(scenario):
     s, bot, enemy = duel(scenario, crate_and_wall(destructible=True), health=40, shooting=False)
-    s.eventually(lambda: bot.claim.hidden and behind(s, bot, "Crate"), within=3)
-    assert s.level.navmesh.raycast((3, 0, 0), (3, 4, 0)) < 1
+    with s.setting_up():
+        s.eventually(lambda: bot.claim.hidden and behind(s, bot, "Crate"), within=3)
+        assert s.level.navmesh.raycast((3, 0, 0), (3, 4, 0)) < 1
     s.match.destroy("Level/Crate")
     s.eventually(lambda: bot.claim.spot != NO_SPOT and s.distance(bot.claim.position, "Wall") < 3, within=0.5)
     assert s.level.navmesh.raycast((3, 0, 0), (3, 4, 0)) == 1
@@ -198,15 +199,17 @@ def test_it_gives_up_a_crate_that_has_gone_too_far(scenario):
     s.eventually(lambda: behind(s, bot, "Wall"), within=4)
 
 
-@pytest.mark.control({"red.cover": False})
+@pytest.mark.control(without("following_cover", "peeking"))
 def test_it_walks_in_the_lee_of_a_vehicle(scenario):
     level = field().box("Truck", (3.5, 2.5, 0), (5, 2, 2.2), movable=True)
     s, bot, enemy = duel(scenario, level, without("peeking"), enemy_at=(-6, 24), health=40, shooting=False)
-    s.eventually(lambda: bot.claim.hidden, within=3)
+    with s.setting_up():
+        s.eventually(lambda: bot.claim.hidden, within=3)
     start = bot.position
     s.world.add(s.match.tree.get_node("Level/Truck").entity, Drift((-1.2, 0, 0)))
     s.never(lambda: s.can_see(enemy, bot), seconds=6)
     assert s.distance(bot, start) > 6
+    assert len(s.events(CoverClaimed)) == 1
 
 
 @pytest.mark.control(without("fetching_ammunition"))

@@ -138,7 +138,9 @@ def test_steady_fire_keeps_a_head_down(scenario):
     bot = s.spawn("red", at=(0, 0), facing=0, invulnerable=True)
     gunner = s.spawn("blue", at=(0, 15), frozen="movement mind", invulnerable=True)
     gunner.drive(fire=True, look=(180, -0.5))
-    s.eventually(lambda: bot.claim.hidden, within=3.5)
+    with s.setting_up():
+        arrived = s.eventually(lambda: bot.claim.arrived, within=3.5)
+    s.eventually(lambda: bot.claim.hidden, within=3.5 - arrived)
     s.always(lambda: bot.claim.hidden, seconds=4)
 
 

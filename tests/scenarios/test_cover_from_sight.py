@@ -17,12 +17,13 @@ def wounded(scenario, level, enemy_at=(0, 24), settings=None):
     return s, bot, s.spawn("blue", at=enemy_at, frozen=True, invulnerable=True)
 
 
-@pytest.mark.control(FROM_THE_MAP)
+@pytest.mark.control({"cover.fan_step": 100})
 @pytest.mark.parametrize(("distance", "rays"), [(7, 3), (22, 6), (38, 8)])
 def test_the_fan_grows_with_the_distance_to_the_enemy(scenario, distance, rays):
     s, bot, _ = wounded(scenario, Sketch().floor(60, 90), (0, distance))
     s.freeze(bot, "aim", "movement")
-    s.eventually(lambda: bot.blackboard[LAST_FAN], within=1.5)
+    with s.setting_up():
+        s.eventually(lambda: bot.blackboard[LAST_FAN], within=1.5)
     origin, *ends = bot.blackboard[LAST_FAN]
     assert len(ends) == rays
     assert all(s.distance(origin, end) == pytest.approx(30, abs=0.01) for end in ends)
@@ -42,7 +43,6 @@ def test_it_takes_cover_that_it_sees_over_nearer_cover_behind_it(scenario):
     assert s.distance(bot, "Seen") < 4 and not s.can_see(enemy, bot)
 
 
-@pytest.mark.control({"red.cover": False})
 def test_it_takes_the_shorter_of_two_runs(scenario):
     level = (
         Sketch().floor(60, 70).box("Near", (4, 5, 0), (6, 0.5, 1.4)).box("Far", (-9, 14, 0), (12, 0.5, 1.4))

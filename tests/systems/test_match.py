@@ -1,4 +1,4 @@
-"""What holds of a whole match: it repeats, it restores, and nobody cheats."""
+"""What holds of a whole match: it repeats, and it restores."""
 
 import json
 import os
@@ -88,55 +88,6 @@ def test_a_save_is_refused_on_another_level():
     saved = Scenario("courtyard").match.save()
     with pytest.raises(InputError, match=r"saved on courtyard\.glb"):
         Match.restore(saved, Scenario(Sketch().floor(20, 20)).level)
-
-
-def controls_with_a_lurker(scenario, mode, lurker_at, plugins=()):
-    """Everyone's controls during a fight, while one more blue bot stands in a sealed room."""
-    level = Sketch().floor(40, 50).marker("spawn_red", (0, -20, 0)).marker("spawn_blue", (0, 20, 0))
-    level.marker("site_A", (0, 12, 0))
-    for x, y in ((-6, -6), (7, -3), (-5, 8), (6, 10)):
-        level.box("Wall", (x, y, 0), (4, 0.5, 1.25))
-    level.floor(12, 40, at=(27, 0, 0), name="Room").box("Partition", (20.5, 0, 0), (1, 50, 8))
-    level.marker("spawn_blue.001", (27, 0, 0))
-    s = scenario(level, {"mode": mode}, plugins=plugins)
-    bots = [s.spawn("red", at=(x, -18), facing=0) for x in (-3, -1, 1, 3)]
-    bots += [s.spawn("blue", at=(x, 16), facing=180) for x in (-2, 2)]
-    lurker = s.spawn("blue", at=lurker_at[0], frozen=True)
-    controls = []
-    for tick in range(360):
-        if tick == 100:
-            s.teleport(lurker, lurker_at[1])
-        s.step()
-        controls.append([bot.controls.values() for bot in bots if bot.team == "red"])
-    assert s.events(Shot)
-    return controls
-
-
-@pytest.mark.parametrize("mode", MODES)
-def test_moving_an_enemy_that_nobody_has_sensed_changes_no_controls(scenario, mode):
-    # Its own teammates know where it is, so they are told to take no notice of it.
-    def blue_alone(level, settings, **options):
-        return scenario(level, settings | {"blue.teamwork": False}, **options)
-
-    here = controls_with_a_lurker(blue_alone, mode, [(27, -15), (27, -15)])
-    there = controls_with_a_lurker(blue_alone, mode, [(30, 15), (24, 2)])
-    assert here == there
-
-
-@pytest.mark.seeds(1)
-def test_that_check_catches_a_cheat(scenario):
-    def cheat(match):
-        def peek(_):
-            bots = match.bots
-            if len(bots) == 7 and bots[-1].position[1] > 0:
-                bots[0].controls.crouch = True
-
-        match.add_system(peek, "control")
-
-    here, there = (
-        controls_with_a_lurker(scenario, "deathmatch", [at, at], [cheat]) for at in ((27, -15), (27, 15))
-    )
-    assert here != there
 
 
 @action

@@ -7,6 +7,7 @@ from typing import Any
 
 from defilade.engine.behaviour import Action, Condition, Inverter, Node, Selector, Sequence, Status, TreeState
 from defilade.systems import Bot, Match
+from defilade.systems.brains.brain import Brains
 from defilade.tools.bench.figure import Figure
 from defilade.tools.bench.town import Sizes
 
@@ -26,10 +27,10 @@ def _microseconds_a_think(sizes: Sizes, brain: str) -> float:
     team = {"brain": "fsm" if brain == "fsm" else "tree", "teamwork": False}
     match = Match(sizes.small.level, {**sizes.crowd(sizes.bots // 10), "red": team, "blue": team})
     taken: list[float] = []
-    for side in match.arena.sides:
-        think = side.brain.think
-        if brain == "py_trees" and side.brain.priority:
-            think = _PyTreesBrain(side.brain.priority.root, side.bots).think
+    for side, compiled in zip(match.arena.sides, match.world.service(Brains).teams, strict=True):
+        think = compiled.think
+        if brain == "py_trees" and compiled.priority:
+            think = _PyTreesBrain(compiled.priority.root, side.bots).think
 
         def timed(bot: Bot, now: float, think: Any = think) -> str:
             began = time.perf_counter()
@@ -37,7 +38,7 @@ def _microseconds_a_think(sizes: Sizes, brain: str) -> float:
             taken.append(time.perf_counter() - began)
             return state
 
-        side.brain.think = timed  # type: ignore[method-assign]
+        compiled.think = timed  # type: ignore[method-assign]
     match.run(sizes.seconds)
     return sum(taken) / len(taken) * 1e6
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from defilade.engine.level import Level
 from defilade.systems import Match
-from defilade.systems.retake.tracking import POSSIBLE, possible_cells
+from defilade.systems.knowledge.possible_positions import POSSIBLE, possible_cells
 
 _THREE_A_SIDE = {"red.bots": 3, "blue.bots": 3}
 
@@ -73,7 +73,7 @@ def _samples(match: Match, level: Level) -> Iterator[tuple[bool, float, bool]]:
     """For each living enemy: is it in its set, the set's share of the map, and has it been sensed."""
     tactical = level.tactical
     for side, enemies in zip(match.arena.sides, match.arena.sides[::-1], strict=True):
-        sets = side.state.workings[POSSIBLE]
+        sets = side.state.internals[POSSIBLE]
         for enemy in enemies.living if sets and side.living else ():
             possible = possible_cells(side, enemy.id)
             share = np.count_nonzero(possible) / np.count_nonzero(tactical.open)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from defilade.engine.level import Level
 from defilade.levels import DEFAULT_LEVEL
 from defilade.systems import Match
-from defilade.tools.bench import baking, brains, queries, tactics, ticks
+from defilade.tools.bench import baking, brains, queries, reach, tactics, ticks
 from defilade.tools.bench.figure import Figure
 from defilade.tools.bench.town import Sizes
 
@@ -47,6 +47,7 @@ ON_REQUEST: dict[str, Callable[[Sizes], Iterator[Figure]]] = {
     "viewer": _frame_rate,
     "workers": _workers,
     "crowd-tactics": tactics.crowd_tactics,
+    "reach": reach.reach,
 }
 TACTICS: dict[str, Callable[[Level, Sequence[int]], Iterator[Figure]]] = {
     "cover": tactics.cover,

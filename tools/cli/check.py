@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from contextlib import redirect_stdout
 from dataclasses import asdict, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -39,14 +39,16 @@ def check(
     settings_file: SettingsOption = None,
     plugins: PluginOption = None,
     as_json: JsonOption = False,
+    explore: Annotated[
+        bool, typer.Option(help="Explore the level as the player, and compare that with where bots can go.")
+    ] = True,
 ) -> None:
     """Import and bake a level, then report what it holds and what is wrong."""
     began = time.perf_counter()
     try:
         with redirect_stdout(sys.stderr):  # what a user's own code prints must not spoil the report
-            report = _report(
-                level, build_settings(settings_file, assignments, mode, bots, seed, plugins), scale
-            )
+            settings = build_settings(settings_file, assignments, mode, bots, seed, plugins)
+            report = _report(level, settings, scale, explore)
     except InputError as error:
         if as_json:
             print_json({"cover_spots": 0, "problems": [asdict(Problem("error", str(error)))]})
@@ -61,21 +63,24 @@ def check(
         raise typer.Exit(UnplayableLevel.exit_status)
 
 
-def _report(name: str, settings: "Settings", scale: float) -> "LevelReport":
+def _report(name: str, settings: "Settings", scale: float, explore: bool) -> "LevelReport":
     """The level's own problems, and those of setting up a match on it."""
     from defilade.engine.level.checks import check_level
     from defilade.levels import find_level
     from defilade.systems import Match
 
     with progress_bar() as progress:
-        report = check_level(find_level(name), settings.for_level(), scale, progress=progress)
+        report = check_level(
+            find_level(name), settings.for_level(), scale, progress=progress, explore=explore
+        )
     if report.level is None:
         return report
     try:
         problems = (*report.problems, *Match(report.level, settings).problems)
     except DefiladeError as error:
         problems = (Problem("error", str(error)), *report.problems)
-    return replace(report, problems=tuple(dict.fromkeys(problems)))
+    errors_first = sorted(dict.fromkeys(problems), key=lambda problem: problem.severity != "error")
+    return replace(report, problems=tuple(errors_first))
 
 
 def describe_report(report: "LevelReport") -> str:
@@ -91,6 +96,10 @@ def describe_report(report: "LevelReport") -> str:
         rows["Play area"] = f"{report.play_area:,.0f} m², with {len(level.navmesh.links):,} links"
         rows["Cover"] = f"{report.cover_spots:,} spots"
         rows["Props"] = f"{len(level.props):,} that break or move"
+    if (coverage := report.coverage) and coverage.player:
+        rows["Reach"] = f"bots reach {coverage.share:.1%} of the player's {coverage.player:,.0f} m²"
+        if not coverage.finished:
+            rows["Reach"] += ", as far as it was explored before the work limit"
     lines = [imported.name, *(f"  {title:<10} {text}" for title, text in rows.items())]
     lines += [f"warning: {problem.message}" for problem in report.problems if problem.severity == "warning"]
     return "\n".join(lines if report.problems else [*lines, "No problems found."])

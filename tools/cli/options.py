@@ -23,7 +23,9 @@ LevelArgument = Annotated[
 ModeOption = Annotated[
     str | None, typer.Option("--mode", help="deathmatch (the default), assault, retake, or your module:name.")
 ]
-BotsOption = Annotated[str | None, typer.Option("--bots", metavar="5v5", help="Red, then blue.")]
+BotsOption = Annotated[
+    str | None, typer.Option("--bots", metavar="5v5", help="Red, then blue; 3v3v3 adds green, and so on.")
+]
 SeedOption = Annotated[int | None, typer.Option("--seed", help="The same seed gives the same match.")]
 ScaleOption = Annotated[float, typer.Option("--scale", help="Multiplies the level's size.")]
 SetOption = Annotated[
@@ -55,10 +57,8 @@ def build_settings(
     settings = Settings().with_file(file) if file else Settings()
     chosen: dict[str, Any] = {"mode": mode, "seed": seed, "plugins": [*settings.plugins, *(plugins or ())]}
     if bots is not None:
-        sizes = re.fullmatch(r"\s*(\d+)\s*(?:v|vs|x)\s*(\d+)\s*", bots, re.IGNORECASE)
-        if sizes is None:
-            raise InputError(f'--bots cannot be "{bots}". Give red, then blue, as in --bots 5v5.')
-        settings = settings.with_values({"red.bots": sizes[1], "blue.bots": sizes[2]}, "--bots")
+        sizes = {f"{team}.bots": size for team, size in parse_bots(bots, settings).items()}
+        settings = settings.with_values(sizes, "--bots")
     settings = settings.with_values({key: value for key, value in chosen.items() if value is not None})
     before, settings = settings, settings.with_values(parse_assignments(assignments), "--set")
     for message in _misspelt_names(before, settings):
@@ -69,13 +69,32 @@ def build_settings(
     return settings
 
 
+def parse_bots(bots: str, settings: "Settings") -> dict[str, str]:
+    """Each team's size. Teams with bots and names of the user's own take their turn after red and blue."""
+    from defilade.components.teams import TEAMS, USUAL_TEAMS
+
+    sizes = re.split(r"\s*(?:vs?|x)\s*", bots.strip(), flags=re.IGNORECASE)
+    if len(sizes) < len(TEAMS) or not all(size.isdecimal() for size in sizes):
+        raise InputError(
+            f'--bots cannot be "{bots}". Give red, then blue, then any others, as in --bots 5v5 or 3v3v3.'
+        )
+    own = [name for name, team in settings.teams.items() if team.bots and name.casefold() not in USUAL_TEAMS]
+    teams = [*TEAMS, *own, *USUAL_TEAMS[len(TEAMS) :]]
+    if len(sizes) > len(teams):
+        raise InputError(
+            f"--bots gives {len(sizes)} teams, and there are names for {len(teams)}: {', '.join(teams)}. "
+            "Add others to a settings file, each as [teams.NAME]."
+        )
+    return dict(zip(teams, sizes, strict=False))
+
+
 def _misspelt_names(before: "Settings", after: "Settings") -> Iterator[str]:
     """A new name adds a weapon or a kind, so "weapons.rifel.damage" would change nothing in silence."""
     values = (value if isinstance(value, tuple) else (value,) for _, value in flattened(after))
     used = {str(item).casefold() for items in values for item in items}
     for group, entries in settable_fields(after).items():
         known = getattr(before, group)
-        for name in entries if isinstance(entries, dict) else ():
+        for name in entries if isinstance(entries, dict) and group != "teams" else ():  # a team plays anyway
             if name not in known and name.casefold() not in used and (hint := suggestion(name, known, 0.75)):
                 yield f'"{group}.{name}" is new, and no setting uses it.{hint}'
 

@@ -13,6 +13,7 @@ import typer
 
 from defilade.engine.errors import InputError
 from defilade.engine.files import write_atomically
+from defilade.engine.parsing import ParseError, decimal
 from defilade.tools.cli.console import print_json, say
 from defilade.tools.cli.options import (
     BotsOption,
@@ -39,8 +40,8 @@ _MOST_FAILURES_SAID = 10
 
 def _share(text: str) -> float:
     try:
-        number = float(text.strip().removesuffix("%"))
-    except ValueError:
+        number = decimal(text.strip().removesuffix("%"))
+    except ParseError:
         number = math.nan
     share = number / 100 if "%" in text or number > 1 else number
     if not 0 <= share <= 1:
@@ -79,7 +80,7 @@ def playtest(
         list[str] | None,
         typer.Option(metavar="KEY=VALUE", help="Another setting or brain.", rich_help_panel=_COMPARING),
     ] = None,
-    max_win_rate: Annotated[float | None, _limit("For either side.", parser=_share, metavar="65%")] = None,
+    max_win_rate: Annotated[float | None, _limit("For any team.", parser=_share, metavar="65%")] = None,
     max_stuck: Annotated[int | None, _limit("Stuck bots in all the matches; 0 for none.", min=0)] = None,
     min_cover_used: Annotated[float | None, _limit("Of the spots.", parser=_share, metavar="30%")] = None,
     min_first_contact: Annotated[float | None, _limit("The median.", min=0, metavar="SECONDS")] = None,

@@ -11,12 +11,12 @@ from defilade.tools.cli.options import JsonOption, build_settings, check_seconds
 from defilade.tools.cli.showing import (
     CameraOption,
     CutOption,
-    Look,
     OverlayOption,
     PanelsOption,
     QualityOption,
     SelectOption,
     SizeOption,
+    ViewOptions,
     show,
 )
 
@@ -47,9 +47,9 @@ def replay(
     overlays: OverlayOption = None,
     select: SelectOption = None,
     cut: CutOption = None,
-    size: SizeOption = Look.size,
+    size: SizeOption = ViewOptions.size,
     panels: PanelsOption = None,
-    quality: QualityOption = Look.quality,
+    quality: QualityOption = ViewOptions.quality,
     as_json: JsonOption = False,
 ) -> None:
     """Play a recording back in the viewer, or write its trace."""
@@ -70,7 +70,7 @@ def replay(
         _check_level(recording, file, level, allowed.get("blender", ""))
         write_trace(recording, trace)
     if screenshot or not (trace or as_json):
-        look = Look(camera, overlays, select, cut, size, panels, quality)
+        look = ViewOptions(camera, overlays, select, cut, size, panels, quality)
         with reserved_for_json(as_json):
             _show(file, level, allowed, screenshot, at, look)
     if as_json:
@@ -82,11 +82,12 @@ def replay(
 def _allowed_code(
     plugins: list[str] | None, mode: str | None, assignments: list[str] | None
 ) -> dict[str, Any]:
-    from defilade.systems.recording.code import named_code
+    from defilade.systems.recording.code import defaults_for, named_code
 
     settings = build_settings(None, assignments, mode, plugins=plugins)
-    allowed = named_code(settings)
-    if others := [key for key in settings.changes() if key not in allowed]:
+    allowed, defaults = named_code(settings), defaults_for(settings)
+    changed = [key for key, value in settings.changes().items() if (key, value) not in defaults.items()]
+    if others := [key for key in changed if key not in allowed]:
         raise InputError(
             f'"{others[0]}" cannot be set for a recording, which plays as it was recorded. '
             "Change it in the viewer, at the moment from which to play on."
@@ -110,7 +111,7 @@ def _show(
     allowed: dict[str, Any],
     screenshot: Path | None,
     at: float | None,
-    look: Look,
+    look: ViewOptions,
 ) -> None:
     from defilade.systems.recording import Timeline
 

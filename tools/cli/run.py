@@ -44,8 +44,8 @@ def run(
 ) -> None:
     """Play a match with no window: one round, unless told otherwise."""
     from defilade.systems import Match
+    from defilade.systems.match.trace import header, json_lines
     from defilade.systems.recording import Recorder
-    from defilade.systems.trace import header, json_lines
 
     check_seconds(seconds)
     refuse_overwriting({"LEVEL": Path(level), "--trace": trace, "--record": record})
@@ -79,11 +79,8 @@ def run(
 
 
 def describe_result(result: dict[str, Any]) -> str:
-    red, blue = result["teams"]["red"], result["teams"]["blue"]
-    lines = [
-        f"Kills: red {red['kills']}, blue {blue['kills']}. "
-        f"{result['shots']} shots in {result['seconds']:g} s."
-    ]
+    kills = ", ".join(f"{team} {totals['kills']}" for team, totals in result["teams"].items())
+    lines = [f"Kills: {kills}. {result['shots']} shots in {result['seconds']:g} s."]
     for number, played in enumerate(result["rounds"], 1):
         winner = f"{played['winner']} wins" if played["winner"] else "a draw"
         lines.append(f"Round {number}: {winner} ({played['reason']}).")

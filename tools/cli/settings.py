@@ -3,16 +3,19 @@
 from defilade.engine.settings import flattened
 from defilade.engine.toml_text import toml_line
 from defilade.tools.cli.console import print_json, say
-from defilade.tools.cli.options import JsonOption, SetOption, SettingsOption, build_settings
+from defilade.tools.cli.options import BotsOption, JsonOption, SetOption, SettingsOption, build_settings
 
 
 def settings(
-    assignments: SetOption = None, settings_file: SettingsOption = None, as_json: JsonOption = False
+    assignments: SetOption = None,
+    settings_file: SettingsOption = None,
+    as_json: JsonOption = False,
+    bots: BotsOption = None,
 ) -> None:
     """List every setting, as TOML that --settings reads."""
     from defilade.systems.settings import SETTINGS_FORMAT
 
-    values = dict(flattened(build_settings(settings_file, assignments)))
+    values = dict(flattened(build_settings(settings_file, assignments, bots=bots)))
     if as_json:
         print_json(values)
         return

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, cast
 import typer
 
 from defilade.engine.errors import InputError
+from defilade.engine.parsing import ParseError, decimal, within
 from defilade.tools.cli.console import say
 
 if TYPE_CHECKING:
@@ -44,10 +45,11 @@ PanelsOption = Annotated[
 QualityOption = Annotated[QualityName, _picture_option("--quality", help="plain uses no shaders.")]
 
 _SIDES = (160, 8192)  # pixels
+_HIGHEST_CUT = 1e6  # metres
 
 
 @dataclass(frozen=True)
-class Look:
+class ViewOptions:
     """How a match is first shown."""
 
     camera: CameraName | None = None
@@ -70,7 +72,7 @@ class Look:
 
 def show(
     timeline: "Timeline",
-    look: Look,
+    look: ViewOptions,
     screenshot: Path | None = None,
     *,
     paused: bool = False,
@@ -102,7 +104,7 @@ def show(
     return session.timeline
 
 
-def _arrange(session: "Session", look: Look) -> None:
+def _arrange(session: "Session", look: ViewOptions) -> None:
     from defilade.engine.settings import named
     from defilade.tools.viewer.overlays.catalogue import overlay_entries
 
@@ -129,6 +131,7 @@ def _arrange(session: "Session", look: Look) -> None:
 
 
 def _height(text: str) -> float:
-    if not re.fullmatch(r"[+-]?\d{1,6}([.,]\d*)?", text.strip()):
-        raise InputError(f'--cut cannot be "{text}". Give a height in metres, or "off".')
-    return float(text.replace(",", "."))
+    try:
+        return within(decimal(text), -_HIGHEST_CUT, _HIGHEST_CUT)
+    except ParseError:
+        raise InputError(f'--cut cannot be "{text}". Give a height in metres, or "off".') from None

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from defilade.tools.cli.console import print_json, progress_bar, say
-from defilade.tools.cli.options import JsonOption, build_settings, open_level
+from defilade.tools.cli.options import BotsOption, JsonOption, build_settings, open_level
 from defilade.tools.soak.growth import ENOUGH_BOUTS, MOST_GROWTH, growth
 
 _BOUT = 300.0  # simulated seconds
@@ -22,18 +22,21 @@ def soak(
     hours: Annotated[float, typer.Option(min=0.001, max=10_000, help="Simulated hours.")] = 10.0,
     first: Annotated[int, typer.Option(min=0, help="The first bout's number, which is its seed.")] = 0,
     workers: Annotated[int | None, typer.Option(min=1, help="By default, one for each core.")] = None,
+    bots: BotsOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Play every mode for hours while cover is broken and moved. Exits with 1 on any fault."""
     from defilade.levels import shipped_levels
+    from defilade.systems.world.spawn_areas import team_sizes
     from defilade.tools.soak.bouts import GENERATED, plan_bout, play_bout
 
+    sizes = None if bots is None else team_sizes(build_settings(bots=bots))
     levels = levels or [*shipped_levels(), GENERATED]
     for name in levels:
         if name != GENERATED:
             open_level(name, build_settings())
     count = math.ceil(round(hours * 3600 / _BOUT, 3))
-    bouts = [plan_bout(first + number, levels, hours * 3600 / count) for number in range(count)]
+    bouts = [plan_bout(first + number, levels, hours * 3600 / count, sizes) for number in range(count)]
     outcomes, faults = [], []
     pool = ProcessPoolExecutor(min(workers or os.cpu_count() or 1, count), get_context("spawn"))
     try:

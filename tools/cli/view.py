@@ -1,6 +1,5 @@
 """`defilade view`, and `defilade` on its own."""
 
-from enum import StrEnum
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,6 +8,7 @@ import typer
 
 from defilade import __version__
 from defilade.engine.errors import InputError
+from defilade.engine.settings import named
 from defilade.tools.cli.console import print_json, progress_bar, reserved_for_json, say, warn
 from defilade.tools.cli.options import (
     BotsOption,
@@ -29,20 +29,18 @@ from defilade.tools.cli.run import describe_result
 from defilade.tools.cli.showing import (
     CameraOption,
     CutOption,
-    Look,
     OverlayOption,
     PanelsOption,
     QualityOption,
     SelectOption,
     SizeOption,
+    ViewOptions,
     show,
 )
 
 if TYPE_CHECKING:
     from defilade.systems import Settings
     from defilade.systems.recording import Timeline
-
-Side = StrEnum("Side", "red blue")
 
 _FIRST_PICTURE = Path("defilade.png")
 
@@ -56,7 +54,9 @@ def view(
         float | None, typer.Option(min=0, metavar="SECONDS", help="Play to this moment first.")
     ] = None,
     play: Annotated[bool, typer.Option("--play", help="Fight in the first person.")] = False,
-    team: Annotated[Side, typer.Option(help="Yours, with --play.")] = Side.red,
+    team: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Yours, with --play; by default, red.")
+    ] = None,
     watch: Annotated[
         bool, typer.Option("--watch", help="Reload the level, settings and behaviours on each save.")
     ] = False,
@@ -74,9 +74,9 @@ def view(
     overlays: OverlayOption = None,
     select: SelectOption = None,
     cut: CutOption = None,
-    size: SizeOption = Look.size,
+    size: SizeOption = ViewOptions.size,
     panels: PanelsOption = None,
-    quality: QualityOption = Look.quality,
+    quality: QualityOption = ViewOptions.quality,
     as_json: JsonOption = False,
 ) -> None:
     """Open the viewer on a match, or save a picture of one."""
@@ -87,11 +87,13 @@ def view(
     from defilade.tools.viewer.window import NoDisplay, has_display
 
     check_seconds(at, "--at")
-    look = Look(camera, overlays, select, cut, size, panels, quality)
+    look = ViewOptions(camera, overlays, select, cut, size, panels, quality)
     look.pixels()
     read_settings = partial(build_settings, settings_file, assignments, mode, bots, seed, plugins)
     with reserved_for_json(as_json):
         settings, path = read_settings(), find_level(level)
+        teams = settings.team_names
+        team = teams[0] if team is None else named({name: name for name in teams}, team, "--team")
         refuse_overwriting(
             {"LEVEL": path, "--settings": settings_file, "--screenshot": screenshot, "--record": record}
         )
@@ -142,13 +144,13 @@ def _show_default_level(settings: "Settings") -> None:
     match = Match(open_level(DEFAULT_LEVEL, settings), settings)
     timeline = Timeline.live(match)
     try:
-        show(timeline, Look())
+        show(timeline, ViewOptions())
     except NoDisplay:
         say(f"There is no display, so a match on {DEFAULT_LEVEL} is played without a window.")
         _play_to(timeline, match.settings.deathmatch_time)
         say(describe_result(match.result()))
         timeline.seek(next((mark.tick for mark in timeline.marks if mark.kind == "kill"), timeline.tick))
-        show(timeline, Look(overlays=["names"]), _FIRST_PICTURE)
+        show(timeline, ViewOptions(overlays=["names"]), _FIRST_PICTURE)
         say(f"A picture of it: {_FIRST_PICTURE.resolve()}")
 
 

@@ -5,10 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from defilade.engine.importing.fixtures import Doorway, Lift
 from defilade.engine.level import Level
 from defilade.engine.navigation import LinkKind, NavMesh
 from defilade.engine.plain_data import fields_of
 from defilade.engine.tactical import FireSide, TacticalMap
+from defilade.engine.upright_box import UprightBox
 from defilade.systems.retake.planning import RetakePlan
 
 EXPORT_FORMAT = 1
@@ -17,11 +19,15 @@ _DECIMALS = 3  # millimetres
 
 def describe_level(level: Level, plan: RetakePlan | None = None) -> dict[str, Any]:
     """The sites and their orders come from `plan`, which `plan_retake(level)` makes."""
+    fixtures = level.imported.fixtures
     return {
         "format": EXPORT_FORMAT,
         "level": {"name": level.name, "scale": level.imported.scale, "bounds": _rounded(level.bounds)},
         "body": fields_of(level.settings.body),
         "navmesh": _navmesh(level.navmesh),
+        "doors": [_door(door) for door in fixtures.doors],
+        "ladders": [{"node": ladder.path, **_box(ladder.box)} for ladder in fixtures.ladders],
+        "lifts": [_lift(lift) for lift in fixtures.lifts],
         "cover_spots": _cover_spots(level),
         "regions": _regions(level.tactical),
         "chokes": _chokes(level.tactical),
@@ -51,6 +57,35 @@ def _navmesh(navmesh: NavMesh) -> dict[str, Any]:
         "area": polygons.area[owners].tolist(),
         "area_names": list(navmesh.areas.names),
         "links": [{"start": a, "end": b, "kind": LinkKind(kind).name.lower()} for a, b, kind in ends],
+    }
+
+
+def _box(box: UprightBox) -> dict[str, Any]:
+    return {
+        "position": _rounded(box.at(0, 0, box.bottom)),
+        "normal": _rounded([-box.axis_y, box.axis_x, 0]),
+        "size": _rounded([2 * box.half_length, 2 * box.half_width, box.top - box.bottom]),
+    }
+
+
+def _door(door: Doorway) -> dict[str, Any]:
+    return {
+        "node": door.path,
+        **_box(door.leaf),
+        "hinge": None if door.slide else _rounded(door.hinge),
+        "slide": _rounded(door.slide) if door.slide else None,
+        "locked": door.locked,
+    }
+
+
+def _lift(lift: Lift) -> dict[str, Any]:
+    floor = np.array(lift.box.at(0, 0, lift.deck))
+    return {
+        "node": lift.path,
+        **_box(lift.box),
+        "stops": [_rounded(floor + stop) for stop in lift.stops],
+        "times": _rounded(lift.times),
+        "path": _rounded(floor + lift.offsets),
     }
 
 

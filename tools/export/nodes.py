@@ -17,6 +17,9 @@ def scene_nodes(document: Mapping[str, Any]) -> list[GlbNode]:
     navmesh = document["navmesh"]
     groups = {
         "Links": [_link(index, link) for index, link in enumerate(navmesh["links"])],
+        "Doors": [_door(index, door) for index, door in enumerate(document["doors"])],
+        "Ladders": [_facing(f"Ladder{index}", ladder) for index, ladder in enumerate(document["ladders"])],
+        "Lifts": [_lift(index, lift) for index, lift in enumerate(document["lifts"])],
         "CoverSpots": [_spot(spot) for spot in document["cover_spots"]],
         "Regions": [_region(region) for region in document["regions"]],
         "Chokes": [_place(f"Choke{index}", choke) for index, choke in enumerate(document["chokes"])],
@@ -34,20 +37,32 @@ def _link(index: int, link: Mapping[str, Any]) -> GlbNode:
     return _line(f"Link{index}", [start, end], ORANGE, _only(link, "kind"), _empties(Start=start, End=end))
 
 
+def _door(index: int, door: Mapping[str, Any]) -> GlbNode:
+    places = {"Open": np.add(door["position"], door["slide"])} if door["slide"] else {"Hinge": door["hinge"]}
+    return _facing(f"Door{index}", _without(door, "hinge", "slide"), **places)
+
+
+def _lift(index: int, lift: Mapping[str, Any]) -> GlbNode:
+    places = _numbered("Stop", lift["stops"]) | _numbered("Step", lift["path"])
+    return _facing(f"Lift{index}", _without(lift, "stops", "path"), **places)
+
+
 def _spot(spot: Mapping[str, Any]) -> GlbNode:
-    """It faces its obstacle, and has a child for each place to fire from."""
-    nx, ny, _ = normal = as_vec3(spot["normal"])
+    places = {f"Fire{side.title()}": feet for side, feet in spot["fire"].items()}
+    return _facing(f"Spot{spot['id']}", _without(spot, "fire"), **places)
+
+
+def _facing(name: str, entry: Mapping[str, Any], **places: Any) -> GlbNode:
+    """An empty at the entry's position that faces along its normal, with a child at each of `places`."""
+    nx, ny, _ = normal = as_vec3(entry["normal"])
     to_local = np.array([[ny, nx, 0], [-nx, ny, 0], [0, 0, 1]])
-    fire = [
-        GlbNode(f"Fire{side.title()}", position=as_vec3(np.subtract(feet, spot["position"]) @ to_local))
-        for side, feet in spot["fire"].items()
-    ]
+    local = {child: np.subtract(place, entry["position"]) @ to_local for child, place in places.items()}
     return GlbNode(
-        f"Spot{spot['id']}",
-        position=as_vec3(spot["position"]),
+        name,
+        position=as_vec3(entry["position"]),
         yaw=yaw_towards(_ORIGIN, normal),
-        properties=_without(spot, "position", "normal", "fire"),
-        children=fire,
+        properties=_without(entry, "position", "normal"),
+        children=_empties(**local),
     )
 
 
@@ -73,9 +88,13 @@ def _site(index: int, site: Mapping[str, Any]) -> GlbNode:
 def _order(index: int, order: Mapping[str, Any]) -> GlbNode:
     places = {key.title(): order[key] for key in ("start", "entrance", "aggressive", "passive")}
     for key, name in (("chokes", "Choke"), ("spares", "Spare"), ("path", "Step")):
-        places |= {f"{name}{number}": point for number, point in enumerate(order[key])}
+        places |= _numbered(name, order[key])
     properties = _only(order, "name", "regions", "length")
     return _line(f"Order{index}", order["path"], PURPLE, properties, _empties(**places))
+
+
+def _numbered(name: str, points: Sequence[Any]) -> dict[str, Any]:
+    return {f"{name}{number}": point for number, point in enumerate(points)}
 
 
 def _empties(**places: Any) -> list[GlbNode]:

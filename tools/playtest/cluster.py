@@ -7,25 +7,25 @@ from concurrent.futures import CancelledError
 from typing import Any
 
 from defilade.engine.errors import DefiladeError, InputError
-from defilade.tools.playtest.variant import Parcel
-from defilade.tools.playtest.worker import CRASHED, Job, Outcome, play_remotely
+from defilade.tools.playtest.variant import Payload
+from defilade.tools.playtest.worker import CRASHED, Job, MatchOutcome, play_remotely
 
 _CONNECTING = 10  # seconds
 _AWAITING_WORKERS = 120  # seconds
 
 
 def play_on_cluster(
-    parcels: Sequence[Parcel], jobs: Sequence[Job], address: str
-) -> Generator[tuple[Job, Outcome], None, None]:
+    payloads: Sequence[Payload], jobs: Sequence[Job], address: str
+) -> Generator[tuple[Job, MatchOutcome], None, None]:
     """Yield each job with its outcome. The scheduler itself gives a lost worker's match to another."""
     distributed = _import_distributed()
     with _connect(distributed, address) as client:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
             # As a task, a level stays with the scheduler. Scattered, it would die with its workers.
-            packed = [client.submit(bytes, pickle.dumps(parcel), pure=False) for parcel in parcels]
+            packed = [client.submit(bytes, pickle.dumps(payload), pure=False) for payload in payloads]
         futures = {
-            client.submit(play_remotely, parcels[variant].key, packed[variant], seed, pure=False): (
+            client.submit(play_remotely, payloads[variant].key, packed[variant], seed, pure=False): (
                 variant,
                 seed,
             )

@@ -1,20 +1,24 @@
 """Compares two variants seed by seed, so that the luck that they share cancels out."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from statistics import fmean
 from typing import Any, TypeAlias
 
 import numpy as np
 
+from defilade.engine.arrays import Floats
 from defilade.engine.settings import flattened
+from defilade.systems.recording.code import defaults_for
 from defilade.tools.playtest.observing import Observation
-from defilade.tools.playtest.results import Results
-from defilade.tools.playtest.statistics import SIGNIFICANCE, holm, mean_margin, paired_p_value
+from defilade.tools.playtest.results import SIGNIFICANCE, Results
 
 Measure: TypeAlias = Callable[[Observation, list[dict[str, Any]]], float | None]
 
-_POINTS = {"red": 100.0, "blue": 0.0}
+_EXACT_PAIRS = 14  # up to this many, every way of flipping signs is tried
+_FLIPS = 20_000  # random ways that are tried for more pairs than that
+_FLIPS_AT_ONCE = 500  # bounds memory
 
 
 def _mean(values: list[float]) -> float | None:
@@ -22,7 +26,16 @@ def _mean(values: list[float]) -> float | None:
 
 
 def _kills(match: Observation, team: str) -> float:
-    return float(match.result["teams"][team]["kills"])
+    """A team may be in only one of the two variants."""
+    return float(match.result["teams"].get(team, {}).get("kills", 0))
+
+
+def _wins(team: str, teams: Sequence[str], _: object, rounds: list[dict[str, Any]]) -> float | None:
+    return _mean([100.0 * (r["winner"] == team) if r["winner"] else 100 / len(teams) for r in rounds])
+
+
+def _lead(team: str, teams: Sequence[str], match: Observation, _: object) -> float:
+    return _kills(match, team) - fmean(_kills(match, other) for other in teams if other != team)
 
 
 def _time_in_cover(match: Observation, _: object) -> float | None:
@@ -30,12 +43,20 @@ def _time_in_cover(match: Observation, _: object) -> float | None:
     return 100 * sum(seconds for _, seconds in match.cover) / alive if alive else None
 
 
+def _team_measures(teams: Sequence[str]) -> dict[str, Measure]:
+    """Of two teams only the first is measured, since the second's figures mirror its."""
+    if len(teams) == 2:
+        measured, draw, others = teams[:1], "a draw as half", f"{teams[1]}'s"
+    else:
+        measured, draw, others = teams, "a draw shared", "the others' mean"
+    return {
+        **{f"{team.title()}'s wins (%, {draw})": partial(_wins, team, teams) for team in measured},
+        **{f"{team.title()}'s kills less {others}": partial(_lead, team, teams) for team in measured},
+    }
+
+
 _MEASURES: dict[str, Measure] = {
-    "Red's wins (%, a draw as half)": lambda _, rounds: _mean(
-        [_POINTS.get(r["winner"], 50.0) for r in rounds]
-    ),
-    "Red's kills less blue's": lambda match, _: _kills(match, "red") - _kills(match, "blue"),
-    "Kills in a match": lambda match, _: _kills(match, "red") + _kills(match, "blue"),
+    "Kills in a match": lambda match, _: sum(_kills(match, team) for team in match.result["teams"]),
     "Seconds to first contact": lambda match, _: _mean(match.contact_seconds),
     "Seconds in a round": lambda _, rounds: _mean([played["seconds"] for played in rounds]),
     "Time in cover (%)": _time_in_cover,
@@ -62,7 +83,8 @@ class Change:
 def compare(first: Results, second: Results) -> list[Change]:
     seeds = [seed for seed in first.matches if seed in second.matches]
     paired = {}
-    for name, measure in _MEASURES.items():
+    teams = list(dict.fromkeys([*first.teams, *second.teams]))
+    for name, measure in (_team_measures(teams) | _MEASURES).items():
         both = ([measure(r.matches[s], r.rounds_of(r.matches[s])) for r in (first, second)] for s in seeds)
         if pairs := [pair for pair in both if None not in pair]:
             paired[name] = np.array(pairs, float).T
@@ -82,11 +104,61 @@ def compare(first: Results, second: Results) -> list[Change]:
     ]
 
 
+def mean_margin(values: Floats) -> float | None:
+    """Half the width of Student's interval for the mean; None for fewer than two values."""
+    from scipy import stats  # slow to import, and every worker imports this module
+
+    if len(values) < 2:
+        return None
+    return float(stats.t.isf(SIGNIFICANCE / 2, len(values) - 1) * stats.sem(values))
+
+
+def paired_p_value(differences: Floats) -> float:
+    """The chance of a mean this far from 0 if each difference could as well have had the other sign."""
+    from scipy import stats
+
+    differences = differences[differences != 0]
+    if len(differences) < 2:
+        return 1.0
+    options: dict[str, Any] = {"alternative": "greater", "vectorized": True, "batch": _FLIPS_AT_ONCE}
+    if len(differences) <= _EXACT_PAIRS:
+        options |= {"permutation_type": "samples", "n_resamples": np.inf}
+        return float(stats.permutation_test((differences,), _size_of_sum, **options).pvalue)
+    random = np.random.default_rng(0)
+
+    def flipped(size: tuple[int, ...]) -> Floats:
+        return np.asarray(random.choice((-1, 1), size) * differences)
+
+    return float(
+        stats.monte_carlo_test(differences, flipped, _size_of_sum, n_resamples=_FLIPS, **options).pvalue
+    )
+
+
+def _size_of_sum(values: Floats, axis: int) -> Floats:
+    """Rounded, so that sums which differ only by floating-point error count as ties."""
+    return np.asarray(np.abs(values.sum(axis)).round(9))
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Holm's correction, which SciPy lacks: looking at more measures then finds no more changes by chance."""
+    adjusted, highest = list(p_values), 0.0
+    for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        highest = adjusted[index] = max(highest, min(1.0, p_values[index] * (len(p_values) - rank)))
+    return adjusted
+
+
 def labels(results: list[Results]) -> list[str]:
     """A name for each variant, which says how it differs from the other."""
     if len(results) == 1:
         return [results[0].variant.level.name]
     settings = [dict(flattened(each.variant.settings)) for each in results]
+    for own, other in zip(
+        settings, reversed(results), strict=True
+    ):  # a team that one lacks has no bots there
+        lacking = {
+            key: value for key, value in defaults_for(other.variant.settings).items() if key not in own
+        }
+        own |= {key: 0 if key.endswith(".bots") else value for key, value in lacking.items()}
     keys = [key for key in settings[0] | settings[1] if settings[0].get(key) != settings[1].get(key)]
     return [
         ", ".join([f"{letter}: {each.variant.level.name}", *(f"{key}={own.get(key)}" for key in keys)])

@@ -6,7 +6,7 @@ import zlib
 from contextlib import suppress
 
 from defilade.engine.level import cache_folder
-from defilade.tools.playtest.worker import Outcome
+from defilade.tools.playtest.worker import MatchOutcome
 
 JOURNAL_FORMAT = 1
 _ABANDONED = 30 * 24 * 3600  # seconds
@@ -18,7 +18,7 @@ class Journal:
     def __init__(self, key: str) -> None:
         self.path = cache_folder() / "playtests" / f"{key}.{JOURNAL_FORMAT}.journal"
 
-    def read(self) -> dict[int, Outcome]:
+    def read(self) -> dict[int, MatchOutcome]:
         outcomes = {}
         with suppress(OSError):
             for line in self.path.read_bytes().splitlines():
@@ -27,7 +27,7 @@ class Journal:
                     seed, outcomes[seed] = json.loads(content)
         return outcomes
 
-    def add(self, seed: int, outcome: Outcome) -> None:
+    def add(self, seed: int, outcome: MatchOutcome) -> None:
         content = json.dumps([seed, outcome], separators=(",", ":")).encode()
         with suppress(OSError):
             self.path.parent.mkdir(parents=True, exist_ok=True)

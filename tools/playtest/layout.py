@@ -6,14 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import KDTree
 
-from defilade.components import TEAMS
 from defilade.engine.arrays import Floats, Ints, Vec3
 from defilade.engine.level import Level
 from defilade.engine.navigation import PathStatus
-from defilade.engine.physics import Layer
 from defilade.engine.vectors import as_vec3
 from defilade.systems import Settings
-from defilade.systems.spawn_points import spawn_areas
+from defilade.systems.world.line_of_sight import LineOfSight
+from defilade.systems.world.spawn_areas import spawn_areas, team_sizes
 
 _MOST_FLOORS = 6
 _STOREY = 1.7  # metres between two cells, one over the other, for them to need a map each
@@ -78,7 +77,7 @@ def longest_sightlines(level: Level) -> list[Sightline]:
     feet = tactical.positions[cells]
     eyes = feet + np.array([0, 0, body.height - body.eye_depth])
     a, b = np.triu_indices(len(cells), 1)
-    clear = ~level.physics.blocked(eyes[a], eyes[b], Layer.SIGHT)
+    clear = ~LineOfSight(level).hidden(eyes[a], eyes[b])
     a, b = a[clear], b[clear]
     lengths = np.linalg.norm(feet[a] - feet[b], axis=1)
     apart = _DISTINCT * math.dist(*level.bounds)
@@ -94,12 +93,15 @@ def longest_sightlines(level: Level) -> list[Sightline]:
 
 
 def spawns(level: Level, settings: Settings) -> list[Place]:
-    """Each team's markers, or else the middle of the base that it is given."""
+    """The markers of each team that has bots, or else the middle of the base that it is given."""
     places = []
-    for team, area in enumerate(spawn_areas(level, (settings.red.bots, settings.blue.bots))):
+    sizes = team_sizes(settings)
+    for team, (name, area) in enumerate(zip(sizes, spawn_areas(level, sizes), strict=True)):
+        if not sizes[name]:
+            continue
         marked = [Place(m.path.rpartition("/")[2], m.position, team) for m in area.markers[:_MOST_SPAWNS]]
         base = as_vec3(level.tactical.positions[area.cells[0]])
-        places += marked or [Place(f"{TEAMS[team].title()}'s base", base, team)]
+        places += marked or [Place(f"{name.title()}'s base", base, team)]
     return places
 
 

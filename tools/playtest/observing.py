@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from defilade.components import CoverClaim
+from defilade.components import CoverClaim, Steering
 from defilade.engine.arrays import Flags, Floats, Ints
-from defilade.engine.navigation.crowd import Progress
 from defilade.systems import Match
+from defilade.systems.modes.clock import Rounds
 from defilade.systems.recording.readable import readable
-from defilade.systems.rounds import Rounds
 from defilade.systems.signals import Died, RoundEnded, Spotted
+from defilade.systems.world.movement import is_walking
 
 _SAMPLE_RATE = 6  # a second
 # Wanting to be elsewhere for so many seconds, within so many metres: standing, then pacing to and fro.
@@ -58,10 +58,15 @@ class _Watcher:
         seen, now = self._seen, self._match.time
         rounds = self._match.world.resource(Rounds)
         for signal in self._match.world.signals.delivered:
-            if isinstance(signal, Died):
+            if isinstance(signal, Died) and self._are_players(signal.bot):
                 seen.deaths += self._places(signal.bot)
                 seen.kills += self._places(signal.killer) if signal.killer != signal.bot else []
-            elif isinstance(signal, Spotted) and not self._has_contact and rounds.next_at is None:
+            elif (
+                isinstance(signal, Spotted)
+                and not self._has_contact
+                and rounds.next_at is None
+                and self._are_players(signal.bot, signal.target)
+            ):
                 self._has_contact = True
                 seen.contact_seconds.append(round(now - self._round_began, 3))
                 seen.contacts += self._places(signal.bot, signal.target)
@@ -74,12 +79,12 @@ class _Watcher:
     def sample(self) -> None:
         self._arena.refresh()
         table, bodies = self._arena.table, self._arena.bodies
-        if len(self._names) != len(table):
-            self._names |= {bot.id: bot.name for bot in self._arena.rows}
-        living = bodies.active.nonzero()[0]
-        walking = bodies.steered & (bodies.progress == int(Progress.MOVING)) & (bodies.pace > 0)
+        self._names |= {bot.id: bot.name for bot in self._arena.rows if bot.id not in self._names}
+        enlisted = np.array([bot.soldier.enlisted for bot in self._arena.rows], bool)
+        living = (bodies.alive & enlisted).nonzero()[0]
+        walking = is_walking(table)
         spot = np.where(table[CoverClaim.arrived], table[CoverClaim.spot], -1)
-        columns = (table.ids, bodies.team, bodies.position, bodies.goal, walking, spot)
+        columns = (table.ids, bodies.team, bodies.position, table[Steering.goal], walking, spot)
         number = np.full(len(living), self._match.world.tick // self.period)
         self._samples.append((number, *(column[living] for column in columns)))
 
@@ -92,8 +97,9 @@ class _Watcher:
             np.concatenate, zip(*self._samples, strict=True)
         )
         step = self.period * self._match.world.dt
-        places, counts = np.unique(level.tactical.cells_at(position) * 2 + team, return_counts=True)
-        seen.presence = np.column_stack((places % 2, places // 2, counts * step)).round(2).tolist()
+        teams = len(self._arena.sides)
+        places, counts = np.unique(level.tactical.cells_at(position) * teams + team, return_counts=True)
+        seen.presence = np.column_stack((places % teams, places // teams, counts * step)).round(2).tolist()
         spots, counts = np.unique(spot[spot >= 0], return_counts=True)
         seen.cover = np.column_stack((spots, counts * step)).round(2).tolist()
         seen.stuck = [
@@ -113,8 +119,12 @@ class _Watcher:
         at = bomb.get("position") if site and isinstance(bomb, dict) else None
         return {"site": str(site) if site else None, "at": at}
 
+    def _are_players(self, *ids: int | None) -> bool:
+        """Extras, such as turrets and civilians, are not."""
+        return all(bot in self._arena.bots and self._arena.bots[bot].soldier.enlisted for bot in ids)
+
     def _places(self, *ids: int | None) -> list[list[float]]:
-        bots = [self._arena.bots[bot] for bot in ids if bot in self._arena.bots]
+        bots = [self._arena.bots[bot] for bot in ids if bot is not None and self._are_players(bot)]
         return [[bot.side.index, *(round(metres, 2) for metres in bot.position)] for bot in bots]
 
 

@@ -14,19 +14,15 @@ from multiprocessing.connection import wait
 from typing import Any
 
 from defilade.engine.errors import DefiladeError
-from defilade.tools.playtest.variant import Parcel
-from defilade.tools.playtest.worker import CRASHED, MOST_ATTEMPTS, Job, Outcome, play
+from defilade.tools.playtest.variant import Payload
+from defilade.tools.playtest.worker import CRASHED, MOST_ATTEMPTS, Job, MatchOutcome, play
 
 _SPAWN = multiprocessing.get_context("spawn")  # forking would copy native libraries' threads
 
 
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def play_in_pool(
-    parcels: Sequence[Parcel], jobs: Sequence[Job], workers: int
-) -> Generator[tuple[Job, Outcome], None, None]:
+    payloads: Sequence[Payload], jobs: Sequence[Job], workers: int
+) -> Generator[tuple[Job, MatchOutcome], None, None]:
     """Yield each job with its outcome, in the order in which they end."""
     waiting, attempts = deque(jobs), Counter[Job]()
     crew: list[_Worker] = []
@@ -46,7 +42,7 @@ def play_in_pool(
                 if outcome is CRASHED or not waiting:
                     crew.remove(worker.dismissed())
                 else:
-                    worker.give(waiting.popleft(), parcels)
+                    worker.give(waiting.popleft(), payloads)
                 if job is not None:
                     attempts[job] += 1
                     if outcome is CRASHED and attempts[job] < MOST_ATTEMPTS:
@@ -67,15 +63,15 @@ class _Worker:
     def __init__(self) -> None:
         self.pipe, theirs = _SPAWN.Pipe()
         self.job: Job | None = None  # None until it has said that it is ready
-        self._has: set[int] = set()  # the parcels that it has been sent
+        self._has: set[int] = set()  # the payloads that it has been sent
         self._process = _SPAWN.Process(target=_serve, args=(theirs,), daemon=True)
         self._process.start()
         theirs.close()
 
-    def give(self, job: Job, parcels: Sequence[Parcel]) -> None:
+    def give(self, job: Job, payloads: Sequence[Payload]) -> None:
         self.job, variant = job, job[0]
         with suppress(OSError):  # if it has just died, the next read says so
-            self.pipe.send((job, None if variant in self._has else parcels[variant]))
+            self.pipe.send((job, None if variant in self._has else payloads[variant]))
         self._has.add(variant)
 
     def dismissed(self) -> "_Worker":
@@ -88,11 +84,11 @@ class _Worker:
 def _serve(pipe: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     os.dup2(2, 1)  # what a user's code prints must not spoil the JSON
-    parcels: dict[int, Parcel] = {}
+    payloads: dict[int, Payload] = {}
     with suppress(EOFError, OSError):  # the parent has gone
         pipe.send(None)
         while True:
-            (variant, seed), parcel = pipe.recv()
-            outcome = play(parcels.setdefault(variant, parcel), seed)
+            (variant, seed), payload = pipe.recv()
+            outcome = play(payloads.setdefault(variant, payload), seed)
             print(end="", flush=True)
             pipe.send(outcome)

@@ -1,7 +1,8 @@
 """What one variant's matches add up to."""
 
 import dataclasses
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
@@ -10,9 +11,9 @@ import numpy as np
 from defilade.components import TEAMS
 from defilade.engine.arrays import Floats
 from defilade.tools.playtest.observing import Observation
-from defilade.tools.playtest.statistics import SIGNIFICANCE, Rate, evenness, rate
 from defilade.tools.playtest.variant import Variant
 
+SIGNIFICANCE = 0.05  # for every test and interval
 AHEAD = "on kills, when stopped"  # the reason given to a deathmatch that was stopped before its clock ran out
 
 
@@ -24,35 +25,73 @@ class Failure:
 
 
 @dataclass(frozen=True, slots=True)
+class Rate:
+    count: int
+    of: int
+    share: float
+    low: float
+    high: float
+
+
+def rate(count: int, of: int) -> Rate:
+    """A share with Wilson's interval, which holds for few trials and for shares near 0 or 1."""
+    from scipy import stats  # slow to import, and every worker imports this module
+
+    if not of:
+        return Rate(0, 0, 0.0, 0.0, 1.0)
+    interval = stats.binomtest(count, of).proportion_ci(1 - SIGNIFICANCE, method="wilson")
+    return Rate(count, of, count / of, float(interval.low), float(interval.high))
+
+
+def evenness(*wins: int) -> float:
+    """At most the chance that any of these sides, if they were equal, would win as often as the leader did.
+
+    For two sides it is the exact, two-sided binomial test.
+    """
+    from scipy import stats
+
+    return min(1.0, len(wins) * float(stats.binom.sf(max(wins) - 1, sum(wins), 1 / len(wins))))
+
+
+@dataclass(frozen=True, slots=True)
 class Balance:
     red: Rate
     blue: Rate
     draws: int
     p_value: float  # of so uneven a split between equal sides
     favours: str | None  # a side, if that is more than chance
+    teams: dict[str, Rate] = field(default_factory=dict, hash=False)  # every side that competes
+
+    def __post_init__(self) -> None:
+        if not self.teams:
+            self.teams.update(zip(TEAMS, (self.red, self.blue), strict=True))
 
     @classmethod
-    def of(cls, rounds: list[dict[str, Any]]) -> "Balance":
+    def of(cls, rounds: list[dict[str, Any]], teams: Sequence[str] = TEAMS) -> "Balance":
         winners = [played["winner"] for played in rounds]
-        red, blue = (winners.count(team) for team in TEAMS)
-        p_value = evenness(red, blue)
-        favours = TEAMS[blue > red] if p_value < SIGNIFICANCE else None
-        return cls(
-            rate(red, len(rounds)), rate(blue, len(rounds)), len(rounds) - red - blue, p_value, favours
-        )
+        wins = {team: winners.count(team) for team in teams}
+        p_value = evenness(*wins.values())
+        favours = max(wins, key=wins.__getitem__) if p_value < SIGNIFICANCE else None
+        red, blue = (rate(winners.count(team), len(rounds)) for team in TEAMS)
+        rates = {team: rate(count, len(rounds)) for team, count in wins.items()}
+        return cls(red, blue, len(rounds) - sum(wins.values()), p_value, favours, rates)
 
     @property
     def verdict(self) -> str:
         if self.favours:
             return f"Favours {self.favours}"
-        could_tell = evenness(self.red.count + self.blue.count, 0) < SIGNIFICANCE
+        decided = sum(won.count for won in self.teams.values())
+        could_tell = evenness(decided, *[0] * (len(self.teams) - 1)) < SIGNIFICANCE
         return "No bias found" if could_tell else "Too few to tell"
 
     def __str__(self) -> str:
         if not self.red.of:
             return "No round was finished."
-        red, blue = (f"{r.count} ({r.share:.0%}; {r.low:.0%} to {r.high:.0%})" for r in (self.red, self.blue))
-        return f"{self.verdict}: red won {red} and blue {blue} of {self.red.of}."
+        *others, last = (
+            f"{team} {'won ' * (number == 0)}{r.count} ({r.share:.0%}; {r.low:.0%} to {r.high:.0%})"
+            for number, (team, r) in enumerate(self.teams.items())
+        )
+        return f"{self.verdict}: {', '.join(others)} and {last} of {self.red.of}."
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,8 +104,9 @@ class Results:
     def rounds_of(self, match: Observation) -> list[dict[str, Any]]:
         if match.rounds or not self.respawns:
             return match.rounds
-        red, blue = (match.result["teams"][team]["kills"] for team in TEAMS)
-        winner = None if red == blue else TEAMS[blue > red]
+        kills = {team: totals["kills"] for team, totals in match.result["teams"].items()}
+        leaders = [team for team, count in kills.items() if count == max(kills.values())]
+        winner = leaders[0] if len(leaders) == 1 else None
         return [{"winner": winner, "reason": AHEAD, "site": None, "seconds": match.result["seconds"]}]
 
     @cached_property
@@ -74,13 +114,24 @@ class Results:
         return [played for match in self.matches.values() for played in self.rounds_of(match)]
 
     @cached_property
+    def teams(self) -> list[str]:
+        """Those that compete: they have bots and an enemy, or have won. Red and blue make it up to two."""
+        settings, winners = self.variant.settings, {played["winner"] for played in self.rounds}
+        names = settings.team_names
+        fighting = (team for team in names if any(settings.is_hostile(team, other) for other in names))
+        competing = winners | {team for team in fighting if settings.team(team).bots}
+        found = [team for team in names if team in competing]
+        found += [team for team in TEAMS if team not in found][: max(len(TEAMS) - len(found), 0)]
+        return sorted(found, key=names.index)
+
+    @cached_property
     def balance(self) -> Balance:
-        return Balance.of(self.rounds)
+        return Balance.of(self.rounds, self.teams)
 
     @cached_property
     def balance_by_site(self) -> dict[str, Balance]:
         sites = sorted({played["site"] for played in self.rounds if played["site"]})
-        return {site: Balance.of([p for p in self.rounds if p["site"] == site]) for site in sites}
+        return {site: Balance.of([p for p in self.rounds if p["site"] == site], self.teams) for site in sites}
 
     @cached_property
     def stuck(self) -> list[dict[str, Any]]:
@@ -109,10 +160,11 @@ class Results:
         if what != "presence":
             return np.pad(self._rows(what, 4), ((0, 0), (0, 1)), constant_values=1)
         team, cell, seconds = self._rows(what, 3).T
-        totals = np.bincount((cell * 2 + team).astype(np.int64), seconds)
+        teams = len(self.variant.settings.team_names)
+        totals = np.bincount((cell * teams + team).astype(np.int64), seconds)
         visited = np.flatnonzero(totals)
         return np.column_stack(
-            (visited % 2, self.variant.level.tactical.positions[visited // 2], totals[visited])
+            (visited % teams, self.variant.level.tactical.positions[visited // teams], totals[visited])
         )
 
     def to_json(self) -> dict[str, Any]:

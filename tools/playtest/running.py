@@ -3,14 +3,15 @@
 from collections.abc import Callable, Sequence
 from contextlib import closing
 
+from defilade.engine.cores import usable_cores
 from defilade.systems import Match
 from defilade.tools.playtest.cluster import play_on_cluster
 from defilade.tools.playtest.journal import Journal
 from defilade.tools.playtest.observing import Observation
-from defilade.tools.playtest.pool import play_in_pool, usable_cores
+from defilade.tools.playtest.pool import play_in_pool
 from defilade.tools.playtest.results import Failure, Results
 from defilade.tools.playtest.variant import Variant
-from defilade.tools.playtest.worker import Outcome
+from defilade.tools.playtest.worker import MatchOutcome
 
 
 def playtest(
@@ -30,16 +31,16 @@ def playtest(
     """
     # Built here first, so that a mistake is reported once and not by every match.
     respawns = [Match(variant.level, variant.settings).mode.respawns for variant in variants]
-    parcels = [variant.parcel for variant in variants]
-    journals = [Journal(parcel.key) for parcel in parcels]
+    payloads = [variant.payload for variant in variants]
+    journals = [Journal(payload.key) for payload in payloads]
     done = [journal.read() if resume else {} for journal in journals]
     jobs = [(index, seed) for seed in seeds for index in range(len(variants)) if seed not in done[index]]
     total = len(variants) * len(seeds)
     progress(total - len(jobs), total)
     if cluster and jobs:
-        played = play_on_cluster(parcels, jobs, cluster)
+        played = play_on_cluster(payloads, jobs, cluster)
     else:
-        played = play_in_pool(parcels, jobs, workers or usable_cores())
+        played = play_in_pool(payloads, jobs, workers or usable_cores())
     with closing(played):
         for count, ((index, seed), outcome) in enumerate(played, total - len(jobs) + 1):
             done[index][seed] = outcome
@@ -53,7 +54,9 @@ def playtest(
     return results
 
 
-def _results(variant: Variant, respawns: bool, outcomes: dict[int, Outcome], seeds: Sequence[int]) -> Results:
+def _results(
+    variant: Variant, respawns: bool, outcomes: dict[int, MatchOutcome], seeds: Sequence[int]
+) -> Results:
     failed = [Failure(seed, **outcomes[seed]) for seed in seeds if "error" in outcomes[seed]]
     matches = {seed: Observation(**outcomes[seed]) for seed in seeds if "error" not in outcomes[seed]}
     return Results(variant, respawns, matches, failed)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from defilade.systems import Match
 from defilade.tools.playtest.running import playtest
-from defilade.tools.playtest.variant import Parcel, Variant
+from defilade.tools.playtest.variant import Payload, Variant
 from defilade.tools.playtest.worker import play
 
 
@@ -37,13 +37,13 @@ class Scaling:
 def measure_scaling(variant: Variant, seconds: float = 60.0) -> Scaling:
     """Play as many matches as take one worker about `seconds`. In all it takes twice as long."""
     Match(variant.level, variant.settings)
-    each = _timed(lambda: play(variant.parcel, 0))
+    each = _timed(lambda: play(variant.payload, 0))
     seeds = range(1, 2 * max(1, round(seconds / each / 2)) + 1)
     return Scaling(
         len(seeds),
         _timed(lambda: playtest([variant], seeds, workers=1, resume=False)),
         _timed(lambda: playtest([variant], seeds, workers=2, resume=False)),
-        _timed(lambda: _play_apart(variant.parcel, seeds)),
+        _timed(lambda: _play_apart(variant.payload, seeds)),
     )
 
 
@@ -53,11 +53,11 @@ def _timed(work: Callable[[], object]) -> float:
     return time.perf_counter() - began
 
 
-def _play_apart(parcel: Parcel, seeds: Sequence[int]) -> None:
+def _play_apart(payload: Payload, seeds: Sequence[int]) -> None:
     with multiprocessing.get_context("spawn").Pool(2) as processes:
-        processes.starmap(_play_all, [(parcel, seeds[0::2]), (parcel, seeds[1::2])], chunksize=1)
+        processes.starmap(_play_all, [(payload, seeds[0::2]), (payload, seeds[1::2])], chunksize=1)
 
 
-def _play_all(parcel: Parcel, seeds: Sequence[int]) -> None:
+def _play_all(payload: Payload, seeds: Sequence[int]) -> None:
     for seed in seeds:
-        play(parcel, seed)
+        play(payload, seed)

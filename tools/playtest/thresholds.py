@@ -9,7 +9,7 @@ from defilade.tools.playtest.results import Results
 class Thresholds:
     """None sets no limit."""
 
-    max_win_rate: float | None = None  # a share of the rounds, for either side
+    max_win_rate: float | None = None  # a share of the rounds, for any side
     max_stuck: int | None = None  # spells, in all the matches
     min_cover_used: float | None = None  # a share of the level's cover spots
     min_first_contact: float | None = None  # seconds, the median
@@ -34,7 +34,8 @@ class Thresholds:
         if not results.rounds:
             return ["No round was finished, so the win rate is unknown. Leave out --seconds, or raise it."]
         return [
-            f"{team} won {won.share:.1%} of {won.of} rounds, over the limit of {self.max_win_rate:.1%}."
-            for team, won in (("Red", results.balance.red), ("Blue", results.balance.blue))
+            f"{team.title()} won {won.share:.1%} of {won.of} rounds, "
+            f"over the limit of {self.max_win_rate:.1%}."
+            for team, won in results.balance.teams.items()
             if won.share > self.max_win_rate
         ]

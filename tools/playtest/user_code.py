@@ -17,8 +17,8 @@ from defilade.systems.recording.code import named_code, references
 
 @dataclass(frozen=True)
 class UserCode:
-    files: dict[str, bytes]  # by a path whose first part numbers the folder that they were imported from
-    moved: dict[str, str]  # for each reference that names a file, the same within `files`
+    files: dict[str, bytes]  # by "N/path", where N numbers the folder that a file was imported from
+    moved: dict[str, str]  # maps each reference to a file to its path in `files`
 
     @cached_property
     def digest(self) -> str:
@@ -44,17 +44,17 @@ def gather_user_code(settings: Settings) -> UserCode:
     return UserCode(files, moved)
 
 
-class Lodging:
+class CodeInstaller:
     """Keeps one `UserCode` importable at a time, in a worker that outlives many playtests."""
 
     def __init__(self) -> None:
         self._digest = ""
         self._folder: tempfile.TemporaryDirectory[str] | None = None
 
-    def take_in(self, code: UserCode, settings: Settings) -> Settings:
-        """Return the settings with their references pointing at the copies."""
+    def install(self, code: UserCode, settings: Settings) -> Settings:
+        """Copy the code to a temporary folder, and return settings that refer to the copies."""
         if self._folder is None or code.digest != self._digest:
-            self._turn_out()
+            self._uninstall()
             self._digest, self._folder = code.digest, tempfile.TemporaryDirectory(prefix="defilade-code-")
             for name, content in code.files.items():
                 (self._root / name).parent.mkdir(parents=True, exist_ok=True)
@@ -74,7 +74,7 @@ class Lodging:
         assert self._folder is not None
         return Path(self._folder.name).resolve()
 
-    def _turn_out(self) -> None:
+    def _uninstall(self) -> None:
         if self._folder is None:
             return
         root = str(self._root)

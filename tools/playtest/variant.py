@@ -17,7 +17,7 @@ from defilade.tools.playtest.user_code import UserCode, gather_user_code
 
 @dataclass(frozen=True, eq=False)
 class Variant:
-    """A match is this and a seed. With neither `seconds` nor `rounds`, it lasts one round."""
+    """This and a seed make a match. With neither `seconds` nor `rounds`, it lasts one round."""
 
     level: Level
     settings: Settings
@@ -25,8 +25,8 @@ class Variant:
     rounds: int | None = None
 
     @cached_property
-    def parcel(self) -> Parcel:
-        """Ask for it only once a match has been built, so that the user's code has been loaded."""
+    def payload(self) -> Payload:
+        """What a worker is sent. Build a match before reading this, so that the user's code is loaded."""
         imported = self.level.imported
         bare = {"material": Material(), "normals": None, "uvs": None, "colours": None}
         parts = tuple(dataclasses.replace(part, **bare) for part in imported.parts)  # type: ignore[arg-type]
@@ -35,14 +35,19 @@ class Variant:
         changes = {key: value for key, value in self.settings.changes().items() if key != "seed"}
         identity = [imported.digest, changes, self.seconds, self.rounds, code.digest, release]
         key = hashlib.sha256(to_json(identity)).hexdigest()[:32]
-        return Parcel(key, scene, self.settings, self.seconds, self.rounds, code, release["defilade"])
+        return Payload(key, scene, self.settings, self.seconds, self.rounds, code, release["defilade"])
+
+    @property
+    def parcel(self) -> Payload:
+        """Another name for `payload`."""
+        return self.payload
 
 
 @dataclass(frozen=True, eq=False)
-class Parcel:
-    """All that a worker needs, with no disk in common."""
+class Payload:
+    """All that a worker needs to play a variant, without access to the sender's files."""
 
-    key: str  # the same for all parcels that give the same results
+    key: str  # the same for all payloads that give the same results
     scene: ImportedScene
     settings: Settings
     seconds: float | None

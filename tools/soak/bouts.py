@@ -2,18 +2,19 @@
 
 import gc
 import traceback
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from defilade.components import Drift
+from defilade.components.teams import TEAMS, USUAL_TEAMS
 from defilade.engine.level import Level, build_level, load_level
 from defilade.engine.streams import Stream
 from defilade.levels import find_level
 from defilade.systems import Match
 from defilade.systems.modes.catalogue import MODES
-from defilade.systems.props import Props, damage_prop
 from defilade.systems.settings.roster import DIFFICULTIES
+from defilade.systems.world.props import Props, damage_prop
 from defilade.tools.bench.memory import peak_megabytes
 from defilade.tools.soak.rules import Inspector
 from defilade.tools.soak.scrapyard import scrapyard
@@ -33,7 +34,7 @@ class Bout:
 
 
 @dataclass(slots=True)
-class Outcome:
+class BoutResult:
     bout: Bout
     seconds: float = 0.0
     faults: list[str] = field(default_factory=list)
@@ -41,16 +42,24 @@ class Outcome:
     megabytes: float = 0.0  # its peak so far
 
 
-def plan_bout(number: int, levels: Sequence[str], seconds: float) -> Bout:
-    """Bouts go through every level in every mode; the rest is drawn from the bout's number."""
+def plan_bout(
+    number: int, levels: Sequence[str], seconds: float, sizes: Mapping[str, int] | None = None
+) -> Bout:
+    """Bouts go through every level in every mode; the rest is drawn from the bout's number.
+
+    Unless `sizes` gives the teams, every other deathmatch on a level has three.
+    """
     random = Stream.named(number, "bout")
     turn, index = divmod(number, len(levels))
     settings: dict[str, Any] = {"seed": number, "mode": list(MODES)[turn % len(MODES)]}
+    teams: Sequence[str] = TEAMS
     if settings["mode"] == "deathmatch":
         settings["spawn"] = random.choice(("bases", "bases", "scattered"))
-    for team in ("red", "blue"):
+        if (turn // len(MODES) + index) % 2:
+            teams = USUAL_TEAMS[:3]
+    for team in sizes or teams:
         settings[team] = {
-            "bots": random.choice(_TEAM_SIZES),
+            "bots": sizes[team] if sizes else random.choice(_TEAM_SIZES),
             "difficulty": random.choice(list(DIFFICULTIES)),
             "brain": random.choice(("tree", "tree", "tree", "fsm")),
             "kinds": random.choice((["rifleman"], ["rifleman", "scout", "marksman"])),
@@ -60,8 +69,8 @@ def plan_bout(number: int, levels: Sequence[str], seconds: float) -> Bout:
     return Bout(number, levels[index], seconds, settings)
 
 
-def play_bout(bout: Bout) -> Outcome:
-    outcome = Outcome(bout)
+def play_bout(bout: Bout) -> BoutResult:
+    outcome = BoutResult(bout)
     try:
         _play(bout, outcome)
     except Exception:
@@ -71,7 +80,7 @@ def play_bout(bout: Bout) -> Outcome:
     return outcome
 
 
-def _play(bout: Bout, outcome: Outcome) -> None:
+def _play(bout: Bout, outcome: BoutResult) -> None:
     match = Match(_level(bout), bout.settings)
     inspector, random = Inspector(match), Stream.named(bout.number, "meddling")
     for tick in match.play(bout.seconds):

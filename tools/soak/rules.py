@@ -42,7 +42,7 @@ class Inspector:
                 yield f"{column.name} is not finite"
         low, high = arena.built.bounds
         outside = ((bodies.position < low - _MARGIN) | (bodies.position > high + _MARGIN)).any(axis=1)
-        yield from self._named(outside & bodies.active, "is out of the world")
+        yield from self._named(outside & bodies.alive, "is out of the world")
         yield from self._walls()
         yield from self._claims()
         for signal in self.match.world.signals.delivered:
@@ -54,7 +54,7 @@ class Inspector:
         before, self._before = self._before, arena.bodies.position.copy()
         level, self._level = self._level, arena.level
         hits = level.physics.cast(before + _WAIST, self._before + _WAIST, Layer.MOVEMENT)
-        crossed = (hits.part >= 0) & arena.bodies.active
+        crossed = (hits.part >= 0) & arena.bodies.alive
         if crossed.any():
             spawned = [s.bot or 0 for s in arena.world.signals.delivered if isinstance(s, Spawned)]
             # A prop that was dropped on a body is left by way of its side.
@@ -67,8 +67,8 @@ class Inspector:
         table, bodies = self.match.arena.table, self.match.arena.bodies
         held = table[CoverClaim.spot] != NO_SPOT
         unused = table[CoverClaim.used_at] < self.match.time - _STALE
-        yield from self._named(held & (unused | ~bodies.active), "has leaked its claim")
-        claims = (table[CoverClaim.spot] * 2 + bodies.team)[held].tolist()
+        yield from self._named(held & (unused | ~bodies.alive), "has leaked its claim")
+        claims = (table[CoverClaim.spot] * len(self.match.arena.sides) + bodies.team)[held].tolist()
         if len(set(claims)) < len(claims):
             yield "two teammates claim one spot"
 

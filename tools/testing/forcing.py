@@ -2,28 +2,30 @@
 
 from typing import get_args
 
+from defilade.components.orders import Order
 from defilade.engine.errors import InputError
 from defilade.engine.settings import named
-from defilade.systems import Bot
-from defilade.systems.retake import tasks
-from defilade.systems.squad.orders import FORCED_ROLE, ORDER, Order, Role
+from defilade.systems import Bot, squad
+from defilade.systems.brains.membership import Role
+from defilade.systems.retake import assignments
 
 
 def force_order(bot: Bot, order: str | Order) -> None:
-    if isinstance(order, str):
-        if bot.settings.mode.casefold() != "retake":
-            raise InputError(f'"{order}" names an order, and only a retake has those. Set mode to retake.')
-        tasks.give_order(bot, order)
-    elif bot.side.options.teamwork:
-        raise InputError(f"{bot.name}'s squad would replace that order. Set {bot.team}.teamwork to false.")
+    """Text names one of a retake's ways in."""
+    if not isinstance(order, str):
+        bot.give_order(order)
+    elif bot.settings.mode.casefold() == "retake":
+        assignments.assign_approach(bot, order)
+        bot.alert()
     else:
-        bot.blackboard[ORDER] = order
-    bot.alert()
+        raise InputError(f'"{order}" names an order, and only a retake has those. Set mode to retake.')
 
 
 def force_role(bot: Bot, role: str) -> None:
-    known = named({name: name for name in (*get_args(Role), *get_args(tasks.Personality))}, role, "role")
+    known = named(
+        {name: name for name in (*get_args(Role), *get_args(assignments.Personality))}, role, "role"
+    )
     if known in get_args(Role):
-        bot.blackboard[FORCED_ROLE] = known
+        squad.force_role(bot, known)
     else:
-        tasks.set_personality(bot, known)
+        assignments.set_personality(bot, known)

@@ -18,7 +18,6 @@ _SIZE = 1100  # pixels, along the longer side
 _MARGIN = 3.0  # metres
 _SMOOTHING = 2  # it is drawn this much larger, and shrunk
 _JUMP = 3.0  # metres between two points of a trail that mean a respawn
-_TEAMS = {"red": (213, 94, 0), "blue": (0, 114, 178)}
 _SOLID, _FLOOR, _HIGH_FLOOR, _INK = (96, 100, 108), (236, 234, 226), (190, 196, 178), (20, 20, 20)
 _FLIMSY = (120, 175, 120)
 
@@ -42,18 +41,23 @@ def save_picture(match: Match, trails: Mapping[int, Sequence[Vec3]], path: Path)
         if part.visible and part.surface.protection < 1 and part.node not in match.level.physics.props:
             for face in part.vertices[part.faces].tolist():
                 draw.polygon([at(corner) for corner in face], _FLIMSY)
-    for bot in match.bots:
+    colours = {
+        team: tuple(round(255 * share) for share in match.settings.team_colour(team))
+        for team in match.settings.team_names
+    }
+    match.arena.refresh()
+    for bot in match.arena.rows:
         for start, end in pairwise(trails.get(bot.id, ())):
             if flat_distance(start, end) < _JUMP:
-                draw.line([at(start), at(end)], _TEAMS[bot.team], _SMOOTHING)
-    for bot in match.bots:
-        colour, (x, y), radius = _TEAMS[bot.team], at(bot.position), max(bot.shape.radius * zoom, 8)
+                draw.line([at(start), at(end)], colours[bot.team], _SMOOTHING)
+    for bot in match.arena.rows:
+        colour, (x, y), radius = colours[bot.team], at(bot.position), max(bot.shape.radius * zoom, 8)
         if bot.claim.spot != NO_SPOT:
             draw.circle(at(bot.claim.position), radius * 1.5, outline=colour, width=_SMOOTHING)
         if bot.alive:
             draw.line([(x, y), at(stepped(bot.position, bot.transform.yaw, 3 * radius / zoom))], _INK, 3)
         draw.circle((x, y), radius, colour if bot.alive else None, _INK, _SMOOTHING)
-        label = f"{bot.name}: {bot.mind.state}"
+        label = f"{bot.name}: {bot.mind.state}" if bot.has_mind else bot.name
         draw.text((x, y + 1.6 * radius), label, _INK, font, "ma", stroke_width=3, stroke_fill="white")
     caption = f"{match.level.name}, seed {match.world.seed}, {match.time:.2f} s; {x1 - x0:.0f} m across"
     draw.text((12, 8), caption, "white", font)

@@ -59,7 +59,7 @@ def pytest_configure(config: pytest.Config) -> None:
         raise pytest.UsageError(f"--defilade-seeds cannot be {seeds}. Give 1 or more.")
     config.addinivalue_line("markers", "seeds(n): run this scenario over seeds 1 to n, or over those listed")
     config.addinivalue_line(
-        "markers", "control(settings): run it again with these settings; it must then fail"
+        "markers", "control(settings): run it again with these settings; its claim must then fail"
     )
 
 
@@ -134,8 +134,16 @@ def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> Generator[None, object, o
         yield
     except pytest.xfail.Exception:
         raise
-    except (AssertionError, pytest.fail.Exception):
-        return True
+    except (AssertionError, pytest.fail.Exception) as error:
+        from defilade.tools.testing.scenario import SET_UP_NOTE
+
+        if SET_UP_NOTE not in getattr(error, "__notes__", ()):
+            return True
+        error.add_note(
+            f"The control {run.control} must fail on the claim. "
+            "Choose one that switches off only the behaviour claimed, or set up without that behaviour."
+        )
+        raise
     pytest.fail(
         f"The test passes with {run.control}, so it does not show what that switches off. "
         "Assert an outcome that needs the behaviour.",

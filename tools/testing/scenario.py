@@ -6,11 +6,13 @@ import copy
 import inspect
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
 from defilade.components import Restraints
+from defilade.components.orders import Order
 from defilade.engine.arrays import Vec3
 from defilade.engine.errors import InputError, suggestion
 from defilade.engine.importing import Sketch
@@ -19,9 +21,9 @@ from defilade.engine.scene_tree import Node
 from defilade.engine.settings import named
 from defilade.engine.vectors import as_vec3, raised, stepped, yaw_towards
 from defilade.systems import Bot, Match, Settings
-from defilade.systems.hand import point_hand
+from defilade.systems.combat.aim_controller import aim_at
 from defilade.systems.recording import Recorder
-from defilade.systems.squad.orders import Order
+from defilade.systems.world.anatomy import CHEST, HEAD, HEIGHTS, KNEES
 from defilade.tools.testing.forcing import force_order, force_role
 from defilade.tools.testing.stage import stage
 
@@ -31,11 +33,12 @@ S = TypeVar("S")
 Place: TypeAlias = str | Bot | Sequence[float]
 Claim: TypeAlias = Callable[[], object]
 
+SET_UP_NOTE = "This failed in the test's set-up, before its claim was tried."
+
 _EMPTY = {"red.bots": 0, "blue.bots": 0}
 _NO_RESPAWN = {"respawn_delay": 1e6}
 _TRAIL_STEP = 3  # ticks
 _SNAPSHOT_GAP = 5  # ticks; a test that steps in a tight loop is not saved whole on every turn
-_BODY_HEIGHTS = (1.0, 0.7, 0.3)  # as shares of the eye height
 
 
 class Scenario:
@@ -129,7 +132,7 @@ class Scenario:
         """Turn a bot at once."""
         yaw = towards if isinstance(towards, int | float) else yaw_towards(bot.position, self.place(towards))
         bot.transform.yaw, bot.controls.look, bot.aim.wanted = yaw, (yaw, 0.0), (yaw, 0.0)
-        point_hand(bot, stepped(bot.eye, yaw, bot.vision.range or 1.0), bot.settings.aim.calm_haste)
+        aim_at(bot, stepped(bot.eye, yaw, bot.vision.range or 1.0), bot.settings.aim.calm_haste)
 
     def freeze(self, bot: Bot, *parts: str, frozen: bool = True) -> None:
         """Stop its "movement", "aim", "trigger" or "mind"; with none named, all of them."""
@@ -146,7 +149,7 @@ class Scenario:
         bot.walk_to(self.place(to), pace)
 
     def force_order(self, bot: Bot, order: str | Order) -> None:
-        """In a retake, the name of one of the site's orders; elsewhere, a squad's order such as `Move`."""
+        """An order such as `Move`, which its squad leaves alone; or in a retake, the name of a way in."""
         force_order(bot, order)
 
     def force_role(self, bot: Bot, role: str) -> None:
@@ -155,7 +158,10 @@ class Scenario:
 
     def teleport(self, bot: Bot, to: Place) -> None:
         bot.stop()
-        self.match.arena.crowd.place(self.match.arena.bodies, bot.row, self.place(to))
+        if bot.has_legs:
+            self.match.mover.place(bot.id, self.place(to))
+        else:
+            bot.transform.position = self.place(to)
 
     def step(self) -> None:
         (self.recorder or self.match).step()
@@ -168,6 +174,17 @@ class Scenario:
     def run(self, seconds: float) -> None:
         for _ in self._ticks(seconds):
             self.step()
+
+    @contextmanager
+    def setting_up(self) -> Iterator[None]:
+        """Mark a block as set-up, which has to pass in the test's controls too."""
+        __tracebackhide__ = True
+        try:
+            yield
+        except BaseException as error:  # what pytest.fail raises is not an Exception
+            if SET_UP_NOTE not in getattr(error, "__notes__", ()):
+                error.add_note(SET_UP_NOTE)
+            raise
 
     def eventually(self, claim: Claim, within: float) -> float:
         """Step until the claim holds, and return the time."""
@@ -220,7 +237,10 @@ class Scenario:
 
     def can_see(self, looker: Bot, target: Bot) -> bool:
         """Whether any line runs from the one's eyes to the other's body, whichever way it faces."""
-        points = (raised(target.position, target.body.eye_height * share) for share in _BODY_HEIGHTS)
+        points = (
+            raised(target.position, target.body.eye_height * share)
+            for share in HEIGHTS[[HEAD, CHEST, KNEES]].tolist()
+        )
         return any(looker.has_line(looker.eye, point) for point in points)
 
     def region_of(self, where: Place) -> str:
@@ -230,7 +250,7 @@ class Scenario:
     def _ticks(self, seconds: float) -> range:
         if not 0 <= seconds < math.inf:
             raise InputError(f"A scenario cannot run for {seconds} s. Give a number of simulated seconds.")
-        # Control has come back from the test, which may have changed anything.
+        # The test's own code has run since the last step, and may have changed anything.
         if self.recorder and self.world.tick - self._saved_at >= _SNAPSHOT_GAP:
             self.recorder.touch()
             self._saved_at = self.world.tick

@@ -206,6 +206,7 @@ class Handling:
         if walker := session.viewpoint.walker:
             if walker.level is not session.level:
                 walker.enter(session.level)
+            walker.meet(session.moment.poses)
             jump, crouch = keys.is_pressed("jump") and session.has_mouse, keys.is_pressed("crouch")
             walker.advance(seconds, self._stride(camera.yaw), jump=jump, crouch=crouch)
         elif camera.mode in ("orbit", "fly", "top"):

@@ -1,19 +1,29 @@
-"""An instant between two ticks, as it is drawn. It is read from recorded frames alone."""
+"""An instant between two ticks, as it is drawn. It is read from recorded frames, and never from the match."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from defilade.engine.arrays import Floats
-from defilade.systems.recording import Frame, Happening, Timeline
-from defilade.tools.viewer.scene.figure_pose import Stances
+from defilade.engine.arrays import Flags, Floats, Ints
+from defilade.engine.debug_draw import Colour
+from defilade.engine.level import Level
+from defilade.engine.navigation import LinkKind
+from defilade.engine.navigation.crowd import Using
+from defilade.engine.physics.pose import AS_BUILT, Pose
+from defilade.engine.vectors import as_vec3, between, yaw_towards
+from defilade.systems.recording import Frame, RecordedEvent, Timeline
+from defilade.systems.recording.frame import TeamView
+from defilade.tools.viewer.palette import INK, lightened
+from defilade.tools.viewer.scene.figure_pose import BodyStates
 
 __all__ = ["Moment", "Moments"]
 
 _REMEMBERED = 6.0  # seconds of events
-_EASING_TICKS = 5  # over which a body is seen to crouch or lean
+_EASING_TICKS = 5  # over which a body is seen to crouch, lean, or take hold of a ladder
+_DOOR_EVENTS = ("door_opened", "door_shut", "door_locked")
 _TELEPORT = 3.0  # metres in a tick; so long a step is a respawn, and is not smoothed
 
 
@@ -22,9 +32,10 @@ class Moment:
     frame: Frame
     time: float
     tick_rate: int
-    stances: Stances  # in the frame's rows
+    stances: BodyStates  # in the frame's rows
     eyes: Floats
-    events: dict[str, list[Happening]]  # of the last few seconds, by name
+    poses: dict[int, Pose | None]  # as in `Frame.poses`
+    events: dict[str, list[RecordedEvent]]  # of the last few seconds, by name
 
     def recent(self, name: str, seconds: float) -> Iterator[tuple[float, dict[str, Any]]]:
         """The age and fields of each such event, newest first."""
@@ -37,6 +48,31 @@ class Moment:
     def team_of(self, bot: int | None) -> int | None:
         row = self.frame.row(bot)
         return None if row is None else self.frame.roster.teams[row]
+
+    @property
+    def sides(self) -> tuple[TeamView, ...]:
+        return self.frame.roster.sides
+
+    def team_named(self, name: str | None) -> int | None:
+        return next((team for team, side in enumerate(self.sides) if side.name == name), None)
+
+    def text_colour(self, team: int | None) -> Colour:
+        """For words about a team, or about something that is on none."""
+        return INK if team is None else lightened(self.sides[team].colour)
+
+    def friends_of(self, team: int) -> list[int]:
+        """That team, and those with no hostility either way."""
+        sides = enumerate(self.sides)
+        return [
+            other
+            for other, side in sides
+            if team not in side.enemies and other not in self.sides[team].enemies
+        ]
+
+    def members(self, team: int) -> Ints:
+        """The rows of a team's bots, without its extras."""
+        frame = self.frame
+        return np.flatnonzero((frame.team == team) & ~np.isin(frame.ids, frame.roster.extras))
 
 
 class Moments:
@@ -65,19 +101,33 @@ class _Tick:
         earlier = (timeline.frame(t) for t in range(max(tick - _EASING_TICKS, timeline.first_tick), tick))
         frames = [*(other for other in earlier if other.roster.ids == frame.roster.ids), frame]
         self._before = frames[max(len(frames) - 2, 0)]
-        self._postures = np.array([(f.crouched, f.lean, f.eye_z - f.position[:, 2]) for f in frames])
-        self._events: dict[str, list[Happening]] = {}
+        self._postures = np.array(list(map(_posture, frames)))
+        self._ladder_yaw = frame.yaw.copy()
+        for row in np.flatnonzero(np.any([f.using == Using.LADDER for f in frames], axis=0)).tolist():
+            self._ladder_yaw[row] = _facing_ladder(timeline.level, frame.position[row], frame.yaw[row])
+        colours = [(side.colour, lightened(side.colour)) for side in frame.roster.sides]
+        self._colours = np.array(colours)[frame.team]
+        self._armed = np.array(list(map(bool, frame.weapons)), bool)
+        self._events: dict[str, list[RecordedEvent]] = {}
         for event in timeline.events_between(tick - round(_REMEMBERED * self._tick_rate), tick):
             self._events.setdefault(event.name, []).append(event)
+        self._reached_at = np.full(len(frame), -np.inf)
+        for event in (event for name in _DOOR_EVENTS for event in self._events.get(name, ())):
+            if (user := frame.row(event.fields.get("bot"))) is not None:
+                self._reached_at[user] = max(self._reached_at[user], (event.tick - 1) / self._tick_rate)
 
     def moment(self, blend: float) -> Moment:
         frame, before = self._frame, self._before
         step = frame.position - before.position
         lag = (1 - blend) * (np.abs(step).max(1, initial=0) < _TELEPORT)
-        crouch, lean, eye_height = _eased(self._postures, blend)
-        stances = Stances(
+        crouch, lean, climb, vault, eye_height = _eased(self._postures, blend)
+        time = (frame.tick - 1 + blend) / self._tick_rate
+        stances = BodyStates(
             ids=frame.ids,
             team=frame.team,
+            colour=self._colours[:, 0],
+            light_colour=self._colours[:, 1],
+            armed=self._armed,
             position=frame.position - step * lag[:, None],
             velocity=frame.velocity,
             yaw=frame.yaw - ((frame.yaw - before.yaw + 180) % 360 - 180) * lag,
@@ -85,16 +135,52 @@ class _Tick:
             height=frame.height,
             crouch=crouch,
             lean=lean,
+            climb=climb,
+            ladder_yaw=self._ladder_yaw,
+            vault=vault,
             health=frame.health / np.maximum(frame.full_health, 1e-6),
             airborne=frame.airborne,
             reloading=frame.reloading,
             since_throw=frame.since_throw,
             since_wave=frame.since_wave,
+            since_reach=np.maximum(time - self._reached_at, 0),
             since_death=frame.since_death,
         )
         eyes = stances.position + np.outer(eye_height, (0, 0, 1))
-        time = (frame.tick - 1 + blend) / self._tick_rate
-        return Moment(frame, time, self._tick_rate, stances, eyes, self._events)
+        poses = _poses_between(before.poses, frame.poses, blend)
+        return Moment(frame, time, self._tick_rate, stances, eyes, poses, self._events)
+
+
+def _posture(frame: Frame) -> tuple[Floats | Flags, ...]:
+    climbs, vaults = frame.using == Using.LADDER, frame.using == Using.VAULT
+    return frame.crouched, frame.lean, climbs, vaults, frame.eye_z - frame.position[:, 2]
+
+
+def _facing_ladder(level: Level, feet: Floats, otherwise: float) -> float:
+    """The yaw from the foot of the nearest ladder, or of a link that is climbed like one, to its top."""
+    links = level.navmesh.links
+    links = links[np.isin(links.kind, (LinkKind.LADDER, LinkKind.MARKED))]
+    if not len(links):
+        return otherwise
+    low, high = np.minimum(links.start, links.end), np.maximum(links.start, links.end)
+    nearest = np.linalg.norm(feet - np.clip(feet, low, high), axis=1).argmin()
+    foot, top = sorted(map(as_vec3, (links.start[nearest], links.end[nearest])), key=lambda end: end[2])
+    return yaw_towards(foot, top)
+
+
+def _poses_between(
+    before: Mapping[int, Pose | None], now: Mapping[int, Pose | None], blend: float
+) -> dict[int, Pose | None]:
+    poses: dict[int, Pose | None] = {}
+    for node in before.keys() | now.keys():
+        start, end = before.get(node, AS_BUILT), now.get(node, AS_BUILT)
+        if start is None or end is None:
+            poses[node] = end
+            continue
+        share = blend if math.dist(start.offset, end.offset) < _TELEPORT else 1.0
+        offset, yaw = between(start.offset, end.offset, share), start.yaw + (end.yaw - start.yaw) * share
+        poses[node] = Pose(offset, yaw, (end if end.yaw else start).pivot, end.ready)
+    return poses
 
 
 def _eased(values: Floats, blend: float) -> Floats:

@@ -9,7 +9,7 @@ from defilade.systems.recording import Frame
 
 
 @dataclass(frozen=True, slots=True)
-class Bomb:
+class BombStatus:
     position: Vec3
     site: str
     seconds_left: float
@@ -17,10 +17,12 @@ class Bomb:
     defuser: int | None
 
 
-def bomb_of(frame: Frame) -> Bomb | None:
+def bomb_of(frame: Frame) -> BombStatus | None:
     status = frame.objective
     bomb = status.get("bomb")
     if not isinstance(bomb, Mapping) or not bomb.keys() >= {"position", "seconds_left"}:
         return None
     left, defused = max(bomb["seconds_left"], 0.0), bomb.get("defused_share", 0.0)
-    return Bomb(as_vec3(bomb["position"]), str(status.get("site", "")), left, defused, bomb.get("defuser"))
+    return BombStatus(
+        as_vec3(bomb["position"]), str(status.get("site", "")), left, defused, bomb.get("defuser")
+    )

@@ -8,7 +8,7 @@ from defilade.engine.arrays import Floats, Vec3
 from defilade.engine.physics import Layer, Physics
 from defilade.engine.vectors import as_vec3
 from defilade.tools.viewer.camera import Camera
-from defilade.tools.viewer.scene.figure_pose import Stances
+from defilade.tools.viewer.scene.figure_pose import BodyStates
 
 __all__ = ["Spot", "body_at", "spot_at"]
 
@@ -38,7 +38,7 @@ def spot_at(physics: Physics, camera: Camera, pixel: tuple[float, float], cut: f
     return Spot(as_vec3(start + way * distance), physics.parts[part].node) if part >= 0 else None
 
 
-def body_at(stances: Stances, camera: Camera, pixel: tuple[float, float]) -> int | None:
+def body_at(stances: BodyStates, camera: Camera, pixel: tuple[float, float]) -> int | None:
     """The id of the body drawn nearest to a pixel, if it is near enough."""
     if not len(stances):
         return None

@@ -12,14 +12,14 @@ from defilade.engine.level import Level
 from defilade.engine.vectors import raised
 from defilade.tools.viewer.hud.screen import Captions
 from defilade.tools.viewer.notices import describe
-from defilade.tools.viewer.overlays import probes
-from defilade.tools.viewer.overlays.catalogue import Entry, overlay_entries
+from defilade.tools.viewer.overlays import markers, probes
+from defilade.tools.viewer.overlays.catalogue import OverlayEntry, overlay_entries
 from defilade.tools.viewer.overlays.of_level import LEVEL_OVERLAYS
 from defilade.tools.viewer.overlays.of_match import MATCH_OVERLAYS, name_tag
 from defilade.tools.viewer.palette import ACCENT
 from defilade.tools.viewer.scene import effects, figures
+from defilade.tools.viewer.scene.scenery import Scenery, Shelf
 from defilade.tools.viewer.scene.shapes import Label, Shapes, lifted
-from defilade.tools.viewer.scene.stage import Shelf, Stage
 from defilade.tools.viewer.session import Session
 from defilade.tools.viewer.window import Window
 
@@ -34,7 +34,7 @@ _Draw = Callable[[Shapes], object]
 
 class Picture:
     def __init__(self, window: Window, session: Session) -> None:
-        self._stage = Stage(window)
+        self._stage = Scenery(window)
         self._session = session
         self._level: Level | None = None
         self._bodies_key: object = None
@@ -48,11 +48,14 @@ class Picture:
         session, stage = self._session, self._stage
         if self._level is not session.timeline.level:
             self._level = level = session.timeline.level
-            stage.show_level(level.imported.parts, level.props, np.array(level.bounds))
+            stage.show_level(
+                level.imported.parts, level.props, level.physics.fixtures, np.array(level.bounds)
+            )
         stage.set_cut(session.viewpoint.cut)
         second, self._second = self._second, int(session.timeline.time)
         same_second = second == self._second and not session.playback.paused
         stage.place_props(session.moment.frame.props, hurried=session.is_scrubbing or same_second)
+        stage.level.pose(session.moment.poses)
         if room := session.viewpoint.room:
             stage.confine(room.left, room.top, room.right, room.bottom)
         stage.look_through(session.camera)
@@ -105,10 +108,11 @@ class Picture:
         stances = figures.on_screen(moment.stances.take(shown), camera)
         stage.put("bodies", figures.figure_bodies(stances, moment.time, camera), "lit")
         stage.put("things", effects.small_things(moment), "lit")
-        stage.put("weapon", None if inside is None else effects.held_weapon(moment, inside, camera), "lit")
+        holder = inside if inside is not None and moment.stances.armed[inside] else None
+        stage.put("weapon", None if holder is None else effects.held_weapon(moment, holder, camera), "lit")
         living, marks, bars = stances.take(stances.alive), Shapes(), Shapes()
-        if session.is_playing:  # only friends are pointed out
-            living = living.take(living.team == moment.team_of(session.selected))
+        if session.is_playing and row is not None:  # only friends are pointed out
+            living = living.take(np.isin(living.team, moment.friends_of(moment.frame.roster.teams[row])))
         if not camera.is_first_person:
             figures.ground_marks(marks, living, camera, session.selected)
         figures.health_bars(bars, living, camera)
@@ -126,19 +130,22 @@ class Picture:
 
     def _draw_overlays(self, view: object, captions: Captions) -> None:
         session = self._session
-        for order, entry in reversed(list(enumerate(overlay_entries(session.layers)))):
+        for order, entry in reversed(list(enumerate(overlay_entries(session.layers, session.moment.sides)))):
             if entry.name in session.overlays and (session.row is not None or not entry.needs_bot):
                 key, draw = self._overlay(entry, view)
                 shows = self._keep(f"overlay {entry.name}", key, draw, captions, order=order)
                 if entry.legend and (shows or not entry.needs_bot):
                     captions.legends.append((entry.title, entry.legend))
 
-    def _overlay(self, entry: Entry, view: object) -> tuple[object, _Draw]:
+    def _overlay(self, entry: OverlayEntry, view: object) -> tuple[object, _Draw]:
         session = self._session
         if entry.name in session.layers:
             pixel = float(session.camera.pixel_sizes(np.array([session.camera.target]))[0])
             least = round(pixel * _LEAST_DOT_PIXELS, 2)
             return (session.state, least), partial(self._draw_layer, entry.name, least)
+        if entry.name == markers.NAME:
+            sides = session.moment.sides
+            return (session.level, sides), partial(markers.draw_markers, level=session.level, sides=sides)
         if entry.name in _OF_LEVEL:
             return session.level, lambda shapes: _OF_LEVEL[entry.name].draw(shapes, session.level)
         return view, lambda shapes: _OF_MATCH[entry.name].draw(shapes, session)

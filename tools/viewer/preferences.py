@@ -11,21 +11,21 @@ from defilade.engine.errors import InputError
 from defilade.engine.files import write_atomically
 from defilade.engine.input_map import InputMap
 
-__all__ = ["ACTIONS", "Action", "Preferences", "key_label", "preferences_path"]
+__all__ = ["ACTIONS", "InputAction", "Preferences", "key_label", "preferences_path"]
 
 FORMAT = 1
 SENSITIVITIES = (0.02, 0.6)  # degrees a pixel
 
 
 @dataclass(frozen=True, slots=True)
-class Action:
+class InputAction:
     group: str
     title: str
     keys: tuple[str, ...]
 
 
-def _group(group: str, **actions: tuple[str, ...]) -> dict[str, Action]:
-    return {name: Action(group, title, tuple(keys)) for name, (title, *keys) in actions.items()}
+def _group(group: str, **actions: tuple[str, ...]) -> dict[str, InputAction]:
+    return {name: InputAction(group, title, tuple(keys)) for name, (title, *keys) in actions.items()}
 
 
 # In the first person, a "Play" action wins its key from a "Look" or "Time" action, so they may share one.

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from defilade.components import TEAMS
 from defilade.engine.arrays import Floats, Vec3
 from defilade.engine.debug_draw import DebugLayer
 from defilade.engine.errors import InputError, Problem
 from defilade.engine.level import Level, build_level
 from defilade.engine.level.checks import level_problems
+from defilade.engine.settings import named
 from defilade.systems import Match, Settings
 from defilade.systems.recording import Explanation, Timeline
 from defilade.tools.viewer.camera import CameraMode
@@ -89,6 +89,10 @@ class Session:
         return self.moment.frame.row(self.selected)
 
     @property
+    def has_selected_extra(self) -> bool:
+        return self.selected in self.moment.frame.roster.extras
+
+    @property
     def is_playing(self) -> bool:
         row = self.row
         return row is not None and self.timeline.is_live and bool(self.moment.frame.is_player[row])
@@ -139,13 +143,14 @@ class Session:
     def replace(self, timeline: Timeline) -> None:
         """Show another match from where the camera is."""
         team = self.moment.team_of(self.selected) if self.is_playing else None
+        played = None if team is None else self.moment.sides[team].name
         self.playback.timeline, self.layers = timeline, timeline.layers
         self.viewpoint.level = self._level_now = timeline.level
         self.known_problems = None
         if self.row is None:
             self.select(None)
-        if team is not None:
-            self.play(TEAMS[team])
+        if played and self.moment.team_named(played) is not None:
+            self.play(played)
 
     def select(self, entity: int | None) -> None:
         if self.is_playing and entity != self.selected:
@@ -226,8 +231,8 @@ class Session:
 
     def play(self, team: str) -> None:
         """Take the place of one of a team's bots, or join a team that has none."""
-        frame = self.moment.frame
-        members = np.flatnonzero(frame.team == TEAMS.index(team))
+        frame, teams = self.moment.frame, {side.name: index for index, side in enumerate(self.moment.sides)}
+        members = self.moment.members(named(teams, team, "team"))
         if len(members):
             self.select(int(frame.ids[members[frame.alive[members].argmax()]]))
         else:
@@ -240,6 +245,11 @@ class Session:
         """Play as the selected bot from this moment on."""
         if self.row is None:
             self.notices.tell("Select a bot first: click on one.")
+            return
+        if self.has_selected_extra:
+            self.notices.tell(
+                f"{self.moment.frame.name(self.selected)} is an extra. Only a bot can be played."
+            )
             return
         with self.notices.refusals():
             self.timeline.take_over(self.selected)

@@ -4,7 +4,7 @@ import numpy as np
 
 from defilade.engine.arrays import Floats, Vec3
 from defilade.engine.level import Level
-from defilade.engine.physics import Layer
+from defilade.engine.physics import Layer, Physics
 from defilade.engine.vectors import as_vec3, direction
 from defilade.tools.viewer.camera import Camera, CameraMode
 from defilade.tools.viewer.first_view import best_cut, play_area_points
@@ -94,7 +94,7 @@ class Viewpoint:
         elif camera.mode in ("follow", "eyes") and row is not None:
             if camera.mode == "eyes":  # it has died: look down on it
                 camera.pitch = _MOURNING_PITCH - self._rise
-            self._trail(as_vec3(lifted(moment.stances.position[row], 1.4)), seconds)
+            self._trail(as_vec3(lifted(moment.stances.position[row], 1.4)), moment, seconds)
         elif self._flight:
             (target, distance), share = self._flight, min(seconds * _FLIGHT_RATE, 1.0)
             camera.move(np.subtract(target, camera.target) * share)
@@ -102,21 +102,21 @@ class Viewpoint:
             if np.allclose((*camera.target, camera.distance), (*target, distance), atol=0.02):
                 self._flight = None
 
-    def _trail(self, target: Vec3, seconds: float) -> None:
+    def _trail(self, target: Vec3, moment: Moment, seconds: float) -> None:
         """Stay behind a body. Where a wall is in the way, rise over it, or else come closer."""
-        camera = self.camera
+        camera, physics = self.camera, self.level.physics.posed(moment.poses)
         wished = camera.pitch + self._rise
-        rooms = self._room_behind(target, [wished - rise for rise in _RISES])
+        rooms = self._room_behind(physics, target, [wished - rise for rise in _RISES])
         rise = _RISES[int(np.minimum(rooms, _ROOM_ENOUGH).argmax())]
         self._rise += (rise - self._rise) * (min(seconds * _RISE_RATE, 1.0) if seconds else 1.0)
         camera.pitch = max(wished - self._rise, _STEEPEST)
         self._rise = wished - camera.pitch
-        room = float(self._room_behind(target, [camera.pitch])[0]) * self.follow_distance
+        room = float(self._room_behind(physics, target, [camera.pitch])[0]) * self.follow_distance
         camera.target, camera.distance = target, max(room - _WALL_GAP, _WALL_GAP)
 
-    def _room_behind(self, target: Vec3, pitches: list[float]) -> Floats:
+    def _room_behind(self, physics: Physics, target: Vec3, pitches: list[float]) -> Floats:
         ways = np.array([direction(self.camera.yaw, max(pitch, _STEEPEST)) for pitch in pitches])
-        return self.level.physics.cast(target, target - ways * self.follow_distance, Layer.SIGHT).fraction
+        return physics.cast(target, target - ways * self.follow_distance, Layer.SIGHT).fraction
 
     def _ground_near(self, point: Vec3) -> Vec3:
         places = self.level.tactical.positions[self.level.tactical.usable]

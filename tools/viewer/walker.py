@@ -1,8 +1,11 @@
 """A body for walking the level. It moves as the player's does, but no match knows of it."""
 
+from collections.abc import Mapping
+
 from defilade.engine.arrays import Vec3
 from defilade.engine.level import Level
 from defilade.engine.navigation.crowd import Bodies, Crowd
+from defilade.engine.physics.pose import Pose
 from defilade.engine.vectors import as_vec3, raised
 
 __all__ = ["Walker"]
@@ -31,6 +34,11 @@ class Walker:
     def enter(self, level: Level) -> None:
         self.level = level
         self._crowd = Crowd(level.navmesh, level.physics, [level.settings.body], [{}])
+
+    def meet(self, poses: Mapping[int, Pose | None]) -> None:
+        """Lifts are where the match has them. It cannot open doors, so it passes through unlocked ones."""
+        unlocked = {door.node for door in self.level.imported.fixtures.doors} - self.level.locked
+        self._crowd.physics = self.level.physics.posed({**poses, **dict.fromkeys(unlocked)})
 
     def advance(self, seconds: float, move: tuple[float, float], *, jump: bool, crouch: bool) -> None:
         bodies = self._bodies

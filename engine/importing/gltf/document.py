@@ -9,7 +9,8 @@ from urllib.parse import unquote
 from defilade.engine.errors import InputError, Problem
 from defilade.engine.importing import ceilings
 from defilade.engine.importing.gltf.entry import Entry
-from defilade.engine.importing.level_files import decode_text, find_beside, printable, read_bytes
+from defilade.engine.importing.level_files import find_beside, printable, read_bytes
+from defilade.engine.text import decode_text
 
 GLB_MAGIC = b"glTF"
 JSON_CHUNK, BINARY_CHUNK = b"JSON", b"BIN\0"

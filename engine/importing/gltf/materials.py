@@ -14,6 +14,7 @@ from defilade.engine.importing.model import Material
 from defilade.engine.importing.source import Properties
 
 _IMAGE_SIGNATURES = (b"\x89PNG", b"\xff\xd8\xff", b"RIFF", b"BM", b"GIF8")
+_SMOOTH = 0.5  # the most roughness that glass has without being frosted, which is Blender's default
 _ALPHA_MODES: dict[str, Literal["MASK", "BLEND"]] = {"MASK": "MASK", "BLEND": "BLEND"}
 
 
@@ -55,12 +56,20 @@ class Materials:
         glow = entry.numbers("emissiveFactor", (0, 0, 0))
         if "emissiveTexture" in entry:  # the factor only scales that texture, which is not drawn
             glow = [0.0, 0.0, 0.0]
+        passing = entry.extension("KHR_materials_transmission")
+        transmission = _share(passing.number("transmissionFactor", 0))
+        if transmission and "metallicRoughnessTexture" not in pbr:  # no light passes through metal
+            transmission *= 1 - _share(pbr.number("metallicFactor", 0))
         material = Material(
             name=entry.name,
             colour=(red, green, blue, alpha),
             emission=(_share(glow[0]), _share(glow[1]), _share(glow[2])),
             alpha_mode=_ALPHA_MODES.get(entry.text("alphaMode", ""), "OPAQUE"),
             double_sided=entry.fields.get("doubleSided") is True,
+            alpha_cutoff=entry.number("alphaCutoff", 0.5),
+            transmission=transmission,
+            frosted=transmission > 0
+            and ("transmissionTexture" in passing or pbr.number("roughnessFactor", 1) > _SMOOTH),
         )
         use = base.child(f"{prefix}Texture")
         if not use.fields:

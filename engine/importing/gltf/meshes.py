@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from defilade.engine.arrays import Floats
-from defilade.engine.importing.gltf import draco
+from defilade.engine.importing.gltf import draco, skins
 from defilade.engine.importing.gltf.accessors import Accessors
 from defilade.engine.importing.gltf.document import Document
 from defilade.engine.importing.gltf.entry import Entry
@@ -24,7 +24,7 @@ class Meshes:
         self._accessors = accessors
         self._materials = Materials(document)
         self._to_z_up = axes[:3, :3].T.astype(np.float32)
-        self._meshes: dict[tuple[str, tuple[float, ...]], SourceMesh] = {}
+        self._meshes: dict[tuple[str, tuple[float, ...], str], SourceMesh] = {}
         self._claims: dict[str, tuple[int, int]] = {}
 
     def claim(self, mesh: Entry) -> tuple[int, int]:
@@ -34,14 +34,15 @@ class Meshes:
             self._claims[mesh.where] = sum(map(self._claimed_triangles, primitives)), len(primitives)
         return self._claims[mesh.where]
 
-    def of(self, node: Entry) -> SourceMesh:
+    def of(self, node: Entry, bones: Floats | None = None) -> SourceMesh:
+        """`bones` are those of its skin, with Z up."""
         mesh = self._document.follow(node, "mesh", "meshes")
         weighted = node if "weights" in node else mesh
         weights = tuple(weighted.numbers("weights", [0] * len(weighted.items("weights"))))
-        key = mesh.where, weights
+        key = mesh.where, weights, "" if bones is None else node.where
         if key not in self._meshes:
             solids = filter(self._claimed_triangles, mesh.children("primitives"))
-            primitives = tuple(self._primitive(mesh, primitive, weights) for primitive in solids)
+            primitives = tuple(self._primitive(mesh, primitive, weights, bones) for primitive in solids)
             self._meshes[key] = SourceMesh(primitives, mesh.name, mesh.extras)
         return self._meshes[key]
 
@@ -55,10 +56,14 @@ class Meshes:
         corners = self._document.follow(owner, key, "accessors").count("count")
         return corners // 3 if mode == _TRIANGLES else max(corners - 2, 0)
 
-    def _primitive(self, mesh: Entry, primitive: Entry, weights: tuple[float, ...]) -> Primitive:
+    def _primitive(
+        self, mesh: Entry, primitive: Entry, weights: tuple[float, ...], bones: Floats | None
+    ) -> Primitive:
         look = self._materials.of(primitive)
         uv_name = f"TEXCOORD_{look.uv_set}"
-        arrays = self._arrays(primitive, {"POSITION": (3,), "NORMAL": (3,), uv_name: (2,), "COLOR_0": (3, 4)})
+        influences = [] if bones is None else skins.influence_names(primitive)
+        wanted = {"POSITION": (3,), "NORMAL": (3,), uv_name: (2,), "COLOR_0": (3, 4)}
+        arrays = self._arrays(primitive, wanted | dict.fromkeys(influences, (4,)))
         count = len(arrays["POSITION"])
         corners = arrays.pop("indices")[:, 0] if "indices" in arrays else np.arange(count, dtype=np.uint32)
         if corners.dtype.kind == "f" or not len(corners) or corners.min() < 0 or corners.max() >= count:
@@ -71,7 +76,7 @@ class Meshes:
         if not np.isfinite(rows["POSITION"]).all():
             raise mesh.error("has a vertex whose position is NaN or infinite")
         rows = {name: array for name, array in rows.items() if np.isfinite(array).all()}
-        return Primitive(
+        unposed = Primitive(
             (rows["POSITION"] @ self._to_z_up).astype(np.float64),
             faces,
             look.material,
@@ -80,6 +85,12 @@ class Meshes:
             _transformed(rows[uv_name], look) if uv_name in rows else None,
             _with_alpha(rows["COLOR_0"]) if "COLOR_0" in rows else None,
         )
+        if bones is None or not influences:
+            return unposed
+        if not rows.keys() >= set(influences):
+            raise mesh.error("has a bone weight that is NaN or infinite")
+        self._document.reserve(len(unposed.vertices) * (skins.BYTES_PER_VERTEX + 32 * len(influences)))
+        return skins.posed(unposed, {name: rows[name] for name in influences}, bones, mesh)
 
     def _arrays(self, primitive: Entry, wanted: dict[str, tuple[int, ...]]) -> dict[str, NDArray[Any]]:
         """The wanted attributes that the primitive has, all of one length, and its "indices" if any."""

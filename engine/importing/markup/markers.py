@@ -13,6 +13,7 @@ from defilade.engine.errors import Problem, suggestion
 from defilade.engine.importing.markup.names import (
     MARKER_KINDS,
     TEAMS,
+    USUAL_TEAMS,
     MarkerName,
     marker_name,
     split_copy_number,
@@ -74,7 +75,7 @@ def _identify(item: Item) -> MarkerName | None:
         return None
     if stated and not (named and named.kind == stated):
         words = words_of(split_copy_number(item.source.name)[0])
-        team = next((TEAMS[word.casefold()] for word in words if word.casefold() in TEAMS), None)
+        team = min((w for w in map(str.casefold, words) if w in USUAL_TEAMS), key=_is_further, default=None)
         label = "" if stated in ("spawn", "cover") or words == ["Empty"] else split_copy_number(item.name)[0]
         return MarkerName(stated, team if stated == "spawn" else None, label)
     if stated:
@@ -84,6 +85,10 @@ def _identify(item: Item) -> MarkerName | None:
     # Blender calls its area lights "Area", and exports them as Empties.
     is_lamp = named.kind == "area" and named.label.casefold() in ("", "light", "orientation")
     return None if is_lamp and not item.markup.values else named
+
+
+def _is_further(team: str) -> bool:
+    return team not in TEAMS
 
 
 def _is_folder(item: Item, identity: MarkerName) -> bool:
@@ -114,7 +119,7 @@ def _marker(item: Item, identity: MarkerName, scale: float) -> Marker:
     options = {key: value for key in _OPTIONS.get(kind, ()) if (value := item.value(key)) is not None}
     if "site" in options:
         options["site"] = _site_label(options["site"])
-    team = TEAMS.get(values["team"]) if "team" in values else identity.team or TEAMS.get(item.value("team"))
+    team = values.get("team") or identity.team or item.value("team")
     position, extent = item.position, _extent(item, scale)
     if item.source.mesh and item.source.mesh.primitives and kind in VOLUMES:
         position, extent = _mesh_box(item)
@@ -124,7 +129,7 @@ def _marker(item: Item, identity: MarkerName, scale: float) -> Marker:
         item.path,
         position,
         label,
-        team,
+        None if team == "any" else team,
         round(math.degrees(_heading(item)), 4) + 0.0,
         extent,
         options=options,
@@ -174,8 +179,14 @@ def _vector(row: Floats) -> Vec3:
 
 def _omissions(item: Item, marker: Marker, identity: MarkerName) -> Iterator[Problem]:
     if marker.kind == "spawn" and not marker.team and item.value("team") != "any":
-        hint = suggestion(identity.label.casefold(), TEAMS)
-        yield item.warning(f'names no team, so both may use it. Call it "spawn_red" or "spawn_blue".{hint}')
+        label, cure = marker.label.casefold(), 'Call it "spawn_red" or "spawn_blue"'
+        if (hint := suggestion(label, USUAL_TEAMS)) or not label.isidentifier():
+            yield item.warning(f"names no team, so any may use it. {cure}.{hint}")
+        else:
+            yield item.warning(
+                f'names no usual team, so any may use it unless the settings have a team "{label}". '
+                f"{cure}, or give it the property team = {label}."
+            )
     if marker.kind in ("bounds", "area") and marker.extent is None:
         yield item.warning("has no size. Scale the Empty: an export loses its display size.")
 

@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import get_args
 
 from defilade.engine.importing.model import MarkerKind
 
 MARKER_KINDS: tuple[MarkerKind, ...] = get_args(MarkerKind)
-TEAMS: dict[str, Literal["red", "blue"]] = {"red": "red", "blue": "blue"}
+TEAMS = ("red", "blue")  # every match has these two, and they come first
+USUAL_TEAMS = (*TEAMS, "green", "yellow", "purple", "cyan", "white", "brown")  # in the order of `--bots`
 KIND_SPELLINGS: dict[str, MarkerKind] = {
     **{kind: kind for kind in MARKER_KINDS},
     "spawn_point": "spawn", "spawnpoint": "spawn", "bomb_site": "site", "bombsite": "site",
@@ -17,21 +18,24 @@ KIND_SPELLINGS: dict[str, MarkerKind] = {
 
 _COPY_NUMBER = re.compile(r"(?:\.(\d{3,})|[_\- ](0\d{2,}))$")  # Blender's ".001", and what others make of it
 _WORD = re.compile(r"[^_\-. ]+")
-_JOINED = re.compile(r"^(?i:(spawn|cover|site|patrol))(?=\d+$|(?i:red|blue)\d*$)")  # "SpawnRed", "cover2"
-_TEAM_NUMBER = re.compile(r"(?i)\b(red|blue)(?=\d+$)|(?<=_)(red|blue)(?=\d+$)")
-# Godot also takes "_" and "$" before its suffixes. Ours need the hyphen, as they are common words.
-_SUFFIX = re.compile(
-    r"(?:[-_$](col|convcol|colonly|convcolonly|navmesh|noimp)"
-    r"|-(nocol|concealment|destructible|explosive|movable))$",
-    re.IGNORECASE,
-)
-_TAKES_A_TEAM = ("spawn", "patrol", "patrol_area", "hold")
+_TEAM = "|".join(USUAL_TEAMS)
+_JOINED = re.compile(rf"(?i)^(spawn|cover|site|patrol)(?=\d+$|(?:{_TEAM})\d*$)")  # "SpawnRed", "cover2"
+_TEAM_NUMBER = re.compile(rf"(?i)(?:\b|(?<=_))(?:{'|'.join(TEAMS)})(?=\d+$)|(?<=^spawn.)(?:{_TEAM})(?=\d+$)")
+# Godot's suffixes end a name after "-" or "_", or follow a "$" anywhere. Ours need the hyphen, as they are
+# common words. Numbers, spaces, dots and underscores at the end do not count. `blender_export.py` cannot
+# import this rule, so a test holds its copy to it.
+_GODOTS = "convcolonly|colonly|convcol|col|navmesh|noimp"
+_OURS = "nocol|concealment|destructible|explosive|movable|door|ladder|lift"
+_SUFFIX = re.compile(rf"(?:[-_$]({_GODOTS})|-({_OURS}))(?:[\d\s._]|-(?=0\d\d))*$", re.IGNORECASE)
+_DOLLAR_SUFFIX = re.compile(rf"\$({_GODOTS})", re.IGNORECASE)
+# "patrol_White_House" names a place, so only a spawn's name gives a team other than red or blue.
+_TEAMS_IN_NAMES = {"spawn": USUAL_TEAMS, "patrol": TEAMS, "patrol_area": TEAMS, "hold": TEAMS}
 
 
 @dataclass(frozen=True, slots=True)
 class MarkerName:
     kind: MarkerKind
-    team: Literal["red", "blue"] | None = None
+    team: str | None = None
     label: str = ""
 
 
@@ -51,11 +55,10 @@ def words_of(name: str) -> list[str]:
 def suffixes(name: str) -> list[str]:
     """The import suffixes of "Barrel-convcol-explosive.001", in lower case."""
     found = []
-    name = split_copy_number(name)[0]
     while suffix := _SUFFIX.search(name):
-        found.append((suffix[1] or suffix[2]).lower())
-        name = split_copy_number(name[: suffix.start()])[0]
-    return found
+        found.append(suffix[1] or suffix[2])
+        name = name[: suffix.start()]
+    return [suffix.lower() for suffix in (*found, *_DOLLAR_SUFFIX.findall(name))]
 
 
 def marker_name(name: str) -> MarkerName | None:
@@ -63,13 +66,13 @@ def marker_name(name: str) -> MarkerName | None:
     name = _TEAM_NUMBER.sub(r"\g<0>_", _JOINED.sub(r"\1_", split_copy_number(name)[0]))
     words = list(_WORD.finditer(name))
     lower = [word[0].casefold() for word in words]
-    if len(words) > 1 and lower[0] in TEAMS and KIND_SPELLINGS.get(lower[1]) == "spawn":
-        return MarkerName("spawn", TEAMS[lower[0]])
+    if len(words) > 1 and lower[0] in USUAL_TEAMS and KIND_SPELLINGS.get(lower[1]) == "spawn":
+        return MarkerName("spawn", lower[0])
     for length in (2, 1):
         if len(words) >= length and (kind := KIND_SPELLINGS.get("_".join(lower[:length]))):
             rest = words[length:]
-            has_team = kind in _TAKES_A_TEAM and rest and lower[length] in TEAMS
-            team = TEAMS[rest.pop(0)[0].casefold()] if has_team else None
+            has_team = rest and lower[length] in _TEAMS_IN_NAMES.get(kind, ())
+            team = rest.pop(0)[0].casefold() if has_team else None
             return MarkerName(kind, team, name[rest[0].start() : rest[-1].end()] if rest else "")
     return None
 

@@ -9,13 +9,29 @@ from typing import Any
 from defilade.engine.errors import suggestion
 from defilade.engine.importing.level_files import printable
 from defilade.engine.importing.markup import values
-from defilade.engine.importing.markup.names import KIND_SPELLINGS, MARKER_KINDS, TEAMS
+from defilade.engine.importing.markup.names import KIND_SPELLINGS, MARKER_KINDS, USUAL_TEAMS
 from defilade.engine.importing.markup.surfaces import PRESETS
 from defilade.engine.importing.source import Properties
+from defilade.engine.parsing import name_key
 
 
 def _marker_kind(value: object) -> str:
-    return KIND_SPELLINGS.get(values.key(str(value))) or values.one_of((*MARKER_KINDS, "none"))(value)
+    return KIND_SPELLINGS.get(name_key(str(value))) or values.one_of((*MARKER_KINDS, "none"))(value)
+
+
+def _team(value: object) -> str:
+    """Any word, since the settings name the teams; but one that is nearly a usual team's name is a slip."""
+    name, usual = name_key(values.text(value)), (*USUAL_TEAMS, "any")
+    is_own = name.isidentifier() and not suggestion(name, usual, _TEAM_LIKENESS)
+    return name if is_own else values.one_of(usual)(value)
+
+
+def _slide(value: object) -> str:
+    """A way to slide, or a flag for sideways."""
+    try:
+        return "sideways" if values.flag(value) else ""
+    except ValueError:
+        return values.one_of(("sideways", "up", "down"))(value)
 
 
 SURFACE_KEYS: Mapping[str, Callable[[Any], Any]] = {
@@ -34,7 +50,7 @@ SURFACE_KEYS: Mapping[str, Callable[[Any], Any]] = {
 MARKER_KEYS: Mapping[str, Callable[[Any], Any]] = {
     "marker": _marker_kind,
     "label": values.text,
-    "team": values.one_of((*TEAMS, "any")),
+    "team": _team,
     "size": values.size,
     "radius": values.between(0.001),
     "kind": values.text,
@@ -51,13 +67,20 @@ MARKER_KEYS: Mapping[str, Callable[[Any], Any]] = {
     "defilade_size": values.between(0),
     "defilade_points": values.points,
 }
-_READERS = {**SURFACE_KEYS, **MARKER_KEYS, "groups": values.words}
+FIXTURE_KEYS: Mapping[str, Callable[[Any], Any]] = {
+    "slide": _slide,
+    "locked": values.flag,
+    "speed": values.between(0.1, 20),
+    **{key: MARKER_KEYS[key] for key in ("to", "wait")},
+}
+_READERS = {**SURFACE_KEYS, **MARKER_KEYS, **FIXTURE_KEYS, "groups": values.words}
 _SYNONYMS = {
     "group": "groups", "oneway": "one_way", "moveable": "movable", "route": "label", "region": "label",
     "bot": "kind", "bot_kind": "kind",
 }  # fmt: skip
 _COMPONENT_FIELD = re.compile(r"([^\W\d]\w*)\.([^\W\d]\w*)")
 _LIKENESS = 0.75  # of a misspelt key to a known one: two letters swapped in "team" still count
+_TEAM_LIKENESS = 0.66  # likewise for a team: "rde" counts
 # Ordinary words that lie as near to a known key as a slip of the finger does.
 _INNOCENT = frozenset({
     "height", "right", "light", "side", "state", "title", "time", "item", "term", "text", "sound", "sounds",
@@ -78,7 +101,7 @@ class Markup:
 def read_markup(properties: Properties) -> Markup:
     markup = Markup()
     for written, value in properties.items():
-        key = values.key(written)
+        key = name_key(written)
         key = _SYNONYMS.get(key, key)
         if value is None or value == "":
             continue

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,28 @@ from defilade.engine.importing.outline import Item
 _STOP_NUMBER = re.compile(r"(?:^|[-_. ])(\d+)$")
 _LINK_END = re.compile(r"(?:^|[-_. ])(?:(start|from)|(end|to))$|[-_. ](?:(a|1)|(b|2))$", re.IGNORECASE)
 _LOST_CURVE = "If it is a curve, export with the Defilade extension: a plain export loses its points."
+
+
+class Places:
+    """Finds the object or the point that a `to` property means."""
+
+    def __init__(self, items: list[Item], scale: float) -> None:
+        self._items, self._scale = items, scale
+        self.used: set[Item] = set()
+
+    @cached_property
+    def _by_name(self) -> dict[str, Item]:
+        return {key.casefold(): item for item in self._items for key in (item.name, item.path)}
+
+    def position(self, to: Vec3 | str, asker: Item, problems: list[Problem]) -> Vec3 | None:
+        if not isinstance(to, str):
+            return _scaled(to, self._scale)
+        if (target := self._by_name.get(to.casefold())) is None:
+            hint = suggestion(to, (other.name for other in self._items))
+            problems.append(asker.warning(f'leads to "{to}", but no object has that name.{hint}'))
+            return None
+        self.used.add(target)
+        return target.position
 
 
 def join_patrols(markers: dict[Item, Marker], scale: float, problems: list[Problem]) -> list[Marker]:
@@ -44,26 +67,19 @@ def join_links(
 ) -> list[Marker]:
     links: list[Marker] = []
     loose: dict[str, list[Item]] = {}
-    places = {key.casefold(): item for item in items for key in (item.name, item.path)} if markers else {}
-    targets: set[Item] = set()
+    places = Places(items, scale)
     for item, marker in markers.items():
         ends = _drawn_points(item, scale) or [child.position for child in _child_points(item)]
-        to = item.markup.values.get("to")
-        if isinstance(to, str):
-            if to.casefold() not in places:
-                hint = suggestion(to, (other.name for other in items))
-                problems.append(item.warning(f'leads to "{to}", but no object has that name.{hint}'))
+        if to := item.markup.values.get("to"):
+            if (end := places.position(to, item, problems)) is None:
                 continue
-            targets.add(places[to.casefold()])
-            ends = [places[to.casefold()].position]
-        elif to:
-            ends = [_scaled(to, scale)]
+            ends = [end]
         if ends:
             links.append(replace(marker, points=(ends[0] if len(ends) > 1 else item.position, ends[-1])))
         else:
             loose.setdefault(_folded(_LINK_END.sub("", marker.label)), []).append(item)
     for group in loose.values():
-        links += _paired([item for item in group if item not in targets], markers, problems)
+        links += _paired([item for item in group if item not in places.used], markers, problems)
     return links
 
 

@@ -18,7 +18,11 @@ PRESETS: Mapping[str, Mapping[str, Any]] = {
     "barrel": {"explosive": True, "health": 40.0},
     "vehicle": {"movable": True},
     "decoration": {"solid": False, "concealment": 0.0, "protection": 0.0},
+    "door": {"fixture": "door"},
+    "ladder": {"fixture": "ladder"},
+    "lift": {"fixture": "lift"},
 }
+FIXTURES = ("door", "ladder", "lift")
 PROP_KEYS = ("destructible", "explosive", "movable")
 
 _PRESET_BASE = {"solid": True, "concealment": 1.0, "protection": 1.0} | dict.fromkeys(PROP_KEYS, False)
@@ -31,6 +35,7 @@ _SUFFIXES: Mapping[str, Mapping[str, Any]] = {
     "nocol": {"solid": False},
     "concealment": {"protection": 0.0},
     **{key: {key: True} for key in PROP_KEYS},
+    **{name: PRESETS[name] for name in FIXTURES},
 }
 _SURFACE_FIELDS = tuple(field.name for field in fields(Surface))
 _KEYS = (*_SURFACE_FIELDS, "visible", "cost")

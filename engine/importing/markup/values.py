@@ -1,19 +1,13 @@
-"""Custom properties' values, read as people mean them. A ValueError says what was wanted instead."""
+"""Readers for the kinds of value that custom properties hold. A ValueError says what was wanted instead."""
 
 import math
 import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from defilade.engine import parsing
 from defilade.engine.arrays import Vec3
-from defilade.engine.errors import suggestion
 from defilade.engine.importing.level_files import printable
-
-_YES, _NO = ("true", "yes", "on", "y"), ("false", "no", "off", "n")
-_NUMBER = re.compile(r"([-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?) ?(%|m|s|sec)?")
-_THOUSANDS_OR_DECIMAL = re.compile(r"[1-9]\d{0,2},\d{3}")
-_LARGEST = 1e9
-_LONGEST_NUMBER = 64  # letters
 
 
 def _bare(value: object) -> str:
@@ -21,27 +15,13 @@ def _bare(value: object) -> str:
 
 
 def number(value: object) -> float:
-    """Read 0.4, "0.4", "0,4", "40%" or "2 m"."""
-    text = _bare(value).lower().replace("−", "-").replace("\xa0", " ")
-    if text in _YES + _NO:
-        return float(text in _YES)
-    found = _NUMBER.fullmatch(text) if len(text) <= _LONGEST_NUMBER else None
-    if not found or not abs(result := float(found[1].replace(",", "."))) <= _LARGEST:
-        raise ValueError("should be a number.")
-    if _THOUSANDS_OR_DECIMAL.fullmatch(found[1]):
-        raise ValueError(f"could mean {found[1].replace(',', '')} or {result:g}. Write it without the comma.")
-    return result / 100 if found[2] == "%" else result
+    """Read 0.4, "0.4", "0,4", "40%" or "2 m", in quotes or not."""
+    return parsing.quantity(_bare(value))
 
 
 def between(least: float, most: float = math.inf) -> Callable[[object], float]:
-    def read(value: object) -> float:
-        result = round(number(value), 6)  # Blender's 0.4 is a float32, and arrives as 0.4000000059
-        if not least <= result <= most:
-            wanted = f"from {least:g} to {most:g}" if most < math.inf else f"{least:g} or more"
-            raise ValueError(f"should be {wanted}.")
-        return result
-
-    return read
+    # Rounded, because Blender's 0.4 is a float32 and arrives as 0.4000000059.
+    return lambda value: parsing.within(round(number(value), 6), least, most)
 
 
 def count(value: object) -> int:
@@ -49,6 +29,7 @@ def count(value: object) -> int:
 
 
 def flag(value: object) -> bool:
+    """Any number but 0 is true, since Blender makes a new property a float."""
     try:
         return number(value) != 0
     except ValueError:
@@ -61,25 +42,13 @@ def text(value: object) -> str:
     return printable(_bare(value))
 
 
-def key(name: str) -> str:
-    """One spelling for "One Way", "one-way" and "one_way"."""
-    return re.sub(r"[\s_-]+", "_", name.strip().casefold())
-
-
 def one_of(choices: Iterable[str]) -> Callable[[object], str]:
-    known = tuple(choices)
-
-    def read(value: object) -> str:
-        word = key(text(value))
-        if word not in known:
-            raise ValueError(f"should be one of {', '.join(known)}.{suggestion(word, known)}")
-        return word
-
-    return read
+    options = {name: name for name in choices}
+    return lambda value: parsing.choice(text(value), options, parsing.name_key)
 
 
 def words(value: object) -> tuple[str, ...]:
-    """Read a list, or names parted by commas or semicolons."""
+    """Read a list, or names separated by commas or semicolons."""
     items = value if isinstance(value, list) else re.split("[,;]", str(value).strip("[] "))
     return tuple(word for item in items if (word := text(item)))
 

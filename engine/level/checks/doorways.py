@@ -8,7 +8,7 @@ import numpy as np
 
 from defilade.engine.arrays import Floats, Ints
 from defilade.engine.errors import Problem
-from defilade.engine.level.checks.territory import NOWHERE, UP, Territory
+from defilade.engine.level.checks.territory import NOWHERE, UP, Territory, place
 from defilade.engine.physics import Layer
 
 _SPACING = 0.2  # metres between probes along a wall
@@ -60,24 +60,20 @@ def doorway_problems(territory: Territory) -> Iterator[Problem]:
     for gap, loss in [*found, *((door, "") for door in doors)][:_MOST_REPORTED]:
         left, right = (territory.path_of(part) for part in gap.sides)
         where = f'in "{left}"' if left == right else f'between "{left}" and "{right}"'
-        x, y, z = (np.round(gap.middle, 2) + 0.0).tolist()
+        point, at = place(gap.middle)
         yield Problem(
             "warning",
-            f"The doorway {where} at ({x:.1f}, {y:.1f}, {z:.1f}) is {gap.width:.2f} m wide: too narrow to "
+            f"The doorway {where} at {at} is {gap.width:.2f} m wide: too narrow to "
             f"pass{loss}. Widen it to {needed:.2f} m or more.",
             left,
-            (x, y, z),
+            point,
         )
 
 
-def _waist(territory: Territory) -> Floats:
-    return np.array([0, 0, (territory.body.step + territory.body.crouch_height) / 2])
-
-
 def _probes(territory: Territory) -> _Probes:
-    body, physics = territory.body, territory.level.physics
+    body, physics = territory.body, territory.physics
     rim = territory.rim(territory.played, _SPACING)
-    waist, head = _waist(territory), UP * body.crouch_height
+    waist, head = territory.waist, UP * body.crouch_height
     found = []
     for angle in _FAN:
         heading = rim.outward * np.cos(angle) + np.cross(UP, rim.outward) * np.sin(angle)
@@ -94,7 +90,7 @@ def _probes(territory: Territory) -> _Probes:
 
 def _gaps(territory: Territory, probes: _Probes, needed: float) -> list[_Gap]:
     """One for each opening between two solids, widest first."""
-    physics, waist = territory.level.physics, _waist(territory)
+    physics, waist = territory.physics, territory.waist
     spans = probes.end - probes.start
     left = np.cross(UP, spans)
     left *= needed / np.maximum(np.linalg.norm(left, axis=1, keepdims=True), 1e-9)
@@ -132,9 +128,9 @@ def _one_each(middles: Floats, widths: Floats, rows: Ints) -> Iterator[int]:
 
 def _is_door(territory: Territory, gap: _Gap) -> bool:
     """It has a lintel lower than the ceiling on either side, and going round is a long way."""
-    feet = np.array([gap.middle, gap.start, gap.end]) + _waist(territory)
-    clear = territory.level.physics.cast(feet, feet + UP * _HIGHEST_LINTEL, Layer.MOVEMENT).fraction
-    headroom = clear * _HIGHEST_LINTEL + _waist(territory)[2]
+    feet = np.array([gap.middle, gap.start, gap.end]) + territory.waist
+    clear = territory.physics.cast(feet, feet + UP * _HIGHEST_LINTEL, Layer.MOVEMENT).fraction
+    headroom = clear * _HIGHEST_LINTEL + territory.waist[2]
     if not territory.body.height <= headroom[0] < min(_HIGHEST_LINTEL, headroom[1:].min() - _SLIT):
         return False
     return bool(territory.ground.paths(gap.start[None], gap.end[None]).length[0] > _DETOUR)

@@ -4,12 +4,16 @@ import math
 from dataclasses import replace
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import cKDTree
 
 from defilade.engine.arrays import Flags, Floats, Ints
 from defilade.engine.body_shape import BodyShape
 from defilade.engine.errors import Problem
 from defilade.engine.importing import ImportedScene, Part
 from defilade.engine.level.checks.territory import UP
+from defilade.engine.navigation import NavMesh
+from defilade.engine.navigation.polygons import adjacency
 from defilade.engine.physics import Layer, Physics
 
 _SMALLEST = 4.0  # m² in one object
@@ -17,6 +21,7 @@ _SMALLEST_SHARE = 0.01  # of the level's ground, where no marker stands on it
 _SMALLEST_PATCH = 20.0  # m² that count even in a large level
 _SKIN = 0.02  # metres within which two faces are the two sides of one sheet
 _FAR = 500.0  # metres
+_AROUND = 3.0  # metres beyond the nearest ground within which higher ground is looked for
 _MOST_SAMPLES = 50_000
 _MOST_LAYERS = 40
 _MOST_REPORTED = 8
@@ -24,7 +29,8 @@ _MOST_REPORTED = 8
 _SAMPLE = np.array([0.31, 0.33, 0.36])
 
 
-def flipped_floor_problems(imported: ImportedScene, body: BodyShape) -> list[Problem]:
+def flipped_floor_problems(imported: ImportedScene, body: BodyShape, played: NavMesh | None) -> list[Problem]:
+    """`played` is the play area, if the level has one."""
     solids = [part for part in imported.parts if part.surface.solid or part.surface.navigation_only]
     facing = [_facing(part, body) for part in solids]
     downward = [_only(part, plan < 0) for part, plan in zip(solids, facing, strict=True)]
@@ -34,13 +40,17 @@ def flipped_floor_problems(imported: ImportedScene, body: BodyShape) -> list[Pro
     points = np.concatenate([np.einsum("j,ijk->ik", _SAMPLE, p.vertices[p.faces]) for p in downward])
     sizes = np.concatenate([-plan[plan < 0] for plan in facing])
     owners = np.repeat(np.arange(len(solids)), [len(part.faces) for part in downward])
+    corners = np.concatenate([part.vertices[part.faces] for part in downward])
     largest = np.argsort(-sizes, kind="stable")[:_MOST_SAMPLES]
-    points, sizes, owners = points[largest], sizes[largest], owners[largest]
+    points, sizes, owners, corners = points[largest], sizes[largest], owners[largest], corners[largest]
 
     floors, ceilings = Physics(upward), Physics(downward)
     stood_on = _stood_on(imported, floors, ceilings, body)
     flipped = _has_room_above(points, floors, ceilings, body)
-    flipped &= ~_is_ceiling(points, floors, body) | np.isin(owners, stood_on)
+    is_floor = flipped & ~_is_ceiling(points, floors, body)
+    if played and is_floor.any():
+        is_floor[is_floor] = ~_is_overhead(corners[is_floor], played, body)
+    flipped &= is_floor | np.isin(owners, stood_on)
     nodes = np.array([part.node for part in solids])[owners]
     areas = np.bincount(nodes[flipped], sizes[flipped], len(imported.scene.nodes))
     ground = sum(float(plan[plan > 0].sum()) for plan in facing)
@@ -67,7 +77,9 @@ def _facing(part: Part, body: BodyShape) -> Floats:
 
 
 def _only(part: Part, faces: Flags) -> Part:
-    return replace(part, faces=part.faces[faces], surface=replace(part.surface, solid=True))
+    return replace(
+        part, faces=part.faces[faces], surface=replace(part.surface, solid=True, navigation_only=False)
+    )
 
 
 def _distances(physics: Physics, starts: Floats, heading: Floats) -> Floats:
@@ -101,6 +113,22 @@ def _is_ceiling(points: Floats, floors: Physics, body: BodyShape) -> Flags:
     """A single sheet that faces down is right if there is a room under it."""
     drop = _distances(floors, points, -UP)
     return np.asarray(np.isfinite(drop) & (drop >= body.height))
+
+
+def _is_overhead(corners: Floats, played: NavMesh, body: BodyShape) -> Flags:
+    """Whether each triangle is part of a sheet that is everywhere out of reach above the nearest ground.
+
+    The ceiling over a pool, or within the thickness of a wall, has no floor straight below it.
+    """
+    places, vertices = np.unique((corners.reshape(-1, 3) / _SKIN).round(), axis=0, return_inverse=True)
+    vertices, places = vertices.reshape(-1, 3), places * _SKIN
+    joins = adjacency(len(places), vertices.ravel(), np.roll(vertices, 1, axis=1).ravel())
+    sheet = connected_components(joins, directed=False)[1]
+    ground = played.polygons.corners.reshape(-1, 3)
+    tree = cKDTree(ground[:, :2])
+    around = tree.query_ball_point(places[:, :2], tree.query(places[:, :2])[0] + _AROUND)
+    in_reach = places[:, 2] < np.array([ground[rows, 2].max() for rows in around]) + body.height
+    return ~np.isin(sheet[vertices[:, 0]], sheet[in_reach])
 
 
 def _stood_on(imported: ImportedScene, floors: Physics, ceilings: Physics, body: BodyShape) -> Ints:

@@ -7,7 +7,7 @@ from scipy.spatial import cKDTree
 
 from defilade.engine.arrays import box_round
 from defilade.engine.errors import Problem
-from defilade.engine.level.checks.territory import UP, Territory
+from defilade.engine.level.checks.territory import UP, Territory, place
 from defilade.engine.physics import Layer
 
 _LEAST_AREA = 100.0  # m²
@@ -47,7 +47,7 @@ def _is_shell(territory: Territory, zone: int) -> bool:
 
 
 def _problem(territory: Territory, zone: int) -> Problem:
-    body, level = territory.body, territory.level
+    body = territory.body
     there = territory.rim(np.arange(len(territory.size)) == zone, _SPACING).point
     here = territory.rim(territory.played, _SPACING).point
     gaps, nearest = cKDTree(here).query(there)
@@ -58,19 +58,19 @@ def _problem(territory: Territory, zone: int) -> Problem:
     elif abs(way[2]) > body.step:
         cause = (
             f"at the nearest it is {abs(way[2]):.1f} m {'above' if way[2] > 0 else 'below'} the rest and "
-            f"{np.hypot(*way[:2]):.1f} m across, and bots jump {body.jump_height + body.tuck:g} m up"
+            f"{np.hypot(*way[:2]):.1f} m across, and bots jump {body.highest_ledge:.1f} m up"
         )
     else:
         cause = f"a wall or a gap parts it from the rest, which is {np.min(gaps):.1f} m away at the nearest"
-    hits = level.physics.cast(point + UP * body.step, point - UP * body.height, Layer.MOVEMENT)
+    hits = territory.physics.cast(point + UP * body.step, point - UP * body.height, Layer.MOVEMENT)
     part = int(hits.part[0])
     path = territory.path_of(part) if part >= 0 else None
-    x, y, z = (np.round(point, 2) + 0.0).tolist()
+    position, at = place(point)
     name = f' on "{path}"' if path else ""
     return Problem(
         "warning",
-        f"{territory.describe(zone)}{name} at ({x:.1f}, {y:.1f}, {z:.1f}) is left out of the play area: "
+        f"{territory.describe(zone)}{name} at {at} is left out of the play area: "
         f"{cause}. If it is meant to be played on, add a ramp, a door or a link marker.",
         path,
-        (x, y, z),
+        position,
     )

@@ -9,12 +9,15 @@ from defilade.engine.importing import GeometrySummary, ImportedScene, import_sce
 from defilade.engine.importing.proportions import proportion_problems
 from defilade.engine.level import Level, LevelSettings, build_level
 from defilade.engine.level.checks.doorways import doorway_problems
+from defilade.engine.level.checks.exploration import Comparison, Coverage, exploration_problems
 from defilade.engine.level.checks.floors import flipped_floor_problems
 from defilade.engine.level.checks.left_out import left_out_problems
+from defilade.engine.level.checks.links import link_problems
 from defilade.engine.level.checks.markers import marker_problems
 from defilade.engine.level.checks.steps import step_problems
 from defilade.engine.level.checks.territory import Territory
-from defilade.engine.navigation.tiles import Report
+from defilade.engine.navigation import NavMesh
+from defilade.engine.navigation.bake.recast import Report
 
 DEFAULTS = LevelSettings()
 
@@ -22,8 +25,11 @@ DEFAULTS = LevelSettings()
 @dataclass(frozen=True, slots=True)
 class LevelReport:
     imported: ImportedScene
-    level: Level | None  # None if no match can be played on it
-    problems: tuple[Problem, ...]  # errors first
+    level: Level | None  # None if it cannot be baked
+    problems: tuple[Problem, ...]
+    coverage: Coverage | None = (
+        None  # how much of the player's ground bots reach; None if it was not explored
+    )
 
     @property
     def geometry(self) -> GeometrySummary:
@@ -43,6 +49,7 @@ class LevelReport:
             "geometry": asdict(self.geometry),
             "play_area": round(self.play_area, 1),
             "cover_spots": self.cover_spots,
+            "coverage": self.coverage and {"share": round(self.coverage.share, 4), **asdict(self.coverage)},
             "markers": [
                 {"kind": m.kind, "node": m.path, "label": m.label, "team": m.team, "position": m.position}
                 for m in self.imported.markers
@@ -57,8 +64,12 @@ def check_level(
     scale: float = 1.0,
     *,
     progress: Report | None = None,
+    explore: bool = True,
 ) -> LevelReport:
-    """Import, bake and check. A file that cannot be read raises InputError. `scale` is for files."""
+    """Import, bake and check. A file that cannot be read raises InputError. `scale` is for files.
+
+    To `explore` the level with the player's mover takes seconds, or up to about a minute on a large one.
+    """
     if not isinstance(source, ImportedScene):
         source = import_scene(source, scale=scale, blender=settings.blender or None)
     try:
@@ -66,24 +77,32 @@ def check_level(
     except UnplayableLevel as error:
         causes = [p for p in _shape_problems(source, settings) if p.message not in str(error)]
         return LevelReport(source, None, (Problem("error", str(error)), *causes, *source.problems))
-    return LevelReport(source, level, level_problems(level))
+    territory = Territory(level)
+    comparison = Comparison(territory, progress or (lambda stage, share: None)) if explore else None
+    return LevelReport(
+        source, level, _problems(territory, comparison), comparison.coverage if comparison else None
+    )
 
 
 def level_problems(level: Level) -> tuple[Problem, ...]:
-    """Every warning about a level that can be played, those of its import and its bake included."""
-    level = level.as_built or level
-    territory = Territory(level)
+    """The problems of a loaded level, those of its import and its bake included. It is not explored."""
+    return _problems(Territory(level.as_built or level), None)
+
+
+def _problems(territory: Territory, comparison: Comparison | None) -> tuple[Problem, ...]:
+    level = territory.level
+    shapes = _shape_problems(level.imported, level.settings, level.navmesh)
+    markers = list(marker_problems(territory))
     obstacles = [*doorway_problems(territory), *step_problems(territory)]
-    problems = (
-        *_shape_problems(level.imported, level.settings),
-        *level.problems,
-        *marker_problems(territory),
-        *obstacles,
-        *left_out_problems(territory, obstacles),
-    )
+    places = list(left_out_problems(territory, obstacles))
+    if comparison:
+        places = exploration_problems(comparison, [*shapes, *markers, *obstacles], places)
+    problems = (*shapes, *level.problems, *markers, *link_problems(territory), *obstacles, *places)
     return tuple(dict.fromkeys(problems))
 
 
-def _shape_problems(imported: ImportedScene, settings: LevelSettings) -> list[Problem]:
+def _shape_problems(
+    imported: ImportedScene, settings: LevelSettings, played: NavMesh | None = None
+) -> list[Problem]:
     """In a level on its side, half the walls look like flipped floors, so one cause is given at a time."""
-    return proportion_problems(imported) or flipped_floor_problems(imported, settings.body)
+    return proportion_problems(imported) or flipped_floor_problems(imported, settings.body, played)

@@ -1,4 +1,4 @@
-"""Steps, stairs and ramps that lead up to ground which bots cannot reach."""
+"""Steps, stairs and ramps that lead up to ground which bots cannot reach, or must hop up to."""
 
 import math
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ import numpy as np
 
 from defilade.engine.arrays import Flags, Floats, Ints
 from defilade.engine.errors import Problem
-from defilade.engine.level.checks.territory import NOWHERE, UP, Rim, Territory
+from defilade.engine.level.checks.territory import NOWHERE, UP, Rim, Territory, place
 from defilade.engine.physics import Layer
 
 _SPACING = 0.5  # metres between descents along an edge
@@ -35,7 +35,9 @@ class _Descents:
     risers: Ints  # falls higher than a step
 
 
-def step_problems(territory: Territory) -> Iterator[Problem]:
+def step_problems(whole: Territory) -> Iterator[Problem]:
+    territory = Territory(whole.level, by_ledges=False)
+    hopped = np.bincount(territory.zone_of_polygon, _reached_by_all(whole)[whole.zone_of_polygon]) > 0
     walked = np.any([territory.onward(zone) for zone in np.flatnonzero(territory.played).tolist()], axis=0)
     wanted = territory.marked | (territory.roomy >= _TERRACE)
     rim = territory.rim(wanted & ~_reached_by_all(territory), _SPACING)
@@ -47,11 +49,11 @@ def step_problems(territory: Territory) -> Iterator[Problem]:
             best.setdefault(int(rim.zone[row]), row)
     problems = []
     for zone in sorted(best, key=lambda zone: (not territory.marked[zone], -territory.size[zone])):
-        if fault := _fault(territory, zone, descents, best[zone]):
+        if fault := _fault(territory, zone, descents, best[zone], hopped[zone]):
             path = territory.path_of(int(descents.part[best[zone]]))
-            x, y, z = (np.round(descents.brink[best[zone]], 2) + 0.0).tolist()
-            message = f'"{path}" at ({x:.1f}, {y:.1f}, {z:.1f}) {fault}'
-            problems.append(Problem("warning", message, path, (x, y, z)))
+            point, at = place(descents.brink[best[zone]])
+            message = f'"{path}" at {at} {fault}'
+            problems.append(Problem("warning", message, path, point))
     yield from problems[:_MOST_REPORTED]
 
 
@@ -60,31 +62,36 @@ def _reached_by_all(territory: Territory) -> Flags:
     return np.asarray(np.all(onward, axis=0))
 
 
-def _fault(territory: Territory, zone: int, descents: _Descents, row: int) -> str:
+def _fault(territory: Territory, zone: int, descents: _Descents, row: int, hopped: bool) -> str:
     body, riser = territory.body, float(descents.riser[row])
     loss = f"which keeps bots from {territory.describe(zone)}"
     is_wing = territory.size[zone] >= _WING * territory.size[territory.main] and territory.played[zone]
     is_wanted = territory.marked[zone] or is_wing
-    jump, can_jump = body.jump_height + body.tuck, territory.level.settings.bake.links
+    jump, can_jump = body.highest_ledge, territory.level.settings.bake.links
     if riser <= body.step:
         return ""
+    lower = f"Lower each step to {body.step:g} m or less."
+    if hopped:
+        is_stairs = descents.risers[row] >= _STAIRS and riser <= body.step + _NEAR_MISS
+        hops = "too high to walk up, so bots must jump from tread to tread, and may fall"
+        return f"has steps {riser:.2f} m high: {hops}. {lower}" if is_stairs else ""
     slope = math.degrees(math.atan2(riser, descents.run[row]))
     if slope <= _STEEPEST_RAMP:
         cure = f"Flatten it to under {body.slope:g}°."
         return f"slopes at {slope:.0f}°: too steep to climb, {loss}. {cure}" if is_wanted else ""
     if descents.risers[row] >= _STAIRS and riser <= (jump if is_wanted else body.step + _NEAR_MISS):
-        cure = f"Lower each step to {body.step:g} m or less."
-        return f"has steps {riser:.2f} m high: too high to climb, {loss}. {cure}"
-    highest = _HIGHEST_STEP if territory.marked[zone] else _WING_STEP if is_wing else jump + _NEAR_MISS
+        return f"has steps {riser:.2f} m high: too high to climb, {loss}. {lower}"
+    near_miss = body.jump_height + body.tuck + _NEAR_MISS
+    highest = _HIGHEST_STEP if territory.marked[zone] else _WING_STEP if is_wing else near_miss
     if riser > highest or (can_jump and riser <= jump and not is_wanted):
         return ""
-    reach = f"Bots step up {body.step:g} m" + (f" and jump {jump:g} m" if can_jump else "")
+    reach = f"Bots step up {body.step:g} m" + (f" and jump {jump:.1f} m" if can_jump else "")
     return f"has a step of {riser:.2f} m: too high to pass, {loss}. {reach}; lower it, or add stairs."
 
 
 def _descend(territory: Territory, rim: Rim) -> _Descents:
     """Sound the floor outwards from each point until it meets other ground, a wall or a sheer drop."""
-    body, physics, count = territory.body, territory.level.physics, len(rim.zone)
+    body, physics, count = territory.body, territory.physics, len(rim.zone)
     feet, footing, lift = rim.point.copy(), rim.point.copy(), UP * body.step
     under = physics.cast(feet + lift, feet - lift, Layer.MOVEMENT).part
     found = _Descents(
@@ -105,7 +112,9 @@ def _descend(territory: Territory, rim: Rim) -> _Descents:
         _, zones = territory.locate(feet[standing], _STRIDE, body.step / 2)
         # A tread may have a sliver of ground of its own, which is not yet the bottom.
         arrived = (zones != NOWHERE) & (zones != rim.zone[standing])
-        arrived &= territory.played[zones] | (territory.size[zones] >= _TERRACE)
+        arrived &= (territory.played[zones] & (territory.roomy[zones] > 0)) | (
+            territory.size[zones] >= _TERRACE
+        )
         found.landing[standing[arrived]] = zones[arrived]
         rows = rows[going & (found.landing[rows] == NOWHERE)]
     return found

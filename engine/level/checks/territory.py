@@ -6,17 +6,19 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from defilade.engine.arrays import Flags, Floats, Ints
+from defilade.engine.arrays import Flags, Floats, Ints, Vec3
 from defilade.engine.importing import Marker
 from defilade.engine.level import Level
 from defilade.engine.level.islands import Islands
+from defilade.engine.navigation.links.flight import RING
 from defilade.engine.navigation.mesh import REACH, RISE
+from defilade.engine.physics import Layer
 
 UP = np.array([0.0, 0.0, 1.0])
 NOWHERE = -1  # the zone of a point with no ground near it
 
 _MOST_SAMPLES = 150_000  # along the edges; a larger level is sampled more thinly
-_STRIP = 1.5  # metres wide
+_STRIP, _LEDGE = 1.5, 0.4  # metres wide
 _NEEDS_A_WAY = ("spawn", "site", "patrol", "patrol_area", "hold", "choke", "cover", "ammo")
 
 
@@ -27,6 +29,7 @@ class Rim:
     point: Floats  # (n, 3)
     outward: Floats  # (n, 3), level and of unit length
     zone: Ints
+    polygon: Ints
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,12 +41,26 @@ class Stop:
     zone: int
 
 
+def place(point: Floats | Vec3) -> tuple[Vec3, str]:
+    """A point as a problem's position, and as its message gives it."""
+    x, y, z = (np.round(point, 2) + 0.0).tolist()
+    return (x, y, z), "({:.1f}, {:.1f}, {:.1f})".format(*np.round(point, 1) + 0.0)
+
+
 class Territory:
-    def __init__(self, level: Level) -> None:
+    def __init__(self, level: Level, *, by_ledges: bool = True) -> None:
+        """Without `by_ledges`, no way leads over a tread or a wall's top."""
         self.level = level
         self.body = level.settings.body
+        self.waist = UP * (self.body.step + self.body.crouch_height) / 2  # from the feet
+        # Metres up or down within which two points are on one floor.
+        self.rise = max(self.body.step, 2 * level.settings.bake.cell_height)
+        self.physics = level.physics.baked(level.locked)
         self.ground = level.all_ground
         self._islands = Islands(self.ground, self.ground.links)
+        if not by_ledges:
+            ledges = (self._islands.width < _LEDGE) & ~self._islands.marked
+            self._islands = self._islands.without(np.asarray(ledges[self._islands.links].any(axis=1)))
         self._zone_of_island = self._islands.groups(np.ones(len(self._islands), np.bool_))
         self.zone_of_polygon = self._zone_of_island[self._islands.of_polygon]
         self._onward: dict[int, Flags] = {}
@@ -72,7 +89,7 @@ class Territory:
     @cached_property
     def played(self) -> Flags:
         """The zones that the play area has ground in."""
-        _, zones = self.locate(self.level.navmesh.polygons.centre, self.body.radius, self.body.step)
+        _, zones = self.locate(self.level.navmesh.polygons.centre, self.body.radius, self.rise)
         return np.bincount(zones[zones != NOWHERE], minlength=len(self.size)) > 0
 
     @cached_property
@@ -95,8 +112,11 @@ class Territory:
         return np.bincount(self._zone_of_island, self._islands.size * broad).astype(np.float64)
 
     def rim(self, zones: Flags, spacing: float) -> Rim:
+        return self.rim_of(zones[self.zone_of_polygon], spacing)
+
+    def rim_of(self, polygons: Flags, spacing: float) -> Rim:
         edges = self.ground.polygons.boundary
-        edges = edges[zones[self.zone_of_polygon[edges.polygon]]]
+        edges = edges[polygons[edges.polygon]]
         spans = edges.end - edges.start
         lengths = np.linalg.norm(spans[:, :2], axis=1)
         counts = np.ceil(lengths / max(spacing, lengths.sum() / _MOST_SAMPLES)).astype(np.int64)
@@ -106,10 +126,26 @@ class Territory:
         # An edge's own height is only roughly that of the floor.
         points, _ = self.ground.nearest_many(points, self.body.radius, self.body.height / 2)
         outward = np.cross(spans[edge], UP) / lengths[edge, None]
-        return Rim(points, outward, self.zone_of_polygon[edges.polygon[edge]])
+        return Rim(points, outward, self.zone_of_polygon[edges.polygon[edge]], edges.polygon[edge])
 
     def path_of(self, part: int) -> str:
         return self._paths[self.level.imported.parts[part].node]
+
+    def object_under(self, feet: Floats) -> str:
+        """What a body there stands on, if only with the edge of its feet."""
+        starts = feet + np.column_stack([RING * self.body.radius, np.full(len(RING), self.body.step)])
+        hits = self.physics.cast(starts, starts - UP * self.body.height, Layer.MOVEMENT)
+        part = int(hits.part[np.argmin(np.abs(hits.fraction * self.body.height - self.body.step).round(1))])
+        if part < 0:  # it is caught in a cleft
+            sides = self.physics.cast(starts[0], starts[0] + (starts[1:] - starts[0]) * 2, Layer.MOVEMENT)
+            part = int(sides.part[sides.fraction.argmin()])
+        return self.path_of(part) if part >= 0 else self.level.name
+
+    def object_between(self, start: Floats, end: Floats) -> str:
+        """What stands in the way from one place on the ground to another, if anything does."""
+        knees = start + UP * self.body.step
+        part = int(self.physics.cast([knees], [(*end[:2], knees[2])], Layer.MOVEMENT).part[0])
+        return self.path_of(part) if part >= 0 else ""
 
     def describe(self, zone: int) -> str:
         """What is lost when `zone` cannot be reached."""

@@ -109,11 +109,21 @@ void look_around(Walker& walker, const Neighbourhood& around, float reach) {
     if (walker.route.footing.bump_memory > 0) add_stranger(walker.route.footing.bump);
 }
 
+// The share of a box's side that is walled off, going on from one of its corners: an open door has a wall at its hinge.
+static float dead_end(const Walker& walker, const Box& box, Flat corner, Flat way) {
+    Spot from = walker.at + corner;
+    const Flat local = box.local(from);
+    const Flat along = Flat{-2 * local.x, 0}.turned(box.axis), across = Flat{0, -2 * local.y}.turned(box.axis);
+    const Flat onward = along.dot(way) > across.dot(way) ? along : across;
+    const dtPolyRef polygon = walker.mesh.nearest(Spot(from), walker.shape.radius, 2 * kOnFloor, from);
+    return polygon ? 1 - walker.stage.free_share(polygon, from, onward, walker.filter) : 1;
+}
+
 Flat round_props(const Walker& walker, Flat way) {
     constexpr float kLookAhead = 4;  // metres
     const float margin = 0.9f * kPropMargin * walker.shape.radius, berth = 1.3f * walker.shape.radius;
     for (const Box& box : walker.stage.props) {
-        if (!box.level_with(walker.at, walker.shape.step, walker.shape.height) ||
+        if (box.kind == Box::kDoor || !box.level_with(walker.at, walker.shape.step, walker.shape.height) ||
             box.entry(walker.at, way.at_most(kLookAhead), margin) == 1)
             continue;
         const Flat centre = box.centre - Flat{walker.at.x, walker.at.y};
@@ -127,7 +137,8 @@ Flat round_props(const Walker& walker, Flat way) {
         }
         const auto cost = [&](Flat side) {
             const float walled = 1 - walker.stage.free_share(walker.polygon, walker.at, side, walker.filter);
-            return side.length() + (way - side).length() + 100 * walled - 0.1f * side.unit().dot(walker.velocity);
+            return side.length() + (way - side).length() + 100 * walled + 10 * dead_end(walker, box, side, way) -
+                   0.1f * side.unit().dot(walker.velocity);
         };
         return cost(sides[0]) < cost(sides[1]) ? sides[0] : sides[1];
     }

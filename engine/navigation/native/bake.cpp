@@ -5,23 +5,14 @@
 #include <cfloat>
 
 #include "arrays.h"
+#include "details.h"
+#include "narrows.h"
 #include "tile.h"
 
 namespace defilade {
 namespace {
 
-template <class T>
-using Owned = std::unique_ptr<T, void (*)(T*)>;
-
-void expect(bool succeeded, const char* stage) {
-    if (!succeeded) throw std::runtime_error(std::string("Recast failed to ") + stage);
-}
-
-template <class T>
-Owned<T> own(T* made, void (*release)(T*)) {
-    if (!made) throw std::bad_alloc();
-    return Owned<T>(made, release);
-}
+constexpr int kLedge = kNamedAreas;  // added to the area of a span at a ledge, until erosion
 
 // The upward part of a triangle's unit normal.
 float upness(const float* t) {
@@ -43,17 +34,17 @@ public:
     }
 
     Tile run(bool bare) {
-        if (rasterise()) {
+        if (rasterise(bare)) {
             if (!bare) mark_volumes();
             if (!bare) mark_low_ceilings();
-            if (make_polygons() && !bare) keep_floor();
+            if (make_polygons(bare) && !bare) keep_floor();
         }
         tile_.finish();
         return std::move(tile_);
     }
 
 private:
-    bool rasterise() {
+    bool rasterise(bool bare) {
         std::vector<uint8_t> areas(input_.areas);
         const float flattest = float(std::cos(v_.slope * RC_PI / 180));
         float lowest = FLT_MAX;
@@ -78,12 +69,29 @@ private:
                                         *solid, v_.climb),
                "rasterise");
         rcFilterLowHangingWalkableObstacles(&context_, v_.climb, *solid);
-        rcFilterLedgeSpans(&context_, v_.crouch, v_.climb, *solid);
-        rcFilterWalkableLowHeightSpans(&context_, v_.crouch, *solid);
-        expect(rcBuildCompactHeightfield(&context_, v_.crouch, v_.climb, *solid, *open_), "find open space");
+        if (!bare) bridge_cracks(context_, v_, *solid);
+        if (bare) rcFilterLedgeSpans(&context_, headroom_, v_.climb, *solid);
+        else mark_ledges(*solid);
+        rcFilterWalkableLowHeightSpans(&context_, headroom_, *solid);
+        expect(rcBuildCompactHeightfield(&context_, headroom_ + 1, v_.climb, *solid, *open_), "find open space");
         if (!open_->spanCount) return false;
+        std::vector<uint8_t> floor(open_->areas, open_->areas + open_->spanCount);
+        for (size_t i = 0; i < floor.size(); ++i)
+            if (floor[i] > kLedge) floor[i] -= kLedge, open_->areas[i] = RC_NULL_AREA;
         expect(rcErodeWalkableArea(&context_, v_.radius, *open_), "erode");
+        if (!bare) restore_narrows(v_, input_.triangles, floor, *open_);
         return true;
+    }
+
+    // Recast would drop the spans along a ledge, which are most of a plank. They are kept, and marked.
+    void mark_ledges(rcHeightfield& solid) {
+        std::vector<std::pair<rcSpan*, uint8_t>> walkable;
+        for (int i = 0; i < side_ * side_; ++i)
+            for (rcSpan* span = solid.spans[i]; span; span = span->next)
+                if (span->area) walkable.emplace_back(span, uint8_t(span->area));
+        rcFilterLedgeSpans(&context_, headroom_, v_.climb, solid);
+        for (const auto& [span, area] : walkable)
+            if (!span->area) span->area = area + kLedge;
     }
 
     template <class Visit>
@@ -109,7 +117,7 @@ private:
                     std::abs(north * cosine - east * sine) > box.half[1])
                     return;
                 if (box.area == kBounds) in_bounds[i] = 1;
-                else open_->areas[i] = uint8_t(box.area);
+                else open_->areas[i] = box.area == kNoGround ? RC_NULL_AREA : uint8_t(box.area);
             });
         }
         for (size_t i = 0; i < in_bounds.size(); ++i)
@@ -139,10 +147,23 @@ private:
             if (low[i] && open_->areas[i]) open_->areas[i] += kCrouchOffset;
     }
 
-    bool make_polygons() {
+    bool regions_overlap() const {
+        for (int c = 0; c < side_ * side_; ++c) {
+            const rcCompactSpan* spans = open_->spans + open_->cells[c].index;
+            for (int i = 1; i < int(open_->cells[c].count); ++i)
+                for (int j = 0; j < i; ++j)
+                    if (spans[i].reg && !(spans[i].reg & RC_BORDER_REG) && spans[i].reg == spans[j].reg) return true;
+        }
+        return false;
+    }
+
+    bool make_polygons(bool bare) {
         expect(rcBuildDistanceField(&context_, *open_) &&
                    rcBuildRegions(&context_, *open_, v_.border(), 0, v_.merged_region),
                "make regions");
+        // A region that passes over itself, as on a stairwell, has no true outline. Monotone ones never do.
+        if (regions_overlap())
+            expect(rcBuildRegionsMonotone(&context_, *open_, v_.border(), 0, v_.merged_region), "make regions");
         auto contours = own(rcAllocContourSet(), rcFreeContourSet);
         expect(rcBuildContours(&context_, *open_, float(v_.edge_error), v_.longest_edge, *contours),
                "trace contours");
@@ -150,44 +171,14 @@ private:
         auto mesh = own(rcAllocPolyMesh(), rcFreePolyMesh);
         expect(rcBuildPolyMesh(&context_, *contours, kCorners, *mesh), "make polygons");
         if (!mesh->npolys) return false;
-        auto detail = own(rcAllocPolyMeshDetail(), rcFreePolyMeshDetail);
-        expect(rcBuildPolyMeshDetail(&context_, *mesh, *open_, float(v_.detail_spacing), float(v_.detail_error),
-                                     *detail),
-               "sample heights");
 
         tile_.vertices.assign(mesh->verts, mesh->verts + mesh->nverts * 3);
         tile_.polygons.assign(mesh->polys, mesh->polys + mesh->npolys * 2 * kCorners);
         tile_.areas.assign(mesh->areas, mesh->areas + mesh->npolys);
-        tile_.detail_meshes.assign(detail->meshes, detail->meshes + detail->nmeshes * 4);
-        tile_.detail_vertices.assign(detail->verts, detail->verts + detail->nverts * 3);
-        tile_.detail_triangles.assign(detail->tris, detail->tris + detail->ntris * 4);
         tile_.header.low[1] = tile_.header.high[1] = mesh->bmin[1];
-        for (size_t i = 1; i < tile_.detail_vertices.size(); i += 3) {
-            tile_.header.high[1] = std::max(tile_.header.high[1], tile_.detail_vertices[i]);
-            tile_.detail_vertices[i] -= float(v_.cell_height);  // Recast lifts them by a cell
-        }
-        mend_details();
+        add_details(context_, v_, *open_, *mesh, !bare, tile_);
         tile_.close_false_edges();
         return true;
-    }
-
-    // Recast can leave a sliver with no detail triangle on its outline, which Detour does not survive.
-    void mend_details() {
-        for (int i = 0; i < tile_.polygon_count(); ++i) {
-            uint32_t* detail = &tile_.detail_meshes[i * 4];
-            std::vector<uint8_t>& triangles = tile_.detail_triangles;
-            bool has_outline = false;
-            for (uint32_t j = detail[2]; j < detail[2] + detail[3]; ++j) has_outline |= (triangles[j * 4 + 3] & 0x15) != 0;
-            if (has_outline) continue;
-            const uint16_t* polygon = &tile_.polygons[i * 2 * kCorners];
-            const int corners = int(std::find(polygon, polygon + kCorners, RC_MESH_NULL_IDX) - polygon);
-            detail[2] = uint32_t(triangles.size() / 4);
-            detail[3] = corners - 2;
-            for (uint8_t j = 2; j < corners; ++j) {
-                const uint8_t outline = (j == 2 ? 0x01 : 0) | 0x04 | (j == corners - 1 ? 0x10 : 0);
-                triangles.insert(triangles.end(), {0, uint8_t(j - 1), j, outline});
-            }
-        }
     }
 
     void keep_floor() {
@@ -201,6 +192,8 @@ private:
     const Voxels& v_;
     const TileInput& input_;
     const int side_;
+    // Recast wants more than this. A floor is rounded up and a ceiling down, which costs a vent up to two cells.
+    const int headroom_ = std::max(v_.crouch - 2, 1);
     rcContext context_{false};
     Owned<rcCompactHeightfield> open_ = own(rcAllocCompactHeightfield(), rcFreeCompactHeightfield);
     Tile tile_;

@@ -88,7 +88,7 @@ std::vector<T> records(const std::vector<std::array<float, N>>& rows, const char
     return found;
 }
 
-void make_stage(Stage* self, const Mesh& mesh, const std::vector<std::array<float, 7>>& sizes,
+void make_stage(Stage* self, const Mesh& mesh, const std::vector<std::array<float, 9>>& sizes,
                 const std::vector<Filter>& filters, float gravity) {
     const std::vector<Shape> shapes = records<Shape>(sizes, "a body's sizes must be finite");
     require(!shapes.empty() && !filters.empty(), "a crowd needs at least one shape and one set of costs");
@@ -129,6 +129,7 @@ void walk(Columns& columns, int64_t index, const Point& goal, const std::vector<
     route.corridor.waiting = std::max(route.corridor.waiting, 1u);
     route.recovery.best = route.recovery.fruitless = 0;
     route.recovery.detours = 0;
+    route.retreat.remaining = 0;
     std::copy(goal.begin(), goal.end(), bodies.goal + 3 * row);
     bodies.progress[row] = kMoving;
     bodies.remaining[row] = bodies.spot(row).distance(journey.target);
@@ -140,6 +141,7 @@ void halt(Columns& columns, int64_t index) {
     if (bodies.progress[row] == kIdle) return;
     Route& route = bodies.route[row];
     route.journey = {};
+    route.retreat = {};
     route.corridor.length = route.corridor.waiting = 0;
     bodies.progress[row] = kIdle;
     bodies.remaining[row] = 0;
@@ -157,7 +159,7 @@ void place_row(const Stage& stage, Columns& columns, int64_t index, const Point&
 void bind_crowd(nb::module_& parent) {
     using namespace defilade;
     nb::module_ module = parent.def_submodule("crowd");
-    static_assert(sizeof(Footing) == 80, "ROUTE_DTYPE in crowd_bodies.py must match Footing");
+    static_assert(sizeof(Footing) == 136, "ROUTE_DTYPE in crowd/bodies.py must match Footing");
     module.attr("STEERING_BYTES") = sizeof(Route) - sizeof(Footing);
     module.attr("MOST_WAYPOINTS") = kMostWaypoints;
 
@@ -170,7 +172,7 @@ void bind_crowd(nb::module_& parent) {
     nb::class_<Stage>(module, "Stage")
         .def("__init__", &make_stage, nb::keep_alive<1, 2>())
         .def("set_props",
-             [](Stage& self, const std::vector<std::array<float, 8>>& boxes) {
+             [](Stage& self, const std::vector<std::array<float, 9>>& boxes) {
                  self.props = records<Box>(boxes, "a prop must be finite and within 1,000 km of the origin");
              })
         .def("place", &place_row)

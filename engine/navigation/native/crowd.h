@@ -8,6 +8,9 @@ namespace defilade {
 
 enum Progress : int64_t { kIdle, kMoving, kArrived, kUnreachable };
 
+enum Climb : uint32_t { kNotClimbing, kOnLadder, kVaulting, kOnLink };
+enum Wait : uint32_t { kNotWaiting, kForItsTurn, kAtGlass };
+
 constexpr int kMostWaypoints = 24;
 constexpr int kCorridor = 96;  // polygons kept of a path; the rest is planned again on the way
 constexpr int kCornersAhead = 3;
@@ -19,10 +22,10 @@ constexpr float kOnMesh = 0.06f;     // metres across, within which a body is on
 constexpr float kOnFloor = 0.7f;     // metres up or down, likewise
 
 struct Shape {
-    float radius, height, crouch_height, run_speed, crouch_pace, acceleration, step;
+    float radius, height, crouch_height, run_speed, crouch_pace, acceleration, step, jump_height, tuck;
 };
 
-// The mover's state. ROUTE_DTYPE in crowd_bodies.py mirrors it, for bodies that are off the navmesh.
+// The mover's state. ROUTE_DTYPE in crowd/bodies.py mirrors it, for bodies that are off the navmesh.
 struct Footing {
     uint32_t polygon;             // 0 while off the navmesh
     Spot at;                      // where the mover left the body, so that a teleport is noticed
@@ -31,9 +34,17 @@ struct Footing {
     Flat shove;                   // metres by which others push it this tick, while off the navmesh
     float adrift, aloft, wedged;  // seconds off the navmesh, in the air, and getting nowhere
     float tucked;                 // metres that the feet are drawn up
-    float climb_to[3];            // in Python's axes
-    float climb_crest, climb_speed;
-    uint32_t climbing;
+    float climb_to[3];            // in Python's axes; on a ladder, its top
+    float climb_from[3];          // on a ladder, its foot
+    Flat climb_way;               // the push that takes a body up its ladder
+    float climb_lean, climb_crest, climb_speed;
+    uint32_t climbing;  // a Climb
+    uint32_t lift;      // the node of the one that it stands on, plus one
+    float lift_offset[3];
+    uint32_t at_brink;  // its next stride would leave the ground
+    uint32_t queues;   // it was refused a ladder that someone else is on
+    uint32_t held_by;  // Python's Using
+    uint32_t waits;    // a Wait; the one field that steering writes
 };
 
 struct Journey {
@@ -76,6 +87,17 @@ struct Leap {
     float seconds;
     uint32_t left_mesh, failures;
     uint32_t ends_low;  // under a ceiling that is too low to stand
+    uint32_t lift, seat;  // an index into the stage's boxes plus one, and a place on its deck
+    uint32_t alighting;
+    uint32_t running_up;  // to the very edge, for a long jump
+};
+
+// Backing out of a narrow place, to let a stranger through.
+struct Retreat {
+    Flat way;
+    Spot trail, aside;        // where it was a few steps ago, and where it stands to let the other pass
+    float backing, standing;  // seconds so far, and seconds left
+    float remaining;          // metres of path left when it last backed out; 0 if it has not
 };
 
 // What a body tells its teammates, and whom it gives way to.
@@ -102,6 +124,7 @@ struct Route {
     Leap leap;
     Manners manners;
     Recovery recovery;
+    Retreat retreat;
 };
 
 // The columns of Python's Bodies, whose shapes have been checked.
@@ -116,6 +139,23 @@ struct Bodies {
     Flat flat_velocity(size_t row) const { return {float(velocity[3 * row]), float(velocity[3 * row + 1])}; }
     bool present(size_t row) const { return active[row] && in_world(position + 3 * row); }
 };
+
+// A ladder, or a marked link that is about as steep as one.
+inline bool is_ladder(const Link& link) {
+    constexpr float kLeastRise = 1.4f, kLeastAcross = 0.05f, kTopOut = 0.8f;  // metres
+    const Spot start = Spot::of_detour(link.start), end = Spot::of_detour(link.end);
+    const float rise = std::abs(end.above(start)), across = end.across(start);
+    return across > kLeastAcross &&
+           (link.kind == kLadder || (link.kind == kMarked && rise > kLeastRise && across < rise / 2 + kTopOut));
+}
+
+inline Spot foot_of(const Link& link) { return Spot::of_detour(link.start[1] < link.end[1] ? link.start : link.end); }
+inline Spot top_of(const Link& link) { return Spot::of_detour(link.start[1] < link.end[1] ? link.end : link.start); }
+
+inline bool is_climbing(const Footing& footing, const Link& ladder) {
+    constexpr float kSameLadder = 0.6f;  // metres
+    return footing.climbing == kOnLadder && Spot::from(footing.climb_from).distance(foot_of(ladder)) < kSameLadder;
+}
 
 // Bodies by square of ground. It is refilled for each call.
 class Neighbourhood {
@@ -198,6 +238,11 @@ struct Stage {
         return std::min(share, 1.0f);
     }
 };
+
+// move_links.cpp: the ways off the navmesh.
+enum Hold { kNoHold, kTookHold, kOccupied };
+Hold take_hold(const Stage& stage, Bodies& bodies, size_t row, Flat control);
+bool steps_off(const Stage& stage, const Spot& at, Flat control);
 
 int steer(const Stage& stage, Bodies& bodies, float dt);                 // returns the paths planned
 std::vector<size_t> move(const Stage& stage, Bodies& bodies, float dt);  // returns rows off the navmesh

@@ -41,6 +41,8 @@ struct Spot {
     float y, z, x;
 
     static Spot from(const double* p) { return {float(p[1]), float(p[2]), float(p[0])}; }
+    static Spot from(const float* p) { return {p[1], p[2], p[0]}; }
+    static Spot of_detour(const float* p) { return {p[0], p[1], p[2]}; }
     operator float*() { return &y; }
     operator const float*() const { return &y; }
 
@@ -52,7 +54,8 @@ struct Spot {
     float distance(const Spot& o) const { return std::sqrt((*this - o).dot(*this - o) + above(o) * above(o)); }
     Spot towards(const Spot& o, float t) const { return {y + (o.y - y) * t, z + (o.z - z) * t, x + (o.x - x) * t}; }
 
-    void write(double* p) const {
+    template <class Number>
+    void write(Number* p) const {
         p[0] = x;
         p[1] = y;
         p[2] = z;
@@ -65,15 +68,25 @@ inline Spot nearest_on(const Spot& a, const Spot& b, const Spot& point) {
     return a.towards(b, std::clamp((point - a).dot(span) / std::max(span.dot(span), 1e-9f), 0.0f, 1.0f));
 }
 
-// An upright box round a prop that has moved. The navmesh may not know of the move yet.
+// An upright box round something that the navmesh does not show: a prop that has just moved, a door or a lift.
 struct Box {
+    // Steering goes round a solid, and through a door that is not wide open, since that will be opened.
+    enum Kind { kSolid, kDoor, kLift, kWaitingLift };
+
     Flat centre, axis, half;
     float bottom, top;
+    float kind;
 
+    bool is_lift() const { return kind >= kLift; }
     Flat local(const Spot& p) const { return (Flat{p.x, p.y} - centre).turned({axis.x, -axis.y}); }
 
     bool level_with(const Spot& feet, float step, float height) const {
         return top > feet.z + step && bottom < feet.z + height;
+    }
+
+    float gap_to(const Spot& p) const {
+        const Flat at = local(p);
+        return Flat{std::max(std::abs(at.x) - half.x, 0.0f), std::max(std::abs(at.y) - half.y, 0.0f)}.length();
     }
 
     bool holds(const Spot& p, float margin) const {

@@ -76,7 +76,13 @@ Mesh::Mesh(const Voxels& voxels, Grid grid, Tiles tiles, const std::vector<Link>
     if (dtStatusFailed(detour_->init(&params))) throw std::bad_alloc();
 
     std::vector<std::vector<Link>> leaving(count);
-    for (const Link& link : links) {
+    for (Link link : links) {
+        // Detour drops a link that starts on the border of two tiles, so it is moved a hair towards its own ground.
+        for (int axis : {0, 2}) {
+            const double tiles_along = (link.start[axis] - voxels.shift) / voxels.tile_size();
+            if (std::abs(tiles_along - std::round(tiles_along)) * voxels.tile_size() < kHair / 4)
+                link.start[axis] += std::copysign(kHair / 2, link.start[axis] - link.end[axis]);
+        }
         const double column = std::floor((link.start[0] - voxels.shift) / voxels.tile_size()) - grid.column;
         const double row = std::floor((link.start[2] - voxels.shift) / voxels.tile_size()) - grid.row;
         if (within(column, 0, grid.columns - 1) && within(row, 0, grid.rows - 1))
@@ -105,13 +111,18 @@ void Mesh::add(const Tile& tile, int slot, const std::vector<Link>& links, const
     std::vector<uint16_t> flags(count), link_flags;
     for (int i = 0; i < count; ++i)
         if (!keep || keep[i]) flags[i] = tile.areas[i] > kCrouchOffset ? kCrouch : kStand;
+    std::vector<uint8_t> areas(tile.areas);
+    for (uint8_t& area : areas)
+        if (area >= kFirstLinkArea) area = kPlainArea + kCrouchOffset;
     std::vector<float> ends, reaches(links.size(), kLinkReach);
     std::vector<uint8_t> link_areas, one_way(links.size(), 0);
     for (const Link& link : links) {
         ends.insert(ends.end(), link.start, link.start + 3);
         ends.insert(ends.end(), link.end, link.end + 3);
         link_flags.push_back(uint16_t(kFirstLinkFlag << link.kind));
-        link_areas.push_back(uint8_t(kFirstLinkArea + link.kind));
+        const bool ferry =
+            link.kind == kLift && dtVdist2D(link.start, link.end) > 2 * std::abs(link.end[1] - link.start[1]);
+        link_areas.push_back(uint8_t(ferry ? kFerryArea : kFirstLinkArea + link.kind));
     }
 
     dtNavMeshCreateParams p{};
@@ -119,7 +130,7 @@ void Mesh::add(const Tile& tile, int slot, const std::vector<Link>& links, const
     p.vertCount = int(tile.vertices.size() / 3);
     p.polys = tile.polygons.data();
     p.polyFlags = flags.data();
-    p.polyAreas = tile.areas.data();
+    p.polyAreas = areas.data();
     p.polyCount = count;
     p.nvp = kCorners;
     p.detailMeshes = tile.detail_meshes.data();
@@ -235,6 +246,10 @@ uint16_t Mesh::flags(dtPolyRef ref) const {
     return dtStatusSucceed(detour_->getPolyFlags(ref, &found)) ? found : 0;
 }
 
+int Mesh::area(dtPolyRef ref) const {
+    return slots_[detour_->decodePolyIdTile(ref)]->areas[detour_->decodePolyIdPoly(ref)];
+}
+
 bool Mesh::link(dtPolyRef ref, Link& found) const {
     const dtMeshTile* tile;
     const dtPoly* polygon;
@@ -244,7 +259,7 @@ bool Mesh::link(dtPolyRef ref, Link& found) const {
     const float* ends = detour_->getOffMeshConnectionByRef(ref)->pos;
     dtVcopy(found.start, ends);
     dtVcopy(found.end, ends + 3);
-    found.kind = polygon->getArea() - kFirstLinkArea;
+    found.kind = link_kind(*polygon);
     return true;
 }
 

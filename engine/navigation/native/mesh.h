@@ -2,6 +2,7 @@
 // Everything here is in Detour's axes (see arrays.h). Queries share one node pool: hold the GIL.
 #pragma once
 
+#include <DetourCommon.h>
 #include <DetourNavMesh.h>
 #include <DetourNavMeshQuery.h>
 
@@ -15,8 +16,10 @@ namespace defilade {
 
 // Polygon flags. Ground trimmed from the play area has none, so no filter lets it through.
 enum Flag : uint16_t { kStand = 1, kCrouch = 2, kFirstLinkFlag = 4 };
-enum LinkKind : int { kJumpUp, kDrop, kGap, kMarked, kLinkKinds };
+enum LinkKind : int { kJumpUp, kDrop, kGap, kMarked, kVault, kLadder, kLift, kGlass, kLinkKinds };
 enum PathStatus : int { kNone, kPartial, kComplete };
+
+inline int link_kind(const dtPoly& link) { return int(dtIlog2(link.flags / kFirstLinkFlag)); }
 
 // One way. Both ends are on the real floor.
 struct Link {
@@ -57,6 +60,7 @@ public:
     float raycast(dtPolyRef from, const float* start, const float* end, const dtQueryFilter& filter) const;
 
     uint16_t flags(dtPolyRef ref) const;          // 0 for a stale ref
+    int area(dtPolyRef ref) const;                // a tile's area id; `ref` must be of kept ground
     bool link(dtPolyRef ref, Link& found) const;  // false for ground, or a stale ref
     int index(dtPolyRef ref) const;               // among the kept ground polygons; -1 for any other
     const std::vector<dtPolyRef>& polygons() const { return refs_; }

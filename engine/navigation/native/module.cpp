@@ -17,9 +17,10 @@ constexpr double kCheapest = 1e-3, kDearest = 1e6;
 
 void make_voxels(Voxels* self, double cell_size, double cell_height, double shift, int tile_cells, int radius,
                  int stand, int crouch, int climb, double slope, double edge_error, int longest_edge,
-                 int merged_region, double detail_spacing, double detail_error) {
+                 int merged_region, double detail_spacing, double detail_error, double body_radius) {
     const Voxels voxels{cell_size, cell_height, shift,      tile_cells,   radius,        stand,          crouch,
-                        climb,     slope,       edge_error, longest_edge, merged_region, detail_spacing, detail_error};
+                        climb,     slope,       edge_error, longest_edge, merged_region, detail_spacing, detail_error,
+                        body_radius};
     voxels.check();
     new (self) Voxels(voxels);
 }
@@ -36,7 +37,7 @@ Tile bake(const Voxels& voxels, int x, int y, Input<float, -1, 3, 3> triangles, 
     for (uint8_t area : input.areas) require(area <= kNamedAreas, "an area id is out of range");
     for (const Volume& box : input.volumes)
         require(in_world(box.centre) && in_world(box.half) && std::isfinite(box.yaw) &&
-                    (box.area == kBounds || within(box.area, kPlainArea, kNamedAreas)),
+                    (box.area == kBounds || box.area == kNoGround || within(box.area, kPlainArea, kNamedAreas)),
                 "a volume is not finite, or its area id is out of range");
     nb::gil_scoped_release unlocked;
     return bake_tile(voxels, y, x, input, bare);
@@ -83,14 +84,16 @@ NB_MODULE(_native, module) {
     module.attr("NAMED_AREAS") = kNamedAreas;
     module.attr("CROUCH_OFFSET") = kCrouchOffset;
     module.attr("FIRST_LINK_AREA") = kFirstLinkArea;
+    module.attr("FERRY_AREA") = kFerryArea;
     module.attr("BOUNDS") = kBounds;
+    module.attr("NO_GROUND") = kNoGround;
     module.attr("CROUCH_FLAG") = int(kCrouch);
     module.attr("FIRST_LINK_FLAG") = int(kFirstLinkFlag);
 
     nb::class_<Voxels>(module, "Voxels")
         .def("__init__", &make_voxels, "cell_size"_a, "cell_height"_a, "shift"_a, "tile_cells"_a, "radius"_a,
              "stand"_a, "crouch"_a, "climb"_a, "slope"_a, "edge_error"_a, "longest_edge"_a, "merged_region"_a,
-             "detail_spacing"_a, "detail_error"_a)
+             "detail_spacing"_a, "detail_error"_a, "body_radius"_a)
         .def_ro("shift", &Voxels::shift)
         .def_prop_ro("tile_size", &Voxels::tile_size)
         .def_prop_ro("margin", [](const Voxels& self) { return self.border() * self.cell_size; });

@@ -11,8 +11,6 @@ constexpr int kPushRounds = 4;
 constexpr float kTouch = 2e-3f;       // metres of overlap that are let be
 constexpr float kRightOfWay = 1e-4f;  // share of a push that a body with the right of way takes
 constexpr float kBumpMemory = 1.5f;   // seconds
-constexpr float kLinkReach = 0.35f;   // metres from a link's line within which a body can take it
-constexpr float kAlongLink = 0.95f;   // cosine
 constexpr float kPlaceReach = 1.0f;   // metres from the navmesh within which a placed body is put on it
 
 struct Mover {
@@ -62,15 +60,17 @@ private:
 
         mover.from = mover.at = bodies_.spot(row);
         mover.first = mover.polygon = locate(row, control);
-        if (bodies_.jump[row] && !bodies_.airborne[row] && !footing.climbing) take_off(row, control);
+        const Hold hold = footing.climbing ? kNoHold : take_hold(stage_, bodies_, row, control);
+        footing.queues = hold == kOccupied;
+        if (hold == kTookHold || (bodies_.jump[row] && !footing.queues)) mover.polygon = 0;
         if (mover.polygon) run_on_mesh(row, control);
         if (!mover.polygon) {
-            mover.stride = stride_for(row, control);
+            mover.stride = footing.climbing ? Flat{} : stride_for(row, control);
             mover.at = mover.from + mover.stride;
-            mover.has_right_of_way = !bodies_.free[row];
+            mover.has_right_of_way = !bodies_.free[row] || footing.climbing;
         }
         mover.height = bodies_.crouched[row] ? shape.crouch_height : shape.height;
-        leave_props(row);
+        if (!footing.climbing) leave_props(row);
     }
 
     dtPolyRef locate(size_t row, Flat control) {
@@ -80,26 +80,10 @@ private:
         if (footing.at.same(mover.at) && stage_.is_ground(footing.polygon)) return footing.polygon;
         Spot found;
         const dtPolyRef polygon = mesh_.nearest(mover.at, kOnMesh, kOnFloor, found);
-        const bool leaving = polygon && footing.adrift > 0 && link_ahead(mover.at, control, false);
+        const bool leaving = polygon && footing.adrift > 0 && steps_off(stage_, mover.at, control);
         if (!polygon || leaving) return 0;
         mover.at = found;
         return polygon;
-    }
-
-    void take_off(size_t row, Flat control) {
-        Footing& footing = bodies_.route[row].footing;
-        movers_[row].polygon = 0;
-        if (const auto* link = link_ahead(movers_[row].from, control, true)) {
-            from_detour_singles(link->pos + 3, footing.climb_to);
-            footing.climbing = 1;
-            footing.climb_speed = 0;
-        }
-    }
-
-    static void from_detour_singles(const float* point, float* out) {
-        double xyz[3];
-        from_detour(point, xyz);
-        std::transform(xyz, xyz + 3, out, [](double value) { return float(value); });
     }
 
     Flat stride_for(size_t row, Flat control) const {
@@ -117,36 +101,12 @@ private:
         if (mover.stride.zero()) return;
         const Spot start = mover.at;
         slide(row, mover.stride);
-        // The navmesh's edge holds a body back, except where it walks straight down a link.
+        // The navmesh's edge holds a body back, except where it walks straight down a link, or onto a lift.
         const bool stopped = (mover.at - start - mover.stride).length() > kTouch;
-        if (stopped && link_ahead(start, control, false))
+        if (stopped && steps_off(stage_, start, control))
             mover.polygon = 0;
         else
             mover.stride = mover.at - start;
-    }
-
-    // A link that starts about here and leads the way that the controls point.
-    const dtOffMeshConnection* link_ahead(const Spot& at, Flat control, bool marked) const {
-        const dtNavMesh& detour = mesh_.detour();
-        const float reach = 3 * kLinkReach;
-        int low[2], high[2];
-        detour.calcTileLoc(at + Flat{-reach, -reach}, low, low + 1);
-        detour.calcTileLoc(at + Flat{reach, reach}, high, high + 1);
-        for (int x = low[0]; x <= high[0]; ++x)
-            for (int y = low[1]; y <= high[1]; ++y) {
-                const dtMeshTile* tile = detour.getTileAt(x, y, 0);
-                for (int i = 0; tile && i < tile->header->offMeshConCount; ++i) {
-                    const dtOffMeshConnection& link = tile->offMeshCons[i];
-                    const Spot start{link.pos[0], link.pos[1], link.pos[2]}, end{link.pos[3], link.pos[4], link.pos[5]};
-                    if (start.distance(at) > reach || std::abs(start.above(at)) > kLinkReach ||
-                        tile->polys[link.poly].getArea() != kFirstLinkArea + (marked ? kMarked : kDrop))
-                        continue;
-                    if (nearest_on(start, end, at).across(at) < kLinkReach &&
-                        ((marked && end.across(at) < kLinkReach) || (end - at).unit().dot(control.unit()) > kAlongLink))
-                        return &link;
-                }
-            }
-        return nullptr;
     }
 
     void slide(size_t row, Flat by) {
@@ -170,9 +130,17 @@ private:
         Mover& mover = movers_[row];
         const float margin = kPropMargin * mover.shape->radius;
         for (const Box& box : stage_.props) {
-            if (!box.holds(mover.at, margin) || !box.level_with(mover.at, mover.shape->step, mover.height) ||
-                bodies_.airborne[row])
-                continue;
+            const bool rides = box.is_lift() && bodies_.route[row].footing.lift;
+            if (bodies_.airborne[row] || rides || !box.level_with(mover.at, mover.shape->step, mover.height)) continue;
+            // One that has walked in goes back out the same side, however thin the box.
+            if (const float share = box.entry(mover.from, mover.at - mover.from, margin); share < 1) {
+                const Flat at = box.local(mover.from.towards(mover.at, share));
+                const bool at_an_end = std::abs(at.x) - box.half.x > std::abs(at.y) - box.half.y;
+                const Flat out = (at_an_end ? Flat{std::copysign(1.0f, at.x), 0} : Flat{0, std::copysign(1.0f, at.y)})
+                                     .turned(box.axis);
+                slide(row, out * ((mover.from - mover.at).dot(out) * (1 - share) + kTouch));
+            }
+            if (!box.holds(mover.at, margin)) continue;
             const Flat at = box.local(mover.at), edge = box.half + Flat{margin, margin};
             const Flat exits[] = {{edge.x - at.x, 0}, {-edge.x - at.x, 0}, {0, edge.y - at.y}, {0, -edge.y - at.y}};
             Flat best{};
@@ -272,6 +240,7 @@ private:
         footing.polygon = mover.polygon;
         footing.at = mover.at;
         footing.adrift = footing.aloft = footing.wedged = footing.tucked = 0;
+        footing.lift = footing.held_by = footing.at_brink = 0;
         return true;
     }
 

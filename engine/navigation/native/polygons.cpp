@@ -39,7 +39,7 @@ nb::tuple polygons(const Mesh& mesh) {
         append_settled(centres, mesh, ref, centre);
         sizes.push_back(std::abs(size));
         counts.push_back(polygon.vertCount);
-        areas.push_back(polygon.getArea());
+        areas.push_back(mesh.area(ref));
     });
     return nb::make_tuple(to_numpy(std::move(corners), {kCorners, 3}), to_numpy(std::move(counts)),
                           to_numpy(std::move(centres), {3}), to_numpy(std::move(sizes)), to_numpy(std::move(areas)));
@@ -69,7 +69,8 @@ nb::tuple edges(const Mesh& mesh) {
                 const dtLink& link = tile.links[i];
                 if (link.edge != j || mesh.index(link.ref) < 0) continue;
                 const bool between_tiles = link.side != 0xff;
-                open.push_back({between_tiles ? link.bmin : 0, between_tiles ? link.bmax : kWhole, mesh.index(link.ref)});
+                open.push_back(
+                    {between_tiles ? link.bmin : 0, between_tiles ? link.bmax : kWhole, mesh.index(link.ref)});
             }
             std::sort(open.begin(), open.end(), [](const Stretch& a, const Stretch& b) {
                 return a.from != b.from ? a.from < b.from : a.across < b.across;

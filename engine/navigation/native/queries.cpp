@@ -2,10 +2,15 @@
 #include <DetourCommon.h>
 #include <nanobind/stl/array.h>
 
+#include <algorithm>
+#include <future>
+
 #include "mesh.h"
 
 namespace defilade {
 namespace {
+
+constexpr size_t kPointsAThread = 1500;
 
 using Point = std::array<double, 3>;
 
@@ -39,18 +44,28 @@ nb::object nearest(const Mesh& mesh, const Point& point, double reach, double ri
     return nb::make_tuple(found[2], found[0], found[1]);
 }
 
-nb::tuple nearest_many(const Mesh& mesh, Points points, double reach, double rise) {
+nb::tuple nearest_many(const Mesh& mesh, Points points, double reach, double rise, int cores) {
     const Snap snap(reach, rise);
     std::vector<double> out(points.data(), points.data() + points.size());
     std::vector<int64_t> polygons(points.shape(0), -1);
-    for (size_t i = 0; i < polygons.size(); ++i) {
-        float found[3];
-        const dtPolyRef ref = snap(mesh, &out[i * 3], found);
-        if (!ref) continue;
-        mesh.settle(ref, found);
-        from_detour(found, &out[i * 3]);
-        polygons[i] = mesh.index(ref);
-    }
+    std::vector<std::array<float, 3>> wanted(polygons.size());
+    for (size_t i = 0; i < wanted.size(); ++i) to_detour(&out[i * 3], wanted[i].data());
+    const size_t threads = std::clamp<size_t>(wanted.size() / kPointsAThread, 1, std::max(cores, 1));
+    const auto work = [&](size_t share) {
+        for (size_t i = wanted.size() * share / threads; i < wanted.size() * (share + 1) / threads; ++i) {
+            float found[3];
+            const dtPolyRef ref = mesh.nearest(wanted[i].data(), snap.reach, snap.rise, found);
+            if (!ref) continue;
+            mesh.settle(ref, found);
+            from_detour(found, &out[i * 3]);
+            polygons[i] = mesh.index(ref);
+        }
+    };
+    // These queries use no node pool, so a bake's batches can be shared out.
+    std::vector<std::future<void>> others;
+    for (size_t share = 1; share < threads; ++share) others.push_back(std::async(std::launch::async, work, share));
+    work(0);
+    for (auto& other : others) other.get();
     return nb::make_tuple(to_numpy(std::move(out), {3}), to_numpy(std::move(polygons)));
 }
 

@@ -37,6 +37,7 @@ void make_safe(Route& route) {
     Journey& journey = route.journey;
     if (journey.via_count > kMostWaypoints || journey.leg > journey.via_count) journey.via_count = journey.leg = 0;
     if (route.corridor.corners.count > kCornersAhead) route.corridor.corners = {};
+    if (!in_world<float>(route.retreat.aside) || !(route.retreat.way.length() < 2)) route.retreat = {};
     if (route.corridor.length > kCorridor || !in_world<float>(route.corridor.end)) route.corridor.length = 0;
 }
 
@@ -50,6 +51,7 @@ void prepare(Walker& walker, float dt) {
     Route& route = walker.route;
     make_safe(route);
     ++route.recovery.ticks;
+    route.footing.waits = kNotWaiting;
     route.corridor.shunning = std::max(route.corridor.shunning - dt, 0.0f);
     walker.polygon = ground_under(walker);
     if (!walker.polygon || route.leap.link) return;
@@ -212,7 +214,8 @@ Flat recover(Walker& walker, float dt, Flat wanted) {
 Flat walk_on_navmesh(Walker& walker, float dt) {
     Journey& journey = walker.route.journey;
     Flat wanted = travel(walker, dt), escape{};
-    if (give_way(walker, dt, wanted.unit(), escape)) {
+    if (walker.corners.link && waits_its_turn(walker)) wanted = {}, walker.route.footing.waits = kForItsTurn;
+    if (!retreat(walker, dt, wanted) && give_way(walker, dt, wanted.unit(), escape)) {
         if (!walker.has_goal() && !journey.errand && !escape.zero()) {
             journey = {};
             journey.target = walker.at;
@@ -227,11 +230,12 @@ Flat walk_on_navmesh(Walker& walker, float dt) {
                 walker.stage.free_share(walker.polygon, walker.at, escape * walker.shape.radius, upright) < 1;
         }
     } else {
-        if (walker.corners.link && start_leap(walker) && continue_leap(walker, dt, wanted)) {
+        if (walker.corners.link && !walker.route.footing.waits && start_leap(walker) &&
+            continue_leap(walker, dt, wanted)) {
             announce(walker, dt, wanted, false);
             return wanted;
         }
-        wanted = recover(walker, dt, wanted);
+        if (walker.route.retreat.way.zero()) wanted = recover(walker, dt, wanted);
     }
     const bool to_corner = walker.corners.count && escape.zero();
     const float clear_for =
@@ -262,9 +266,13 @@ void steer_one(Walker& walker, const Neighbourhood& around, float reach, float d
     bodies.jump[row] = walker.jump;
     bodies.crouch[row] = walker.crouch;
     if (!walker.has_goal()) bodies.remaining[row] = 0;
-    const Spot ahead = walker.route.leap.link ? walker.route.leap.end
-                       : walker.has_goal()    ? point_ahead(walker, kLookAhead)
-                                              : walker.at;
+    const Leap& leap = walker.route.leap;
+    Spot ahead = leap.link ? leap.end : walker.has_goal() ? point_ahead(walker, kLookAhead) : walker.at;
+    if (leap.link && leap.lift && leap.lift <= walker.stage.props.size() && !walker.route.footing.lift &&
+        !leap.alighting) {
+        const Flat deck = walker.stage.props[leap.lift - 1].centre;
+        ahead = {deck.y, walker.at.z, deck.x};
+    }
     ahead.write(bodies.ahead + 3 * row);
 }
 
@@ -284,7 +292,7 @@ Walker::Walker(const Stage& stage, Bodies& bodies, size_t row)
 float Walker::free_share(Flat way) const {
     float share = stage.free_share(polygon, at, way, filter);
     for (const Box& box : stage.props)
-        if (box.level_with(at, shape.step, shape.height))
+        if (box.kind != Box::kDoor && box.level_with(at, shape.step, shape.height))
             share = std::min(share, box.entry(at, way, 0.9f * kPropMargin * shape.radius));
     return share;
 }
@@ -292,6 +300,7 @@ float Walker::free_share(Flat way) const {
 void Walker::give_up() {
     if (has_goal()) progress() = kUnreachable;
     route.journey = {};
+    route.retreat = {};
     route.corridor.length = route.corridor.waiting = route.leap.failures = route.recovery.detours = 0;
     corners = {};
 }

@@ -81,6 +81,14 @@ bool start_leap(Walker& walker);
 bool continue_leap(Walker& walker, float dt, Flat& velocity);
 Flat regain_navmesh(Walker& walker);
 
+// steer_queue.cpp
+bool waits_its_turn(Walker& walker);
+bool board_lift(Walker& walker, const Link& link);  // false if it is not here, or is full
+bool ride_lift(Walker& walker, Flat& velocity);     // false if it has gone without the body
+
+// avoid_strangers.cpp
+bool retreat(Walker& walker, float dt, Flat& wanted);
+
 // avoid.cpp
 void look_around(Walker& walker, const Neighbourhood& around, float reach);
 Flat round_props(const Walker& walker, Flat way);

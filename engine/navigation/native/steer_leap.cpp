@@ -5,10 +5,15 @@ namespace defilade {
 namespace {
 
 constexpr float kTakeOff = 0.15f, kCrowdedTakeOff = 0.32f;  // metres from a link's start
+constexpr float kJostled = 0.03f;                           // metres more, past which a body goes back first
 constexpr float kStraightOn = 1.5f;                         // m/s of sideways or backward speed that a take-off allows
 constexpr float kLanded = 1.0f;                             // metres from a link's end that count as having made it
 constexpr float kFalseStart = 0.8f;                         // seconds on the navmesh after which a leap has failed
 constexpr float kLongestLeap = 3.5f;                        // seconds
+constexpr float kBoardingReach = 0.8f;                      // metres from a lift's stop
+constexpr float kEasyLeap = 0.92f;                          // share of the longest
+constexpr float kLongestRunUp = 1.2f;                       // metres
+constexpr float kLeanPace = 0.1f;                           // share of the run speed, against a pane
 constexpr float kHopAfter = 0.2f;                           // seconds of getting nowhere
 constexpr float kStepOffPace = 0.6f;                        // share of the run speed
 constexpr float kLedgeLead = 0.45f;                         // metres below a ledge at which a rising body starts across
@@ -63,19 +68,37 @@ void end_leap(Walker& walker) {
         corridor.length = uint32_t(std::copy(link + 1, last, corridor.polygons) - corridor.polygons);
     else
         corridor.length = 0;
-    leap.failures = made_it ? 0 : leap.failures + 1;
+    // It is no failure that a lift has left, or that a pane has broken and taken its link with it.
+    const bool overtaken =
+        (leap.lift && !leap.left_mesh && leap.seconds < kFalseStart) || !walker.mesh.flags(leap.link);
+    leap.failures = made_it ? 0 : leap.failures + !overtaken;
     if (leap.failures >= kTriesALink && walker.travelling()) shun(walker, {leap.link, 0});
     if (leap.failures >= kMostFailures) walker.give_up();
-    leap.link = 0;
+    leap.link = leap.lift = 0;
     corridor.corners = {};
     if (walker.polygon && walker.travelling()) track_corridor(walker);
 }
 
 bool teammate_is_in_the_air(const Walker& walker) {
     return std::any_of(walker.obstacles, walker.obstacles + walker.obstacle_count, [&](const Obstacle& other) {
-        return other.row != kStranger && walker.bodies.route[other.row].leap.link &&
-               other.distance < 1.5f * other.girth;
+        if (other.row == kStranger) return false;
+        const Leap& leap = walker.bodies.route[other.row].leap;
+        return leap.link && !leap.lift && other.distance < 1.5f * other.girth;
     });
+}
+
+// Whether a gap is too wide to be jumped from the navmesh's edge, which is a body's radius short of the brink.
+bool needs_a_run_up(const Walker& walker, const Spot& end) {
+    const Shape& shape = walker.shape;
+    const float fall = std::max(shape.jump_height + shape.tuck - end.above(walker.at), 0.0f);
+    const float seconds =
+        std::sqrt(2 * shape.jump_height / walker.stage.gravity) + std::sqrt(2 * fall / walker.stage.gravity);
+    return end.across(walker.at) > kEasyLeap * shape.run_speed * seconds;
+}
+
+// Into a ladder leads up it, and away from it down.
+Flat climb_ladder(const Walker& walker, bool up) {
+    return walker.route.footing.climb_way * (up ? walker.shape.run_speed : -walker.shape.run_speed);
 }
 
 }  // namespace
@@ -84,35 +107,70 @@ bool start_leap(Walker& walker) {
     Link link;
     // Two who press towards one take-off would hold each other just short of it.
     const float reach = walker.route.manners.hindered > 0 ? kCrowdedTakeOff : kTakeOff;
-    if (walker.corners.count != 1 || walker.at.across(walker.corners.points[0]) > reach ||
-        !walker.mesh.link(walker.corners.link, link) || teammate_is_in_the_air(walker))
+    if (walker.corners.count != 1 || !walker.mesh.link(walker.corners.link, link) ||
+        walker.at.across(walker.corners.points[0]) > (link.kind == kLift ? kBoardingReach : reach))
         return false;
-    const Spot end{link.end[0], link.end[1], link.end[2]};
+    const Spot end = Spot::of_detour(link.end);
+    if (link.kind == kLift) {
+        walker.route.leap = {walker.corners.link, Spot::of_detour(link.start), end, 0, 0, walker.route.leap.failures};
+        if (!board_lift(walker, link)) walker.route.leap.link = 0;
+        return walker.route.leap.link;
+    }
     const Flat along = (end - walker.at).unit();
-    if ((walker.velocity - along * std::max(walker.velocity.dot(along), 0.0f)).length() > kStraightOn) return false;
+    if (teammate_is_in_the_air(walker) ||
+        (walker.velocity - along * std::max(walker.velocity.dot(along), 0.0f)).length() > kStraightOn)
+        return false;
     Spot landing;
     const bool ends_low = walker.mesh.flags(walker.mesh.nearest(end, kLanded, kOnFloor, landing)) == kCrouch;
     walker.route.leap = {walker.corners.link, walker.at, end, 0, 0, walker.route.leap.failures, ends_low};
+    walker.route.leap.running_up = link.kind == kGap && needs_a_run_up(walker, end);
     return true;
 }
 
 bool continue_leap(Walker& walker, float dt, Flat& velocity) {
     Leap& leap = walker.route.leap;
     if (!leap.link) return false;
-    if (!walker.route.footing.climbing) leap.seconds += dt;
+    Footing& footing = walker.route.footing;
+    const uint16_t flags = walker.mesh.flags(leap.link);
+    const bool at_glass = flags == kFirstLinkFlag << kGlass;
+    if (!footing.climbing && !footing.queues) leap.seconds += dt;
     leap.left_mesh |= !walker.polygon;
-    if (!(leap.seconds < kLongestLeap) || (walker.polygon && (leap.left_mesh || leap.seconds > kFalseStart))) {
+    const bool false_start = !flags || (leap.seconds > kFalseStart && !at_glass);
+    if (!(leap.seconds < kLongestLeap) || (walker.polygon && (leap.left_mesh || false_start)) ||
+        (leap.lift && !ride_lift(walker, velocity))) {
         end_leap(walker);
         return false;
     }
-    if (walker.bodies.airborne[walker.row]) {
+    if (leap.lift) return true;
+    if (footing.queues) footing.waits = kForItsTurn;
+    if (footing.climbing == kOnLadder) {
+        velocity = climb_ladder(walker, leap.end.z > leap.start.z);
+    } else if (footing.climbing) {
+        velocity = (leap.end - walker.at).unit() * walker.top_speed();
+    } else if (at_glass) {
+        footing.waits = kAtGlass;
+        velocity = (leap.end - walker.at).unit() * (kLeanPace * walker.top_speed());
+    } else if (walker.bodies.airborne[walker.row]) {
+        leap.running_up = 0;
         velocity = fly(walker);
+    } else if (leap.running_up) {
+        walker.crouch = false;
+        walker.jump = footing.at_brink || footing.wedged > 0 || walker.at.across(leap.start) > kLongestRunUp;
+        velocity = (leap.end - walker.at).unit() * walker.shape.run_speed;
     } else if (leap.left_mesh) {
         // A body that has fallen short goes back to the navmesh and tries afresh.
         const bool fell_short = leap.end.above(walker.at) > 2 * walker.shape.step;
-        velocity = fell_short ? regain_navmesh(walker) : scramble(walker, leap.end);
+        Spot ground = leap.end;  // which may lie a little off the navmesh, in line with an opening
+        walker.mesh.nearest(leap.end, kLanded, kOnFloor, ground);
+        if (walker.at.above(ground) > walker.shape.step)  // its heels are still on what it crossed
+            ground = ground + (leap.end - leap.start).unit() * walker.shape.radius;
+        // One that has landed stops, or a step towards the brink would pass for the start of a drop.
+        const bool landed = walker.at.distance(ground) < kOnMesh;
+        velocity = fell_short ? regain_navmesh(walker) : landed ? Flat{} : scramble(walker, ground);
+    } else if (Link link; flags != kFirstLinkFlag << kDrop && walker.mesh.link(leap.link, link) &&
+                          walker.at.across(Spot::of_detour(link.start)) > kCrowdedTakeOff + kJostled) {
+        velocity = (Spot::of_detour(link.start) - walker.at).unit() * (kStepOffPace * walker.top_speed());
     } else {
-        const uint16_t flags = walker.mesh.flags(leap.link);
         const bool upwards = flags == kFirstLinkFlag << kJumpUp;
         walker.jump = flags != kFirstLinkFlag << kDrop;
         walker.crouch = !walker.jump && walker.crouch;  // a body that is crouched already gains nothing by tucking
@@ -123,6 +181,7 @@ bool continue_leap(Walker& walker, float dt, Flat& velocity) {
 }
 
 Flat regain_navmesh(Walker& walker) {
+    if (walker.route.footing.climbing == kOnLadder) return climb_ladder(walker, false);
     if (walker.bodies.airborne[walker.row]) walker.crouch = true;
     Spot point;
     const bool found = walker.mesh.nearest(walker.at, kRegainReach, kRegainRise, point) ||

@@ -45,7 +45,8 @@ void Voxels::check() const {
             "a body must be from 1 to 255 cells high");
     require(within(slope, 0, 90) && within(edge_error, 0.1, 100) && within(longest_edge, 0, 1e6) &&
                 within(merged_region, 0, 1e8) &&
-                within(detail_spacing, cell_size, 1000) && within(detail_error, 0.001, 1000),
+                within(detail_spacing, cell_size, 1000) && within(detail_error, 0.001, 1000) &&
+                within(body_radius, 0, 100),
             "a bake setting is out of range");
 }
 
@@ -167,10 +168,11 @@ void Tile::check() const {
     for (size_t i = 0; i < count; ++i) {
         const uint16_t* polygon = &polygons[i * 2 * kCorners];
         const size_t corners = std::find(polygon, polygon + kCorners, kNoVertex) - polygon;
-        require(corners >= 3 && areas[i] >= kPlainArea && areas[i] < kFirstLinkArea, kDamaged);
+        require(corners >= 3 && areas[i] >= kPlainArea && areas[i] <= kNamedAreas + kCrouchOffset, kDamaged);
         for (size_t j = 0; j < corners; ++j) {
             const uint16_t from = polygon[j], to = polygon[(j + 1) % corners];
-            require(std::max(from, to) < vertices.size() / 3 && leads_across(from, to, polygon[kCorners + j]), kDamaged);
+            require(std::max(from, to) < vertices.size() / 3 && leads_across(from, to, polygon[kCorners + j]),
+                    kDamaged);
         }
         const uint32_t* detail = &detail_meshes[i * 4];
         const uint64_t first_vertex = detail[0], vertex_count = detail[1];

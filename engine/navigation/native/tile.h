@@ -10,11 +10,14 @@ namespace defilade {
 constexpr int kCorners = 6;  // the most that a polygon has
 constexpr size_t kMostTriangles = 16'000'000;  // in one tile, so that the floor's bins can count them
 
-// Detour's 64 area ids: named areas, the same again under a low ceiling, then the kinds of link.
+// A tile's area ids: named areas, then the same again under a low ceiling.
 constexpr int kPlainArea = 1;
 constexpr int kNamedAreas = 29;  // plain ground among them
 constexpr int kCrouchOffset = 30;
-constexpr int kFirstLinkArea = 60;
+// Detour has 64 ids to hang costs on, and the kinds of link take the last. So where a level names over 24 areas,
+// crouching in the last few costs what it does on plain ground.
+constexpr int kFirstLinkArea = 56;
+constexpr int kFerryArea = 30;  // a lift that goes farther across than up, and so costs less a metre
 
 // Recast's own units: lengths are in cells unless they say otherwise.
 struct Voxels {
@@ -25,6 +28,7 @@ struct Voxels {
     double edge_error;
     int longest_edge, merged_region;
     double detail_spacing, detail_error;  // metres
+    double body_radius;                   // metres
 
     void check() const;
     int border() const { return radius + 3; }
@@ -72,9 +76,9 @@ private:
 
 // A box turned about the vertical, in Python's axes.
 struct Volume {
-    double centre[3], half[3], yaw /* radians */, area /* kBounds, or an area id */;
+    double centre[3], half[3], yaw /* radians */, area /* kBounds, kNoGround, or an area id */;
 };
-constexpr int kBounds = 0;
+constexpr int kBounds = 0, kNoGround = -1;
 
 // An area of 0 marks a triangle that is in the way but never walked on.
 struct TileInput {
@@ -83,7 +87,7 @@ struct TileInput {
     std::vector<Volume> volumes;
 };
 
-// `bare` runs Recast's stages alone, as a yardstick: no crouching, volumes or real floor.
+// `bare` runs Recast's stages alone, as a yardstick: no narrows, crouching, volumes or real floor.
 Tile bake_tile(const Voxels& voxels, int column, int row, const TileInput& input, bool bare);
 
 uint32_t mix(uint32_t hash, const void* data, size_t size);

@@ -35,6 +35,7 @@ def find_cover(tactical: TacticalMap, markers: Sequence[Marker]) -> CoverSpots:
     )
     batches = np.array_split(np.arange(len(everywhere.feet)), len(everywhere.feet) // CANDIDATES_AT_ONCE + 1)
     hiding = [_hiding(probe, everywhere.only(batch)) for batch in batches]
+    hiding = [group.only(~tactical.perches[tactical.cells_at(group.feet)]) for group in hiding]
     at = joined(*hiding)
     at = at.only(_spaced(probe, at, np.concatenate([_merit(probe, group) for group in hiding])))
     spots = _describe(probe, tactical, at, marked=False)
@@ -126,6 +127,8 @@ def _with_markers(
     replaced, added = np.zeros(len(spots), np.bool_), []
     for marker in markers:
         feet = probe.navmesh.nearest(marker.position, MARKER_SNAP + probe.body.radius, probe.body.height)
+        if feet and feet[2] > marker.position[2] + probe.body.step:
+            feet = None  # the marker is inside the thing that this is the top of
         near = np.flatnonzero(
             (lengths(spots.position - (feet or marker.position)) <= probe.settings.marker_reach)
             | inside_marker(marker, spots.position)

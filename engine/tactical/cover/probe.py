@@ -10,7 +10,6 @@ from defilade.engine.physics import Layer
 from defilade.engine.physics.layers import share_stopped
 from defilade.engine.tactical.batches import raised, units
 from defilade.engine.tactical.tactical_map import TacticalMap
-from defilade.engine.tactical.visibility import eye_height
 
 __all__ = ["FireSide", "Probe", "Stances"]
 
@@ -53,7 +52,7 @@ class Probe:
     def __init__(self, tactical: TacticalMap) -> None:
         self.navmesh, self.physics = tactical.navmesh, tactical.physics
         self.body, self.settings = tactical.body, tactical.settings
-        self.crouched_eye, self.standing_eye = eye_height(self.body, True), eye_height(self.body)
+        self.crouched_eye, self.standing_eye = self.body.crouched_eye_height, self.body.eye_height
         self.chest = CHEST * self.crouched_eye
         surfaces = [part.surface for part in self.physics.parts]
         sight, shots = (

@@ -1,11 +1,15 @@
 """Chooses where defenders stand, what they watch, and where attackers guard a defuser from."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from defilade.engine.arrays import Flags, Floats, Vec3
-from defilade.engine.vectors import as_vec3
+from defilade.engine.behaviour import Candidates, PositionQuery
+from defilade.engine.vectors import turn, yaws_towards
+from defilade.systems.cover.places import distances, points_as_candidates
+from defilade.systems.cover.terms import SQUARELY
 from defilade.systems.retake.planning.plan import Way
 from defilade.systems.retake.planning.walks import spread_out, views
 from defilade.systems.retake.planning.ways import SiteGround
@@ -18,21 +22,10 @@ _APART = 2.5  # metres between holds
 _SPARES = 3
 _NEW_ANGLE = 40.0  # degrees between two holds, seen from the entrance, beyond which more is no better
 _APPROACH_STEPS = 8  # of a way before its entrance, which an aggressive hold likes to see
-_COVER_FACING = 0.6  # cosine of the angle between a spot's obstacle and the entrance
 _DOOR = 5.0  # metres; a wider opening is not worth watching as a choke
 _CHOKE_RANGE = 14.0  # metres of the way before its entrance
 _POST_RANGE = 5.0  # metres from the bomb
 _POSTS = 64
-
-# What makes a good hold. A metre off the wanted range costs 1.
-_SEES_ENTRANCE = 30.0
-_IN_SITE = 4.0
-_IN_COVER = 4.0
-_SEES_APPROACH = 4.0
-_SEES_BOMB = 4.0
-_FLANKED = 2.0  # for each other entrance that sees it, and again for the approach to it
-_OTHER_ANGLE = 8.0
-_IN_THE_WAY = 6.0
 
 
 def find_chokes(ground: SiteGround, way: Way) -> tuple[Vec3, ...]:
@@ -52,7 +45,7 @@ class HoldChooser:
     """Gives out the places round a site, none of them twice."""
 
     def __init__(self, ground: SiteGround, ways: Sequence[Way], settings: PlanSettings) -> None:
-        self._ground, self._ways, self._settings = ground, ways, settings
+        self.ground, self.ways, self._settings = ground, ways, settings
         level, tactical = ground.level, ground.tactical
         near = tactical.usable & (ground.metres <= _REACH)
         near[ground.cell] = True
@@ -61,89 +54,157 @@ class HoldChooser:
         # A spot is held from where it can be fired from: over its top, or round either side.
         which, sides = np.isfinite(cover.fire[spots, :, 0]).nonzero()
         spots = spots[which]
-        self._cells = np.concatenate([np.flatnonzero(near), cover.cell[spots]])
-        self._places = np.concatenate([tactical.positions[near], cover.fire[spots, sides]])
-        self._obstacles = np.concatenate([np.zeros((near.sum(), 2)), cover.normal[spots]])
-        self._weights = np.concatenate([np.zeros(near.sum()), cover.weight[spots]])
-        self._sees_bomb = views(level, self._places, ground.bomb)[:, 0]
-        self._sees_entrance = views(level, self._places, [way.entrance for way in ways])
-        self._sees_approach = np.column_stack([self._view_of_approach(way) for way in ways])
-        self._in_the_way = np.any([way.metres_off[self._cells] < _CLEAR_OF_WAY for way in ways], axis=0)
-        self._free: Flags = self._range_from(ground.bomb) >= _CLEAR_OF_BOMB
+        self.cells = np.concatenate([np.flatnonzero(near), cover.cell[spots]])
+        self.places = np.concatenate([tactical.positions[near], cover.fire[spots, sides]])
+        self.obstacles = np.concatenate([np.zeros((near.sum(), 2)), cover.normal[spots]])
+        self.weights = np.concatenate([np.zeros(near.sum()), cover.weight[spots]])
+        self.sees_bomb = views(level, self.places, ground.bomb)[:, 0]
+        self.sees_entrance = views(level, self.places, [way.entrance for way in ways])
+        self.sees_approach = np.column_stack([self._view_of_approach(way) for way in ways])
+        self.in_the_way = np.any([way.metres_off[self.cells] < _CLEAR_OF_WAY for way in ways], axis=0)
+        self.free: Flags = self._range_from(ground.bomb) >= _CLEAR_OF_BOMB
 
     def reserve(self, place: Vec3) -> None:
-        self._free &= self._range_from(place) >= _APART
+        self.free &= self._range_from(place) >= _APART
 
     def aggressive(self, index: int, choke: Vec3) -> Vec3:
         """Close to the entrance, looking out of it."""
-        seen = self._sees_approach[:, index]
-        return self._take(self._merit(index, choke, self._settings.aggressive_range) + _SEES_APPROACH * seen)
+        return self._take(aggressive_hold, HoldSearch(self, index, choke, self._settings.aggressive_range))
 
     def passive(self, index: int, choke: Vec3) -> Vec3:
         """Well back, with the bomb in view."""
-        return self._take(
-            self._merit(index, choke, self._settings.passive_range) + _SEES_BOMB * self._sees_bomb
-        )
+        return self._take(passive_hold, HoldSearch(self, index, choke, self._settings.passive_range))
 
     def spares(self, index: int, choke: Vec3, held: Sequence[Vec3]) -> list[Vec3]:
         middle = (self._settings.aggressive_range + self._settings.passive_range) / 2
-        merit, places = self._merit(index, choke, middle), list(held)
-        bearings = _bearings(self._places, choke)
+        places = list(held)
         for _ in range(_SPARES):
-            if not self._free.any():
-                break
-            apart = np.abs((bearings[:, None] - _bearings(np.array(places), choke) + 180) % 360 - 180).min(
-                axis=1
-            )
-            places.append(self._take(merit + _OTHER_ANGLE * np.minimum(apart / _NEW_ANGLE, 1)))
+            if self.free.any():
+                places.append(self._take(spare_hold, HoldSearch(self, index, choke, middle, places)))
         return places[len(held) :]
 
     def posts(self) -> tuple[Vec3, ...]:
-        metres = self._ground.metres[self._cells]
-        merit = _SEES_BOMB * self._sees_bomb + self._sees_entrance.any(axis=1) * _SEES_APPROACH
-        merit = merit + self._weights - np.abs(metres - _POST_RANGE) - self._in_the_way
-        merit[self._range_from(self._ground.bomb) < _CLEAR_OF_BOMB] = -np.inf
-        best = spread_out(self._places, merit, _APART, _POSTS)
-        return tuple(as_vec3(self._places[index]) for index in best) or (self._ground.bomb,)
+        verdicts = guard_post.run(HoldSearch(self, 0, self.ground.bomb, _POST_RANGE)).explain()
+        scores = np.array([-np.inf if each.score is None else each.score for each in verdicts])
+        best = spread_out(np.array([each.position for each in verdicts]), scores, _APART, _POSTS)
+        return tuple(verdicts[index].position for index in best) or (self.ground.bomb,)
 
     def _view_of_approach(self, way: Way) -> Floats:
         """The share of the last steps before an entrance that each place sees."""
         approach = way.points[max(way.entry - _APPROACH_STEPS, 0) : way.entry + 1]
-        share: Floats = views(self._ground.level, self._places, approach).mean(axis=1)
+        share: Floats = views(self.ground.level, self.places, approach).mean(axis=1)
         return share
 
-    def _merit(self, index: int, choke: Vec3, wanted_range: float) -> Floats:
-        ground = self._ground
-        towards = np.subtract(choke, self._places)[:, :2]
-        metres = self._range_from(choke)
-        covered = (towards * self._obstacles).sum(axis=1) > _COVER_FACING * metres
-        beyond = np.maximum(
-            ground.metres[self._cells] - self._ways[index].remaining[self._ways[index].entry], 0
-        )
-        merit: Floats = (
-            _SEES_ENTRANCE * views(ground.level, self._places, choke)[:, 0]
-            + _IN_SITE * ground.inside[self._cells]
-            + _IN_COVER * covered * self._weights
-            - _FLANKED * np.delete(self._sees_entrance + self._sees_approach, index, axis=1).sum(axis=1)
-            - _IN_THE_WAY * self._in_the_way
-            - np.abs(metres - wanted_range)
-            - beyond
-        )
-        return merit
-
-    def _take(self, merit: Floats) -> Vec3:
-        """On a site with no room left, a place is shared."""
-        place = as_vec3(
-            self._places[(np.where(self._free, merit, -np.inf) if self._free.any() else merit).argmax()]
-        )
+    def _take(self, query: "PositionQuery[HoldSearch]", search: "HoldSearch") -> Vec3:
+        place = query.run(search).position or self.ground.bomb
         self.reserve(place)
         return place
 
     def _range_from(self, point: Vec3) -> Floats:
-        metres: Floats = np.linalg.norm(self._places - point, axis=1)
+        metres: Floats = np.linalg.norm(self.places - point, axis=1)
         return metres
 
 
-def _bearings(places: Floats, origin: Vec3) -> Floats:
-    degrees: Floats = np.degrees(np.arctan2(places[:, 1] - origin[1], places[:, 0] - origin[0]))
-    return degrees
+@dataclass(slots=True)
+class HoldSearch:
+    site: HoldChooser
+    index: int  # of the way in
+    watched: Vec3  # its choke; for a guard's post, the bomb
+    wanted_range: float  # metres from that
+    held: Sequence[Vec3] = ()  # the way's other holds
+
+
+def places_round_the_site(search: HoldSearch) -> Candidates:
+    return points_as_candidates(search.site.places)
+
+
+def not_taken(search: HoldSearch, places: Candidates) -> Flags:
+    """On a site with no room left, a place is shared."""
+    return np.asarray(search.site.free[places.ids] | ~search.site.free.any())
+
+
+def clear_of_the_bomb(search: HoldSearch, places: Candidates) -> Flags:
+    return distances(places, search.site.ground.bomb) >= _CLEAR_OF_BOMB
+
+
+def sees_its_choke(search: HoldSearch, places: Candidates) -> Flags:
+    return views(search.site.ground.level, places.positions, search.watched)[:, 0]
+
+
+def sees_its_approach(search: HoldSearch, places: Candidates) -> Floats:
+    return np.asarray(search.site.sees_approach[places.ids, search.index])
+
+
+def sees_an_entrance(search: HoldSearch, places: Candidates) -> Flags:
+    return np.asarray(search.site.sees_entrance[places.ids].any(axis=1))
+
+
+def sees_the_bomb(search: HoldSearch, places: Candidates) -> Flags:
+    return search.site.sees_bomb[places.ids]
+
+
+def in_the_site(search: HoldSearch, places: Candidates) -> Flags:
+    return np.asarray(search.site.ground.inside[search.site.cells[places.ids]])
+
+
+def by_cover(search: HoldSearch, places: Candidates) -> Floats:
+    return search.site.weights[places.ids]
+
+
+def covered_from_its_choke(search: HoldSearch, places: Candidates) -> Floats:
+    along = ((search.watched - places.positions)[:, :2] * search.site.obstacles[places.ids]).sum(axis=1)
+    return np.asarray((along > SQUARELY * distances(places, search.watched)) * by_cover(search, places))
+
+
+def hidden_from_other_ways(search: HoldSearch, places: Candidates) -> Floats:
+    """Less for each other entrance that sees it, and again for the approach to that."""
+    seen = (search.site.sees_entrance + search.site.sees_approach)[places.ids]
+    return np.asarray(-np.delete(seen, search.index, axis=1).sum(axis=1))
+
+
+def out_of_the_way(search: HoldSearch, places: Candidates) -> Flags:
+    return np.asarray(~search.site.in_the_way[places.ids])
+
+
+def at_the_range(search: HoldSearch, places: Candidates) -> Floats:
+    return -np.abs(distances(places, search.watched) - search.wanted_range)
+
+
+def at_that_walk(search: HoldSearch, places: Candidates) -> Floats:
+    return np.asarray(-np.abs(search.site.ground.metres[search.site.cells[places.ids]] - search.wanted_range))
+
+
+def behind_its_entrance(search: HoldSearch, places: Candidates) -> Floats:
+    site, way = search.site, search.site.ways[search.index]
+    return np.asarray(-np.maximum(site.ground.metres[site.cells[places.ids]] - way.remaining[way.entry], 0))
+
+
+def at_another_angle(search: HoldSearch, places: Candidates) -> Floats:
+    held, own = (yaws_towards(search.watched, np.array(each)) for each in (search.held, places.positions))
+    return np.asarray(np.minimum(np.abs(turn(held, own[:, None])).min(axis=1) / _NEW_ANGLE, 1))
+
+
+# The weights are in metres off the wanted range.
+_any_hold = PositionQuery(
+    places_round_the_site,
+    require=[not_taken],
+    prefer={
+        sees_its_choke: 30,
+        in_the_site: 4,
+        covered_from_its_choke: 4,
+        hidden_from_other_ways: 2,
+        out_of_the_way: 6,
+        at_the_range: 1,
+        behind_its_entrance: 1,
+    },
+    name="a hold",
+)
+aggressive_hold = _any_hold.plus(prefer={sees_its_approach: 4})
+passive_hold = _any_hold.plus(prefer={sees_the_bomb: 4})
+spare_hold = _any_hold.plus(prefer={at_another_angle: 8})
+guard_post = PositionQuery(
+    places_round_the_site,
+    require=[clear_of_the_bomb],
+    prefer={sees_the_bomb: 4, sees_an_entrance: 4, by_cover: 1, at_that_walk: 1, out_of_the_way: 1},
+    name="a post to guard the defuser from",
+)

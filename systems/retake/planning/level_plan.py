@@ -8,9 +8,9 @@ from defilade.engine.level import Level
 from defilade.engine.settings import read_toml
 from defilade.systems.retake.planning.orders import plan_site
 from defilade.systems.retake.planning.orders_file import OrdersFile
+from defilade.systems.retake.planning.overrides import SiteOverride, add_markers, marked_sites
 from defilade.systems.retake.planning.plan import RetakePlan
 from defilade.systems.retake.planning.sites import choose_sites
-from defilade.systems.retake.planning.wishes import SiteWish, add_markers, marked_sites
 from defilade.systems.settings.retake import PlanSettings, RetakeSettings
 
 _last_plans: WeakKeyDictionary[Level, tuple[object, RetakePlan]] = WeakKeyDictionary()
@@ -34,7 +34,7 @@ def _plan(level: Level, file: OrdersFile | None, settings: PlanSettings) -> Reta
         file.place_sites(sites)
     if not sites:
         chosen = zip(ascii_uppercase, choose_sites(level, settings), strict=False)
-        sites = [SiteWish(name, position, marked=False) for name, position in chosen]
+        sites = [SiteOverride(name, position, marked=False) for name, position in chosen]
     add_markers(level, sites)
     if file:
         file.add_orders(sites)

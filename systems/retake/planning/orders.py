@@ -1,4 +1,4 @@
-"""Puts a site's orders together from its ways in and from the designer's wishes."""
+"""Puts a site's orders together from its ways in and from the designer's overrides."""
 
 import dataclasses
 import math
@@ -13,11 +13,11 @@ from defilade.engine.errors import InputError, suggestion
 from defilade.engine.level import Level
 from defilade.engine.vectors import as_vec3
 from defilade.systems.retake.planning.holds import HoldChooser, find_chokes
-from defilade.systems.retake.planning.plan import Order, Site, Way
+from defilade.systems.retake.planning.overrides import OrderOverride, SiteOverride
+from defilade.systems.retake.planning.plan import Approach, Site, Way
 from defilade.systems.retake.planning.sites import choose_start
 from defilade.systems.retake.planning.walks import search, views
 from defilade.systems.retake.planning.ways import SiteGround, as_way, find_paths, reversed_graph, way_through
-from defilade.systems.retake.planning.wishes import OrderWish, SiteWish
 from defilade.systems.settings.retake import PlanSettings
 
 _START_RANGE = (7.0, 26.0)  # metres before the entrance at which first entries may wait
@@ -26,22 +26,27 @@ _SAME_ENTRANCE = 4.0  # metres
 _BLIND = 15.0  # metres further away that an entrance counts as, for a marked hold that cannot see it
 
 
-def plan_site(level: Level, site: SiteWish, settings: PlanSettings) -> Site:
+def plan_site(level: Level, site: SiteOverride, settings: PlanSettings) -> Site:
     ground = SiteGround(level, site.position, choose_start(level, site.position, settings), settings)
-    ways, wishes = _ways_and_wishes(ground, site, settings)
-    _place_loose_chokes(ground, ways, wishes, site.chokes)
-    spares = _place_loose_holds(level, ways, wishes, site.holds, settings)
-    chokes = [tuple(wish.chokes) or find_chokes(ground, way) for way, wish in zip(ways, wishes, strict=True)]
+    ways, overrides = _ways_and_overrides(ground, site, settings)
+    _place_loose_chokes(ground, ways, overrides, site.chokes)
+    spares = _place_loose_holds(level, ways, overrides, site.holds, settings)
+    chokes = [
+        tuple(override.chokes) or find_chokes(ground, way)
+        for way, override in zip(ways, overrides, strict=True)
+    ]
 
     chooser = HoldChooser(ground, ways, settings)
-    for wish, extra in zip(wishes, spares, strict=True):
-        for place in filter(None, (wish.aggressive, wish.passive, *extra)):
+    for override, extra in zip(overrides, spares, strict=True):
+        for place in filter(None, (override.aggressive, override.passive, *extra)):
             chooser.reserve(place)
-    forward = [wish.aggressive or chooser.aggressive(i, chokes[i][0]) for i, wish in enumerate(wishes)]
-    back = [wish.passive or chooser.passive(i, chokes[i][0]) for i, wish in enumerate(wishes)]
+    forward = [
+        override.aggressive or chooser.aggressive(i, chokes[i][0]) for i, override in enumerate(overrides)
+    ]
+    back = [override.passive or chooser.passive(i, chokes[i][0]) for i, override in enumerate(overrides)]
     orders = tuple(
-        Order(
-            wishes[i].name,
+        Approach(
+            overrides[i].name,
             tuple(level.tactical.regions[region].name for region in _regions(ground, way)),
             way,
             _start_of(level, way, [site.position, *forward, *back]),
@@ -57,12 +62,14 @@ def plan_site(level: Level, site: SiteWish, settings: PlanSettings) -> Site:
     return Site(site.name, site.position, site.marked, start, ground.metres, orders, chooser.posts())
 
 
-def _ways_and_wishes(
-    ground: SiteGround, site: SiteWish, settings: PlanSettings
-) -> tuple[list[Way], list[OrderWish]]:
-    """The designer's ways replace the derived ones, unless those are kept. A later wish beats an earlier."""
-    wishes = list({wish.name.casefold(): wish for wish in site.orders if wish.stops}.values())
-    ways = [way_through(ground, _outside(ground, wish.stops)) for wish in wishes]
+def _ways_and_overrides(
+    ground: SiteGround, site: SiteOverride, settings: PlanSettings
+) -> tuple[list[Way], list[OrderOverride]]:
+    """The designer's ways replace the derived ones, unless those are kept. A later one wins."""
+    overrides = list(
+        {override.name.casefold(): override for override in site.orders if override.stops}.values()
+    )
+    ways = [way_through(ground, _outside(ground, override.stops)) for override in overrides]
     if site.keep_derived or not ways:
         derived = [as_way(ground, path) for path in find_paths(ground, settings)]
         derived = [
@@ -71,10 +78,12 @@ def _ways_and_wishes(
             if all(math.dist(way.entrance, own.entrance) > _SAME_ENTRANCE for own in ways)
         ]
         for way in derived:
-            wishes.append(OrderWish(_name(ground, way, derived, [wish.name for wish in wishes]), ""))
+            overrides.append(
+                OrderOverride(_name(ground, way, derived, [override.name for override in overrides]), "")
+            )
         ways += derived
-    for amendment in (wish for wish in site.orders if not wish.stops):
-        names = [wish.name for wish in wishes]
+    for amendment in (override for override in site.orders if not override.stops):
+        names = [override.name for override in overrides]
         folded = [name.casefold() for name in names]
         if amendment.name.replace("_", " ").casefold() not in folded:
             raise InputError(
@@ -82,8 +91,8 @@ def _ways_and_wishes(
                 f"Give it regions, or name one of: {', '.join(names)}."
             )
         index = folded.index(amendment.name.replace("_", " ").casefold())
-        wishes[index] = dataclasses.replace(amendment, name=names[index])
-    return ways, wishes
+        overrides[index] = dataclasses.replace(amendment, name=names[index])
+    return ways, overrides
 
 
 def _outside(ground: SiteGround, stops: list[int]) -> list[int]:
@@ -135,20 +144,20 @@ def _start_of(level: Level, way: Way, holds: Sequence[Vec3]) -> int:
 
 
 def _place_loose_chokes(
-    ground: SiteGround, ways: Sequence[Way], wishes: Sequence[OrderWish], chokes: Sequence[Vec3]
+    ground: SiteGround, ways: Sequence[Way], overrides: Sequence[OrderOverride], chokes: Sequence[Vec3]
 ) -> None:
-    written = [bool(wish.chokes) for wish in wishes]
+    written = [bool(override.chokes) for override in overrides]
     cell_at = ground.tactical.cell_at
     for choke in sorted(chokes, key=lambda place: ground.metres[cell_at(place)]):
         nearest = int(np.argmin([way.metres_off[cell_at(choke)] for way in ways]))
         if not written[nearest]:
-            wishes[nearest].chokes.append(choke)
+            overrides[nearest].chokes.append(choke)
 
 
 def _place_loose_holds(
     level: Level,
     ways: Sequence[Way],
-    wishes: Sequence[OrderWish],
+    overrides: Sequence[OrderOverride],
     holds: Sequence[tuple[Vec3, str]],
     settings: PlanSettings,
 ) -> list[list[Vec3]]:
@@ -160,8 +169,8 @@ def _place_loose_holds(
         index = int((metres + _BLIND * ~views(level, place, entrances)[0]).argmin())
         is_close = metres[index] < (settings.aggressive_range + settings.passive_range) / 2
         slot = style or ("aggressive" if is_close else "passive")
-        if getattr(wishes[index], slot) is None:
-            setattr(wishes[index], slot, place)
+        if getattr(overrides[index], slot) is None:
+            setattr(overrides[index], slot, place)
         else:
             spares[index].append(place)
     return spares

@@ -1,20 +1,19 @@
 """Reads a designer's TOML file of sites and orders."""
 
 import math
-import re
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
-from typing import Any
-
-import numpy as np
+from typing import Any, TypeVar
 
 from defilade.engine.arrays import Vec3
 from defilade.engine.errors import InputError, suggestion
 from defilade.engine.level import Level
-from defilade.engine.settings import with_values
+from defilade.engine.parsing import ParseError, flag, is_version, name_key, number
 from defilade.engine.vectors import as_vec3
-from defilade.systems.retake.planning.wishes import REACH, OrderWish, SiteWish, usable_ground
+from defilade.systems.retake.planning.overrides import OrderOverride, SiteOverride, usable_ground
+from defilade.systems.world.ground import GROUND_REACH
+
+T = TypeVar("T")
 
 ORDERS_FORMAT = 1
 _FARTHEST = 1e9  # metres
@@ -22,19 +21,11 @@ _SITE_KEYS = ("position", "keep_derived", "orders")
 _ORDER_KEYS = ("regions", "aggressive", "passive", "chokes")
 
 
-@dataclass(frozen=True, slots=True)
-class _Values:
-    """Lets the settings' reader convert numbers and truths, as forgivingly as it does its own."""
-
-    position: tuple[float, float, float] = (0.0, 0.0, 0.0)
-    keep_derived: bool = False
-
-
 class OrdersFile:
     def __init__(self, level: Level, path: Path, content: Mapping[str, Any]) -> None:
         self._level, self._path = level, path
         top = self._table(content, "the file", ("format", "sites"))
-        if str(top.get("format", ORDERS_FORMAT)).strip() not in (f"{ORDERS_FORMAT}", f"{ORDERS_FORMAT}.0"):
+        if not is_version(top.get("format", ORDERS_FORMAT), ORDERS_FORMAT):
             raise InputError(
                 f"{path}: its format is {top['format']}, and this Defilade reads format {ORDERS_FORMAT}. "
                 "Upgrade Defilade to read it."
@@ -44,7 +35,7 @@ class OrdersFile:
             raise InputError(f"{path}: names no site. Add a table such as [sites.A].")
         self._sites = {name: self._table(site, f"sites.{name}", _SITE_KEYS) for name, site in sites.items()}
 
-    def place_sites(self, sites: list[SiteWish]) -> None:
+    def place_sites(self, sites: list[SiteOverride]) -> None:
         """Add the sites that have a position, or move those of the same name."""
         for name, table in self._sites.items():
             if "position" in table:
@@ -52,9 +43,9 @@ class OrdersFile:
                 if site := _find(sites, name):
                     site.position = position
                 else:
-                    sites.append(SiteWish(name, position))
+                    sites.append(SiteOverride(name, position))
 
-    def add_orders(self, sites: list[SiteWish]) -> None:
+    def add_orders(self, sites: list[SiteOverride]) -> None:
         for name, table in self._sites.items():
             site, key = _find(sites, name), f"sites.{name}"
             if site is None:
@@ -62,13 +53,11 @@ class OrdersFile:
                 raise self._error(
                     key, f"is not a site of {self._level.name}, which has {known}. Give it a position."
                 )
-            site.keep_derived = self._converted(
-                "keep_derived", table.get("keep_derived", False), key
-            ).keep_derived
+            site.keep_derived = self._parsed(flag, table.get("keep_derived", False), f"{key}.keep_derived")
             for title, order in self._table(table.get("orders", {}), f"{key}.orders").items():
                 site.orders.append(self._order(title, order, f"{key}.orders.{title}"))
 
-    def _order(self, name: str, content: object, key: str) -> OrderWish:
+    def _order(self, name: str, content: object, key: str) -> OrderOverride:
         table = self._table(content, key, _ORDER_KEYS)
         stops, chokes = (
             [self._place(place, f"{key}.{part}") for place in _listed(table.get(part, []))]
@@ -79,16 +68,14 @@ class OrdersFile:
             for part in ("aggressive", "passive")
         )
         cells = [self._level.tactical.cell_at(stop) for stop in stops]
-        return OrderWish(name, f'{self._path}: "{key}"', cells, aggressive, passive, chokes)
+        return OrderOverride(name, f'{self._path}: "{key}"', cells, aggressive, passive, chokes)
 
     def _place(self, value: object, key: str) -> Vec3:
         """The ground at a region, a node, or three numbers."""
         if isinstance(value, str):
             point = self._named_place(value, key)
-        elif isinstance(value, list) and len(value) == len(_Values().position):
-            point = as_vec3(
-                np.multiply(self._converted("position", value, key).position, self._level.imported.scale)
-            )
+        elif isinstance(value, list) and len(value) == 3:
+            point = as_vec3([self._parsed(number, axis, key) * self._level.imported.scale for axis in value])
         else:
             raise self._error(
                 key, f"cannot be {value!r}. Give the name of a region or an object, or [x, y, z]."
@@ -96,18 +83,18 @@ class OrdersFile:
         ground = usable_ground(self._level, point) if math.hypot(*point) < _FARTHEST else None
         if ground is None:
             raise self._error(
-                key, f"has {value!r}, over {REACH:g} m from ground that bots can reach. Move it there."
+                key, f"has {value!r}, over {GROUND_REACH:g} m from ground that bots can reach. Move it there."
             )
         return ground
 
     def _named_place(self, name: str, key: str) -> Vec3:
-        level, wanted = self._level, _folded(name)
+        level, wanted = self._level, _name(name)
         for region in level.tactical.regions:
-            if _folded(region.name) == wanted:
+            if _name(region.name) == wanted:
                 return region.centre
         nodes = level.imported.scene.nodes
         for node, path in zip(nodes, level.imported.scene.paths(), strict=True):
-            if wanted in (_folded(node.name), _folded(path)):
+            if wanted in (_name(node.name), _name(path)):
                 matrix, above = node.matrix, node.parent
                 while above >= 0:
                     matrix, above = nodes[above].matrix @ matrix, nodes[above].parent
@@ -126,19 +113,22 @@ class OrdersFile:
             )
         table: dict[str, Any] = {}
         for written, value in content.items():
-            name = _folded(written).replace(" ", "_") if known else written.strip()
+            name = _name(written) if known else written.strip()
             if known and name not in known:
                 hint = suggestion(name, known) or f" Use {', '.join(known)}."
                 raise InputError(f'{self._path}: {key} has the unknown key "{written}".{hint}')
-            if any(_folded(name) == _folded(earlier) for earlier in table):
+            if any(_name(name) == _name(earlier) for earlier in table):
                 raise InputError(
                     f'{self._path}: {key} has "{written}" twice. Spell it the same way each time.'
                 )
             table[name] = value
         return table
 
-    def _converted(self, name: str, value: object, key: str) -> _Values:
-        return with_values(_Values(), {name: value}, f"{self._path}: {key}")
+    def _parsed(self, parse: Callable[[object], T], value: object, key: str) -> T:
+        try:
+            return parse(value)
+        except ParseError as error:
+            raise self._error(key, error.with_value) from None
 
     def _error(self, key: str, fault: str) -> InputError:
         return InputError(f'{self._path}: "{key}" {fault}')
@@ -152,9 +142,9 @@ def _listed(value: object) -> list[Any]:
     return value if isinstance(value, list) and not is_point else [value]
 
 
-def _find(sites: list[SiteWish], name: str) -> SiteWish | None:
-    return next((site for site in sites if _folded(site.name) == _folded(name)), None)
+def _find(sites: list[SiteOverride], name: str) -> SiteOverride | None:
+    return next((site for site in sites if _name(site.name) == _name(name)), None)
 
 
-def _folded(name: str) -> str:
-    return re.sub(r"[\s_-]+", " ", name).strip().casefold()
+def _name(written: str) -> str:
+    return name_key(written).strip("_")

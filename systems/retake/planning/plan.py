@@ -39,8 +39,8 @@ class Way:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Order:
-    """One way into a site, and how to defend it."""
+class Approach:
+    """One way into a site, and how to defend it. Markup and files call it an order."""
 
     name: str
     regions: tuple[str, ...]
@@ -74,7 +74,7 @@ class Site:
     marked: bool  # by the designer
     start: Vec3  # the middle of the attackers' spawn area
     metres_to_bomb: Floats  # from every cell
-    orders: tuple[Order, ...]
+    orders: tuple[Approach, ...]
     posts: tuple[Vec3, ...]  # places to guard the bomb from, the best first
 
     def order_named(self, name: str) -> int:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from defilade.components.teams import ATTACKERS, DEFENDERS
 from defilade.engine.arrays import Floats, Vec3
 from defilade.engine.level import Level
 from defilade.engine.vectors import as_vec3
@@ -47,7 +48,7 @@ def choose_start(level: Level, bomb: Vec3, settings: PlanSettings) -> int:
 def choose_sites(level: Level, settings: PlanSettings) -> list[Vec3]:
     """Places with room for a bomb, cover round them and several ways in, a fair walk from the attackers."""
     tactical = level.tactical
-    red, blue = marked_start(level, "red"), marked_start(level, "blue")
+    red, blue = marked_start(level, ATTACKERS), marked_start(level, DEFENDERS)
     usable = np.flatnonzero(tactical.usable)
     promise = _roominess(level)[usable]
     if red is not None:
@@ -81,7 +82,7 @@ def _site_merit(level: Level, bomb: Vec3, blue: int | None, settings: PlanSettin
 
 
 def _best_start(level: Level, bomb: Vec3, settings: PlanSettings) -> tuple[float, int]:
-    tactical, marked = level.tactical, marked_start(level, "red")
+    tactical, marked = level.tactical, marked_start(level, ATTACKERS)
     starts: Sequence[int] = [] if marked is None else [marked]
     if not starts:
         usable = np.flatnonzero(tactical.usable)

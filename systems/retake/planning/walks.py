@@ -7,10 +7,9 @@ from scipy.sparse.csgraph import dijkstra
 
 from defilade.engine.arrays import Flags, Floats, Ints
 from defilade.engine.level import Level
-from defilade.engine.physics import Layer
 from defilade.engine.tactical import TacticalMap
 from defilade.engine.tactical.cells import Graph
-from defilade.engine.tactical.visibility import eye_height
+from defilade.systems.world.line_of_sight import LineOfSight, every_pair
 
 
 def weighted(tactical: TacticalMap, costs: Floats) -> Graph:
@@ -42,12 +41,11 @@ def metres_left(points: Floats) -> Floats:
 
 def views(level: Level, viewers: ArrayLike, targets: ArrayLike) -> Flags:
     """Whether someone standing at each viewer sees the head of someone standing at each target."""
-    rise = (0.0, 0.0, eye_height(level.settings.body))
+    rise = (0.0, 0.0, level.settings.body.eye_height)
     eyes, heads = (np.reshape(feet, (-1, 3)) + rise for feet in (viewers, targets))
     if not len(eyes) or not len(heads):
         return np.zeros((len(eyes), len(heads)), np.bool_)
-    starts, ends = eyes.repeat(len(heads), axis=0), np.tile(heads, (len(eyes), 1))
-    return ~level.physics.blocked(starts, ends, Layer.SIGHT).reshape(len(eyes), len(heads))
+    return ~LineOfSight(level).hidden(*every_pair(eyes, heads)).reshape(len(eyes), len(heads))
 
 
 def spread_out(points: Floats, merit: Floats, apart: float, most: int) -> list[int]:

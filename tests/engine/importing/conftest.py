@@ -15,7 +15,7 @@ COMPONENT_TYPES = {
     "uint32": 5125,
     "float32": 5126,
 }
-TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4"}
+TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
 SQUARE = np.array([[0, 0, 0], [0, 0, 1], [1, 0, 1], [1, 0, 0]], np.float32)  # faces up, in glTF's axes
 
 

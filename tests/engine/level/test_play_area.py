@@ -90,7 +90,28 @@ def test_a_low_boundary_wall_is_not_climbed(floor):
     assert level.navmesh.nearest((12, 0, 0)) is None
 
 
-def test_a_small_crate_is_kept_only_as_a_stepping_stone():
+def test_a_boundary_wall_is_not_climbed_for_the_roofs_that_it_leads_to():
+    sketch = Sketch().floor(30, 16).box("Crate", (0, 6.5, 0), (2, 2, 1.4))
+    for side in (-1, 1):
+        sketch.box("Wall", (0, 8.3 * side, 0), (30, 0.6, 2.8)).box("House", (18 * side, 0, 0), (6, 18.4, 4.2))
+    level = built(sketch.marker("spawn_red", (-9, 0, 0)).marker("spawn_blue", (9, 0, 0)))
+    assert level.all_ground.path((0, 0, 0), (18, 0, 4.2)).status is PathStatus.COMPLETE
+    assert in_play(level, (0, 6.5, 1.4), (5, 8.3, 2.8), (18, 0, 4.2)) == [True, False, False]
+
+
+def test_a_wide_upper_storey_is_not_taken_for_the_land_outside():
+    sketch = Sketch().floor(20, 20).box("Storey", (0, 0, 7.2), (26, 20, 0.3))
+    sketch.box("Stage", (0, -13, -0.3), (20, 6, 0.3))
+    for step in range(5):  # narrow beams, a mantle apart
+        sketch.box("Beam", (0, -15 + 1.1 * step, 0), (14, 1.1, 1.25 * (step + 1)))
+    level = built(sketch.marker("spawn_red", (-8, 0, 0)).marker("spawn_blue", (8, 0, 0)))
+    assert level.all_ground.path((0, 0, 0), (0, 0, 7.5)).status is PathStatus.COMPLETE
+    assert in_play(level, (0, 0, 0), (0, 0, 7.5)) == [True, True]
+
+
+def test_the_top_of_a_small_crate_can_be_reached_and_is_never_picked():
     sketch = Sketch().floor(16, 16).box("Deck", (0, 5, 0), (16, 6, 2.4))
     sketch.box("Step", (0, 1.3, 0), (1.3, 1.3, 1.2)).box("Stray", (5, -6, 0), (1.3, 1.3, 1.2))
-    assert in_play(built(sketch), (0, 5, 2.4), (0, 1.3, 1.2), (5, -6, 1.2)) == [True, True, False]
+    level, places = built(sketch), [(0, 5, 2.4), (0, 1.3, 1.2), (5, -6, 1.2)]
+    assert all(in_play(level, *places))
+    assert level.tactical.usable[level.tactical.cells_at(places)].tolist() == [True, False, False]

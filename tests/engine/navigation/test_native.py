@@ -24,7 +24,7 @@ def navmesh():
 
 def exercise(mesh, random, side):
     starts, ends = random.uniform((0, 0, 0), (side, side, 2), (2, 12, 3))
-    mesh.nearest_many(starts, 2, 2)
+    mesh.nearest_many(starts, 2, 2, 2)
     mesh.paths(starts, ends, _native.Filter([1.0] * 64, 0), 2, 2)
     mesh.raycast_many(starts, ends, 2, 2)
     mesh.polygons(), mesh.edges(), mesh.triangles(), mesh.links()

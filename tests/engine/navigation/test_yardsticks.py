@@ -8,7 +8,7 @@ from defilade.engine.navigation.yardsticks import bare_bake, bare_crowd, bare_pa
 
 def test_the_yardsticks_do_the_same_work_as_we_do():
     body, settings = BodyShape(), BakeSettings(links=False)
-    parts = Sketch().floor(24, 24).box("Wall", (0, 0, 0), (10, 0.3, 3)).scene().parts
+    parts = Sketch().floor(24, 24).box("Wall", (0, 0, 0), (10, 0.05, 3)).scene().parts
     navmesh = bake(parts, body, settings)
     starts = np.random.default_rng(0).uniform((-10, -11, 0), (10, -4, 0), (20, 3))
     assert bare_bake(parts, body, settings)() == len(navmesh.polygons)

@@ -88,7 +88,10 @@ def test_a_winding_route_has_no_more_waypoints_than_a_body_takes(bake):
 
 def test_routes_through_a_town_are_seen_less_than_paths(town, scatter):
     careful = direct = 0
-    for start, goal, threat in scatter(town.navmesh, 60).reshape(-1, 3, 3):
+    places = scatter(town.navmesh, 150)
+    for start, goal, threat in places[town.tactical.usable[town.tactical.cells_at(places)]][:60].reshape(
+        -1, 3, 3
+    ):
         eye = threat + np.array([0, 0, 1.65])
         careful += metres_seen(
             town, walked(town, start, town.tactical.route(start, goal, threats=[eye])), eye

@@ -20,11 +20,12 @@ def player(s, team, at):
     return bot
 
 
-@pytest.mark.control({"red.without": "defusing"})
+@pytest.mark.control({"retake.defuse_time": 3})
 def test_defusing_takes_five_seconds_and_wins_the_round(retake):
     s = retake()
     s.spawn("red", at="west_door")
-    began = s.eventually(lambda: s.events(DefuseStarted), within=3.5)
+    with s.setting_up():
+        began = s.eventually(lambda: s.events(DefuseStarted), within=3.5)
     ended = s.eventually(lambda: ending(s), within=5.5)
     assert ending(s) == [("red", "defused")] and ended - began == pytest.approx(5, abs=0.05)
 
@@ -138,3 +139,13 @@ def test_simpler_brains_defuse_too(retake, changes):
     s = retake({"red.bots": 3, **changes})
     s.eventually(lambda: ending(s) == [("red", "defused")], within=22)
     assert len(s.events(DefuseStarted)) == 1
+
+
+@pytest.mark.parametrize("brain", ["tree", "fsm"])
+@pytest.mark.control({"red.without": "minding_the_clock"})
+def test_with_the_clock_nearly_out_either_brain_defuses_under_an_enemys_eyes(retake, brain):
+    s = retake({"red.brain": brain})
+    s.spawn("red", at="hall_south", facing="hall_east")
+    s.spawn("blue", at="hall_east", frozen=True, invulnerable=True)
+    s.world.resource(Bomb).clock = 7.5
+    s.eventually(lambda: ending(s) == [("red", "defused")], within=8)

@@ -3,7 +3,7 @@
 import pytest
 
 from defilade.engine.vectors import turn, yaw_towards
-from defilade.systems.retake.reports import TEAM_MEMORY
+from defilade.systems.knowledge.expecting import reports_to_act_on
 from defilade.systems.signals import Shot
 
 pytestmark = pytest.mark.seeds(2)
@@ -38,7 +38,7 @@ def test_an_attacker_closes_on_an_enemy_that_it_has_lost_sight_of(retake):
 @pytest.mark.control({"senses.memory": 60})
 @pytest.mark.control({"retake.team_memory": 60})
 def test_an_attacker_forgets_a_lost_enemy_and_goes_back_to_its_order(retake):
-    s = retake()
+    s = retake({"kinds.rifleman.grenades": 0})
     bot = lose_sight(s)
     s.eventually(lambda: s.distance(bot, "west_mouth") < 5, within=2.5)
     s.eventually(lambda: s.distance(bot, "west_lane") < 3, within=6.5)
@@ -77,7 +77,7 @@ def test_a_report_from_far_away_does_not_stop_an_attacker(retake):
     s = retake()
     bot = report_behind(s, (12, -21))
     s.eventually(lambda: s.distance(bot, "west_lane") < 3, within=3)
-    assert bot.side.blackboard[TEAM_MEMORY]
+    assert reports_to_act_on(bot.side)
 
 
 @pytest.mark.control({"blue.without": "radio"})
@@ -104,9 +104,9 @@ def sighting(s):
 def test_a_sighting_reaches_the_teams_memory_after_the_radios_delay(retake):
     s = retake()
     team, enemy = sighting(s)
-    s.never(lambda: team.blackboard[TEAM_MEMORY], seconds=0.3)
-    s.eventually(lambda: team.blackboard[TEAM_MEMORY], within=1)
-    (known,) = team.blackboard[TEAM_MEMORY]
+    s.never(lambda: reports_to_act_on(team), seconds=0.3)
+    s.eventually(lambda: reports_to_act_on(team), within=1)
+    (known,) = reports_to_act_on(team)
     assert known.enemy == enemy.id and s.distance(known.position, "west_end") < 0.5
 
 
@@ -117,5 +117,5 @@ def test_the_team_remembers_where_an_enemy_was_and_then_forgets(retake):
     s.run(1)
     s.teleport(enemy, "nook")
     s.run(3)
-    assert [s.distance(known.position, "west_end") < 0.5 for known in team.blackboard[TEAM_MEMORY]] == [True]
-    s.eventually(lambda: not team.blackboard[TEAM_MEMORY], within=1.5)
+    assert [s.distance(known.position, "west_end") < 0.5 for known in reports_to_act_on(team)] == [True]
+    s.eventually(lambda: not reports_to_act_on(team), within=1.5)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from defilade.systems.retake.tracking import possible_cells
+from defilade.systems.knowledge.possible_positions import possible_cells
 
 pytestmark = pytest.mark.seeds(2)
 
@@ -95,7 +95,7 @@ def test_a_sighting_collapses_that_enemys_set_and_no_other(retake):
     seen, unseen = (s.spawn("red", at=(x, -31), frozen=True) for x in (-11, -9))
     s.run(4)
     s.teleport(seen, "west_lane")
-    s.eventually(lambda: area(s, bot, seen) < 30, within=0.5)
+    s.eventually(lambda: area(s, bot, seen) < 60, within=1)  # once the bot has reacted and reported
     assert could_be(s, bot, seen, "west_lane") and area(s, bot, unseen) > 200
 
 

@@ -67,7 +67,6 @@ def test_a_guard_patrols_leaves_to_check_a_sound_and_returns(scenario, field):
     s.eventually(lambda: s.distance(guard, (0, 1)) < 4.5, within=12)
 
 
-@pytest.mark.seeds(1)
 def test_a_guard_is_not_drawn_far_from_its_post(scenario, field):
     s = scenario(marked(field), NOBODY_YET | {"weapons.rifle.damage": 0})
     guard, intruder = s.spawn("blue"), s.spawn("red", at=(9, -21), frozen="mind")

@@ -5,12 +5,12 @@ import math
 import numpy as np
 import pytest
 
+from defilade.components import Flank
 from defilade.engine.physics import Layer
 from defilade.engine.vectors import raised, turn, yaw_towards
-from defilade.systems.hearing import feel_shot
+from defilade.systems.perception.hearing import feel_shot
 from defilade.systems.signals import CalledOut, CoverClaimed, Shot
 from defilade.systems.squad import force_role
-from defilade.systems.squad.orders import ORDER, Flank
 from defilade.systems.squad.ring import cast_ring
 from defilade.systems.squad.signals import FlankAssigned, FlankGo, FlankReady
 from defilade.systems.squad.state import squads_of
@@ -161,11 +161,12 @@ def test_a_flanker_that_is_shot_at_ducks_into_cover_and_then_goes_on(scenario, f
     s.run(0.5)
 
     def hides_under_fire():
-        feel_shot(flanker, enemy.id, enemy.eye)
+        feel_shot(s.match.arena, flanker, enemy.id, enemy.eye)
         return flanker.claim.arrived
 
     s.eventually(hides_under_fire, within=3)
-    s.eventually(lambda: s.events(FlankReady, bot=flanker), within=14)
+    staging = flanker.order.staging
+    s.eventually(lambda: s.distance(flanker, staging) < 1.5, within=14)
 
 
 @pytest.mark.control({"red.without": "replanning"})
@@ -175,7 +176,7 @@ def test_the_squad_takes_cover_and_plans_again_when_the_target_moves(scenario, f
     squad, enemy = attack(s)
     (first, _), flankers = planned(s)
     s.send(enemy, to)
-    s.eventually(lambda: not any(isinstance(bot.blackboard[ORDER], Flank) for bot in flankers), within=3.5)
+    s.eventually(lambda: not any(isinstance(bot.order, Flank) for bot in flankers), within=3.5)
     s.eventually(lambda: sum(bot.claim.spot >= 0 for bot in squad) >= 3, within=1.5)
     s.eventually(lambda: s.events(FlankAssigned)[-1].plan != first.plan, within=6)
     assert s.distance(s.events(FlankAssigned)[-1].around, enemy) < 2
@@ -187,6 +188,4 @@ def test_a_role_can_be_forced(scenario, field, attack):
     for bot in squad[:3]:
         force_role(bot, "holder")
     assert planned(s)[1] == [squad[3]]
-    assert (
-        s.level.physics.ray(raised(squad[3].blackboard[ORDER].post, 1.65), (0, 0, 1.65), Layer.SIGHT) is None
-    )
+    assert s.level.physics.ray(raised(squad[3].order.post, 1.65), (0, 0, 1.65), Layer.SIGHT) is None

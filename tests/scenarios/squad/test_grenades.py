@@ -5,12 +5,10 @@ from itertools import pairwise
 
 import pytest
 
-from defilade.components import Grenades
+from defilade.components import Grenades, Move
 from defilade.engine.physics import Layer
-from defilade.systems.grenades.aiming import find_throw
-from defilade.systems.grenades.signals import GrenadeThrown
-from defilade.systems.signals import Exploded, Hurt
-from defilade.systems.squad.orders import ORDER, Move
+from defilade.systems.combat.arcs import find_arc
+from defilade.systems.signals import Exploded, GrenadeThrown, Hurt
 from defilade.tools.testing import Sketch
 
 ALONE = {"red.teamwork": False, "blue.teamwork": False}
@@ -22,6 +20,10 @@ def yard():
 
 def flying(s):
     return s.world.resource(Grenades).flying
+
+
+def find_throw(bot, target):
+    return find_arc(bot, target, bot.settings.grenades)
 
 
 def throw_at(s, bot, place):
@@ -76,7 +78,7 @@ def test_the_arc_clears_what_is_in_the_way(scenario, obstacles):
         level.box("Obstacle", at, size)
     s = scenario(level, ALONE)
     bot, enemy = s.spawn("red", at=(0, -8), frozen="mind"), s.spawn("blue", at=(0, 6.5), frozen=True)
-    arc = find_throw(bot, enemy.position).arc
+    arc = find_throw(bot, enemy.position).points
     assert not s.level.physics.blocked(arc[:-1], arc[1:], Layer.MOVEMENT).any()
     throw_at(s, bot, enemy)
     s.run(3)
@@ -116,7 +118,7 @@ def test_a_bot_runs_from_a_grenade_whatever_its_orders(scenario):
     s = scenario(yard(), ALONE)
     bot = s.spawn("red", at=(0, -10), frozen="mind", invulnerable=True)
     enemy = s.spawn("blue", at=(0, 6), facing=bot, frozen="trigger")
-    enemy.blackboard[ORDER] = Move(enemy.position)
+    enemy.give_order(Move(enemy.position))
     throw_at(s, bot, enemy)
     s.eventually(lambda: s.events(Exploded), within=3)
     assert enemy.health.current == 100
@@ -127,7 +129,7 @@ def test_a_grenade_behind_it_is_known_only_once_it_is_heard_to_land(scenario, se
     s = scenario(yard(), ALONE | {"blue.without": senses})
     bot = s.spawn("red", at=(0, -10), frozen="mind")
     enemy = s.spawn("blue", at=(0, 6), facing=0, frozen="aim")
-    enemy.blackboard[ORDER] = Move(enemy.position)
+    enemy.give_order(Move(enemy.position))
     throw_at(s, bot, (0, 3.5))
     s.step()
     s.eventually(lambda: flying(s)[0].bounced, within=2.5)
@@ -142,7 +144,7 @@ def test_one_who_sees_a_grenade_warns_one_who_cannot(scenario):
     bot = s.spawn("red", at=(0, -10), frozen="mind")
     s.spawn("blue", at=(3, 12), facing=bot, frozen=True)
     unaware = s.spawn("blue", at=(0, 6), facing=0, frozen="aim")
-    unaware.blackboard[ORDER] = Move(unaware.position)
+    unaware.give_order(Move(unaware.position))
     throw_at(s, bot, (0, 4))
     s.eventually(lambda: unaware.mind.state == "dodge_grenade", within=2)
     s.eventually(lambda: s.events(Exploded), within=3)

@@ -4,11 +4,10 @@ from itertools import combinations
 
 import pytest
 
+from defilade.components import Hold
 from defilade.engine.vectors import turn, yaw_towards
-from defilade.systems.grenades.signals import GrenadeThrown, GrenadeWarned
-from defilade.systems.signals import CalledOut, Exploded, Hurt, Shot
+from defilade.systems.signals import CalledOut, Exploded, GrenadeThrown, GrenadeWarned, Hurt, Shot
 from defilade.systems.squad import force_role
-from defilade.systems.squad.orders import ORDER, Hold
 from defilade.systems.squad.signals import FlankGo, SwarmStarted
 from defilade.tools.testing import Sketch
 
@@ -26,7 +25,7 @@ def holders(s, attack, count=2, **options):
 
 
 def is_bounding(bot):
-    order = bot.blackboard[ORDER]
+    order = bot.order
     return isinstance(order, Hold) and order.bounds > 0 and not order.settled
 
 

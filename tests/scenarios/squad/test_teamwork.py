@@ -9,18 +9,20 @@ import pytest
 
 from defilade.components import Contact
 from defilade.engine.errors import InputError
+from defilade.engine.vectors import stepped, yaw_towards
+from defilade.systems.brains.membership import ROLE, SQUAD
 from defilade.systems.signals import CalledOut, Shot
-from defilade.systems.squad.orders import ROLE
-from defilade.systems.squad.state import SQUAD
 from defilade.tools.testing import Sketch
-
-pytestmark = pytest.mark.seeds(2)
 
 BLANKS = {"weapons.rifle.damage": 0, "kinds.rifleman.grenades": 0}
 
 
 def yard():
     return Sketch().floor(60, 90)
+
+
+def walled_yard():
+    return yard().box("Wall", (-7, 2, 0), (3, 0.5, 1.25)).box("Wall", (7, -2, 0), (3, 0.5, 1.25))
 
 
 def line_up(s, count, y=0.0, **options):
@@ -57,12 +59,13 @@ def test_roles_are_refilled_as_members_die(scenario, lost):
     assert roles(bots) == {"flanker": 1, "holder": 1}
 
 
-@pytest.mark.control({"red.teamwork": False})
+@pytest.mark.control({"red.without": "keeping_together,searching,patrolling"})
 def test_bots_far_apart_form_two_squads_that_meet_and_become_one(scenario):
     s = scenario(yard())
     bots = line_up(s, 2, y=-35) + line_up(s, 2, y=35)
     s.run(1)
-    assert len({bot.blackboard[SQUAD] for bot in bots}) == 2
+    with s.setting_up():
+        assert len({bot.blackboard[SQUAD] for bot in bots}) == 2
     s.eventually(lambda: len({bot.blackboard[SQUAD] for bot in bots}) == 1, within=8)
     assert s.distance(bots[0], bots[3]) < 25
 
@@ -85,7 +88,8 @@ def test_a_lost_enemy_is_searched_for_in_pairs(scenario, field):
     bots = line_up(s, 4, y=-10)
     s.run(0.5)
     bots[0].memory.leads[99] = Contact(99, "sight", -2.5, (0, 3, 0), (0, 3, 1.65), error=2.0)
-    s.eventually(lambda: any(s.distance(bot, (0, 3)) < 2.5 for bot in bots), within=6)
+    with s.setting_up():
+        s.eventually(lambda: any(s.distance(bot, (0, 3)) < 2.5 for bot in bots), within=6)
     paired, split = [], False
     for _ in range(16):
         s.run(0.5)
@@ -111,8 +115,12 @@ def test_a_bot_behind_a_wall_comes_round_it_to_join_a_teammates_fight(scenario):
 def test_a_bot_turns_on_the_enemy_that_a_teammate_has_wounded(scenario):
     s = scenario(yard(), {"squad.settled": 100, "weapons.rifle.damage": 1})
     near, wounded = s.spawn("blue", at=(-4, 8), frozen=True), s.spawn("blue", at=(4, 13), frozen=True)
-    bot, mate = (s.spawn("red", at=(x, 0), facing=0, frozen="movement") for x in (-4, 4))
-    s.eventually(lambda: s.events(Shot, bot=bot, victim=near), within=2)
+    bot = s.spawn("red", at=(-4, 0), facing=0, frozen="movement")
+    with s.setting_up():
+        s.eventually(lambda: s.events(Shot, bot=bot, victim=near), within=2)
+        mate = s.spawn("red", at=(8, 13), facing=wounded, frozen="movement")
+        s.eventually(lambda: s.events(Shot, bot=mate, victim=wounded), within=2)
+        assert not s.events(Shot, bot=bot, victim=wounded)
     mate.memory.dealt[wounded.id] = (80.0, s.time)
     s.eventually(lambda: s.events(Shot, bot=bot, victim=wounded), within=2.5)
 
@@ -123,19 +131,20 @@ def test_a_wounded_bot_keeps_its_head_down_while_a_teammate_fights(scenario, fie
     enemy = s.spawn("blue", at=(0, 0), frozen=True)
     s.spawn("red", at=(6, -12), facing=enemy)
     wounded = s.spawn("red", at=(-3, -15), facing=enemy, health=30)
-    hid = s.eventually(lambda: wounded.claim.hidden, within=3)
+    with s.setting_up():
+        hid = s.eventually(lambda: wounded.claim.hidden, within=3)
     s.never(lambda: s.events(Shot, since=hid + 0.5, bot=wounded, victim=enemy), seconds=6)
 
 
 @pytest.mark.control({"red.without": "heeding_calls,crossfire,hearing"})
 def test_a_marching_bot_stops_and_turns_on_an_enemy_that_is_called_behind_it(scenario):
     s = scenario(yard(), BLANKS | {"red.without": "crossfire,hearing", "squad.settled": 100})
-    bot, mate = (
-        s.spawn("red", at=(0, 0), facing=0),
-        s.spawn("red", at=(6, -6), facing=180, frozen="movement aim"),
-    )
-    s.run(0.5)
-    s.spawn("blue", at=(6, -20), frozen=True)
+    bot, mate = s.spawn("red", at=(0, 0)), s.spawn("red", at=(6, -6), frozen="movement aim")
+    s.run(1)
+    # The squad marches where it pleases, so the other two are put behind the bot once it has set off.
+    behind = yaw_towards(bot.position, (0, 0, 0))
+    s.teleport(mate, stepped(bot.position, behind + 45, 8))
+    s.face(mate, s.spawn("blue", at=stepped(bot.position, behind, 20), frozen=True))
     s.eventually(lambda: bot.mind.state == "turn_on_the_called", within=1.2)
     s.eventually(lambda: s.events(Shot, bot=bot), within=1.5)
     assert mate.threat.visible
@@ -143,22 +152,20 @@ def test_a_marching_bot_stops_and_turns_on_an_enemy_that_is_called_behind_it(sce
 
 @pytest.mark.control({"red.without": "standing_together"})
 def test_two_guns_on_one_enemy_do_not_run_for_cover(scenario):
-    s = scenario(
-        yard().box("Wall", (-7, 2, 0), (3, 0.5, 1.25)), BLANKS | {"squad.settled": 100, "blue.cover": False}
-    )
-    bot, mate = (s.spawn("red", at=(x, 0), facing=0) for x in (-2, 4))
-    enemy = s.spawn("blue", at=(-2, 16), facing=bot, frozen="movement trigger")
-    s.eventually(lambda: bot.aim.engaged and mate.aim.engaged, within=1.5)
-    s.unfreeze(enemy, "trigger")
-    s.eventually(lambda: bot.under_fire, within=1.5)
-    s.always(lambda: bot.claim.spot < 0, seconds=1)
+    s = scenario(walled_yard(), BLANKS | {"squad.settled": 100, "blue.cover": False})
+    pair = [s.spawn("red", at=(x, 0), facing=0) for x in (-3, 3)]
+    enemy = s.spawn("blue", at=(0, 16), facing=180, frozen="movement trigger")
+    with s.setting_up():
+        s.eventually(lambda: all(bot.aim.engaged for bot in pair), within=1.5)
+        s.unfreeze(enemy, "trigger")
+        s.eventually(lambda: any(bot.under_fire for bot in pair), within=1.5)
+    s.always(lambda: all(bot.claim.spot < 0 for bot in pair), seconds=1)
 
 
 @pytest.mark.control({"red.without": "all_round_defence,standing_together"})
 def test_a_squad_that_is_surrounded_fights_where_it_stands(scenario):
-    level = yard().box("Wall", (-7, 2, 0), (3, 0.5, 1.25)).box("Wall", (7, -2, 0), (3, 0.5, 1.25))
     s = scenario(
-        level,
+        walled_yard(),
         BLANKS | {"red.without": "standing_together", "weapons.rifle.magazine": 99, "blue.cover": False},
     )
     pair = [s.spawn("red", at=(0, y), facing=yaw, frozen="aim") for y, yaw in ((2, 0), (-2, 180))]
@@ -167,7 +174,8 @@ def test_a_squad_that_is_surrounded_fights_where_it_stands(scenario):
     s.run(1)
     for enemy in enemies:
         s.unfreeze(enemy, "trigger")
-    s.eventually(lambda: all(bot.under_fire for bot in pair), within=2)
+    with s.setting_up():
+        s.eventually(lambda: all(bot.under_fire for bot in pair), within=2)
     s.always(lambda: all(bot.claim.spot < 0 for bot in pair), seconds=1)
 
 

@@ -3,9 +3,9 @@ import pytest
 from defilade.engine.importing import Sketch
 from defilade.engine.level import load_level
 from defilade.systems import Match, Settings
+from defilade.systems.match.trace import header, json_lines
 from defilade.systems.recording import Recorder
 from defilade.systems.recording.snapshots import lean_snapshot
-from defilade.systems.trace import header, json_lines
 
 
 @pytest.fixture(scope="session")

@@ -86,7 +86,7 @@ def test_an_older_file_stays_until_there_is_something_to_replace_it(new_match, t
     [
         (lambda data: b"", "is not a recording"),
         (lambda data: b'{"type": "header"}' * 9, "is a trace, not a recording"),
-        (lambda data: data[:23] + struct.pack("<I", 2) + data[27:], "format 2.*Upgrade"),
+        (lambda data: data[:23] + struct.pack("<I", 99) + data[27:], "format 99.*Upgrade"),
         (lambda data: data[:600], "before its first tick"),
     ],
 )

@@ -2,10 +2,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from defilade.systems.match.trace import json_lines
 from defilade.systems.recording import Recorder, Timeline, read_recording, snapshots, thoughts
 from defilade.systems.recording.readable import readable
 from defilade.systems.recording.snapshots import lean_snapshot
-from defilade.systems.trace import json_lines
 
 
 def test_recording_changes_nothing(new_match, original):

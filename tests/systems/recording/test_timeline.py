@@ -7,9 +7,9 @@ import pytest
 
 from defilade.engine.behaviour import RUNNING
 from defilade.engine.errors import InputError
+from defilade.systems.match.trace import json_lines
 from defilade.systems.recording import Timeline, write_trace
 from defilade.systems.recording.snapshots import lean_snapshot
-from defilade.systems.trace import json_lines
 
 
 @pytest.fixture
@@ -47,9 +47,8 @@ def test_what_was_stored_explains_as_the_match_itself_does(timeline):
         for bot in timeline.frame().ids[timeline.frame().alive].tolist():
             stored, full = timeline.explain(bot, detail=False), timeline.explain(bot)
             assert dataclasses.replace(stored, query=None) == dataclasses.replace(full, query=None)
-            assert [node.name for node in stored.trees["priority"] if node.status is RUNNING][
-                -1
-            ] == stored.state
+            running = [node.name for node in stored.trees["priority"] if node.status is RUNNING][-1]
+            assert running == (f"{stored.order}_as_ordered" if running.endswith("ordered") else stored.state)
             seen |= {part for part in ("beliefs", "order", "role", "query") if getattr(stored, part)}
             if stored.query and stored.query.chosen is not None:
                 winner = full.query.verdicts[0]
@@ -68,11 +67,12 @@ def test_a_query_from_before_a_snapshot_keeps_its_scores(new_match):
     timeline.seek(150)
     assert exact
     for bot, verdicts in exact.items():
-        kept = {verdict.id: verdict for verdict in timeline.explain(bot).query.verdicts}
+        kept = timeline.explain(bot).query.verdicts
         for verdict in verdicts:
-            assert kept[verdict.id].outcome == verdict.outcome
-            assert kept[verdict.id].terms == pytest.approx(verdict.terms, rel=1e-3, abs=1e-3)
-            assert math.dist(kept[verdict.id].position, verdict.position) < 0.01
+            twin = min(kept, key=lambda each, verdict=verdict: math.dist(each.position, verdict.position))
+            assert (twin.id, twin.outcome) == (verdict.id, verdict.outcome)
+            assert twin.terms == pytest.approx(verdict.terms, rel=1e-3, abs=1e-3)
+            assert math.dist(twin.position, verdict.position) < 0.01
 
 
 def test_marks_and_props_follow_the_match(timeline, original):

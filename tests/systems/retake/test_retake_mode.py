@@ -85,7 +85,7 @@ def test_moving_an_enemy_that_nobody_has_sensed_changes_no_controls(level, team,
         match = Match(level, RETAKE)
         for enemy in match.arena.sides[1 - team].bots:
             match.take_over(enemy)
-            match.arena.crowd.place(match.arena.bodies, enemy.row, hideout)
+            match.mover.place(enemy.id, hideout)
         bots = match.arena.sides[team].bots
         played = [[bot.get(Controls).values() for bot in bots] for _ in match.play(5)]
         assert not any(bot.memory.contacts or bot.memory.leads for bot in bots)

@@ -131,6 +131,100 @@ def centimetres(folder):
     return export(folder)
 
 
+def under(parent, child, turn=(0, 0, 0), keep_transform=True):
+    bpy.context.view_layer.update()
+    child.parent, child.rotation_euler = parent, turn
+    if keep_transform:
+        child.matrix_parent_inverse = parent.matrix_world.inverted()
+    return child
+
+
+def stretched(name, scale, at=(0, 0, 0)):
+    made = box(name, at)
+    made.scale, made.rotation_euler = scale, (0.1, 0, 0.4)
+    return made
+
+
+def snapshot():
+    bpy.context.view_layer.update()
+    objects = {item.name: (item.parent, item.matrix_world.copy(), item.data) for item in bpy.data.objects}
+    return objects, bpy.context.scene.frame_current, list(bpy.data.scenes), list(bpy.data.meshes)
+
+
+def sheared(folder):
+    bpy.context.scene.unit_settings.scale_length = 0.5
+    slab = stretched("Slab", (6, 1, 0.5))
+    child = under(slab, box("Child", (3, 4, 1)), (0, 0.3, 0.8))
+    under(child, stretched("Grandchild", (-1, 2, 3), (5, 5, 5)), (1, 0, 0.5))
+    ghost = stretched("Ghost", (1, 5, 2))
+    under(ghost, box("Orphan", (1, 1, 1)), (0, 0, 0.7), keep_transform=False)
+    ghost.hide_set(True)
+    spawn = under(child, marker("spawn_red", (7, -3, 0)), (0, 0, 1))
+    curve = bpy.data.curves.new("Route", "CURVE")
+    curve.splines.new("POLY").points.add(1)
+    curve.splines[0].points.foreach_set("co", (4, 0, 0, 1, 4, 3, 0, 1))
+    route = under(slab, bpy.data.objects.new("patrol_Dock", curve), (0, 0, 0.6))
+    bpy.context.collection.objects.link(route)
+    kit, kit_layer = collection("Kit")
+    under(box("Post", (9, 0, 1), collection=kit), box("Sign", (9, 1, 2), collection=kit), (0, 0, 1))
+    kit.instance_offset = (9, 0, 0)
+    bpy.ops.object.collection_instance_add(collection="Kit", location=(-5, 2, 0))
+    under(under(slab, bpy.context.object, (0, 0, 0.9)), box("Lamp", (-5, 2, 4)), (0, 0, 0.2))
+    bpy.ops.object.armature_add(location=(0, 9, 0))
+    rig = bpy.context.object
+    rig.scale, rig.pose.bones[0].location = (1, 3, 1), (2, 0, 0)
+    flag = under(rig, box("Flag", (0, 9, 3)), (0, 0, 0.5))
+    flag.parent_type, flag.parent_bone = "BONE", "Bone"
+    bpy.context.view_layer.update()
+    kit_layer.exclude = True
+    before = snapshot()
+    export(folder)
+    return {
+        "unchanged": snapshot() == before,
+        "corners": {
+            each.object.name: [list(each.matrix_world @ v.co / 2) for v in each.object.data.vertices]
+            for each in bpy.context.evaluated_depsgraph_get().object_instances
+            if each.object.type == "MESH" and each.object.name != "Ghost"
+        },
+        "spawn": list(spawn.matrix_world.translation / 2),
+        "route": [list(route.matrix_world @ point.co.xyz / 2) for point in curve.splines[0].points],
+    }
+
+
+def animated(folder):
+    bpy.context.scene.unit_settings.scale_length = 0.5
+    lifts = [
+        box("Plain-lift"),
+        under(stretched("Shaft", (4, 1, 2)), box("Turned-lift", (9, 0, 1)), (0, 0, 1)),
+    ]
+    fan = box("Fan", (0, 9, 1))
+    for frame, height in ((1, 1), (49, 1), (97, 7)):
+        for lift in lifts:
+            lift.location.z = height
+            lift.keyframe_insert("location", frame=frame)
+        fan.rotation_euler.z = height
+        fan.keyframe_insert("rotation_euler", frame=frame)
+    bpy.context.scene.frame_set(5)
+    fan.rotation_euler.z = 0.3  # a change with no key, which stepping through the frames would undo
+    before = snapshot()
+    export(folder)
+    return snapshot() == before
+
+
+def hidden_colliders(folder):
+    box("Floor")
+    hidden = [
+        box(name) for name in ("A-colonly2", "B_colonly_1", "C-colonly-door", "D-ladder", "E", "F", "G")
+    ]
+    hidden[-3].data.name = "E-convcolonly"
+    hidden[-2].data.materials.append(bpy.data.materials.new("Clip-colonly"))
+    bpy.ops.object.empty_add()
+    hidden[-1].parent, bpy.context.object.name = bpy.context.object, "Clips-colonly"
+    for item in hidden:
+        item.hide_set(True)
+    return export(folder)
+
+
 def all_markup(folder):
     box("Floor", (0, 0, -0.5), (80, 80, 1))
     for i, kind in enumerate(module("markers").KINDS):
@@ -145,6 +239,28 @@ def all_markup(folder):
     box("Hedge", (0, -20, 1)).data.materials.append(bpy.data.materials.new("Leaves"))
     bpy.ops.defilade.set_preset(preset="bush", on_material=True)
     return export(folder)
+
+
+def fixtures(folder):
+    yard()
+    made = {}
+    for name, at, size, presets in (
+        ("Swinging", (-6, 0, 1), (1.4, 0.1, 2), ["door"]),
+        ("Sliding", (6, 0, 1), (1.4, 0.1, 2), ["lift", "door"]),
+        ("Rungs", (0, -0.3, 1.5), (0.6, 0.1, 3), ["ladder"]),
+        ("Hoist-lift", (0, 3, 0.1), (2, 2, 0.2), ["lift", "lift"]),
+        ("Ferry", (6, 6, 0.1), (2, 2, 0.2), ["lift"]),
+    ):
+        made[name] = box(name, at, size)
+        if name == "Ferry":
+            for frame, y in ((49, 2), (1, 6)):
+                made[name].location.y = y
+                made[name].keyframe_insert("location", frame=frame)
+        for preset in presets:
+            bpy.ops.defilade.set_preset(preset=preset)
+    made["Swinging"]["locked"], made["Sliding"]["slide"], made["Hoist-lift"]["speed"] = True, "up", 1.5
+    export(folder)
+    return {name: dict(item.items()) for name, item in made.items()}
 
 
 def saving(folder):

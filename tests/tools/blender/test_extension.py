@@ -9,7 +9,9 @@ from typing import get_args
 
 import numpy as np
 import pytest
+from scipy.spatial.distance import cdist
 
+from defilade.components.teams import USUAL_TEAMS
 from defilade.engine.importing import import_scene
 from defilade.engine.importing.markup.surfaces import PRESETS
 from defilade.engine.importing.model import MarkerKind
@@ -104,6 +106,36 @@ def test_the_unit_scale_is_applied(blender, tmp_path):
     assert imported.problems == ()
 
 
+def test_turned_children_of_unevenly_scaled_parents_land_exactly(blender, tmp_path):
+    facts = blender("sheared")
+    imported = import_scene(tmp_path / "level.glb")
+    parts = {path.split("/")[-1]: part for path, part in parts_by_path(imported).items()}
+    assert facts["unchanged"] and "Slab/Child/Grandchild" in imported.scene.paths()
+    assert set(parts) == set(facts["corners"])
+    for name, corners in facts["corners"].items():
+        assert cdist(corners, parts[name].vertices).min(axis=1).max() < 1e-3, name
+    markers = {marker.kind: marker for marker in imported.markers}
+    assert np.allclose(
+        [markers["spawn"].position, *markers["patrol"].points], [facts["spawn"], *facts["route"]], atol=1e-3
+    )
+    assert markers["spawn"].yaw == pytest.approx(np.degrees(1), abs=0.01)
+
+
+def test_lifts_keep_their_animation_and_the_scene_is_left_alone(blender, tmp_path):
+    assert blender("animated")
+    imported = import_scene(tmp_path / "level.glb")
+    assert [lift.path for lift in imported.fixtures.lifts] == ["Plain-lift", "Shaft/Turned-lift"]
+    for lift in imported.fixtures.lifts:
+        assert np.allclose(np.ptp(lift.offsets, axis=0), (0, 0, 3), atol=0.02)
+        assert lift.times[1] == pytest.approx(2, abs=0.1)
+    assert [problem.node for problem in imported.problems] == ["Fan"]
+
+
+def test_a_hidden_collider_is_kept_wherever_its_suffix_is(blender, tmp_path):
+    assert blender("hidden_colliders") == ["D-ladder: hidden"]
+    assert [part.visible for part in import_scene(tmp_path / "level.glb").parts].count(True) == 1
+
+
 def test_the_importer_understands_all_that_the_panel_writes(blender, tmp_path):
     blender("all_markup")
     imported = import_scene(tmp_path / "level.glb")
@@ -111,6 +143,7 @@ def test_the_importer_understands_all_that_the_panel_writes(blender, tmp_path):
 
     assert imported.problems == ()
     assert set(markers) == set(get_args(MarkerKind))
+    assert {marker.team for marker in imported.markers if marker.kind == "spawn"} == set(USUAL_TEAMS)
     assert [marker.label for marker in imported.markers if marker.kind == "site"] == ["A", "B"]
     assert np.allclose(np.diff(markers["patrol"].points, axis=0), [(5, 0, 0), (0, 5, 0)])
     assert np.allclose(np.diff(markers["link"].points, axis=0), [(0, 2, 0)])
@@ -118,6 +151,20 @@ def test_the_importer_understands_all_that_the_panel_writes(blender, tmp_path):
     assert parts["barrel"].surface.explosive
     assert parts["Hedge"].surface == parts["bush"].surface != parts["rock"].surface
     assert parts["decoration"].surface.movable and not parts["decoration"].surface.explosive
+
+
+def test_presets_make_doors_ladders_and_lifts_that_work(blender, tmp_path):
+    written = blender("fixtures")
+    fixtures = import_scene(tmp_path / "level.glb").fixtures
+
+    doors = {door.path: (door.slide, door.locked) for door in fixtures.doors}
+    assert doors == {"Swinging": (None, True), "Sliding": (pytest.approx((0, 0, 2)), False)}
+    assert [ladder.path for ladder in fixtures.ladders] == ["Rungs"]
+    ferry, hoist = sorted(fixtures.lifts, key=lambda lift: lift.path)
+    assert np.allclose(ferry.stops, [(0, 0, 0), (0, -4, 0)], atol=0.02)
+    assert np.allclose(hoist.stops, [(0, 0, 0), (0, 0, 3)])
+    assert hoist.times == pytest.approx((0, 2.5, 4.5, 7, 9))
+    assert set(written["Sliding"]) == {"surface", "slide", "locked"}
 
 
 def test_saving_exports_when_asked_and_does_not_interrupt_modelling(blender, tmp_path):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -11,6 +12,7 @@ import pytest
 
 from defilade import __version__
 from defilade.engine.importing import Sketch
+from defilade.systems.recording import Timeline
 from defilade.tools.cli import main
 
 COMMAND = [sys.executable, "-m", "defilade"]
@@ -159,6 +161,28 @@ def test_ctrl_c_leaves_the_old_trace(yard, old_trace):
 
 
 @posix_only
+def test_ctrl_c_waits_for_the_import_of_panda3d_which_would_garble_it(yard):
+    script = """if True:
+        import signal, sys
+        from defilade.tools.cli import main
+
+        class Garbling:
+            def find_spec(self, name, *_):
+                if name == "panda3d.bullet":
+                    try:
+                        signal.raise_signal(signal.SIGINT)
+                    except KeyboardInterrupt:
+                        raise NameError("garbled") from None
+
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        sys.meta_path.insert(0, Garbling())
+        main()
+    """
+    done = subprocess.run([sys.executable, "-c", script, "run", yard], capture_output=True, timeout=60)
+    assert done.returncode == 130 and b"Traceback" not in done.stderr
+
+
+@posix_only
 def test_a_full_disk_leaves_the_old_trace(yard, old_trace):
     import resource
 
@@ -173,3 +197,47 @@ def test_a_full_disk_leaves_the_old_trace(yard, old_trace):
     assert "Traceback" not in done.stderr and [path.read_text() for path in old_trace.parent.iterdir()] == [
         "old"
     ]
+
+
+def test_three_teams_are_played_summed_up_and_replayed(defilade, yard, tmp_path):
+    options = ["--bots", "1v2v3", "--seconds", 2, "--trace", "run.jsonl", "--record", "run.dfr"]
+    code, out, _ = defilade("run", yard, *options)
+    assert code == 0 and re.match(r"Kills: red \d, blue \d, green \d\.", out)
+    assert defilade("replay", "run.dfr", "--trace", "again.jsonl")[0] == 0
+    assert (tmp_path / "again.jsonl").read_bytes() == (tmp_path / "run.jsonl").read_bytes()
+    timeline = Timeline.open("run.dfr")
+    timeline.seek(30)
+    assert sorted(bot.team for bot in timeline.match_now().bots) == ["blue"] * 2 + ["green"] * 3 + ["red"]
+
+
+def test_a_further_teams_own_brain_is_loaded_only_when_it_is_passed_again(defilade, yard, tmp_path):
+    (tmp_path / "wolf_brain.py").write_text("from defilade.systems import Brain\nbrain = Brain()\n")
+    own = "teams.wolves.brain=wolf_brain.py:brain"
+    assert defilade("run", yard, "--set", own, "--seconds", 0.2, "--record", "run.dfr")[0] == 0
+    timeline = Timeline.open("run.dfr")
+    assert timeline.match_now() is None and timeline.notice.endswith(own)
+    assert defilade("replay", "run.dfr", "--set", own, "--json")[0] == 0
+    assert Timeline.open("run.dfr", allow=dict([own.split("=")])).match_now() is not None
+
+
+def test_bots_gives_sizes_to_the_users_own_teams_before_green(defilade, tmp_path):
+    (tmp_path / "teams.toml").write_text(
+        "[yellow]\nbots = 9\n[teams.town]\nbots = 0\n[teams.wolves]\nbots = 9\n"
+    )
+    listed = json.loads(defilade("settings", "--settings", "teams.toml", "--bots", "1v2v3v4", "--json")[1])
+    sizes = {key.split(".")[-2]: size for key, size in listed.items() if key.endswith(".bots")}
+    assert sizes == {"red": 1, "blue": 2, "wolves": 3, "green": 4, "yellow": 9, "town": 0}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        (["run", "--bots", "3v3v"], "as in --bots 5v5 or 3v3v3"),
+        (["playtest", "--bots", "3"], "as in --bots 5v5 or 3v3v3"),
+        (["soak", "--bots", "v".join("1" * 9)], "9 teams, and there are names for 8"),
+        (["view", "--bots", "1v1v1", "--team", "pink"], "red, blue, green"),
+    ],
+)
+def test_a_mistake_in_the_teams_is_explained(defilade, yard, arguments, complaint):
+    code, _, err = defilade(*arguments, yard)
+    assert code == 2 and complaint in err

@@ -62,3 +62,16 @@ def test_a_match_that_cannot_be_set_up_is_an_error_in_a_full_report(check, tmp_p
         and report["geometry"]["triangles"] == 12
         and "no room" in report["problems"][0]["message"]
     )
+
+
+def test_teams_that_cannot_reach_each_other_exit_1(check, tmp_path):
+    sketch = Sketch().floor(20, 20).box("Wall", (0, 0), (20, 0.5, 3)).marker("spawn_red", (0, -8))
+    status, _, err = check(sketch.marker("spawn_blue", (0, 8)).save(tmp_path / "a.glb"))
+    assert status == 1 and err.startswith("error:") and "cut off" in err
+
+
+def test_it_gives_the_share_that_bots_reach_unless_told_not_to_explore(check, yard):
+    assert "Reach      bots reach" in check(yard)[1] and "Reach" not in check(yard, "--no-explore")[1]
+    coverage = json.loads(check(yard, "--json")[1])["coverage"]
+    assert coverage["share"] > 0.98 and coverage["player"] == pytest.approx(400, rel=0.03)
+    assert json.loads(check(yard, "--json", "--no-explore")[1])["coverage"] is None

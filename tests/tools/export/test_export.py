@@ -24,6 +24,10 @@ TO_Z_UP = np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]])
 def level():
     sketch = Sketch().floor(30, 40).box("Block", (0, 0), (16, 6, 3)).box("Stage", (9, -12), (5, 5, 1))
     sketch.box("Sandbags", (-5, 10), (3, 0.5, 1.2), yaw=30).marker("region_Café", (-10, -10))
+    sketch.box("Gate", (-11, 5), (1.4, 0.1, 2), yaw=90, surface="door", locked=True)
+    sketch.box("Shutter", (11, 5), (2, 0.1, 2), surface="door", slide="up")
+    sketch.box("Rungs", (-4, -3.05), (0.6, 0.1, 3), surface="ladder")
+    sketch.box("Hoist", (4, -4), (2.4, 2, 0.1), surface="lift", to=[4, -4, 2.9], speed=2.9, wait=2)
     return build_level(sketch.marker("spawn_red", (0, -17)).marker("site_A", (0, 14)).scene())
 
 
@@ -40,8 +44,21 @@ def test_the_triangles_are_the_navmesh_and_face_up(level, document):
     areas = np.cross(b - a, c - a)[:, 2] / 2
     assert document["format"] == 1 and len(navmesh["crouch"]) == len(navmesh["area"]) == len(areas)
     assert areas.min() > 0 and areas.sum() == approx(level.navmesh.polygons.size.sum(), rel=0.01)
-    rises = {link["kind"]: link["end"][2] - link["start"][2] for link in navmesh["links"]}
-    assert (rises["jump_up"], rises["drop"]) == approx((1, -1), abs=0.05)
+    rises = {(link["kind"], round(link["end"][2] - link["start"][2], 1)) for link in navmesh["links"]}
+    assert rises >= {("jump_up", 1), ("drop", -1), ("ladder", 3), ("ladder", -3), ("lift", 3), ("lift", -3)}
+
+
+def test_doors_ladders_and_lifts_are_listed(document):
+    (gate, shutter), (ladder,), (lift,) = (document[key] for key in ("doors", "ladders", "lifts"))
+    assert gate == {
+        "node": "Gate", "position": [-11, 5, 0], "normal": [-1, 0, 0], "size": [1.4, 0.1, 2],
+        "hinge": [-11, 4.3, 0], "slide": None, "locked": True,
+    }  # fmt: skip
+    assert (shutter["hinge"], shutter["slide"], shutter["locked"]) == (None, [0, 0, 2], False)
+    assert (ladder["position"], ladder["size"]) == ([-4, -3.05, 0], [0.6, 0.1, 3])
+    low, high = lift["stops"]
+    assert (low, high) == ([4, -4, 0.1], [4, -4, 3])
+    assert (lift["times"], lift["path"]) == ([0, 2, 3, 5, 6], [low, low, high, high, low])
 
 
 def test_a_spots_normal_points_at_its_obstacle(level, document):
@@ -78,6 +95,9 @@ def test_another_reader_finds_the_same_places_in_the_gltf(document, tmp_path):
         assert all(
             np.linalg.norm(np.subtract(fire, feet), axis=1).min() < 0.01 for feet in spot["fire"].values()
         )
+    assert place("Hinge") == approx(document["doors"][0]["hinge"], abs=1e-3)
+    assert place("Open") == approx((11, 5, 2), abs=1e-3)
+    assert place("Stop1") == approx(document["lifts"][0]["stops"][1], abs=1e-3)
     assert place("Bomb") == approx(document["sites"][0]["position"], abs=1e-3)
 
 

@@ -63,7 +63,7 @@ def test_a_cluster_with_none_of_the_files_plays_the_same_matches_and_may_lose_a_
     start("scheduler", "--port", "0", "--scheduler-file", str(tmp_path / "scheduler.json"))
     remote = variant(remote_trouble=PLUGIN, neighbour="UNLUCKY = 3")
     Match(remote.level, remote.settings)
-    assert len(remote.parcel.code.files) == 2
+    assert len(remote.payload.code.files) == 2
     for file in tmp_path.glob("*.py"):
         file.unlink()
     address = address_in(tmp_path / "scheduler.json")

@@ -82,5 +82,5 @@ def test_a_browser_draws_it(results, tmp_path):
     assert built.tags.isdisjoint({"img", "script"}) and "Playtest of yard.glb" in built.text
 
     pixels = np.asarray(Image.open(picture).convert("RGB"), int)[900:, :600]  # the map of presence
-    heights = [np.nonzero(abs(pixels - side).max(axis=2) < 25)[0] for side in ((213, 94, 0), (0, 114, 178))]
+    heights = [np.nonzero(abs(pixels - side).max(axis=2) < 25)[0] for side in ((237, 84, 33), (33, 143, 245))]
     assert min(map(len, heights)) > 500 and np.median(heights[0]) > np.median(heights[1]) + 200

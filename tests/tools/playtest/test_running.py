@@ -61,7 +61,7 @@ def test_an_interrupted_run_resumes(variant, plain_run, tmp_path):
     tallied, counts = variant(tally=TALLY), []
     with pytest.raises(KeyboardInterrupt):
         playtest([tallied], range(1, 6), workers=1, progress=interrupt)
-    journal = Journal(tallied.parcel.key)
+    journal = Journal(tallied.payload.key)
     journal.path.write_bytes(journal.path.read_bytes()[:-9])  # as if the power had gone during the third
     (tmp_path / "played").unlink()
 
@@ -75,7 +75,7 @@ def test_a_run_resumes_only_what_would_give_the_same_results(variant, yard):
     def key(*arguments, **options):
         made = variant(*arguments, **options)
         playtest([made], [])
-        return made.parcel.key
+        return made.payload.key
 
     others = [key(yard(fair=False)), key(None, {"red.cover": False}), key(seconds=3), key(tally=TALLY)]
     assert key() == key(None, {"seed": 7}, name="renamed.glb")

@@ -14,9 +14,10 @@ from defilade.tools.soak.scrapyard import scrapyard
 from defilade.tools.testing import Scenario, Sketch
 
 
-@pytest.mark.parametrize("number", range(3))
-def test_a_bout_in_each_mode_ends_with_no_fault(number):
+@pytest.mark.parametrize("number", range(4))
+def test_a_bout_in_each_mode_and_one_of_three_teams_end_with_no_fault(number):
     outcome = play_bout(plan_bout(number, [GENERATED], 20))
+    assert ("green" in outcome.bout.settings) == (number == 3)
     assert (outcome.faults, outcome.seconds) == ([], 20)
 
 

@@ -112,6 +112,29 @@ def test_misspelt(scenario): scenario(YARD)
 
 
 @pytest.mark.parametrize(
+    "check", ["assert covers", "s.eventually(lambda: covers, within=0.1)", "covers or pytest.fail('No.')"]
+)
+def test_a_control_must_pass_its_set_up(suite, check):
+    text = f"""
+@pytest.mark.seeds(1)
+@pytest.mark.control({{"red.cover": False}})
+@pytest.mark.control({{"red.teamwork": False}})
+def test_it(scenario):
+    s = scenario(YARD)
+    covers = s.match.settings.red.cover
+    with s.setting_up(), s.setting_up():
+        {check}
+    assert s.match.settings.red.teamwork
+"""
+    result = suite(text)
+    result.assert_outcomes(passed=2, failed=1)
+    result.stdout.fnmatch_lines(
+        ["E *failed in the test's set-up*", "E *The control red.cover=False must fail on the claim*"],
+        consecutive=True,
+    )
+
+
+@pytest.mark.parametrize(
     ("mark", "options", "seeds"),
     [
         ("", [], "1 2 3"),

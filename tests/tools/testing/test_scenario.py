@@ -1,10 +1,11 @@
 import pytest
 from pytest import approx
 
+from defilade.components import Move
 from defilade.engine import InputError
+from defilade.systems.brains.membership import ROLE
 from defilade.systems.retake.planning import plan_retake
 from defilade.systems.signals import Shot
-from defilade.systems.squad.orders import ROLE, Move
 from defilade.tools.testing import Scenario, Sketch
 
 YARD = Sketch().floor(16, 16).box("Wall", (5, 0), (4, 0.5, 3)).marker("post", (0, 5))
@@ -56,9 +57,6 @@ def test_freezing_stops_only_what_it_names(s, frozen, fires, moves):
 
 
 def test_a_forced_order_is_obeyed(s):
-    with pytest.raises(InputError, match="teamwork"):
-        s.force_order(s.spawn("red"), Move((0, 5, 0)))
-    s = Scenario(YARD, {"red.teamwork": False})
     s.force_order(bot := s.spawn("red", at=(0, -5)), Move(s.place("post")))
     s.run(3)
     s.always(lambda: s.distance(bot, "post") < 1, seconds=3)

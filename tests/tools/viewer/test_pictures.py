@@ -10,7 +10,6 @@ from defilade.systems.recording import Timeline
 from defilade.tools.viewer.app import Viewer
 from defilade.tools.viewer.overlays.of_level import LEVEL_OVERLAYS
 from defilade.tools.viewer.overlays.probes import HOVERS
-from defilade.tools.viewer.palette import TEAM_COLOURS
 from defilade.tools.viewer.picking import Spot
 
 
@@ -73,11 +72,13 @@ def test_each_bot_shows_in_its_teams_colour(viewer):
     pixels, frame = viewer.pixels(), viewer.session.moment.frame
     for position, team in zip(frame.position, frame.team, strict=True):
         patch = around(viewer, pixels, position, 9)
-        assert near(patch, TEAM_COLOURS[team]).sum() > 20
-        assert not near(patch, TEAM_COLOURS[1 - team]).any()
+        assert near(patch, frame.roster.sides[team].colour).sum() > 20
+        assert not near(patch, frame.roster.sides[1 - team].colour).any()
 
 
-@pytest.mark.parametrize("name", [*(overlay.name for overlay in LEVEL_OVERLAYS), "vision", "gaze", "mine"])
+@pytest.mark.parametrize(
+    "name", [*(overlay.name for overlay in LEVEL_OVERLAYS), "markers", "vision", "gaze", "mine"]
+)
 def test_an_overlay_draws_in_the_world_and_has_a_legend(viewer, name):
     bare, words = viewer.pixels(), set(viewer.canvas.written)
     viewer.session.toggle_overlay(name)

@@ -23,28 +23,28 @@ class CommandError(Exception):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CommandResult:
     status: int
     output: str
     complaint: str
 
 
 @dataclass(frozen=True)
-class _Run:
+class _RunningCommand:
     arguments: list[str]
     process: subprocess.Popen[bytes]
     output: IO[bytes]  # files, since a pipe that nobody reads would fill and stall the command
     errors: IO[bytes]
-    on_done: Callable[[Outcome], None]
+    on_done: Callable[[CommandResult], None]
 
-    def close(self) -> Outcome:
+    def close(self) -> CommandResult:
         status = self.process.wait()
         output, errors = _drain(self.output), _drain(self.errors)
         complaint = " ".join(errors.strip().splitlines()[-COMPLAINT_LINES:])
-        return Outcome(status, output, complaint or f"defilade stopped with status {status}.")
+        return CommandResult(status, output, complaint or f"defilade stopped with status {status}.")
 
 
-_running: dict[str, _Run] = {}  # by subcommand
+_running: dict[str, _RunningCommand] = {}  # by subcommand
 
 
 def _drain(stream: IO[bytes]) -> str:
@@ -62,7 +62,7 @@ def _program() -> list[str]:
     return [shutil.which("defilade") or "defilade"]
 
 
-def start(arguments: list[str], on_done: Callable[[Outcome], None]) -> None:
+def start(arguments: list[str], on_done: Callable[[CommandResult], None]) -> None:
     """Start a subcommand, in place of any earlier run of it."""
     cancel(arguments[0])
     program = _program()
@@ -84,7 +84,7 @@ def start(arguments: list[str], on_done: Callable[[Outcome], None]) -> None:
             f'Could not run "{program[0]}" ({error.strerror}). '
             "Set the Defilade command in Preferences > Add-ons > Defilade."
         ) from error
-    _running[arguments[0]] = _Run(arguments, process, output, errors, on_done)
+    _running[arguments[0]] = _RunningCommand(arguments, process, output, errors, on_done)
     if not bpy.app.timers.is_registered(poll):
         bpy.app.timers.register(poll, first_interval=POLL_SECONDS, persistent=True)
 

@@ -42,7 +42,7 @@ def _refresh(level: Path, scene: Any) -> None:
         overlay.start_bake(level, scene)
 
 
-def _viewer_closed(outcome: commands.Outcome) -> None:
+def _viewer_closed(outcome: commands.CommandResult) -> None:
     if outcome.status:
         findings().failure = outcome.complaint
 

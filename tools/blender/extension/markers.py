@@ -16,7 +16,7 @@ Point: TypeAlias = tuple[float, float, float]
 
 
 @dataclass(frozen=True)
-class Kind:
+class MarkerPreset:
     title: str
     description: str
     label: str = ""  # the default name, for the kinds that take one
@@ -26,24 +26,33 @@ class Kind:
     points: tuple[Point, ...] = ()  # metres from the marker
 
 
+# Blender's Python cannot import Defilade, so a test keeps these the same as its usual teams.
+TEAMS = ("red", "blue", "green", "yellow", "purple", "cyan", "white", "brown")
+MORE_SPAWNS = tuple(f"spawn_{team}" for team in TEAMS[2:])  # the panel keeps these in a menu
 KINDS = {
-    "spawn_red": Kind("Red Spawn", "Where a red bot starts, facing along Y", properties=("kind",)),
-    "spawn_blue": Kind("Blue Spawn", "Where a blue bot starts, facing along Y", properties=("kind",)),
-    "cover": Kind("Cover", "A cover spot of your own, or a weight for one", properties=("weight",)),
-    "ammo": Kind("Ammunition", "Ammunition to pick up", properties=("rounds",)),
-    "patrol": Kind(
+    **{
+        f"spawn_{team}": MarkerPreset(
+            f"{team.title()} Spawn", f"Where a {team} bot starts, facing along Y", properties=("kind",)
+        )
+        for team in TEAMS
+    },
+    "cover": MarkerPreset("Cover", "A cover spot of your own, or a weight for one", properties=("weight",)),
+    "ammo": MarkerPreset("Ammunition", "Ammunition to pick up", properties=("rounds",)),
+    "patrol": MarkerPreset(
         "Patrol Route",
         "Stops that are walked in the order of their names. Duplicate one for more",
         label="Route",
         child="stop",
         points=((0, 0, 0), (5, 0, 0), (5, 5, 0)),
     ),
-    "patrol_area": Kind("Patrol Area", "Ground to guard", label="Yard", half_size=(5, 5, 2)),
-    "region": Kind("Region", "A named place, for orders and callouts", label="Name", half_size=(5, 5, 2)),
-    "site": Kind("Bomb Site", "Where a bomb can be planted", label="A", half_size=(3, 3, 2)),
-    "hold": Kind("Hold Point", "Where a defender of a site stands", properties=("site", "style")),
-    "choke": Kind("Choke Point", "A way into a site, for defenders to watch", properties=("site",)),
-    "order": Kind(
+    "patrol_area": MarkerPreset("Patrol Area", "Ground to guard", label="Yard", half_size=(5, 5, 2)),
+    "region": MarkerPreset(
+        "Region", "A named place, for orders and callouts", label="Name", half_size=(5, 5, 2)
+    ),
+    "site": MarkerPreset("Bomb Site", "Where a bomb can be planted", label="A", half_size=(3, 3, 2)),
+    "hold": MarkerPreset("Hold Point", "Where a defender of a site stands", properties=("site", "style")),
+    "choke": MarkerPreset("Choke Point", "A way into a site, for defenders to watch", properties=("site",)),
+    "order": MarkerPreset(
         "Way In",
         "A way into a bomb site, through stops in the order of their names",
         label="Long",
@@ -51,11 +60,13 @@ KINDS = {
         child="stop",
         points=((0, 0, 0), (0, 5, 0)),
     ),
-    "link": Kind(
+    "link": MarkerPreset(
         "Link", "A way from here to its end", properties=("one_way",), child="end", points=((0, 2, 0),)
     ),
-    "area": Kind("Costly Area", "Ground that bots avoid or prefer", "mud", ("cost",), half_size=(3, 3, 1)),
-    "bounds": Kind("Play Area", "Bots stay inside this box", half_size=(25, 25, 10)),
+    "area": MarkerPreset(
+        "Costly Area", "Ground that bots avoid or prefer", "mud", ("cost",), half_size=(3, 3, 1)
+    ),
+    "bounds": MarkerPreset("Play Area", "Bots stay inside this box", half_size=(25, 25, 10)),
 }
 
 
@@ -80,7 +91,7 @@ class AddMarker(bpy.types.Operator):
     def execute(self, context: Any) -> set[str]:
         kind, metre = KINDS[self.kind], 1 / unit_scale(context.scene)
         label = self.label.strip() or (_free_site_letter() if self.kind == "site" else kind.label)
-        marker = _empty(f"{self.kind}_{label}" if label else self.kind, "ARROWS", 0.6 * metre, context)
+        marker = add_empty(f"{self.kind}_{label}" if label else self.kind, "ARROWS", 0.6 * metre, context)
         marker.location = context.scene.cursor.location
         marker.show_name = True
         if kind.half_size:
@@ -91,7 +102,7 @@ class AddMarker(bpy.types.Operator):
         for key in kind.properties:
             add_property(marker, key)
         for point in kind.points:
-            child = _empty(kind.child, "PLAIN_AXES", 0.4 * metre, context)
+            child = add_empty(kind.child, "PLAIN_AXES", 0.4 * metre, context)
             child.parent, child.location = marker, Vector(point) * metre
             if self.kind == "patrol":
                 add_property(child, "wait")
@@ -99,7 +110,7 @@ class AddMarker(bpy.types.Operator):
         return {"FINISHED"}
 
 
-def _empty(name: str, display: str, size: float, context: Any) -> Any:
+def add_empty(name: str, display: str, size: float, context: Any) -> Any:
     empty = bpy.data.objects.new(name, None)
     empty.empty_display_type, empty.empty_display_size = display, size
     context.collection.objects.link(empty)

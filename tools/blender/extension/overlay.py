@@ -32,7 +32,7 @@ def start_bake(level: Path, scene: Any) -> None:
     folder = tempfile.TemporaryDirectory(prefix="defilade-")
     scene_name = scene.name  # the scene itself may not outlive an undo
 
-    def finish(outcome: commands.Outcome) -> None:
+    def finish(outcome: commands.CommandResult) -> None:
         with folder:
             if outcome.status:
                 findings().failure = outcome.complaint

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 
 from . import commands, overlay
-from .markers import KINDS
+from .markers import KINDS, MORE_SPAWNS
 from .properties import PROPERTIES
 from .settings import findings
 
@@ -93,6 +93,15 @@ class CheckPanel(_InSidebar, bpy.types.Panel):
         _draw_findings(layout, "problems", context)
 
 
+class MoreSpawnsMenu(bpy.types.Menu):
+    bl_idname = "DEFILADE_MT_more_spawns"
+    bl_label = "More Spawns"
+
+    def draw(self, context: Any) -> None:
+        for key in MORE_SPAWNS:
+            self.layout.operator("defilade.add_marker", text=KINDS[key].title).kind = key
+
+
 class MarkersPanel(_InSidebar, bpy.types.Panel):
     bl_idname = "DEFILADE_PT_markers"
     bl_label = "Markers"
@@ -100,7 +109,9 @@ class MarkersPanel(_InSidebar, bpy.types.Panel):
     def draw(self, context: Any) -> None:
         grid = self.layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
         for key, kind in KINDS.items():
-            grid.operator("defilade.add_marker", text=kind.title).kind = key
+            if key not in MORE_SPAWNS:
+                grid.operator("defilade.add_marker", text=kind.title).kind = key
+        grid.menu(MoreSpawnsMenu.bl_idname)
         if context.object and not _has_surface(context.object):
             box = self.layout.box()
             box.prop(context.object, "name", text="", icon="EMPTY_DATA")
@@ -135,4 +146,4 @@ def _has_surface(item: Any) -> bool:
     return item.type in ("MESH", "CURVE", "SURFACE", "FONT")
 
 
-CLASSES = (LevelPanel, CheckPanel, MarkersPanel, SurfacePanel)
+CLASSES = (LevelPanel, CheckPanel, MoreSpawnsMenu, MarkersPanel, SurfacePanel)

@@ -17,7 +17,7 @@ def start_check(level: Path) -> None:
     commands.start(["check", str(level), "--json"], _show)
 
 
-def _show(outcome: commands.Outcome) -> None:
+def _show(outcome: commands.CommandResult) -> None:
     found = findings()
     found.problems.clear()
     found.summary = ""

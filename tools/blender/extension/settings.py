@@ -9,7 +9,7 @@ from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatVecto
 _RELATIVE_PATH = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
 
 
-class Preferences(bpy.types.AddonPreferences):
+class ExtensionPreferences(bpy.types.AddonPreferences):
     """The program to run is the user's choice, so it is never stored in a .blend."""
 
     bl_idname = __package__
@@ -74,4 +74,4 @@ def chosen_program() -> str:
     return str(bpy.context.preferences.addons[__package__].preferences.program)
 
 
-CLASSES = (Preferences, SceneSettings, Finding, Findings)
+CLASSES = (ExtensionPreferences, SceneSettings, Finding, Findings)

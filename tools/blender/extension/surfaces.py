@@ -4,7 +4,10 @@ from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty
+from mathutils import Vector
 
+from .exporter import unit_scale
+from .markers import add_empty
 from .properties import PROPERTIES, add_property
 
 PRESETS = {
@@ -17,13 +20,19 @@ PRESETS = {
     "crate": "Can be shot to pieces",
     "barrel": "Explodes when shot",
     "vehicle": "Can be moved",
+    "door": "Swings or slides open; stops sight and shots while shut",
+    "ladder": "Climbed from its foot to its top",
+    "lift": "Carries bodies along its animation, or to its other stop",
     "decoration": "Stops nothing",
 }
 KEYS = (
     "solid", "concealment", "protection", "destructible", "health", "explosive", "movable", "area", "cost",
-    "groups",
+    "groups", "slide", "locked", "to", "speed", "wait",
 )  # fmt: skip
 _REPLACED_BY_A_PRESET = KEYS[:7]
+_FIXTURE_KEYS = {"door": ("slide", "locked"), "lift": ("to", "speed", "wait")}  # which its preset adds
+_LIFT_RISE = 3.0  # metres up to a new lift's other stop
+_LIFT_WAIT = 2.5  # seconds
 
 
 class _OnSurfaces:
@@ -60,7 +69,31 @@ class SetPreset(_OnSurfaces, bpy.types.Operator):
     def change(self, owner: Any) -> None:
         for key in _REPLACED_BY_A_PRESET:
             owner.pop(key, None)
+        if (before := str(owner.get("surface"))) != self.preset:
+            for key in _FIXTURE_KEYS.get(before, ()):
+                owner.pop(key, None)
         owner["surface"] = self.preset
+        if not self.on_material:
+            _equip(owner, self.preset)
+
+
+def _equip(item: Any, preset: str) -> None:
+    """Give a door or a lift the properties that it lacks, and a lift that goes nowhere a second stop."""
+    missing = [key for key in _FIXTURE_KEYS.get(preset, ()) if key not in item]
+    for key in missing:
+        add_property(item, key)
+    if "wait" in missing:
+        item["wait"] = _LIFT_WAIT
+    if preset == "lift" and item["to"] == "" and not _is_animated(item):
+        metre = 1 / unit_scale(bpy.context.scene)
+        # The brackets keep a suffix in the lift's name from applying to the Empty.
+        stop = add_empty(f"Stop ({item.name})", "PLAIN_AXES", 0.6 * metre, bpy.context)
+        stop.location = item.matrix_world.translation + Vector((0, 0, _LIFT_RISE * metre))
+        item["to"] = stop.name
+
+
+def _is_animated(item: Any) -> bool:
+    return item is not None and (item.animation_data is not None or _is_animated(item.parent))
 
 
 class AddProperty(_OnSurfaces, bpy.types.Operator):

@@ -7,15 +7,16 @@ from typing import Literal
 
 import numpy as np
 
-from defilade.components import TEAMS
 from defilade.engine.arrays import Floats
 from defilade.engine.level import Level
+from defilade.systems import Settings
 from defilade.tools.playtest.layout import Place, Sightline, floor_cuts
-from defilade.tools.playtest.report.markup import Markup, joined, tag
-from defilade.tools.playtest.report.plan import Plan, Rgb
+from defilade.tools.playtest.report.colours import team_rgb, team_style
+from defilade.tools.playtest.report.floor_plan import FloorPlan, Rgb
+from defilade.tools.playtest.report.markup import Html, joined, tag
 from defilade.tools.playtest.results import Results
 
-_SIDES = np.array([(0, 114, 178), (112, 66, 140), (213, 94, 0)])  # blue, both, red
+_CONTESTED: Rgb = (72, 60, 100)
 _MORE: Rgb = (0, 140, 100)
 _LESS: Rgb = (150, 60, 150)
 _EXPOSURE = np.array([(255, 250, 215), (247, 200, 100), (222, 110, 80), (140, 45, 110), (60, 20, 90)])
@@ -30,12 +31,12 @@ _HEAT: dict[Literal["presence", "deaths", "kills", "contacts"], tuple[str, str]]
 }
 
 
-def plans_of(level: Level) -> list[Plan]:
+def plans_of(level: Level) -> list[FloorPlan]:
     heights = [-math.inf, *floor_cuts(level), math.inf]
-    return [Plan(level, low, high) for low, high in itertools.pairwise(heights)]
+    return [FloorPlan(level, low, high) for low, high in itertools.pairwise(heights)]
 
 
-def floors(plans: Sequence[Plan], rows: Sequence[Sequence[Markup]]) -> Markup:
+def floors(plans: Sequence[FloorPlan], rows: Sequence[Sequence[Html]]) -> Html:
     """`rows` holds each kind of map's figures, one for each floor."""
     parts = []
     for number, (plan, figures) in enumerate(zip(plans, zip(*rows, strict=True), strict=True), 1):
@@ -45,29 +46,34 @@ def floors(plans: Sequence[Plan], rows: Sequence[Sequence[Markup]]) -> Markup:
     return joined(parts)
 
 
-def heat_maps(results: Results, plans: Sequence[Plan], places: Sequence[Place]) -> list[list[Markup]]:
+def heat_maps(results: Results, plans: Sequence[FloorPlan], places: Sequence[Place]) -> list[list[Html]]:
     blur = _BLUR * results.variant.level.tactical.cell_size
-    legend = [_key(side, f"key {side}") for side in (*TEAMS, "both")]
+    settings = results.variant.settings
+    names, present = settings.team_names, results.places("presence")[:, 0]
+    tints = np.array([team_rgb(settings, team) for team in names])
+    shown = [team for index, team in enumerate(names) if team in results.teams or index in present]
+    legend = [_key(team, "key team", style=team_style(settings, team)) for team in shown]
+    legend.append(_key("both" if len(shown) == 2 else "several", "key contested"))
     maps = []
     for what, (title, caption) in _HEAT.items():
         rows = results.places(what)
-        sides = [rows[rows[:, 0] == team] for team in (0, 1)]
-        fields = [[plan.density(side[:, 1:4], side[:, 4], blur) for side in sides] for plan in plans]
-        peak = _peak([red + blue for red, blue in fields])
+        sides = [rows[rows[:, 0] == team] for team in range(len(names))]
+        fields = [
+            np.array([plan.density(side[:, 1:4], side[:, 4], blur) for side in sides]) for plan in plans
+        ]
+        peak = _peak([field.sum(0) for field in fields])
         figures = []
-        for plan, (red, blue) in zip(plans, fields, strict=True):
-            colours = _ramp(red / np.maximum(red + blue, 1e-12), _SIDES)
-            opacity = np.sqrt((red + blue) / peak)
-            dots = _dots(plan, rows) if what != "presence" and len(rows) <= _FEW else []
-            picture = plan.draw(
-                title, colours, opacity * (0.6 if dots else 1), dots + _landmarks(plan, places)
-            )
+        for plan, field in zip(plans, fields, strict=True):
+            opacity = np.sqrt(field.sum(0) / peak)
+            dots = _dots(plan, rows, settings) if what != "presence" and len(rows) <= _FEW else []
+            shapes = dots + _landmarks(plan, places, settings)
+            picture = plan.draw(title, _held_by(field, tints), opacity * (0.6 if dots else 1), shapes)
             figures.append(_figure(title, picture, caption, legend))
         maps.append(figures)
     return maps
 
 
-def cover_map(results: Results, plan: Plan) -> Markup:
+def cover_map(results: Results, plan: FloorPlan) -> Html:
     cover, seconds = results.variant.level.cover, results.cover_seconds
     spots = np.flatnonzero(cover.active & plan.holds(cover.position))
     small = min(max(0.22 * plan.scale, 1.0), 4.0)
@@ -81,7 +87,7 @@ def cover_map(results: Results, plan: Plan) -> Markup:
     return _figure("Cover", plan.draw("Cover", shapes=shapes), "Where bots took cover.", legend)
 
 
-def exposure_map(plan: Plan, exposure: Floats, lines: Sequence[Sightline]) -> Markup:
+def exposure_map(plan: FloorPlan, exposure: Floats, lines: Sequence[Sightline]) -> Html:
     most = max(float(exposure[plan.level.tactical.usable].max()), 1.0)
     colours = _ramp(plan.by_cell(exposure / most), _EXPOSURE)
     strokes, numbers = [], []
@@ -96,7 +102,7 @@ def exposure_map(plan: Plan, exposure: Floats, lines: Sequence[Sightline]) -> Ma
     return _figure("Exposure and sightlines", picture, "How much ground each place is seen from.", legend)
 
 
-def stuck_map(results: Results, plan: Plan) -> Markup:
+def stuck_map(results: Results, plan: FloorPlan) -> Html:
     shapes = []
     for spell in results.stuck[:_MOST_STUCK]:
         if plan.holds(spell["position"]):
@@ -105,7 +111,7 @@ def stuck_map(results: Results, plan: Plan) -> Markup:
     return _figure("Stuck bots", plan.draw("Stuck bots", shapes=shapes), "Where bots made no headway.", [])
 
 
-def change_maps(first: Results, second: Results, plans: Sequence[Plan]) -> list[list[Markup]]:
+def change_maps(first: Results, second: Results, plans: Sequence[FloorPlan]) -> list[list[Html]]:
     blur = 1.5 * _BLUR * second.variant.level.tactical.cell_size
     legend = [_key("more in B", "key green"), _key("less in B", "key purple")]
     maps = []
@@ -123,6 +129,14 @@ def change_maps(first: Results, second: Results, plans: Sequence[Plan]) -> list[
     return maps
 
 
+def _held_by(densities: Floats, tints: Floats) -> Floats:
+    """The colour of the team that is densest at each pixel, which darkens as the next comes close to it."""
+    second, first = np.sort(densities, axis=0)[-2:]
+    contest = (2 * second / np.maximum(first + second, 1e-12))[..., None]
+    colours: Floats = tints[densities.argmax(0)] * (1 - contest) + contest * _CONTESTED
+    return colours
+
+
 def _ramp(field: Floats, colours: Floats) -> Floats:
     stops = np.linspace(0, 1, len(colours))
     return np.stack([np.interp(field, stops, channel) for channel in colours.T], axis=-1)
@@ -135,13 +149,16 @@ def _peak(fields: Sequence[Floats]) -> float:
     return float(np.quantile(values, 0.98)) if len(values) else 1.0
 
 
-def _dots(plan: Plan, rows: Floats) -> list[Markup]:
+def _dots(plan: FloorPlan, rows: Floats, settings: Settings) -> list[Html]:
     here = rows[plan.holds(rows[:, 1:4])]
     spots = zip(here[:, 0].tolist(), plan.pixels(here[:, 1:4]).tolist(), strict=True)
-    return [tag("circle", cx=x, cy=y, r=3.5, class_=f"dot {TEAMS[int(team)]}") for team, (x, y) in spots]
+    styles = [team_style(settings, team) for team in settings.team_names]
+    return [
+        tag("circle", cx=x, cy=y, r=3.5, class_="dot team", style=styles[int(team)]) for team, (x, y) in spots
+    ]
 
 
-def _landmarks(plan: Plan, places: Sequence[Place]) -> list[Markup]:
+def _landmarks(plan: FloorPlan, places: Sequence[Place], settings: Settings) -> list[Html]:
     shapes = []
     for place in (place for place in places if plan.holds(place.position)):
         x, y = plan.at(place.position)
@@ -149,20 +166,19 @@ def _landmarks(plan: Plan, places: Sequence[Place]) -> list[Markup]:
             shapes.append(_badge(x, y, place.name.removeprefix("Site ")[:2], place.name))
         else:
             diamond = f"M{x:.1f} {y - 8:.1f}l8 8l-8 8l-8 -8z"
-            shapes.append(
-                tag("path", tag("title", place.name), d=diamond, class_=f"spawn {TEAMS[place.team]}")
-            )
+            style = team_style(settings, settings.team_names[place.team])
+            shapes.append(tag("path", tag("title", place.name), d=diamond, class_="spawn team", style=style))
     return shapes
 
 
-def _badge(x: float, y: float, text: str, hint: str = "") -> Markup:
+def _badge(x: float, y: float, text: str, hint: str = "") -> Html:
     parts = [tag("title", hint or text), tag("circle", cx=x, cy=y, r=14), tag("text", text, x=x, y=y + 6)]
     return tag("g", parts, class_="badge")
 
 
-def _key(text: str, kind: str) -> Markup:
-    return tag("span", tag("i", class_=kind), text)
+def _key(text: str, kind: str, **attributes: str) -> Html:
+    return tag("span", tag("i", class_=kind, **attributes), text)
 
 
-def _figure(title: str, picture: Markup, caption: str, legend: list[Markup]) -> Markup:
+def _figure(title: str, picture: Html, caption: str, legend: list[Html]) -> Html:
     return tag("figure", tag("h4", title), picture, tag("figcaption", tag("span", caption), legend))

@@ -5,67 +5,72 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from defilade.components import TEAMS
 from defilade.engine.arrays import Vec3
 from defilade.engine.level import Level
 from defilade.engine.vectors import as_vec3
+from defilade.systems import Settings
 from defilade.tools.playtest.comparing import Change
 from defilade.tools.playtest.layout import Place, Sightline, running_seconds
 from defilade.tools.playtest.observing import STUCK_RULES
-from defilade.tools.playtest.report.markup import Markup, joined, note, table, tag
+from defilade.tools.playtest.report.colours import team_style
+from defilade.tools.playtest.report.markup import Html, joined, note, table, tag
 from defilade.tools.playtest.results import Balance, Results
-from defilade.tools.playtest.statistics import Rate
 
 _MOST_ROWS = 12
+_MOST_COLUMNS = 3  # of teams' win rates
 
 
-def headline(results: Results) -> Markup:
+def headline(results: Results) -> Html:
     balance, contact, cover = results.balance, results.first_contact, results.cover_used
     cards = [
         (balance.verdict, f"rounds played: {len(results.rounds):,}", balance.favours),
-        (f"{balance.red.share:.0%} : {balance.blue.share:.0%}", "red's wins to blue's", None),
+        (*_wins_card(balance), None),
         ("None" if contact is None else f"{contact:.1f} s", "to first contact, median", None),
         (f"{cover.share:.0%}", f"of {cover.of:,} cover spots used", None),
         (f"{len(results.stuck):,}", "stuck bots", None),
     ]
-    shown = [tag("div", tag("b", big, class_=side or ""), small) for big, small, side in cards]
+    shown = [tag("div", _bold(big, side, results.variant.settings), small) for big, small, side in cards]
     return tag("div", shown, class_="cards")
 
 
-def win_rates(results: Results) -> Markup:
+def win_rates(results: Results) -> Html:
     groups = {"All rounds": results.balance} | {f"Site {s}": b for s, b in results.balance_by_site.items()}
+    settings = results.variant.settings
+    wins = {
+        name: {team: _interval(each, team, settings) for team in each.teams} for name, each in groups.items()
+    }
+    if len(results.teams) > _MOST_COLUMNS:  # the teams go down the page, and not across it
+        teams = [[team.title(), *(wins[name][team] for name in groups)] for team in results.teams]
+        tables = [table(["Wins", *groups], teams)]
+        wins = {name: {} for name in groups}
+    else:
+        tables = []
     rows = [
-        [
-            name,
-            each.red.of,
-            _interval(each.red, each.draws, "red"),
-            _interval(each.blue, each.draws, "blue"),
-            each.draws,
-            _verdict(each),
-        ]
+        [name, each.red.of, *wins[name].values(), each.draws, _verdict(each, settings)]
         for name, each in groups.items()
     ]
+    headings = [f"{team.title()} wins" for team in wins["All rounds"]]
     endings = Counter((played["winner"] or "a draw", played["reason"]) for played in results.rounds)
     told = "; ".join(f"{winner} ({reason}) {count:,}" for (winner, reason), count in endings.most_common())
-    kills = (
-        sum(match.result["teams"][team]["kills"] for match in results.matches.values()) for team in TEAMS
-    )
+    totals = [match.result["teams"] for match in results.matches.values()]
+    kills = ", ".join(f"{team} {sum(each[team]['kills'] for each in totals):,}" for team in results.teams)
     return joined(
         [
             tag("h2", "Who wins"),
-            table(["", "Rounds", "Red wins", "Blue wins", "Draws", "Verdict"], rows),
+            table(["", "Rounds", *headings, "Draws", "Verdict"], rows),
+            tables,
             note(
                 "Each bar is a 95% confidence interval, and the tick is an even split of the rounds that "
                 "had a winner. “No bias found” does not prove that there is none: the true rate may be "
                 "anywhere in the bar.",
                 not results.respawns and " In this mode the sides have different jobs, which counts too.",
             ),
-            note(told and f"Outcomes: {told}. ", "Kills: red {:,}, blue {:,}.".format(*kills)),
+            note(told and f"Outcomes: {told}. ", f"Kills: {kills}."),
         ]
     )
 
 
-def comparison(changes: Sequence[Change], names: Sequence[str]) -> Markup:
+def comparison(changes: Sequence[Change], names: Sequence[str]) -> Html:
     rows = [
         [
             change.measure,
@@ -91,12 +96,13 @@ def comparison(changes: Sequence[Change], names: Sequence[str]) -> Markup:
     )
 
 
-def walks(level: Level, spawns: Sequence[Place], sites: Sequence[Place]) -> Markup:
-    rows = []
+def walks(level: Level, settings: Settings, spawns: Sequence[Place], sites: Sequence[Place]) -> Html:
+    rows, names = [], settings.team_names
     for spawn in spawns:
-        enemies = [other.position for other in spawns if other.team != spawn.team]
+        team = names[spawn.team or 0]
+        enemies = [other.position for other in spawns if settings.is_hostile(team, names[other.team or 0])]
         times = [_quickest(level, spawn.position, ends) for ends in (*([s.position] for s in sites), enemies)]
-        rows.append([[tag("i", class_=f"key {TEAMS[spawn.team or 0]}"), spawn.name], *times])
+        rows.append([[tag("i", class_="key team", style=team_style(settings, team)), spawn.name], *times])
     return joined(
         [
             tag("h2", "Times from spawns"),
@@ -109,7 +115,7 @@ def walks(level: Level, spawns: Sequence[Place], sites: Sequence[Place]) -> Mark
     )
 
 
-def sightlines(lines: Sequence[Sightline]) -> Markup:
+def sightlines(lines: Sequence[Sightline]) -> Html:
     rows = [
         [number, f"{line.length:.0f} m", *map(_located, line.between, (line.start, line.end))]
         for number, line in enumerate(lines, 1)
@@ -117,7 +123,7 @@ def sightlines(lines: Sequence[Sightline]) -> Markup:
     return joined([tag("h2", "Longest sightlines"), table(["", "Length", "From", "To"], rows)])
 
 
-def cover(results: Results) -> Markup:
+def cover(results: Results) -> Html:
     level, seconds = results.variant.level, results.cover_seconds
     paths, spots = level.imported.scene.paths(), level.cover
     rows = []
@@ -135,7 +141,7 @@ def cover(results: Results) -> Markup:
     return joined([tag("h2", "Cover"), tag("div", columns, class_="columns")])
 
 
-def stuck(results: Results) -> Markup:
+def stuck(results: Results) -> Html:
     rules = " or ".join(f"within {metres:g} m for {seconds:g} s" for seconds, metres in STUCK_RULES)
     rows = [
         [
@@ -160,7 +166,7 @@ def stuck(results: Results) -> Markup:
     )
 
 
-def failures(results: Results) -> Markup | None:
+def failures(results: Results) -> Html | None:
     if not results.failures:
         return None
     shown = [
@@ -171,31 +177,48 @@ def failures(results: Results) -> Markup | None:
     return tag("div", tag("b", title), shown, class_="alarm")
 
 
-def _interval(won: Rate, draws: int, team: str) -> Markup:
+def _wins_card(balance: Balance) -> tuple[str, str]:
+    if len(balance.teams) == 2:
+        shares = (f"{won.share:.0%}" for won in balance.teams.values())
+        return " : ".join(shares), "{}'s wins to {}'s".format(*balance.teams)
+    most = max(won.share for won in balance.teams.values())
+    leaders = [team for team, won in balance.teams.items() if won.share == most]
+    who = leaders[0] if len(leaders) == 1 else f"each of {len(leaders)} teams"
+    return f"{most:.0%}", f"the most wins, by {who}"
+
+
+def _interval(balance: Balance, team: str, settings: Settings) -> Html:
+    won, style = balance.teams[team], team_style(settings, team)
     low, high, share = (f"{100 * value:.1f}%" for value in (won.low, won.high - won.low, won.share))
     marks = [
-        tag("i", class_=team, style=f"left:{low};width:{high}"),
-        tag("u", class_=team, style=f"left:{share}"),
+        tag("i", class_="team", style=f"{style};left:{low};width:{high}"),
+        tag("u", class_="team", style=f"{style};left:{share}"),
     ]
-    marks.append(tag("s", style=f"left:{50 - 50 * draws / max(won.of, 1):.1f}%"))
+    marks.append(
+        tag("s", style=f"left:{100 * (1 - balance.draws / max(won.of, 1)) / len(balance.teams):.1f}%")
+    )
     text = [tag("b", f"{won.share:.0%}"), tag("small", f" {won.low:.0%} to {won.high:.0%}")]
     return joined([text, tag("div", marks, class_="interval")])
 
 
-def _verdict(balance: Balance) -> Markup:
-    verdict = tag("b", balance.verdict, class_=balance.favours) if balance.favours else balance.verdict
+def _bold(text: str, team: str | None, settings: Settings) -> Html:
+    return tag("b", text, class_="team", style=team_style(settings, team)) if team else tag("b", text)
+
+
+def _verdict(balance: Balance, settings: Settings) -> Html:
+    verdict = _bold(balance.verdict, balance.favours, settings) if balance.favours else balance.verdict
     return joined([verdict, tag("small", f" p = {balance.p_value:.2g}")])
 
 
 def _quickest(level: Level, start: Vec3, ends: Sequence[Vec3]) -> str:
     times = [time for end in ends if (time := running_seconds(level, start, end)) is not None]
-    return f"{min(times):.1f} s" if times else "no way"
+    return f"{min(times):.1f} s" if times else "no way" if ends else "none"
 
 
-def _in_region(level: Level, point: Sequence[float]) -> Markup:
+def _in_region(level: Level, point: Sequence[float]) -> Html:
     tactical, position = level.tactical, as_vec3(point)
     return _located(tactical.regions[tactical.region_of[tactical.cell_at(position)]].name, position)
 
 
-def _located(region: str, point: Vec3) -> Markup:
+def _located(region: str, point: Vec3) -> Html:
     return joined([region, tag("small", " {:.1f}, {:.1f}, {:.1f}".format(*point))])

@@ -2,16 +2,21 @@
 
 import math
 
+import numpy as np
+
+from defilade.components.grenades import FRAG
+from defilade.components.teams import ATTACKERS
 from defilade.engine.arrays import Vec3
 from defilade.engine.debug_draw import YELLOW, Colour
-from defilade.engine.vectors import as_vec3, yaw_towards
+from defilade.engine.physics import Layer
+from defilade.engine.vectors import as_vec3, direction, yaw_towards
 from defilade.tools.viewer.camera import Camera
 from defilade.tools.viewer.hud.canvas import Area, Canvas
 from defilade.tools.viewer.hud.guides import MARGIN
 from defilade.tools.viewer.moment import Moment
 from defilade.tools.viewer.objective import bomb_of
 from defilade.tools.viewer.palette import ACCENT, BAD, FAINT, GOOD, INK, PANEL
-from defilade.tools.viewer.preferences import Preferences
+from defilade.tools.viewer.session import Session
 
 __all__ = ["draw_crosshair", "draw_first_person"]
 
@@ -34,9 +39,8 @@ def draw_crosshair(canvas: Canvas, camera: Camera, gap: int = 4) -> None:
             canvas.rect(x + left - grow, y + top - grow, width + 2 * grow, height + 2 * grow, colour, 0.9)
 
 
-def draw_first_person(
-    canvas: Canvas, moment: Moment, row: int, camera: Camera, area: Area, keys: Preferences
-) -> None:
+def draw_first_person(canvas: Canvas, session: Session, row: int, area: Area) -> None:
+    moment, camera, keys = session.moment, session.camera, session.preferences
     frame = moment.frame
     bot, here = frame.roster.ids[row], as_vec3(frame.position[row])
     if not frame.alive[row]:
@@ -57,13 +61,42 @@ def draw_first_person(
     bomb = bomb_of(frame)
     if near:
         _prompt(canvas, camera, "Grenade!", YELLOW)
-    elif bomb and frame.team[row] == 0 and math.dist(bomb.position, here) < _PROMPT_REACH:
+    elif (
+        bomb
+        and frame.team[row] == moment.team_named(ATTACKERS)
+        and math.dist(bomb.position, here) < _PROMPT_REACH
+    ):
         _prompt(canvas, camera, f"Stand still and hold {keys.label('use')} to defuse", INK)
+    elif hint := _use_hint(session, row):
+        _prompt(canvas, camera, hint, INK)
     elif any(math.dist(box, here) < _PROMPT_REACH for box in frame.ammunition):
         _prompt(canvas, camera, f"{keys.label('use')} to take ammunition", INK)
-    elif not frame.loaded[row] and frame.reserve[row] and not frame.reloading[row]:
+    elif (
+        moment.stances.armed[row]
+        and not frame.loaded[row]
+        and frame.reserve[row]
+        and not frame.reloading[row]
+    ):
         _prompt(canvas, camera, f"{keys.label('reload')} to reload", INK)
     _draw_vitals(canvas, moment, row, area)
+
+
+def _use_hint(session: Session, row: int) -> str:
+    """What the use key would do to the door or the pane in the crosshair, if there is one."""
+    moment, level, key = session.moment, session.level, session.preferences.label("use")
+    eye, reach = moment.eyes[row], session.settings.combat.reach + level.settings.body.radius
+    tip = eye + reach * np.array(direction(session.camera.yaw, session.camera.pitch))
+    hit = level.physics.posed(moment.poses).ray(as_vec3(eye), as_vec3(tip), Layer.MOVEMENT)
+    if hit is None or moment.stances.climb[row] or moment.stances.vault[row]:
+        return ""
+    part = level.physics.parts[hit.part]
+    if part.surface.is_pane:
+        return f"{key} to break the glass"
+    if part.surface.fixture != "door":
+        return ""
+    if part.node in level.locked:
+        return "Locked"
+    return f"{key} to shut" if part.node in moment.frame.poses else f"{key} to open"
 
 
 def _draw_vitals(canvas: Canvas, moment: Moment, row: int, area: Area) -> None:
@@ -75,15 +108,27 @@ def _draw_vitals(canvas: Canvas, moment: Moment, row: int, area: Area) -> None:
     canvas.text(x + 18 + width, y + 17, "health", 13, FAINT)
     canvas.rect(x + 12, y + 40, 126, 5, (0.3, 0.32, 0.36))
     canvas.rect(x + 12, y + 40, 126 * share, 5, colour)
-    x = area.right - MARGIN - 150
-    canvas.card(x, y, 150, 54)
-    width = canvas.text(
-        x + 12, y + 5, f"{frame.loaded[row]}", 26, INK if frame.loaded[row] else BAD, bold=True
-    )
-    canvas.text(x + 18 + width, y + 15, f"/ {frame.reserve[row]}", 15, FAINT)
-    held = int(frame.grenades_held[row])
-    note = "Reloading" if frame.reloading[row] else f"{held or 'No'} grenade{'s' * (held != 1)}"
-    canvas.text(x + 12, y + 35, note, 12, ACCENT if frame.reloading[row] else FAINT)
+    _draw_arms(canvas, moment, row, area.right - MARGIN, y)
+
+
+def _draw_arms(canvas: Canvas, moment: Moment, row: int, right: float, y: float) -> None:
+    frame = moment.frame
+    weapon, throwable = (names[row].replace("_", " ") for names in (frame.weapons, frame.throwables))
+    held = int(frame.grenades_held[row]) if throwable else 0
+    kind = "" if throwable in (FRAG, "") else f"{throwable} "
+    note = "Reloading" if frame.reloading[row] else f"{held or 'No'} {kind}grenade{'s' * (held != 1)}"
+    title = weapon.capitalize() or "Unarmed"
+    title_width = canvas.measure(title, 12, True)[0]
+    card_width = max(150, title_width + canvas.measure(note, 12)[0] + 36)
+    x = right - card_width
+    canvas.card(x, y, card_width, 54)
+    if weapon:
+        width = canvas.text(
+            x + 12, y + 5, f"{frame.loaded[row]}", 26, INK if frame.loaded[row] else BAD, bold=True
+        )
+        canvas.text(x + 18 + width, y + 15, f"/ {frame.reserve[row]}", 15, FAINT)
+    canvas.text(x + 12, y + 35, title, 12, bold=True)
+    canvas.text(right - 12, y + 35, note, 12, ACCENT if frame.reloading[row] else FAINT, align="right")
 
 
 def _prompt(canvas: Canvas, camera: Camera, text: str, colour: Colour) -> None:

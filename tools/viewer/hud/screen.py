@@ -40,15 +40,15 @@ def draw_hud(
         guides.draw_help(canvas, session.preferences, Area(0, 0, *camera.size))
         return
     player = session.selected if session.is_playing else None
-    top = draw_score(canvas, moment, area, by_rounds=session.settings.mode != "deathmatch")
-    draw_kill_feed(canvas, moment, area, player)
+    score = draw_score(canvas, moment, area, by_rounds=session.settings.mode != "deathmatch")
+    draw_kill_feed(canvas, moment, area, player, score)
     floor = guides.draw_hints(canvas, _hints(session), area) if hints else area.bottom
     above_hints = dataclasses.replace(area, bottom=floor)
     if camera.mode == "eyes" and row is not None:
         vitals = dataclasses.replace(
             area, bottom=floor + guides.MARGIN / 2 if area.width < 1000 else area.bottom
         )
-        draw_first_person(canvas, moment, row, camera, vitals, session.preferences)
+        draw_first_person(canvas, session, row, vitals)
         floor = vitals.bottom - _VITALS_HEIGHT
     elif camera.mode == "walk":
         draw_crosshair(canvas, camera)
@@ -60,7 +60,8 @@ def draw_hud(
     if above_hints.width >= _SUBTITLE_WIDTH:
         draw_subtitles(canvas, moment, above_hints, moment.team_of(session.selected))
     if area.top == 0:  # no toolbar says it
-        _draw_status(canvas, session, area, hints)
+        _draw_status(canvas, session, area, score, hints)
+    top = score.bottom
     for text, is_error in ((session.notices.error, True), (session.notices.news, False)):
         if text:
             top = guides.draw_notice(canvas, text, top, area, is_error=is_error)
@@ -68,15 +69,17 @@ def draw_hud(
         guides.draw_tooltip(canvas, captions.tooltip, pointer, area)
 
 
-def _draw_status(canvas: Canvas, session: Session, area: Area, interactive: bool) -> None:
+def _draw_status(canvas: Canvas, session: Session, area: Area, score: Area, interactive: bool) -> None:
     timeline, playback = session.timeline, session.playback
     words = [timeline.level.name, clock(timeline.time)]
     if interactive:
         words += ["paused"] * playback.paused + [f"{playback.speed:g}x"] * (playback.speed != 1)
         words += ["replay"] * (not timeline.is_live)
     if not (session.has_mouse and session.is_playing and not playback.paused):
-        text, top = "   ".join(words), area.top + guides.MARGIN + (0 if area.width > 760 else 52)
-        canvas.card(area.left + guides.MARGIN, top, canvas.measure(text, 13)[0] + 16, 22)
+        text = "   ".join(words)
+        width = canvas.measure(text, 13)[0] + 16
+        top = area.top + guides.MARGIN if area.left + width + 2 * guides.MARGIN < score.left else score.bottom
+        canvas.card(area.left + guides.MARGIN, top, width, 22)
         canvas.text(
             area.left + guides.MARGIN + 8,
             top + 3,
@@ -113,7 +116,7 @@ def _hints(session: Session) -> Sequence[tuple[str, str]]:
         return [
             helping,
             (key("follow"), "follow"),
-            (key("take_over"), "play as it"),
+            *[(key("take_over"), "play as it")] * (not session.has_selected_extra),
             (key("release"), "deselect"),
         ]
     drag = {"top": "pan", "fly": "look"}.get(session.camera.mode, "orbit")

@@ -1,17 +1,19 @@
 """Every overlay in one list: the level's, the viewer's own, and each layer that the match registered."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from defilade.engine.debug_draw import Colour, DebugLayer
+from defilade.systems.recording.frame import TeamView
+from defilade.tools.viewer.overlays import markers
 from defilade.tools.viewer.overlays.of_level import LEVEL_OVERLAYS
 from defilade.tools.viewer.overlays.of_match import MATCH_OVERLAYS
 
-__all__ = ["Entry", "overlay_entries"]
+__all__ = ["OverlayEntry", "overlay_entries"]
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class OverlayEntry:
     group: str
     name: str
     title: str
@@ -19,14 +21,16 @@ class Entry:
     needs_bot: bool = False
 
 
-def overlay_entries(layers: Mapping[str, DebugLayer]) -> list[Entry]:
-    """A registered layer replaces a built-in overlay of the same name."""
+def overlay_entries(layers: Mapping[str, DebugLayer], sides: Sequence[TeamView] = ()) -> list[OverlayEntry]:
+    """A registered layer replaces a built-in overlay of the same name. `sides` go into the legends."""
     built_in = [
-        *(Entry("Level", o.name, o.title, o.legend) for o in LEVEL_OVERLAYS),
-        *(Entry("Bots", o.name, o.title, o.legend, o.needs_bot) for o in MATCH_OVERLAYS),
+        *(OverlayEntry("Level", o.name, o.title, o.legend) for o in LEVEL_OVERLAYS),
+        OverlayEntry("Level", markers.NAME, "Markers", markers.legend(sides)),
+        *(OverlayEntry("Bots", o.name, o.title, o.legend_for(sides), o.needs_bot) for o in MATCH_OVERLAYS),
     ]
     registered = [
-        Entry("Tactics", layer.name, layer.title, _capitalised(layer.legend)) for layer in layers.values()
+        OverlayEntry("Tactics", layer.name, layer.title, _capitalised(layer.legend))
+        for layer in layers.values()
     ]
     return [entry for entry in built_in if entry.name not in layers] + registered
 

@@ -1,12 +1,10 @@
 """Overlays that depend on the level alone."""
 
-import itertools
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from defilade.components import TEAMS
 from defilade.engine.arrays import Floats, Ints
 from defilade.engine.debug_draw import (
     BLUE,
@@ -20,11 +18,12 @@ from defilade.engine.debug_draw import (
     YELLOW,
     Colour,
 )
-from defilade.engine.importing.model import Marker, Part
+from defilade.engine.importing.model import Part
 from defilade.engine.level import Level
-from defilade.engine.vectors import as_vec3, direction, raised, stepped
+from defilade.engine.navigation import LinkKind
+from defilade.engine.vectors import as_vec3, raised
 from defilade.tools.viewer.overlays.ground import cell_tiles
-from defilade.tools.viewer.palette import CATEGORIES, TEAM_TEXT, ramp
+from defilade.tools.viewer.palette import CATEGORIES, ramp
 from defilade.tools.viewer.scene.shapes import Shapes, lifted
 
 __all__ = ["LEVEL_OVERLAYS", "LevelOverlay", "draw_spots"]
@@ -38,7 +37,17 @@ class LevelOverlay:
     legend: Mapping[str, Colour]
 
 
-_LINKS = {"Jump up": GREEN, "Drop": ORANGE, "Leap a gap": PURPLE, "Marked link": WHITE}
+_LINKS = {
+    LinkKind.JUMP_UP: ("Jump up", GREEN),
+    LinkKind.DROP: ("Drop", ORANGE),
+    LinkKind.GAP: ("Leap a gap", PURPLE),
+    LinkKind.VAULT: ("Vault", SKY),
+    LinkKind.LADDER: ("Ladder", YELLOW),
+    LinkKind.LIFT: ("Lift", BLUE),
+    LinkKind.GLASS: ("Break glass", VERMILION),
+    LinkKind.MARKED: ("Marked link", WHITE),
+}
+_VAULT_ARC = 1.2  # metres high, to show above what is vaulted
 _SURFACES = {
     "Invisible collider": PURPLE,
     "Hides, but shots pass": GREEN,
@@ -65,8 +74,10 @@ def _links(shapes: Shapes, level: Level) -> None:
     steps = np.linspace(0, 1, 7)[:, None]
     span = (links.end - links.start)[:, None]
     arcs = lifted(links.start[:, None] + span * steps)
-    arcs[..., 2] += (0.3 + np.abs(span[..., 2]) * 0.35) * 4 * (steps * (1 - steps)).T
-    colours = np.array(list(_LINKS.values()))[links.kind]
+    heights = 0.3 + np.abs(span[..., 2]) * 0.35
+    heights[links.kind == LinkKind.VAULT] = _VAULT_ARC
+    arcs[..., 2] += heights * 4 * (steps * (1 - steps)).T
+    colours = np.array([_LINKS[kind][1] for kind in LinkKind])[links.kind]
     shapes.segments(np.stack([arcs[:, :-2], arcs[:, 1:-1]], axis=2), colours.repeat(len(steps) - 2, 0))
     shapes.arrows(arcs[:, -2:], colours, head=0.25)
 
@@ -136,31 +147,6 @@ def _openness(shapes: Shapes, level: Level) -> None:
     shapes.polygons(cell_tiles(level)[cells], ramp(1 - view / _OPEN_VIEW), 0.75)
 
 
-def _markers(shapes: Shapes, level: Level) -> None:
-    for marker in level.markers:
-        colour = (
-            TEAM_TEXT[TEAMS.index(marker.team)] if marker.team else YELLOW if marker.kind == "site" else WHITE
-        )
-        shapes.discs(lifted(marker.position, 0.1), 0.25, colour)
-        if marker.kind == "spawn":
-            shapes.ring(lifted(marker.position, 0.1), 1.0, colour)
-            shapes.arrows(
-                lifted([[marker.position, stepped(marker.position, marker.yaw, 1.8)]], 0.1), colour, 0.4
-            )
-        if marker.extent is not None:
-            shapes.box(_corners(marker), colour, width=1.5)
-        if len(marker.points) > 1:
-            shapes.arrows(lifted(list(itertools.pairwise(marker.points)), 0.1), colour, 0.5)
-        shapes.label(raised(marker.position, 1.0), f"{marker.kind} {marker.label}".strip(), colour)
-
-
-def _corners(marker: Marker) -> Floats:
-    axes = np.array([direction(marker.yaw - 90, 0), direction(marker.yaw, 0), (0, 0, 1)])
-    signs = np.array(list(itertools.product((-1, 1), repeat=3)))
-    corners: Floats = (signs * np.array(marker.extent)) @ axes + marker.position
-    return corners
-
-
 def _surfaces(shapes: Shapes, level: Level) -> None:
     for part in level.imported.parts:
         offset = level.physics.props.get(part.node, (0.0, 0.0, 0.0))
@@ -185,7 +171,7 @@ LEVEL_OVERLAYS = (
     LevelOverlay(
         "navmesh", "Navmesh", _navmesh, {"Walkable": SKY, "Crouch only": YELLOW, "Marked area": PURPLE}
     ),
-    LevelOverlay("links", "Jumps and drops", _links, _LINKS),
+    LevelOverlay("links", "Jumps and climbs", _links, dict(_LINKS.values())),
     LevelOverlay(
         "cover", "Cover spots", _cover, {"Low": GREEN, "High": PURPLE, "Weak: bush, fence, barrel": YELLOW}
     ),
@@ -204,12 +190,6 @@ LEVEL_OVERLAYS = (
         "Openness",
         _openness,
         {"Long views": as_vec3(ramp(np.zeros(1))[0]), "Enclosed": as_vec3(ramp(np.ones(1))[0])},
-    ),
-    LevelOverlay(
-        "markers",
-        "Markers",
-        _markers,
-        {"Red's": TEAM_TEXT[0], "Blue's": TEAM_TEXT[1], "Site": YELLOW, "Other": WHITE},
     ),
     LevelOverlay("surfaces", "Special surfaces", _surfaces, _SURFACES),
 )

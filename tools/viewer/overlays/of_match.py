@@ -1,6 +1,6 @@
 """Overlays of what bots see, believe and weigh up, drawn from frames and explanations."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,8 +9,8 @@ from defilade.engine.arrays import Floats, Ints
 from defilade.engine.debug_draw import GREEN, ORANGE, PURPLE, WHITE, YELLOW, Colour
 from defilade.engine.physics import Layer
 from defilade.engine.vectors import as_vec3, raised
-from defilade.systems.overlays import VERDICT_COLOURS
-from defilade.tools.viewer.palette import TEAM_COLOURS, TEAM_TEXT
+from defilade.systems.match.overlays import VERDICT_COLOURS
+from defilade.systems.recording.frame import TeamView
 from defilade.tools.viewer.scene.shapes import Shapes, lifted
 from defilade.tools.viewer.session import Session
 
@@ -32,6 +32,11 @@ class MatchOverlay:
     draw: Callable[[Shapes, Session], None]
     legend: Mapping[str, Colour]
     needs_bot: bool = False
+    team_verb: str = ""  # if set, the legend has a line for each team, such as "Red sees"
+
+    def legend_for(self, sides: Sequence[TeamView]) -> dict[str, Colour]:
+        teams = {f"{side.name.title()} {self.team_verb}": side.colour for side in sides if self.team_verb}
+        return {**teams, **self.legend}
 
 
 def verdict_colour(outcome: str) -> Colour:
@@ -43,7 +48,8 @@ def name_tag(shapes: Shapes, session: Session, row: int) -> None:
     frame, top = moment.frame, moment.stances.take(np.array([row])).tops
     above = top[0] + session.camera.axes[2] * (0.12 + 22 * session.camera.pixel_sizes(top)[0])
     state = frame.states[row].replace("_", " ") if frame.alive[row] else "dead"
-    shapes.label(as_vec3(above), f"{frame.roster.names[row]}: {state}", TEAM_TEXT[frame.roster.teams[row]])
+    text = frame.roster.names[row] + f": {state}" * bool(state)
+    shapes.label(as_vec3(above), text, moment.text_colour(frame.roster.teams[row]))
 
 
 def _shown_rows(session: Session) -> Ints:
@@ -80,7 +86,7 @@ def _vision(shapes: Shapes, session: Session) -> None:
     )
     rims = _sight_ends(session, moment.eyes[each], yaw, 0 * yaw, moment.frame.sight_range[each])
     for row, rim in zip(rows.tolist(), rims.reshape(-1, _CONE_RAYS, 3), strict=True):
-        fan, colour = np.vstack([moment.eyes[row], rim]), TEAM_COLOURS[moment.frame.roster.teams[row]]
+        fan, colour = np.vstack([moment.eyes[row], rim]), as_vec3(moment.stances.colour[row])
         far = np.linalg.norm(fan - fan[0], axis=1) / max(moment.frame.sight_range[row], 1e-6)
         alphas = np.maximum(0.36 - (0.25 if len(rows) == 1 else 0.8) * far, 0.02)
         shapes.polygons(fan[None], np.column_stack([np.tile(colour, (len(fan), 1)), alphas])[None])
@@ -133,9 +139,7 @@ def _query(shapes: Shapes, session: Session) -> None:
 
 MATCH_OVERLAYS = (
     MatchOverlay("names", "Names and states", _names, {}),
-    MatchOverlay(
-        "vision", "Vision cones", _vision, {"Red sees": TEAM_COLOURS[0], "Blue sees": TEAM_COLOURS[1]}
-    ),
+    MatchOverlay("vision", "Vision cones", _vision, {}, team_verb="sees"),
     MatchOverlay("gaze", "Where each looks", _gaze, {"Level": WHITE, "Up": YELLOW, "Down": PURPLE}),
     MatchOverlay(
         "truth", "Belief against truth", _truth, {"Believed place": ORANGE, "To the true place": WHITE}, True

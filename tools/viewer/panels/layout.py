@@ -6,7 +6,6 @@ from functools import partial
 
 from imgui_bundle import imgui
 
-from defilade.components import TEAMS
 from defilade.tools.viewer.camera import CAMERA_MODES
 from defilade.tools.viewer.hud.canvas import Area
 from defilade.tools.viewer.panels import options, why
@@ -14,7 +13,7 @@ from defilade.tools.viewer.panels.explorer import SceneTreePanel, draw_inspector
 from defilade.tools.viewer.panels.host import ImGuiHost
 from defilade.tools.viewer.panels.query_table import draw_query
 from defilade.tools.viewer.panels.timeline_bar import TimelineBar
-from defilade.tools.viewer.panels.widgets import button, landmark, landmarks, tip
+from defilade.tools.viewer.panels.widgets import button, landmark, landmarks, plain, tip
 from defilade.tools.viewer.preferences import ACTIONS
 from defilade.tools.viewer.session import Session
 from defilade.tools.viewer.window import Window
@@ -134,9 +133,9 @@ class Panels:
         if button("\uf05b Play", "Fight in the first person, from this moment", name="Play"):
             imgui.open_popup("teams")
         if imgui.begin_popup("teams"):
-            for team in TEAMS:
-                if imgui.menu_item_simple(f"On {team}"):
-                    session.play(team)
+            for side in session.moment.sides:
+                if imgui.menu_item_simple(f"On {plain(side.name)}"):
+                    session.play(side.name)
             imgui.end_popup()
         imgui.same_line(0, 18)
         for tool, icon in _TOOL_ICONS.items():

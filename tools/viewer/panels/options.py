@@ -16,7 +16,7 @@ from defilade.tools.viewer.session import Session
 
 __all__ = ["SettingsPanel", "draw_keys", "draw_monitors"]
 
-_FIRST_GROUPS = ("red", "blue", "match")
+_UNGROUPED = "match"  # the heading of the keys that have no dot
 
 
 class SettingsPanel:
@@ -32,15 +32,13 @@ class SettingsPanel:
         self._draw_buttons()
         imgui.set_next_item_width(-1)
         _, self._search = imgui.input_text_with_hint("##search", "Search", self._search)
-        for group, values in self._groups().items():
+        for number, (group, values) in enumerate(self._groups().items()):
             found = {
                 key: value
                 for key, value in values.items()
                 if self._search.lower().replace(" ", "_") in key.lower()
             }
-            flags = imgui.TreeNodeFlags_.default_open.value * (
-                group == _FIRST_GROUPS[0] or bool(self._search)
-            )
+            flags = imgui.TreeNodeFlags_.default_open.value * (number == 0 or bool(self._search))
             if found and imgui.collapsing_header(
                 plain(group.title()) + "##found" * bool(self._search), flags
             ):
@@ -70,7 +68,7 @@ class SettingsPanel:
         imgui.table_next_column()
         imgui.align_text_to_frame_padding()
         text(
-            key.partition(".")[2].replace("_", " ") or key.replace("_", " "),
+            _split(key)[1].replace("_", " "),
             ACCENT if key in self.changes else FAINT,
         )
         tip(f"--set {key}=…")
@@ -97,17 +95,24 @@ class SettingsPanel:
             "mode": ["deathmatch", "assault", "retake"],
             "spawn": ["bases", "scattered"],
         }
-        choices = known.get(key.removeprefix("red.").removeprefix("blue."), [])
+        group, name = _split(key)
+        choices = known.get(name, []) if group in (*self._session.settings.team_names, _UNGROUPED) else []
         return list(dict.fromkeys([*choices, value])) if choices else []
 
     def _groups(self) -> dict[str, dict[str, Any]]:
         settings = self._session.settings
         if self._listed[0] is not settings:
-            groups: dict[str, dict[str, Any]] = {name: {} for name in _FIRST_GROUPS}
+            groups: dict[str, dict[str, Any]] = {name: {} for name in (*settings.team_names, _UNGROUPED)}
             for key, value in flattened(settings):
-                groups.setdefault(key.partition(".")[0] if "." in key else "match", {})[key] = value
+                groups.setdefault(_split(key)[0], {})[key] = value
             self._listed = settings, groups
         return self._listed[1]
+
+
+def _split(key: str) -> tuple[str, str]:
+    """A setting's heading, and its name under that. Every team has a heading of its own."""
+    group, _, name = key.removeprefix("teams.").partition(".")
+    return (group, name) if name else (_UNGROUPED, key)
 
 
 def draw_monitors(session: Session) -> None:

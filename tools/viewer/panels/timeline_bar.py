@@ -10,7 +10,7 @@ from defilade.engine.debug_draw import GREEN, PURPLE, YELLOW, Colour
 from defilade.systems.recording import Mark
 from defilade.systems.signals import Event
 from defilade.tools.viewer.hud.score import clock
-from defilade.tools.viewer.palette import ACCENT, FAINT, GOOD, INK, TEAM_TEXT
+from defilade.tools.viewer.palette import ACCENT, FAINT, GOOD, INK
 from defilade.tools.viewer.panels.widgets import button, landmark, packed, plain, text, tip
 from defilade.tools.viewer.playback import SPEEDS
 from defilade.tools.viewer.session import Session
@@ -22,7 +22,7 @@ _LEAST_SPAN = 30  # seconds that the track stands for, so that a young match doe
 _SNAP = 3.0  # pixels within which a click lands on a mark
 # Each kind has its own height on the track as well as its own colour: its top and bottom, in pixels.
 _KINDS: dict[str, tuple[str, Colour, float, float]] = {
-    "kill": ("kills", TEAM_TEXT[0], 2, 14),
+    "kill": ("kills", FAINT, 2, 14),  # each is drawn in the colour of the killer's team
     "plan": ("squad plans", YELLOW, 15, 22),
     "claim": ("cover claims", GREEN, 24, 28),
     "round": ("rounds", INK, 0, _HEIGHT),
@@ -200,9 +200,9 @@ class TimelineBar:
             self._placed = []
             for (x, kind), team in spots.items():
                 _, colour, top, bottom = _KINDS[kind]
-                self._placed.append(
-                    (x, top, bottom, packed(TEAM_TEXT[team or 0] if kind == "kill" else colour))
-                )
+                if kind == "kill" and team in range(len(session.moment.sides)):
+                    colour = session.moment.text_colour(team)
+                self._placed.append((x, top, bottom, packed(colour)))
 
     def _jump(self, way: int) -> None:
         session, timeline = self._session, self._session.timeline

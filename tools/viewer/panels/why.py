@@ -6,11 +6,10 @@ from typing import Any
 
 from imgui_bundle import imgui
 
-from defilade.components import TEAMS
 from defilade.engine.behaviour import Status
 from defilade.engine.debug_draw import Colour
 from defilade.systems.recording import Explanation, NodeView
-from defilade.tools.viewer.palette import ACCENT, BAD, FAINT, GOOD, INK, TEAM_TEXT
+from defilade.tools.viewer.palette import ACCENT, BAD, FAINT, GOOD, INK
 from defilade.tools.viewer.panels.widgets import (
     button,
     cell,
@@ -92,15 +91,17 @@ def draw_beliefs(session: Session) -> None:
 def _draw_headline(session: Session, explanation: Explanation) -> None:
     frame, row = session.moment.frame, session.row
     imgui.push_font(None, 20)
-    text(explanation.name, TEAM_TEXT[TEAMS.index(explanation.team)])
+    text(explanation.name, session.moment.text_colour(session.moment.team_named(explanation.team)))
     imgui.same_line()
     text(_spaced(explanation.state) if row is not None and frame.alive[row] else "dead")
     imgui.pop_font()
     if explanation.reason:
         text(f"Why: {explanation.reason}", ACCENT, wrap=True)
     if row is not None:
-        ammunition = f"{frame.loaded[row]} / {frame.reserve[row]} rounds"
-        text(f"{frame.roster.kinds[row]}, {frame.health[row]:.0f} health, {ammunition}", FAINT)
+        kind = f"an extra of {explanation.team}" if session.has_selected_extra else frame.roster.kinds[row]
+        weapon = frame.weapons[row]
+        arms = f"{_spaced(weapon)} {frame.loaded[row]} / {frame.reserve[row]}" if weapon else "unarmed"
+        text(f"{kind}, {frame.health[row]:.0f} health, {arms}", FAINT, wrap=True)
     board = explanation.blackboard
     orders = {key: _gist(board[key]) for key in board if any(word in key for word in _HEADLINES)}
     _draw_pairs("orders", {**session.last_order(), **orders})
@@ -109,6 +110,8 @@ def _draw_headline(session: Session, explanation: Explanation) -> None:
     imgui.same_line()
     if button("Its eyes", session.preferences.label("eyes")):
         session.use_camera("eyes")
+    if session.has_selected_extra:
+        return
     imgui.same_line()
     if button(
         "Hand back" if session.is_playing else "Take over",

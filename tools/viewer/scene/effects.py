@@ -5,13 +5,14 @@ import itertools
 import numpy as np
 from panda3d.core import NodePath
 
+from defilade.components.teams import DEFENDERS
 from defilade.engine.arrays import Floats, Vec3
 from defilade.engine.debug_draw import YELLOW, Colour
 from defilade.engine.vectors import as_vec3, raised
 from defilade.tools.viewer.camera import Camera
 from defilade.tools.viewer.moment import Moment
 from defilade.tools.viewer.objective import bomb_of
-from defilade.tools.viewer.palette import ACCENT, TEAM_TEXT, with_alpha
+from defilade.tools.viewer.palette import ACCENT, with_alpha
 from defilade.tools.viewer.scene.figure_model import BOX, HELD_WEAPON, Solid, ball, dress
 from defilade.tools.viewer.scene.figure_pose import Joint, skeletons
 from defilade.tools.viewer.scene.meshes import mesh_node, repeated_faces, unit
@@ -24,6 +25,7 @@ _FLASH_SECONDS = 0.05
 _BLAST_SECONDS = 0.6
 _MOST_TRACERS = 300
 _MUZZLE = (0.12, 0.9, -0.17)  # metres right of, ahead of and above the eye
+_LOWERED = 50.0  # degrees by which a held weapon drops while its owner climbs or vaults
 _FLAME: Colour = (1.0, 0.86, 0.45)
 _BALL = ball(12)
 
@@ -39,8 +41,9 @@ def draw_effects(shapes: Shapes, moment: Moment, camera: Camera) -> None:
     for grenade in moment.frame.grenades:
         shapes.ring(lifted(grenade), 0.4 + 0.15 * np.sin(moment.time * 18), YELLOW, 3.0)
     if (held := moment.frame.objective.get("position")) and len(held) == 3:
-        shapes.ring(lifted(held), 1.5, TEAM_TEXT[1], 3.0)
-        shapes.label(raised(as_vec3(held), 3.5), "Blue holds here", TEAM_TEXT[1])
+        colour = moment.text_colour(moment.team_named(DEFENDERS))
+        shapes.ring(lifted(held), 1.5, colour, 3.0)
+        shapes.label(raised(as_vec3(held), 3.5), f"{DEFENDERS.title()} holds here", colour)
     if bomb := bomb_of(moment.frame):
         pulse = moment.time % 1
         shapes.ring(lifted(bomb.position), 0.5 + 1.5 * pulse, with_alpha(ACCENT, 1 - pulse), 3.0)
@@ -68,14 +71,15 @@ def held_weapon(moment: Moment, row: int, camera: Camera) -> NodePath:
     """The weapon and hands of the body whose eyes these are."""
     stances = moment.stances.take(np.array([row]))
     stances.position[:], stances.yaw[:], stances.pitch[:], stances.lean[:] = 0, 0, 0, 0
-    stances.crouch[:] = 0
+    lowered = float(max(stances.climb[0], stances.vault[0]))
+    stances.crouch[:], stances.climb[:], stances.vault[:] = 0, 0, 0
     joints, right = skeletons(stances, moment.time)
     shots = moment.recent("shot", 2 * _FLASH_SECONDS)
     kick = next((0.03 for _, shot in shots if shot["bot"] == stances.ids[0]), 0.0)
     joints += (0.08, 0.3 - kick, -0.02) - joints[:, None, Joint.HEAD]
     weapon = dress(HELD_WEAPON, stances, joints, right)
     # Shrunk towards the eye, it looks the same but cannot poke through a wall.
-    weapon.set_pos_hpr_scale(camera.eye, (camera.yaw, camera.pitch, 0), (0.3, 0.3, 0.3))
+    weapon.set_pos_hpr_scale(camera.eye, (camera.yaw, camera.pitch - _LOWERED * lowered, 0), (0.3, 0.3, 0.3))
     return weapon
 
 
@@ -87,8 +91,10 @@ def _tracers(shapes: Shapes, moment: Moment, camera: Camera) -> None:
     eyes, ends = (np.array([shot[key] for _, shot in shots], float) for key in ("from", "to"))
     ahead = unit(ends - eyes)
     muzzles = eyes + unit(np.cross(ahead, (0, 0, 1))) * _MUZZLE[0] + ahead * _MUZZLE[1] + (0, 0, _MUZZLE[2])
+    is_loose = np.array([[shot["bot"] is None] for _, shot in shots])  # fired by no body, so by no gun
+    muzzles = np.where(is_loose, eyes, muzzles)
     colours = np.ones((len(shots), 2, 4))
-    colours[:, 0, :3] = np.array(TEAM_TEXT)[[moment.team_of(shot["bot"]) or 0 for _, shot in shots]]
+    colours[:, 0, :3] = [moment.text_colour(moment.team_of(shot["bot"])) for _, shot in shots]
     colours[:, 1, :3] = _FLAME
     colours[..., 3] = (1 - ages / _TRACER_SECONDS)[:, None]
     shapes.segments(np.stack([muzzles, ends], axis=1), colours, width=2.0)

@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 from panda3d.core import NodePath
 
 from defilade.engine.arrays import Floats
-from defilade.tools.viewer.palette import TEAM_COLOURS
-from defilade.tools.viewer.scene.figure_pose import STANDARD_HEIGHT, Stances
+from defilade.tools.viewer.scene.figure_pose import STANDARD_HEIGHT, BodyStates
 from defilade.tools.viewer.scene.figure_pose import Joint as J
 from defilade.tools.viewer.scene.meshes import mesh_node, repeated_faces, unit
 
@@ -65,7 +64,7 @@ _Paint = tuple[float, tuple[float, float, float]]
 
 
 @dataclass(frozen=True, slots=True)
-class _Piece:
+class _FigurePiece:
     start: J
     end: J
     width: float  # metres, from the middle to the side
@@ -75,29 +74,29 @@ class _Piece:
     shift: float = 0.0  # metres in the direction of depth: backwards on the trunk, up on the weapon
 
 
-Outfit = tuple[tuple[Solid, tuple[_Piece, ...]], ...]
+Outfit = tuple[tuple[Solid, tuple[_FigurePiece, ...]], ...]
 
 
-def _pair(start: J, end: J, *rest: Any) -> tuple[_Piece, _Piece]:
+def _pair(start: J, end: J, *rest: Any) -> tuple[_FigurePiece, _FigurePiece]:
     step = J.HIP_R - J.HIP_L
-    return _Piece(start, end, *rest), _Piece(J(start + step), J(end + step), *rest)
+    return _FigurePiece(start, end, *rest), _FigurePiece(J(start + step), J(end + step), *rest)
 
 
 _RIFLE = (
-    _Piece(J.BUTT, J.MUZZLE, 0.02, 0.05, _BLACK, (0.0, 0.2), -0.015),
-    _Piece(J.BUTT, J.MUZZLE, 0.025, 0.036, _STEEL, (0.2, 0.52)),
-    _Piece(J.BUTT, J.MUZZLE, 0.022, 0.027, _BLACK, (0.52, 0.78)),
-    _Piece(J.BUTT, J.MUZZLE, 0.01, 0.01, _STEEL, (0.78, 1.0), 0.005),
-    _Piece(J.BUTT, J.MUZZLE, 0.016, 0.07, _BLACK, (0.38, 0.46), -0.1),
-    _Piece(J.BUTT, J.MUZZLE, 0.009, 0.008, _BLACK, (0.27, 0.5), 0.042),
-    _Piece(J.BUTT, J.MUZZLE, 0.004, 0.02, _BLACK, (0.8, 0.82), 0.03),
+    _FigurePiece(J.BUTT, J.MUZZLE, 0.02, 0.05, _BLACK, (0.0, 0.2), -0.015),
+    _FigurePiece(J.BUTT, J.MUZZLE, 0.025, 0.036, _STEEL, (0.2, 0.52)),
+    _FigurePiece(J.BUTT, J.MUZZLE, 0.022, 0.027, _BLACK, (0.52, 0.78)),
+    _FigurePiece(J.BUTT, J.MUZZLE, 0.01, 0.01, _STEEL, (0.78, 1.0), 0.005),
+    _FigurePiece(J.BUTT, J.MUZZLE, 0.016, 0.07, _BLACK, (0.38, 0.46), -0.1),
+    _FigurePiece(J.BUTT, J.MUZZLE, 0.009, 0.008, _BLACK, (0.27, 0.5), 0.042),
+    _FigurePiece(J.BUTT, J.MUZZLE, 0.004, 0.02, _BLACK, (0.8, 0.82), 0.03),
 )
 _FOREARMS = _pair(J.ELBOW_L, J.HAND_L, 0.055, 0.055, _SLEEVE, (-0.1, 0.88))
 _LONG_SLEEVES = _pair(J.ELBOW_L, J.HAND_L, 0.055, 0.055, _SLEEVE, (-1.6, 0.9))  # they run out of the picture
 _GLOVES = _pair(J.ELBOW_L, J.HAND_L, 0.045, 0.045, _WEBBING, (0.8, 1.2))
 
 DETAILED: Outfit = (
-    (_TRUNK, (_Piece(J.HIPS, J.NECK, 0.22, 0.145, _TEAM, (0.05, 1.03)),)),
+    (_TRUNK, (_FigurePiece(J.HIPS, J.NECK, 0.22, 0.145, _TEAM, (0.05, 1.03)),)),
     (
         _LIMB,
         (
@@ -112,17 +111,17 @@ DETAILED: Outfit = (
     (
         _BALL,
         (
-            _Piece(J.NECK, J.HEAD, 0.092, 0.098, _SKIN, (0.05, 1.45), -0.008),
-            _Piece(J.NECK, J.HEAD, 0.128, 0.132, _TEAM, (0.5, 1.95), 0.028),
+            _FigurePiece(J.NECK, J.HEAD, 0.092, 0.098, _SKIN, (0.05, 1.45), -0.008),
+            _FigurePiece(J.NECK, J.HEAD, 0.128, 0.132, _TEAM, (0.5, 1.95), 0.028),
         ),
     ),
     (
         BOX,
         (
-            _Piece(J.HEAD, J.BROW, 0.088, 0.03, _BLACK, (0.3, 0.85)),
-            _Piece(J.HIPS, J.NECK, 0.14, 0.06, _WEBBING, (0.3, 0.85), 0.18),
-            _Piece(J.HIPS, J.NECK, 0.13, 0.035, _WEBBING, (0.25, 0.55), -0.14),
-            _Piece(J.HIPS, J.NECK, 0.18, 0.125, _WEBBING, (0.0, 0.14)),
+            _FigurePiece(J.HEAD, J.BROW, 0.088, 0.03, _BLACK, (0.3, 0.85)),
+            _FigurePiece(J.HIPS, J.NECK, 0.14, 0.06, _WEBBING, (0.3, 0.85), 0.18),
+            _FigurePiece(J.HIPS, J.NECK, 0.13, 0.035, _WEBBING, (0.25, 0.55), -0.14),
+            _FigurePiece(J.HIPS, J.NECK, 0.18, 0.125, _WEBBING, (0.0, 0.14)),
             *_RIFLE,
         ),
     ),
@@ -131,21 +130,21 @@ DISTANT: Outfit = (
     (
         _BLOCK,
         (
-            _Piece(J.HIPS, J.HEAD, 0.22, 0.15, _TEAM, (0.0, 1.18)),
-            _Piece(J.HIPS, J.FOOT_L, 0.18, 0.12, _TROUSERS),
+            _FigurePiece(J.HIPS, J.HEAD, 0.22, 0.15, _TEAM, (0.0, 1.18)),
+            _FigurePiece(J.HIPS, J.FOOT_L, 0.18, 0.12, _TROUSERS),
         ),
     ),
 )
 HELD_WEAPON: Outfit = ((BOX, _RIFLE), (_LIMB, (*_LONG_SLEEVES, *_GLOVES)))
 
 
-def dress(outfit: Outfit, stances: Stances, joints: Floats, right: Floats) -> NodePath:
+def dress(outfit: Outfit, stances: BodyStates, joints: Floats, right: Floats) -> NodePath:
     """One node that holds all of these figures."""
     figures = NodePath("figures")
-    tint = np.array(TEAM_COLOURS)[stances.team]
-    tint = np.where(stances.alive[:, None], tint, tint * 0.45 + 0.16)
+    tint = np.where(stances.alive[:, None], stances.colour, stances.colour * 0.45 + 0.16)
     for solid, pieces in outfit:
         centres, axes, sizes = _placed(pieces, joints, right, stances.height / STANDARD_HEIGHT)
+        sizes[np.outer(~stances.armed, [piece.start is J.BUTT for piece in pieces])] = 0
         vertices = centres[..., None, :] + solid.vertices @ (axes * sizes[..., None])
         colours = np.ones((len(stances), len(pieces), 4), np.float32)
         colours[..., :3] = tint[:, None] * np.array([[piece.paint[0]] for piece in pieces])
@@ -162,7 +161,7 @@ def dress(outfit: Outfit, stances: Stances, joints: Floats, right: Floats) -> No
 
 
 def _placed(
-    pieces: tuple[_Piece, ...], joints: Floats, right: Floats, scale: Floats
+    pieces: tuple[_FigurePiece, ...], joints: Floats, right: Floats, scale: Floats
 ) -> tuple[Floats, Floats, Floats]:
     """The centre, three unit axes and half sizes of each piece of each body."""
     starts = joints[:, [piece.start for piece in pieces]]

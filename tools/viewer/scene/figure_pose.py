@@ -7,17 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from defilade.engine.arrays import Flags, Floats, Ints
+from defilade.engine.arrays import Flags, Floats, Ints, Vec3
 from defilade.tools.viewer.scene.meshes import unit
 
-__all__ = ["FALL_SECONDS", "STANDARD_HEIGHT", "Joint", "Stances", "skeletons"]
+__all__ = ["FALL_SECONDS", "STANDARD_HEIGHT", "BodyStates", "Joint", "skeletons"]
 
 STANDARD_HEIGHT = 1.8  # metres; the numbers below are for a body this tall, facing +Y
 FALL_SECONDS = 0.7
+_REACH_SECONDS = 0.5
 _THROW_SECONDS = 0.7
 _WAVE_SECONDS = 1.3
 _STRIDE_RATE = 2.6 * np.pi  # radians a second
+_CLIMB_STRIDE = 1.2  # metres of ladder in which each hand and foot moves once
 _THIGH, _UPPER_ARM = 0.44, 0.30  # metres; the shin and forearm match them
+_IDLE_HAND = np.array((0.27, 0.04, -0.1))  # metres from the hips, with no weapon in it
 
 
 class Joint(enum.IntEnum):
@@ -31,11 +34,14 @@ _RIGHT = Joint.HIP_R - Joint.HIP_L
 
 
 @dataclass(slots=True)
-class Stances:
+class BodyStates:
     """What can be seen of each body. Times are seconds since the thing began, infinite if it has not."""
 
     ids: Ints
     team: Ints
+    colour: Floats  # its team's
+    light_colour: Floats  # the same, for a dark background
+    armed: Flags
     position: Floats
     velocity: Floats
     yaw: Floats
@@ -43,11 +49,15 @@ class Stances:
     height: Floats  # standing
     crouch: Floats  # 0 to 1
     lean: Floats  # -1 (left) to 1
+    climb: Floats  # 0 to 1, as it takes hold of a ladder
+    ladder_yaw: Floats  # the way that it faces while it climbs, wherever it looks
+    vault: Floats  # 0 to 1
     health: Floats  # 0 to 1
     airborne: Flags
     reloading: Flags
     since_throw: Floats
     since_wave: Floats
+    since_reach: Floats  # for a door
     since_death: Floats
 
     def __len__(self) -> int:
@@ -62,13 +72,13 @@ class Stances:
         """The top of each head."""
         return self.position + np.outer(self.height * (1 - 0.39 * self.crouch), (0, 0, 1))
 
-    def take(self, rows: Ints | Flags) -> "Stances":
-        return Stances(*(getattr(self, field.name)[rows] for field in dataclasses.fields(self)))
+    def take(self, rows: Ints | Flags) -> "BodyStates":
+        return BodyStates(*(getattr(self, field.name)[rows] for field in dataclasses.fields(self)))
 
 
-def skeletons(stances: Stances, time: float) -> tuple[Floats, Floats]:
+def skeletons(stances: BodyStates, time: float) -> tuple[Floats, Floats]:
     """Every joint in the world (bodies, joints, 3), and each body's direction to its right."""
-    yaw = np.radians(stances.yaw)
+    yaw = np.radians(stances.yaw + ((stances.ladder_yaw - stances.yaw + 180) % 360 - 180) * stances.climb)
     right = _vectors(np.cos(yaw), np.sin(yaw), 0)
     axes = np.stack([right, _vectors(-np.sin(yaw), np.cos(yaw), 0), _vectors(0 * yaw, 0, 1)], axis=1)
     joints = np.zeros((len(stances), len(Joint), 3))
@@ -76,13 +86,16 @@ def skeletons(stances: Stances, time: float) -> tuple[Floats, Floats]:
     _pose_legs(joints, stances, travel, time)
     _pose_trunk(joints, stances, travel)
     _pose_arms(joints, stances, time)
+    for share, pose in ((stances.climb, _climb), (stances.vault, _vault)):
+        if (rows := np.flatnonzero(share * stances.alive)).size:
+            joints[rows] = _mix(joints[rows], pose(stances.take(rows)), share[rows])
     if not stances.alive.all():
         _fall(joints, stances)
     scale = (stances.height / STANDARD_HEIGHT)[:, None, None]
     return stances.position[:, None] + joints * scale @ axes, right
 
 
-def _pose_legs(joints: Floats, stances: Stances, travel: Floats, time: float) -> None:
+def _pose_legs(joints: Floats, stances: BodyStates, travel: Floats, time: float) -> None:
     crouch = np.maximum(stances.crouch * stances.alive, 0)
     pace = np.minimum(np.linalg.norm(travel, axis=1) / 4, 1) ** 0.5
     phase = time * _STRIDE_RATE + stances.ids * 1.7
@@ -92,15 +105,12 @@ def _pose_legs(joints: Floats, stances: Stances, travel: Floats, time: float) ->
         swing = side * np.sin(phase) * pace * (0.46 - 0.2 * crouch)
         lift = np.maximum(side * np.cos(phase), 0) * pace * (0.24 - 0.17 * crouch)
         lift = np.where(stances.airborne, (0.25 + 0.1 * side) * (1 - crouch), lift)
-        hip = joints[:, Joint.HIPS] + (0.1 * side, 0, 0)
+        joints[:, Joint.HIP_L + offset] = joints[:, Joint.HIPS] + (0.1 * side, 0, 0)
         foot = _vectors(0.14 * side, -0.13 * side * (1 - pace), 0.08 + lift) + unit(travel) * swing[:, None]
-        joints[:, Joint.HIP_L + offset] = hip
-        joints[:, Joint.KNEE_L + offset] = _bend(hip, foot, _THIGH, (0.25 * side, 1, 0.2))
-        joints[:, Joint.FOOT_L + offset] = foot
-        joints[:, Joint.TOE_L + offset] = foot + (0.02 * side, 0.19, -0.02)  # noqa: RUF005
+        _place_foot(joints, side, foot)
 
 
-def _pose_trunk(joints: Floats, stances: Stances, travel: Floats) -> None:
+def _pose_trunk(joints: Floats, stances: BodyStates, travel: Floats) -> None:
     crouch, pitch = stances.crouch * stances.alive, np.radians(stances.pitch) * stances.alive
     stoop = 0.06 + 0.62 * crouch + 0.03 * travel[:, 1] - 0.15 * pitch
     spine = unit(_vectors(0.45 * stances.lean, stoop, 1))
@@ -111,7 +121,7 @@ def _pose_trunk(joints: Floats, stances: Stances, travel: Floats) -> None:
     joints[:, Joint.SHOULDER_R] = neck - 0.07 * spine + (0.21, -0.04, 0)
 
 
-def _pose_arms(joints: Floats, stances: Stances, time: float) -> None:
+def _pose_arms(joints: Floats, stances: BodyStates, time: float) -> None:
     reloading = stances.reloading & stances.alive
     pitch = np.where(reloading, 0.7, np.radians(stances.pitch))
     aim = unit(_vectors(-0.04 - 0.5 * reloading, np.cos(pitch), np.sin(pitch)))
@@ -120,20 +130,76 @@ def _pose_arms(joints: Floats, stances: Stances, time: float) -> None:
     joints[:, _WEAPON] = np.stack([butt, butt + 0.86 * aim, butt + up], axis=1)
     left, right = butt + 0.47 * aim - 0.06 * up, butt + 0.22 * aim - 0.09 * up
     left = _mix(left, joints[:, Joint.HIPS] + (-0.12, 0.2, 0.08), reloading * (0.5 + 0.5 * np.sin(time * 7)))
+    hips, is_idle = joints[:, Joint.HIPS], np.where(stances.armed, 0.0, 1.0)
+    left, right = _mix(left, hips + _IDLE_HAND * (-1, 1, 1), is_idle), _mix(right, hips + _IDLE_HAND, is_idle)
     # Waving the squad on: the free arm sweeps overhead, from behind to ahead.
     sweep = 0.75 * np.sin(np.minimum(stances.since_wave, _WAVE_SECONDS) * 11) + 0.25
     overhead = joints[:, Joint.SHOULDER_L] + 0.58 * _vectors(-0.25, np.sin(sweep), np.cos(sweep))
     left = _mix(left, overhead, _envelope(stances.since_wave / _WAVE_SECONDS))
+    handle = joints[:, Joint.SHOULDER_L] + (-0.08, 0.53, -0.25)
+    left = _mix(left, handle, _envelope(stances.since_reach / _REACH_SECONDS))
     arc = np.minimum(stances.since_throw / _THROW_SECONDS, 1) * 3 - 1.1
     overarm = joints[:, Joint.SHOULDER_R] + 0.58 * _vectors(0.25, np.sin(arc), np.cos(arc))
     right = _mix(right, overarm, _envelope(stances.since_throw / _THROW_SECONDS))
-    for side, offset, hand in ((-1, 0, left), (1, _RIGHT, right)):
-        shoulder = joints[:, Joint.SHOULDER_L + offset]
-        joints[:, Joint.HAND_L + offset] = hand
-        joints[:, Joint.ELBOW_L + offset] = _bend(shoulder, hand, _UPPER_ARM, (0.7 * side, -0.2, -1))
+    _place_hand(joints, -1, left)
+    _place_hand(joints, 1, right)
 
 
-def _fall(joints: Floats, stances: Stances) -> None:
+def _climb(stances: BodyStates) -> Floats:
+    """Hand over hand, with the weapon slung on the back. The limbs keep time with the height."""
+    joints = _upper_body(len(stances), hips=(0, -0.1, 0.85), spine=(0, 0.15, 1))
+    joints[:, _WEAPON] = (0.24, -0.38, 0.85), (-0.26, -0.3, 1.55), (0.24, -1.38, 0.85)
+    phase = stances.position[:, 2] / _CLIMB_STRIDE * 2 * np.pi
+    for side in (-1, 1):
+        reach = side * np.sin(phase)
+        hand, foot = (0.24 * side, 0.33, 1.55 + 0.24 * reach), (0.14 * side, 0.16, 0.28 - 0.2 * reach)
+        _place_limbs(joints, side, _vectors(*hand), _vectors(*foot))
+    return joints
+
+
+def _vault(stances: BodyStates) -> Floats:
+    """Over the left hand, with the legs swung up to the right and the weapon held clear."""
+    joints = _upper_body(len(stances), hips=(0.08, -0.12, 0.36), spine=(-0.65, 0.55, 0.7))
+    joints[:, _WEAPON] = (0.12, 0.05, 0.72), (0.42, 0.67, 1.24), (0.12, -0.59, 1.49)
+    _place_limbs(joints, -1, np.array((-0.42, 0.3, 0.08)), np.array((0.28, 0.3, 0.12)))
+    _place_limbs(joints, 1, np.array((0.2, 0.26, 0.78)), np.array((0.46, 0.36, 0.26)))
+    return joints
+
+
+def _upper_body(count: int, hips: Vec3, spine: Vec3) -> Floats:
+    """Skeletons with only the trunk and the head in place."""
+    joints, up = np.zeros((count, len(Joint), 3)), unit(np.array(spine, float))
+    neck, right = hips + 0.56 * up, unit(np.cross((0, 1, 0), up))
+    joints[:, [Joint.HIPS, Joint.NECK]] = hips, neck
+    joints[:, [Joint.HEAD, Joint.BROW]] = neck + np.array([(0, 0.03, 0.16), (0, 0.18, 0.16)])
+    joints[:, [Joint.HIP_L, Joint.HIP_R]] = hips + np.outer((-0.1, 0.1), right)
+    joints[:, [Joint.SHOULDER_L, Joint.SHOULDER_R]] = neck - 0.07 * up + np.outer((-0.21, 0.21), right)
+    return joints
+
+
+def _place_limbs(joints: Floats, side: int, hand: Floats, foot: Floats) -> None:
+    """`side` is -1 for the left, and 1 for the right."""
+    _place_hand(joints, side, hand)
+    _place_foot(joints, side, foot)
+
+
+def _place_hand(joints: Floats, side: int, hand: Floats) -> None:
+    offset = _RIGHT * (side > 0)
+    joints[:, Joint.HAND_L + offset] = hand
+    shoulder = joints[:, Joint.SHOULDER_L + offset]
+    joints[:, Joint.ELBOW_L + offset] = _bend(shoulder, hand, _UPPER_ARM, (0.7 * side, -0.2, -1))
+
+
+def _place_foot(joints: Floats, side: int, foot: Floats) -> None:
+    offset = _RIGHT * (side > 0)
+    joints[:, Joint.KNEE_L + offset] = _bend(
+        joints[:, Joint.HIP_L + offset], foot, _THIGH, (0.25 * side, 1, 0.2)
+    )
+    joints[:, Joint.FOOT_L + offset] = foot
+    joints[:, Joint.TOE_L + offset] = foot + (0.02 * side, 0.19, -0.02)  # noqa: RUF005
+
+
+def _fall(joints: Floats, stances: BodyStates) -> None:
     """Topple backwards with the arms flung out, while the weapon drops to one side."""
     rows = np.flatnonzero(~stances.alive)
     share = np.minimum(stances.since_death[rows] / FALL_SECONDS, 1) ** 2

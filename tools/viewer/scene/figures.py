@@ -5,9 +5,9 @@ from panda3d.core import NodePath
 
 from defilade.engine.arrays import Floats
 from defilade.tools.viewer.camera import Camera
-from defilade.tools.viewer.palette import ACCENT, PANEL, TEAM_COLOURS, TEAM_TEXT, with_alpha
+from defilade.tools.viewer.palette import ACCENT, PANEL, with_alpha
 from defilade.tools.viewer.scene.figure_model import DETAILED, DISTANT, dress
-from defilade.tools.viewer.scene.figure_pose import Stances, skeletons
+from defilade.tools.viewer.scene.figure_pose import BodyStates, skeletons
 from defilade.tools.viewer.scene.shapes import Shapes, circle, lifted
 
 __all__ = ["figure_bodies", "ground_marks", "health_bars", "on_screen"]
@@ -20,7 +20,7 @@ _LEAST_MARK_PIXELS = 7.0
 _BAR_PIXELS = (26.0, 4.0)
 
 
-def on_screen(stances: Stances, camera: Camera) -> Stances:
+def on_screen(stances: BodyStates, camera: Camera) -> BodyStates:
     """Those that could be in the picture, nearest first."""
     middles = lifted(stances.position, 0.9)
     sizes = camera.pixel_sizes(middles)
@@ -31,7 +31,7 @@ def on_screen(stances: Stances, camera: Camera) -> Stances:
     return stances.take(rows[np.argsort(sizes[rows], kind="stable")])
 
 
-def figure_bodies(stances: Stances, time: float, camera: Camera) -> NodePath:
+def figure_bodies(stances: BodyStates, time: float, camera: Camera) -> NodePath:
     root = NodePath("bodies")
     if not len(stances):
         return root
@@ -44,26 +44,27 @@ def figure_bodies(stances: Stances, time: float, camera: Camera) -> NodePath:
     return root
 
 
-def ground_marks(shapes: Shapes, living: Stances, camera: Camera, selected: int | None) -> None:
-    """A pointer under each body, which never shrinks out of sight: round for blue, square for red."""
+def ground_marks(shapes: Shapes, living: BodyStates, camera: Camera, selected: int | None) -> None:
+    """A pointer under each body, which never shrinks out of sight: square, round or diamond, by team."""
     crowded = len(living) > _CROWD
     pixels = camera.pixel_sizes(living.position) * _LEAST_MARK_PIXELS * (0.5 if crowded else 1)
     radii = np.maximum(_MARK_RADIUS, pixels)[:, None, None]
-    feet, colours = lifted(living.position)[:, None], np.array(TEAM_COLOURS)[living.team]
-    outlines = _turned(_pointers(3 if crowded else 16)[living.team], living.yaw) * radii
+    feet, colours = lifted(living.position)[:, None], living.colour
+    pointers = _pointers(3 if crowded else 16)
+    outlines = _turned(pointers[living.team % len(pointers)], living.yaw) * radii
     if crowded:
         shapes.polygons(feet + outlines, colours)
     else:
         close = np.clip(pixels / _MARK_RADIUS, 0.3, 1)[:, None]
         shapes.polygons(feet + outlines, np.hstack([colours, close]))
         rims = np.stack([outlines, np.roll(outlines, 1, axis=1)], axis=2) + feet[:, None]
-        edge = np.array(TEAM_TEXT)[living.team] * 0.6 + 0.4
+        edge = living.light_colour * 0.6 + 0.4
         shapes.segments(rims, edge.repeat(outlines.shape[1], 0), width=1.5)
     for row in np.flatnonzero(living.ids == selected):
         shapes.ring(feet[row], float(radii[row, 0, 0]) * 2.0, ACCENT, width=3.0)
 
 
-def health_bars(shapes: Shapes, living: Stances, camera: Camera) -> None:
+def health_bars(shapes: Shapes, living: BodyStates, camera: Camera) -> None:
     if len(living) > _CROWD:
         living = living.take(living.health < 1)
     living = living.take(camera.pixel_sizes(living.tops) > 0)
@@ -77,18 +78,19 @@ def health_bars(shapes: Shapes, living: Stances, camera: Camera) -> None:
     frame = across * (width + 2) + upward * (height + 2) - right - up
     shapes.polygons(origin + frame * pixel, with_alpha(PANEL, 0.85))
     filled = across * width * np.clip(living.health, 0.04, 1)[:, None, None] + upward * height
-    shapes.polygons(origin + filled * pixel, np.array(TEAM_TEXT)[living.team])
+    shapes.polygons(origin + filled * pixel, living.light_colour)
 
 
 def _pointers(sides: int) -> Floats:
     if sides == 3:
-        return np.array([[(0, 1.8, 0), (-1, -1, 0), (1, -1, 0)]] * 2, float)
+        return np.array([[(0, 1.8, 0), (-1, -1, 0), (1, -1, 0)]], float)
     rounded = circle(sides)
     squared = rounded / np.abs(rounded).max(1, keepdims=True) * 0.85
-    both = np.stack([squared, rounded])
-    both[:, 0, 1] = 1.75
-    both[:, [1, -1], 1] = 1.22
-    return both
+    diamond = rounded / np.abs(rounded).sum(1, keepdims=True) * 1.2
+    pointers = np.stack([squared, rounded, diamond])
+    pointers[:, 0, 1] = 1.75
+    pointers[:, [1, -1], 1] = 1.22
+    return pointers
 
 
 def _turned(outlines: Floats, yaw: Floats) -> Floats:

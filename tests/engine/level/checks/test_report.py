@@ -8,6 +8,7 @@ from defilade.engine.importing import Sketch
 from defilade.engine.level import LevelSettings
 from defilade.engine.level.checks import check_level
 from defilade.engine.navigation import BakeSettings
+from tests.scenarios.lanes import Lane
 
 
 def problems_of(sketch, **settings):
@@ -83,6 +84,10 @@ def test_the_width_that_is_advised_is_enough_and_suits_the_body():
     assert "1.40 m" in only(problems_of(divided(0.9), body=BodyShape(radius=0.6)), "narrow").message
 
 
+def test_a_door_that_a_body_just_fits_through_is_no_problem():
+    assert problems_of(divided(0.8).box("Lintel", (0, 1, 2.1), (0.3, 0.8, 0.9))) == ()
+
+
 def test_a_narrow_second_door_counts_only_with_a_lintel():
     sketch = divided(0.5, Sketch().floor(20, 16))
     assert problems_of(sketch) == ()
@@ -112,6 +117,14 @@ def test_stairs_with_high_risers():
     step = only(problems_of(stairs(6, 2.4)), "too high")
     assert step.node in ("Stairs", "Terrace") and "steps 0.60 m" in step.message
     assert problems_of(stairs(18, 5.4)) == ()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_stairs_with_high_risers_are_named_whether_or_not_bots_can_hop_up_them(seed):
+    lane = Lane(seed).box("Terrace", (8.4, 0), (12, 6, 3.6)).spawns(-8, -4)
+    for step in range(6):
+        lane.box("Step", (0.2 + 0.4 * step, 0), (0.4, 2, 0.6 * (step + 1)))
+    assert "Lower each step to" in only(problems_of(lane.sketch), "steps 0.60 m").message
 
 
 def test_a_ramp_too_steep():
@@ -175,3 +188,39 @@ def test_ground_beyond_a_gap_and_a_pit_are_left_out_for_their_own_reasons():
 @pytest.mark.parametrize("side", [14, 40])
 def test_a_roof_is_not_missed(side):
     assert problems_of(field().box("Roof", (0, 5, 5), (side, side, 0.3))) == ()
+
+
+def test_teams_that_cannot_meet_are_one_error_and_a_stray_spawn_is_a_warning():
+    walled = yard().box("Wall", (0, 0), (0.3, 10, 3)).marker("spawn_red.001", (-8, 2))
+    (error,) = problems_of(walled.marker("spawn_blue.001", (8, 2)))
+    assert error.severity == "error" and "cut off" in error.message and "1 more" in error.message
+    assert {
+        p.severity
+        for p in problems_of(walled.marker("spawn_blue.002", (-4, 0)).marker("spawn_red.002", (-4, 2)))
+    } == {"warning"}
+
+
+def test_a_site_that_cannot_be_reached_is_an_error():
+    sketch = yard().marker("spawn_red.001", (2, 2, 4)).floor(6, 6, at=(22, 0, 0)).marker("site_A", (22, 0))
+    assert [(p.severity, p.node) for p in problems_of(sketch)] == [
+        ("warning", "spawn_red.001"),
+        ("error", "site_A"),
+    ]
+
+
+@pytest.mark.parametrize("kind", [{"movable": True}, {"surface": "door", "locked": True}])
+def test_a_gate_between_the_teams_is_no_error(kind):
+    problems = problems_of(divided(2).box("Gate", (0, 1), (0.2, 2, 3), **kind).marker("site_A", (5, 0)))
+    assert all(p.severity == "warning" and '"Gate"' in p.message for p in problems)
+
+
+def test_a_movable_crate_does_not_excuse_a_wall():
+    sketch = yard().box("Wall", (0, 0), (0.3, 10, 3)).box("Crate", (3, 0), (1, 1, 1), movable=True)
+    assert only(problems_of(sketch), "cut off").severity == "error"
+
+
+def test_a_ceiling_over_a_hole_is_not_a_flipped_floor():
+    sketch = yard().floor(8, 8, at=(0, 9, 5), name="Vault")
+    assert check_level(flipped(sheets(sketch.scene()), "Vault")).problems == ()
+    sketch = yard().floor(8, 8, at=(0, 9, 0), name="Vault")
+    assert only(check_level(flipped(sheets(sketch.scene()), "Vault")).problems, "flipped").node == "Vault"

@@ -33,7 +33,7 @@ class Drill:
         self.count = 0
         self.lost = []
         self.trail = []  # a copy of the positions for each tick
-        self.flown = np.zeros(rows, int)  # ticks in the air
+        self.flown = np.zeros(rows, int)  # ticks off the ground
 
     def add(self, at, goal=None, via=(), **columns):
         row, self.count = self.count, self.count + 1
@@ -68,7 +68,7 @@ class Drill:
         assert (pdist(after) >= self.body.radius).all()
         self.lost += lost
         bodies.active[lost] = False
-        self.flown += bodies.airborne
+        self.flown += bodies.airborne | (bodies.route["using"] > 0)
         self.trail.append(bodies.position.copy())
 
     def run(self, seconds, until=lambda: False):

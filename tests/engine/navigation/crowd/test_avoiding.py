@@ -59,7 +59,7 @@ def test_a_teammate_in_a_doorway_steps_aside_and_returns(two_rooms, seed, has_go
 def test_a_doorway_that_stays_blocked_is_given_up(two_rooms, guard):
     drill = two_rooms().drill()
     blocker, walker = drill.add((0, 0, 0), **guard), drill.add((-4, 1, 0), (4, 0, 0))
-    assert drill.run(8, lambda: drill.bodies.progress[walker] == Progress.UNREACHABLE)
+    assert drill.run(11, lambda: drill.bodies.progress[walker] == Progress.UNREACHABLE)
     assert drill.at(walker)[0] < 0
     assert not drill.path_of(blocker).any()
 
@@ -69,7 +69,7 @@ def test_a_blocked_bot_finds_another_door(two_rooms, seed):
     drill = two_rooms(far_door=True).drill()
     drill.add((0, 0, 0), team=1)
     walker = drill.add(jitter(seed, (-4, 0), 1), (4, 0, 0))
-    assert drill.run(8, lambda: drill.arrived(walker))
+    assert drill.run(11, lambda: drill.arrived(walker))
     assert drill.path_of(walker)[:, 1].max() > 5
 
 

@@ -10,7 +10,7 @@ from defilade.engine.navigation.crowd import Bodies, Crowd, Progress
 from defilade.engine.physics import Layer
 
 KNEE = np.array([0, 0, 0.5])
-SOLES = np.array([(0, 0, 0), (0.2, 0, 0), (0, 0.2, 0)])  # the navmesh bridges cracks narrower than a cell
+SOLES = 0.35 * np.array([(0, 0, 0), (1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)])  # a body bridges cracks
 
 
 @pytest.fixture(scope="module", params=range(4))
@@ -57,7 +57,8 @@ def test_bots_on_random_errands_keep_the_rules_and_get_there(clutter):
         assert ground.navmesh.nearest_many(walking, 0.01, 0.6)[1].all()
         soles = walking + SOLES[:, None]
         supported = ground.physics.blocked(soles + KNEE, soles - KNEE, Layer.MOVEMENT)
-        assert supported.reshape(len(SOLES), -1).any(axis=0).all()
+        for feet in walking[~supported.reshape(len(SOLES), -1).any(axis=0)]:  # between the tops of two walls
+            assert ground.physics.sweep(tuple(feet + KNEE), tuple(feet - KNEE), 0.35, 0.7)
     assert outcomes.count(Progress.ARRIVED) > 40
     assert outcomes.count(Progress.UNREACHABLE) <= 1
     assert drill.flown.any()

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from defilade.tools.viewer.scene.figure_pose import Joint, Stances, skeletons
+from defilade.tools.viewer.scene.figure_pose import BodyStates, Joint, skeletons
 
 
 def pose(time=0.0, **changes):
@@ -9,17 +9,20 @@ def pose(time=0.0, **changes):
     values = {
         "ids": 0,
         "team": 0,
+        "colour": (1.0, 0, 0),
+        "light_colour": (1.0, 0.5, 0.5),
+        "armed": True,
         "position": (0.0, 0, 0),
         "velocity": (0.0, 0, 0),
         "height": 1.8,
         "health": 1.0,
     }
-    values |= dict.fromkeys(("yaw", "pitch", "crouch", "lean"), 0.0) | dict.fromkeys(
-        ("airborne", "reloading"), False
-    )
-    values |= dict.fromkeys(("since_throw", "since_wave", "since_death"), np.inf)
+    values |= dict.fromkeys(
+        ("yaw", "pitch", "crouch", "lean", "climb", "ladder_yaw", "vault"), 0.0
+    ) | dict.fromkeys(("airborne", "reloading"), False)
+    values |= dict.fromkeys(("since_throw", "since_wave", "since_reach", "since_death"), np.inf)
     return skeletons(
-        Stances(**{name: np.array([value]) for name, value in (values | changes).items()}), time
+        BodyStates(**{name: np.array([value]) for name, value in (values | changes).items()}), time
     )[0][0]
 
 
@@ -49,10 +52,24 @@ def test_feet_swing_only_while_walking():
         ({"reloading": True}, Joint.HAND_L),
         ({"since_throw": 0.25}, Joint.HAND_R),
         ({"since_wave": 0.5}, Joint.HAND_L),
+        ({"since_reach": 0.25}, Joint.HAND_L),
+        ({"vault": 1.0}, Joint.FOOT_R),
     ],
 )
 def test_each_gesture_is_large_enough_to_read(change, joint):
     assert np.linalg.norm(pose(**change)[joint] - pose()[joint]) > 0.25
+
+
+def test_a_climber_faces_the_ladder_with_its_weapon_on_its_back():
+    joints = pose(climb=1.0, yaw=200.0, ladder_yaw=-90.0)
+    assert joints[[Joint.HAND_L, Joint.HAND_R], 0].min() > 0.25
+    assert joints[[Joint.BUTT, Joint.MUZZLE], 0].max() < joints[Joint.HIPS, 0] - 0.1
+
+
+def test_a_climbers_hands_take_turns_as_it_rises():
+    poses = np.array([pose(climb=1.0, position=(0.0, 0, z)) for z in np.linspace(0, 1.2, 9)])
+    left_above_right = poses[:, Joint.HAND_L, 2] - poses[:, Joint.HAND_R, 2]
+    assert left_above_right.min() < -0.3 < 0.3 < left_above_right.max()
 
 
 def test_the_dead_lie_down_and_let_go_of_the_weapon():

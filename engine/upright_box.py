@@ -1,0 +1,73 @@
+"""The smallest upright box round some points, turned about Z to fit them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from defilade.engine.arrays import Floats, Vec3
+
+__all__ = ["UprightBox"]
+
+
+class UprightBox(NamedTuple):
+    """Its length runs along `axis`, and its width to the left of that. The length is the greater."""
+
+    x: float
+    y: float
+    axis_x: float
+    axis_y: float
+    half_length: float
+    half_width: float
+    bottom: float
+    top: float
+
+    @classmethod
+    def round(cls, points: Floats) -> "UprightBox":
+        from scipy.spatial import ConvexHull  # slow to import, and most levels never need it
+
+        flat = np.unique(points[:, :2], axis=0)
+        # The tightest box lies along a side of the hull. The extra points give a sheet or a post a hull.
+        padded = np.concatenate([flat, flat[0] + 1e-5 * np.eye(2)])
+        hull = padded[ConvexHull(padded - flat[0], qhull_options="QJ").vertices]
+        sides = np.roll(hull, 1, axis=0) - hull
+        sides = sides[sides.any(axis=1)]
+        axes = sides / np.linalg.norm(sides, axis=1, keepdims=True)
+        axes = np.concatenate([axes, axes[:, ::-1] * (-1, 1)])
+        lengths = np.ptp(hull @ axes.T, axis=0)
+        widths = np.roll(lengths, len(sides))
+        areas = np.where(lengths >= widths, (lengths + 0.01) * (widths + 0.01), np.inf)
+        axis = axes[areas.argmin()]
+        axis = axis if axis @ (1, 0.01) > 0 else -axis
+        frame = np.array([axis, (-axis[1], axis[0])])
+        low, high = (flat @ frame.T).min(axis=0), (flat @ frame.T).max(axis=0)
+        values = (*(low + high) / 2 @ frame, *axis, *(high - low) / 2, points[:, 2].min(), points[:, 2].max())
+        return cls(*map(float, values))
+
+    def at(self, along: float, across: float, z: float) -> Vec3:
+        """The point that far from the middle, along the length and to its left."""
+        x, y, axis_x, axis_y = self[:4]
+        return x + along * axis_x - across * axis_y, y + along * axis_y + across * axis_x, z
+
+    def local(self, point: Vec3) -> tuple[float, float]:
+        """The reverse of `at`."""
+        x, y = point[0] - self.x, point[1] - self.y
+        return x * self.axis_x + y * self.axis_y, y * self.axis_x - x * self.axis_y
+
+    def gap_to(self, point: Vec3) -> float:
+        """Metres from its sides, as seen from above; 0 inside."""
+        along, across = self.local(point)
+        beyond = max(abs(along) - self.half_length, 0.0), max(abs(across) - self.half_width, 0.0)
+        return float((beyond[0] ** 2 + beyond[1] ** 2) ** 0.5)
+
+    def moved(self, offset: Vec3) -> "UprightBox":
+        x, y, z = offset
+        return self._replace(x=self.x + x, y=self.y + y, bottom=self.bottom + z, top=self.top + z)
+
+    def faces(self) -> list[tuple[Floats, Floats, float]]:
+        """For each upright face: the middle of its foot, the unit vector out of it, and half its width."""
+        middle, axis = np.array([self.x, self.y, self.bottom]), np.array([self.axis_x, self.axis_y, 0])
+        left = np.array([-self.axis_y, self.axis_x, 0])
+        sides = (left, self.half_width, self.half_length), (axis, self.half_length, self.half_width)
+        return [
+            (middle + out * sign * depth, out * sign, half) for out, depth, half in sides for sign in (1, -1)
+        ]

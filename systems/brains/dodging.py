@@ -1,0 +1,92 @@
+"""Running from a grenade, which comes before all but a desperate order."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from defilade.components.memory import Danger
+from defilade.engine.arrays import Floats, Vec3
+from defilade.engine.behaviour import (
+    RUNNING,
+    Action,
+    Candidates,
+    Key,
+    PositionQuery,
+    Sequence,
+    Status,
+    condition,
+)
+from defilade.engine.vectors import raised
+from defilade.systems.bot import Bot
+from defilade.systems.cover.places import cells_as_candidates, direct, distances, near, reachable
+
+_REFUGE = Key[tuple[tuple[Danger, ...], Vec3] | None]("refuge", None)  # from those dangers
+_BEYOND = 3.0  # metres past a blast's reach that a refuge is looked for
+_AT_REFUGE = 0.6  # metres
+
+
+@dataclass(slots=True)
+class Flight:
+    bot: Bot
+    dangers: tuple[Danger, ...]
+
+
+def _known_dangers(bot: Bot) -> tuple[Danger, ...]:
+    return tuple(danger for danger in bot.memory.dangers if danger.known_at <= bot.now < danger.until)
+
+
+@condition
+def is_near_a_grenade(bot: Bot) -> bool:
+    """From when it finds itself in reach of the blast until the blast, so that it does not walk back in."""
+    if not (bot.memory.dangers and bot.has_legs and bot.may("dodging_grenades")):
+        return False
+    fled, head = bot.blackboard[_REFUGE], raised(bot.position, bot.standing_eye_height)
+    return any(
+        (fled is not None and danger in fled[0])
+        or (bot.distance_to(danger.place) < danger.reach and not bot.sight.first_shield(danger.place, head))
+        for danger in _known_dangers(bot)
+    )
+
+
+def run_from_grenade(bot: Bot) -> Status:
+    dangers, fled = _known_dangers(bot), bot.blackboard[_REFUGE]
+    if fled is None or any(danger not in fled[0] for danger in dangers):
+        fled = bot.blackboard[_REFUGE] = (
+            dangers,
+            bot.ask(refuge, Flight(bot, dangers)).position or bot.position,
+        )
+    bot.walk_to(fled[1])
+    bot.mind.intent.on_the_run = bot.distance_to(fled[1]) > _AT_REFUGE
+    return RUNNING
+
+
+def ground_about(flight: Flight) -> Candidates:
+    tactical, reach = flight.bot.level.tactical, max(danger.reach for danger in flight.dangers)
+    return cells_as_candidates(tactical, tactical.cells_near(flight.bot.position, reach + _BEYOND))
+
+
+def out_of_the_blast(flight: Flight, places: Candidates) -> Floats:
+    """-1 on top of a grenade, and 0 beyond its reach or behind a wall."""
+    heads, harm = places.positions + np.array([0, 0, flight.bot.standing_eye_height]), np.zeros(len(places))
+    for danger in flight.dangers:
+        nearness = np.maximum(1 - distances(places, danger.place) / danger.reach, 0)
+        harm += nearness * ~flight.bot.sight.shielded(danger.place, heads)
+    return -harm
+
+
+def not_past_it(flight: Flight, places: Candidates) -> Floats:
+    """Less for each metre by which a place lies on a grenade's side of the bot."""
+    ways = np.array([danger.place for danger in flight.dangers]) - flight.bot.position
+    ways /= np.maximum(np.linalg.norm(ways, axis=1, keepdims=True), 1.0)
+    return np.asarray(-np.maximum((places.positions - flight.bot.position) @ ways.T, 0).sum(axis=1))
+
+
+# The weights are in metres of running.
+refuge = PositionQuery(
+    ground_about,
+    require=[reachable],
+    prefer={out_of_the_blast: 40, not_past_it: 0.6, near: 1, direct: 1},
+    name="a refuge from a grenade",
+    batch=10,
+)
+dodge_grenade = Sequence(is_near_a_grenade, Action(run_from_grenade, "dodge_grenade"), name="dodge a grenade")

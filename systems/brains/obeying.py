@@ -1,0 +1,134 @@
+"""The branches of the priority tree that carry out orders, whoever gave them. There is one way for each."""
+
+from defilade.components import Follow, Move, Rush, Search, Urgency, Use
+from defilade.components.orders import Order
+from defilade.engine.arrays import Vec3
+from defilade.engine.behaviour import FAILURE, RUNNING, Selector, Sequence, Status, action, condition
+from defilade.engine.vectors import flat_distance, raised
+from defilade.systems.bot import Bot
+from defilade.systems.brains.conditions import can_hit, is_armed
+from defilade.systems.brains.fighting import approach, close_on
+from defilade.systems.brains.flanker import be_a_flanker
+from defilade.systems.brains.holder import be_a_holder
+from defilade.systems.brains.scanning import look_as_ordered
+from defilade.systems.brains.searching import watch_if_in_view
+from defilade.systems.world.ground import can_use
+
+_TURN_IN = 2.0  # metres from its way in at which a rushing bot makes for the target
+_ARMS_LENGTH = 2.5  # metres from a target in sight at which a rush stops
+_CHARGE_FROM = 10.0  # metres within which a rushing bot no longer stops to shoot
+_KNEEL = 0.7  # of the reach, at which a bot stops to use a thing
+_CATCH_UP = 2.0  # metres beyond its gap over which a follower speeds up to a run
+_SLOWEST = 0.3  # of the run speed
+
+
+@condition
+def has_orders(bot: Bot) -> bool:
+    return bot.orders.current is not None
+
+
+@condition
+def has_a_desperate_order(bot: Bot) -> bool:
+    order = bot.orders.current
+    return order is not None and order.urgency is Urgency.DESPERATE
+
+
+@action
+def rush(bot: Bot) -> Status:
+    order, contact = bot.order, bot.threat
+    if not isinstance(order, Rush) or not is_armed(bot):
+        return FAILURE
+    if order.side and (bot.distance_to(order.side) < _TURN_IN or bot.blocked):
+        order.side = None
+    if contact and can_hit(bot, contact) and bot.distance_to(contact.position) < _ARMS_LENGTH:
+        bot.stop()
+    else:
+        bot.walk_to(order.side or order.goal)
+    bot.watch(raised(order.goal, bot.standing_eye_height))
+    bot.mind.intent.on_the_run = bot.distance_to(order.goal) < _CHARGE_FROM
+    return _carry_on(bot, order)
+
+
+@action
+def search_as_ordered(bot: Bot) -> Status:
+    order = bot.orders.current
+    if not isinstance(order, Search):
+        return FAILURE
+    if order.pace:
+        close_on(bot, order.goal, order.pace)
+    else:
+        bot.stop()
+    watch_if_in_view(bot, order.goal)
+    return _carry_on(bot, order, order.reason)
+
+
+@action
+def move_as_ordered(bot: Bot) -> Status:
+    order = bot.orders.current
+    if not isinstance(order, Move):
+        return FAILURE
+    if order.pace:
+        bot.walk_to(order.goal, order.pace)
+    else:
+        bot.stop()
+    if not order.scan:
+        bot.carry_on()
+    return _carry_on(bot, order, order.reason)
+
+
+@action
+def follow(bot: Bot) -> Status:
+    """It fails once the leader is dead. One of another team is followed for as long as it is remembered."""
+    order, memory = bot.order, bot.memory
+    if not isinstance(order, Follow):
+        return FAILURE
+    mate = bot.side.bot(order.leader)
+    leader = mate or memory.neutrals.get(order.leader) or memory.contacts.get(order.leader)
+    if leader is None or (mate and not mate.alive):
+        return FAILURE
+    if not mate:
+        bot.watch(leader.eye)
+    behind = bot.distance_to(leader.position) - order.gap
+    if behind > 0:
+        approach(bot, leader.position, min(max(behind / _CATCH_UP, _SLOWEST), 1.0))
+    else:
+        bot.stop()
+    return _carry_on(bot, order, order.reason)
+
+
+@action
+def use(bot: Bot) -> Status:
+    order = bot.order
+    if not isinstance(order, Use):
+        return FAILURE
+    if is_ready_to_use(bot, order.place):
+        bot.stop(crouch=True)
+        bot.controls.use = bot.mind.intent.hold_fire = True
+        bot.watch(raised(order.place, bot.shape.radius))
+    else:
+        bot.walk_to(order.place)
+    return _carry_on(bot, order, order.reason)
+
+
+def is_ready_to_use(bot: Bot, place: Vec3) -> bool:
+    """It is well within reach, or has got as near as it can, or has begun already."""
+    reach = bot.settings.combat.reach
+    near = flat_distance(bot.position, place) < _KNEEL * reach or bot.arrived or bot.steering.crouch
+    return near and can_use(bot.level, bot.position, bot.eye, place, reach)
+
+
+def _carry_on(bot: Bot, order: Order, reason: str = "") -> Status:
+    intent = bot.mind.intent
+    intent.label = order.label
+    intent.on_the_run |= order.urgency is Urgency.DESPERATE
+    bot.because(reason)
+    look_as_ordered(bot, order)
+    return RUNNING
+
+
+# A role comes before the bot's own use of cover; a routine order comes after fighting.
+play_a_role = Sequence(has_orders, Selector(rush, be_a_flanker, be_a_holder), name="role")
+follow_routine_orders = Selector(search_as_ordered, move_as_ordered, follow, use, name="routine orders")
+obey_at_any_cost = Sequence(
+    has_a_desperate_order, Selector(play_a_role, follow_routine_orders), name="desperate order"
+)

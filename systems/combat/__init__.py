@@ -1,0 +1,1 @@
+"""Aim, fire control, weapons, bullets, throwables, damage and pickups. They answer `Controls`."""

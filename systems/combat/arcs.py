@@ -1,0 +1,70 @@
+"""Finds a throw that clears the obstacles, bursts by its target, and spares friends."""
+
+import math
+
+import numpy as np
+
+from defilade.components.orders import Arc
+from defilade.engine.arrays import Vec3
+from defilade.engine.body_shape import GRAVITY
+from defilade.engine.physics import Layer
+from defilade.engine.vectors import flat_distance, raised, yaw_towards
+from defilade.systems.bot import Bot
+from defilade.systems.combat.fire_control import to_spare
+from defilade.systems.combat.flight import foresee, launch_velocity
+from defilade.systems.settings.squad import GrenadeSettings
+from defilade.systems.world.anatomy import CROUCHED_CHEST
+
+# Every pairing of a pitch, in degrees, with the share of the way at which the grenade first comes down.
+_PITCHES, _SHARES = (grid.ravel() for grid in np.meshgrid([8.0, 20, 33, 45, 57, 68], [0.88, 1.0]))
+_CHECKED = np.linspace(0, 0.9, 9)  # of the flight; what it strikes after that may still do
+_HEADROOM = 0.2  # metres by which an arc may fall short and still clear everything
+_MOST_FORESEEN = 4  # arcs that are followed through their bounces
+_NEAR_ENOUGH = 0.5  # of the blast's radius
+_SPOT_ON = 0.25  # of it
+
+
+def find_arc(bot: Bot, target: Vec3, kind: GrenadeSettings) -> Arc | None:
+    """From where the bot is, standing, at someone whose feet are at `target`."""
+    start = raised(bot.position, bot.standing_eye_height)
+    yaw, best, least = yaw_towards(start, target), None, math.inf
+    for pitch, strength in _clear_arcs(bot, start, target, kind)[:_MOST_FORESEEN]:
+        points = foresee(bot.level.physics, start, launch_velocity(yaw, pitch, strength, kind), kind)
+        miss = math.dist(points[-1], target)
+        if miss < least and is_effective_and_safe(bot, points[-1], target, kind):
+            best, least = Arc(yaw, pitch, strength, points), miss
+            if miss < _SPOT_ON * kind.radius:
+                break
+    return best
+
+
+def is_effective_and_safe(bot: Bot, burst: Vec3, target: Vec3, kind: GrenadeSettings) -> bool:
+    """Whether a blast there reaches the target, and nobody that the bot would spare."""
+    if math.dist(burst, target) > _NEAR_ENOUGH * kind.radius:
+        return False
+    if bot.sight.first_shield(burst, raised(target, CROUCHED_CHEST)):
+        return False
+    friends = [bot.position] * bot.may("sparing_friends")
+    friends += [each[:3] for each in to_spare(bot, bot.may("sparing_friends"))]
+    return not kind.damage or all(math.dist(friend, burst) > kind.reach for friend in friends)
+
+
+def _clear_arcs(bot: Bot, start: Vec3, target: Vec3, kind: GrenadeSettings) -> list[tuple[float, float]]:
+    """The pitch and strength of each throw that is within reach and meets nothing on the way."""
+    angles = np.radians(_PITCHES)
+    across = max(flat_distance(start, target), 1e-3) * _SHARES
+    fall = across * np.tan(angles) + start[2] - target[2]
+    seconds = np.sqrt(2 * np.maximum(fall, 1e-9) / GRAVITY)
+    strengths = across / seconds / np.cos(angles) / kind.speed
+    rows = ((strengths <= 1) & (seconds < kind.fuse)).nonzero()[0]
+    if not len(rows):
+        return []
+    points = start + np.subtract(target, start) * (_SHARES[rows, None] * _CHECKED)[..., None]
+    rise = (across * np.tan(angles))[rows, None] * _CHECKED
+    points[..., 2] = start[2] + rise - fall[rows, None] * _CHECKED**2 - _HEADROOM * _CHECKED
+    starts, ends = points[:, :-1].reshape(-1, 3), points[:, 1:].reshape(-1, 3)
+    blocked = bot.level.physics.blocked(starts, ends, Layer.MOVEMENT).reshape(len(rows), -1)
+    rows = rows[~blocked.any(axis=1)]
+    # A lob near 45 degrees forgives the most error in the aim, and rolls little.
+    rows = rows[np.argsort(np.abs(_PITCHES[rows] - 45), kind="stable")]
+    return list(zip(_PITCHES[rows].tolist(), strengths[rows].tolist(), strict=True))

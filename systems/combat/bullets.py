@@ -1,0 +1,187 @@
+"""Where this tick's bullets go: through fences, into walls and bodies, and past ears."""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from defilade.engine.arrays import Floats, Vec3
+from defilade.engine.errors import InputError
+from defilade.engine.physics import Layer
+from defilade.engine.plain_data import saved_as
+from defilade.engine.settings import named
+from defilade.engine.vectors import as_vec3, checked_point
+from defilade.engine.world import World
+from defilade.systems.arena import Arena
+from defilade.systems.bot import Bot
+from defilade.systems.combat.damage import come_under_fire, wound
+from defilade.systems.perception.hearing import make_noise, sound
+from defilade.systems.settings import WeaponSpec
+from defilade.systems.signals import Shot
+from defilade.systems.world.props import damage_prop
+
+_TORSO = 0.8  # of the body's radius
+_HEAD = 0.4  # of the body's radius
+_HEAD_HEIGHT = 0.28  # metres
+SPLASH = 2.0  # metres behind the wall that it hits within which a bullet still frightens
+_MOST_LAYERS = 8  # faces that a bullet can pass through
+_PAST = 0.01  # metres beyond a face at which a bullet flies on
+
+
+@saved_as("Bullets")
+@dataclass(slots=True)
+class Bullets:
+    """Those that have been fired and are yet to fly: each one's start, direction, weapon and shooter."""
+
+    fired: list[tuple[Vec3, Vec3, str, int | None]] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Bullet:
+    shooter: Bot | None
+    gun: WeaponSpec
+    start: Vec3
+    direction: Vec3
+    length: float = 0.0  # metres flown
+    struck: list[tuple[float, int]] = field(default_factory=list)  # distance and part, nearest first
+    near: list[Bot] = field(default_factory=list)
+
+    def at(self, distance: float) -> Vec3:
+        (x, y, z), (dx, dy, dz) = self.start, self.direction
+        return x + dx * distance, y + dy * distance, z + dz * distance
+
+
+def fire_bullet(
+    world: World, start: Vec3, towards: Vec3, weapon: str = "rifle", by: Bot | int | None = None
+) -> None:
+    """Fire one round of that weapon from `start` through `towards`, with its noise and no spread.
+
+    It flies in this tick's "fire" phase, or the next tick's if that is past. `by` gets the blame.
+    """
+    start, towards = checked_point(start, "A bullet's start"), checked_point(towards, "A bullet's mark")
+    arena, length = world.service(Arena), math.dist(start, towards)
+    if not length:
+        raise InputError(f"A bullet cannot fly from {start} towards {towards}. Give two different points.")
+    loudness = named(arena.settings.weapons, weapon, "weapon").loudness
+    shooter = None if by is None else arena.handle(by)
+    if shooter and start == shooter.eye:
+        sound(shooter, loudness)
+    else:
+        make_noise(world, start, loudness, shooter)
+    way = as_vec3([(end - begin) / length for begin, end in zip(start, towards, strict=True)])
+    world.resource(Bullets).fired.append((start, way, weapon, shooter.id if shooter else None))
+
+
+def fly_bullets(world: World) -> None:
+    fired = world.resource(Bullets).fired
+    if fired:
+        arena = world.service(Arena)
+        guns = arena.settings.weapons
+        _fly(
+            arena, [Bullet(arena.bots.get(by or 0), named(guns, gun), at, way) for at, way, gun, by in fired]
+        )
+        fired.clear()
+
+
+def _fly(arena: Arena, bullets: list[Bullet]) -> None:
+    starts = np.array([bullet.start for bullet in bullets])
+    ends = np.array([bullet.at(bullet.gun.range) for bullet in bullets])
+    hits = arena.level.physics.cast(starts, ends, Layer.SHOTS, partial=True)
+    for bullet, fraction, part in zip(bullets, hits.fraction.tolist(), hits.part.tolist(), strict=True):
+        bullet.length = fraction * bullet.gun.range
+        if part >= 0:
+            _pierce(arena, bullet, part)
+    _find_bodies(arena, bullets, starts)
+    for bullet in bullets:
+        _land(arena, bullet)
+
+
+def _pierce(arena: Arena, bullet: Bullet, part: int) -> None:
+    parts, reach = arena.level.imported.parts, bullet.gun.range
+    for _ in range(_MOST_LAYERS):
+        if all(part != earlier for _, earlier in bullet.struck):
+            bullet.struck.append((bullet.length, part))
+        if parts[part].surface.protection >= 1:
+            return
+        flown = bullet.length + _PAST
+        start, end = np.array([bullet.at(flown)]), np.array([bullet.at(reach)])
+        hits = arena.level.physics.cast(start, end, Layer.SHOTS, partial=True)
+        bullet.length, part = flown + float(hits.fraction[0]) * (reach - flown), int(hits.part[0])
+        if part < 0:
+            return
+
+
+def _find_bodies(arena: Arena, bullets: list[Bullet], starts: Floats) -> None:
+    """Note the bodies near each bullet's line, seen from above."""
+    bodies, combat = arena.bodies, arena.settings.combat
+    width = max(combat.near_miss, *(shape.radius for shape in arena.settings.bodies.values()))
+    ways = np.array([bullet.direction[:2] for bullet in bullets])
+    ways /= np.maximum(np.hypot(ways[:, :1], ways[:, 1:]), 1e-9)
+    x, y = bodies.position[:, 0], bodies.position[:, 1]
+    beside = ways[:, :1] * y - ways[:, 1:] * x
+    beside -= ways[:, :1] * starts[:, 1:2] - ways[:, 1:] * starts[:, :1]
+    which, rows = np.divmod((np.abs(beside) < width).ravel().nonzero()[0], len(x))
+    along = (x[rows] - starts[which, 0]) * ways[which, 0] + (y[rows] - starts[which, 1]) * ways[which, 1]
+    lengths = np.array([bullet.length + SPLASH for bullet in bullets])
+    keep = bodies.alive[rows] & (along > -width) & (along < lengths[which])
+    for index, row in zip(which[keep].tolist(), rows[keep].tolist(), strict=True):
+        bullet, bot = bullets[index], arena.rows[row]
+        shooter = bullet.shooter
+        if shooter is None or (bot is not shooter and (combat.friendly_fire or bot.side is not shooter.side)):
+            bullet.near.append(bot)
+
+
+def _land(arena: Arena, bullet: Bullet) -> None:
+    shooter, victim, multiplier = bullet.shooter, None, 1.0
+    by = shooter.id if shooter else None
+    for bot in bullet.near:
+        (x, y, z), radius = bot.position, bot.shape.radius
+        top = z + bot.body.eye_height + bot.shape.eye_depth
+        torso = _entry(bullet, x, y, radius * _TORSO, z, top - _HEAD_HEIGHT)
+        head = _entry(bullet, x, y, radius * _HEAD, top - _HEAD_HEIGHT, top)
+        if min(torso, head) < bullet.length:
+            victim, bullet.length = bot, min(torso, head)
+            multiplier = bullet.gun.head_multiplier if head < torso else 1.0
+    damage = bullet.gun.damage
+    for distance, index in bullet.struck:
+        if distance <= bullet.length:
+            part = arena.level.imported.parts[index]
+            if part.surface.destructible or part.surface.explosive:
+                damage_prop(arena, part.node, damage, by)
+            damage *= 1 - part.surface.protection
+    if victim:
+        wound(arena, victim, damage * multiplier, by, bullet.start)
+    for bot in bullet.near:
+        if bot is victim or (_is_suppressed_by(bot, shooter) and _passes_close(bullet, bot)):
+            come_under_fire(arena, bot, shooter, bullet.start)
+    if shooter:
+        shooter.side.state.shots += 1
+    arena.world.emit(Shot(by, bullet.start, bullet.at(bullet.length), victim.id if victim else None))
+
+
+def _is_suppressed_by(bot: Bot, shooter: Bot | None) -> bool:
+    """A soldier is not frightened by its allies' fire."""
+    if shooter is None or not bot.inventory.weapons:
+        return True
+    return bot.side.hostile_to[shooter.side.index] or shooter.side.hostile_to[bot.side.index]
+
+
+def _entry(bullet: Bullet, x: float, y: float, radius: float, bottom: float, top: float) -> float:
+    """The distance at which the bullet enters an upright cylinder, or infinity."""
+    (sx, sy, sz), (dx, dy, dz) = bullet.start, bullet.direction
+    level = max(dx * dx + dy * dy, 1e-12)
+    nearest = ((x - sx) * dx + (y - sy) * dy) / level
+    inside = radius * radius - (sx + dx * nearest - x) ** 2 - (sy + dy * nearest - y) ** 2
+    if inside < 0:
+        return math.inf
+    half, dz = math.sqrt(inside / level), dz or 1e-12
+    low, high = sorted(((bottom - sz) / dz, (top - sz) / dz))
+    enters = max(nearest - half, low, 0.0)
+    return enters if enters <= min(nearest + half, high) else math.inf
+
+
+def _passes_close(bullet: Bullet, bot: Bot) -> bool:
+    (x, y, z), (sx, sy, sz), (dx, dy, dz) = bot.eye, bullet.start, bullet.direction
+    along = (x - sx) * dx + (y - sy) * dy + (z - sz) * dz
+    close = math.dist((x, y, z), bullet.at(along)) < bot.settings.combat.near_miss
+    return close and 0 < along < bullet.length + SPLASH

@@ -1,0 +1,109 @@
+"""Wounds, deaths and healing. Damage lands after every shot of the tick, so no team fires first."""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from defilade.components import Health, Nerves, Steering
+from defilade.components.times import UNKNOWN
+from defilade.engine.arrays import Vec3
+from defilade.engine.errors import InputError
+from defilade.engine.plain_data import saved_as
+from defilade.engine.vectors import checked_point
+from defilade.engine.world import World
+from defilade.systems.arena import Arena
+from defilade.systems.bot import Bot
+from defilade.systems.combat.ammunition import drop_ammunition
+from defilade.systems.knowledge.harm import note_hit
+from defilade.systems.perception.hearing import feel_shot
+from defilade.systems.signals import Died, Hurt
+from defilade.systems.world.movement import Fallen
+
+
+@saved_as("Wounds")
+@dataclass(slots=True)
+class Wounds:
+    pending: list[Hurt] = field(default_factory=list)
+
+
+def deal_damage(
+    world: World, victim: Bot | int, damage: float, by: Bot | int | None = None, origin: Vec3 | None = None
+) -> None:
+    """Wound an entity in this tick's "resolve" phase, or the next tick's if that is past.
+
+    Given `by` or an `origin`, the victim feels it as a shot from there. `by` gets the blame.
+    """
+    arena = world.service(Arena)
+    bot, attacker = arena.handle(victim), None if by is None else arena.handle(by)
+    if math.isnan(damage):
+        raise InputError(f"{bot.name} cannot take {damage} damage. Give a number.")
+    source = checked_point(origin, "The origin of damage") if origin is not None else (attacker or bot).eye
+    wound(arena, bot, damage, attacker.id if attacker else None, source)
+    if bot.alive and (attacker or origin is not None):
+        come_under_fire(arena, bot, attacker, source)
+
+
+def wound(arena: Arena, victim: Bot, damage: float, attacker: int | None, origin: Vec3) -> None:
+    arena.world.resource(Wounds).pending.append(Hurt(victim.id, attacker, damage, origin))
+
+
+def come_under_fire(arena: Arena, bot: Bot, shooter: Bot | None, origin: Vec3) -> None:
+    """Fire from anyone but an enemy is something to hide from, with nobody to blame; a teammate's is not."""
+    if shooter is None or shooter.side is not bot.side:
+        bot.nerves.suppression = min(1.0, bot.nerves.suppression + bot.settings.combat.suppression_per_round)
+        is_enemy = shooter is not None and bot.side.hostile_to[shooter.side.index]
+        feel_shot(arena, bot, shooter.id if shooter and is_enemy else UNKNOWN, origin)
+
+
+def apply_wounds(world: World) -> None:
+    wounds, fallen = world.resource(Wounds).pending, world.resource(Fallen).entities
+    if not (wounds or fallen):
+        return
+    arena = world.service(Arena)
+    arena.refresh()
+    killers: dict[int, Bot | None] = dict.fromkeys(fallen)
+    for hurt in wounds:
+        victim, attacker = arena.bots.get(hurt.bot or 0), arena.bots.get(hurt.attacker or 0)
+        if victim is None or not victim.alive:
+            continue
+        world.emit(hurt)
+        health = victim.health
+        health.hurt_at = world.time
+        if not health.invulnerable:
+            health.current = min(health.current - hurt.damage, max(health.current, health.maximum))
+        if attacker:
+            note_hit(attacker, victim.id, hurt.damage)
+        if health.current <= 0:
+            killers.setdefault(victim.id, attacker)
+    wounds.clear()
+    fallen.clear()
+    for entity, killer in killers.items():
+        _kill(arena, arena.bots[entity], killer)
+
+
+def _kill(arena: Arena, victim: Bot, killer: Bot | None) -> None:
+    """Only an enemy on a roster scores: not a friend, a neutral or a decoy."""
+    victim.stop()
+    victim.health.current, victim.health.alive, victim.health.died_at = 0.0, False, victim.now
+    victim.claim.reset(*victim.claim.columns)
+    victim.controls.reset("move", "fire", "jump", "use", "reload", "throw", "weapon", "throwable")
+    victim.aim.reset("engaged", "target")
+    victim.soldier.deaths += 1
+    if victim.soldier.enlisted:
+        victim.side.state.deaths += 1
+        if killer and killer.side.hostile_to[victim.side.index]:
+            killer.soldier.kills += 1
+            killer.side.state.kills += 1
+    drop_ammunition(arena, victim)
+    arena.world.emit(Died(victim.id, killer.id if killer else None))
+
+
+def recover(world: World) -> None:
+    arena = world.service(Arena)
+    table, combat = arena.table, arena.settings.combat
+    health, suppression = table[Health.current], table[Nerves.suppression]
+    healing = arena.bodies.alive & (table[Health.hurt_at] <= world.time - combat.heal_delay)
+    healing &= (health < table[Health.maximum]) & table.has(Steering)  # a turret does not mend
+    np.minimum(health + combat.heal_rate * world.dt, table[Health.maximum], out=health, where=healing)
+    np.maximum(suppression - combat.suppression_recovery * world.dt, 0.0, out=suppression)

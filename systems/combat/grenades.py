@@ -1,0 +1,63 @@
+"""Throwables answer `Controls`, whoever writes them: they are readied, thrown, fly, and burst."""
+
+import numpy as np
+
+from defilade.components import Controls, Grenade, Grenades
+from defilade.components.controls import NO_CHANGE
+from defilade.components.times import ROUNDING
+from defilade.engine.world import World
+from defilade.systems.arena import Arena
+from defilade.systems.bot import Bot
+from defilade.systems.combat.explosions import detonate
+from defilade.systems.combat.flight import AT_REST, advance, foresee, launch_velocity
+from defilade.systems.combat.hands import is_climbing
+from defilade.systems.combat.inventory import ready_throwable
+from defilade.systems.signals import GrenadeThrown
+
+
+def throw_grenades(world: World) -> None:
+    arena = world.service(Arena)
+    asked = np.logical_or(arena.table[Controls.throw], arena.table[Controls.throwable] != NO_CHANGE)
+    for row in asked.nonzero()[0].tolist():
+        bot = arena.rows[row]
+        if bot.alive and bot.inventory.throwables:
+            ready_throwable(bot, bot.controls.throwable)
+            busy = is_climbing(bot) or _has_just_thrown(arena, bot)
+            if bot.controls.throw > 0 and bot.weapon.grenades > 0 and not busy:
+                _throw(arena, bot)
+        bot.controls.reset("throw", "throwable")
+
+
+def fly_grenades(world: World) -> None:
+    grenades = world.resource(Grenades)
+    if not grenades.flying:
+        return
+    arena = world.service(Arena)
+    for grenade in grenades.flying[:]:
+        kind = arena.settings.throwable(grenade.kind)
+        if grenade.velocity != AT_REST:
+            grenade.position, grenade.velocity, taken = advance(
+                arena.level.physics, grenade.position, grenade.velocity, world.dt, kind
+            )
+            grenade.bounced |= taken < world.dt
+        if grenade.bursts_at <= world.time + ROUNDING:
+            grenades.flying.remove(grenade)
+            detonate(arena, grenade.position, kind.damage, kind.radius, grenade.thrower)
+
+
+def _has_just_thrown(arena: Arena, bot: Bot) -> bool:
+    own = (grenade for grenade in arena.world.resource(Grenades).flying if grenade.thrower == bot.id)
+    kinds = ((grenade, arena.settings.throwable(grenade.kind)) for grenade in own)
+    return any(grenade.bursts_at > bot.now + kind.fuse - kind.recovery for grenade, kind in kinds)
+
+
+def _throw(arena: Arena, bot: Bot) -> None:
+    name, weapon = bot.inventory.throwables[bot.inventory.throwable].name, bot.weapon
+    kind = arena.settings.throwable(name)
+    velocity = launch_velocity(bot.transform.yaw, bot.transform.pitch, bot.controls.throw, kind)
+    arc = foresee(arena.level.physics, bot.eye, velocity, kind)
+    weapon.grenades -= 1
+    weapon.ready_at = max(weapon.ready_at, bot.now + kind.recovery)
+    grenade = Grenade(bot.id, bot.eye, velocity, bot.now + kind.fuse, arc, kind=name)
+    arena.world.resource(Grenades).flying.append(grenade)
+    bot.emit(GrenadeThrown(bot.id, arc[-1], name))

@@ -1,0 +1,77 @@
+"""Weapons answer `Controls`: they are drawn, reload, recoil and fire."""
+
+import math
+
+from defilade.components import Controls, Weapon
+from defilade.components.controls import NO_CHANGE
+from defilade.engine.vectors import direction
+from defilade.engine.world import World
+from defilade.systems.arena import Arena
+from defilade.systems.bot import Bot
+from defilade.systems.combat.bullets import fire_bullet
+from defilade.systems.combat.inventory import draw_weapon
+from defilade.systems.signals import ReloadStarted
+
+_CROUCHED_SPREAD = 0.7  # of the standing spread
+_SIDEWAYS_RECOIL = 0.5  # of the climb, either way
+
+
+def work_weapons(world: World) -> None:
+    arena = world.service(Arena)
+    table = arena.table
+    table[Weapon.recoil][:] *= math.exp(-world.dt / arena.settings.aim.recoil_recovery)
+    # A round that falls due within half a tick goes now, so that the rate holds at any tick rate.
+    ready = table[Weapon.ready_at] <= world.time + world.dt / 2
+    busy = table[Controls.reload] | (ready & (table[Weapon.reloading] | table[Controls.fire]))
+    busy |= table[Controls.weapon] != NO_CHANGE
+    for row in busy.nonzero()[0].tolist():
+        bot = arena.rows[row]
+        weapon, controls = bot.weapon, bot.controls
+        if not (bot.alive and bot.inventory.weapons):
+            pass
+        elif controls.weapon not in (NO_CHANGE, bot.inventory.weapon):
+            draw_weapon(bot, controls.weapon)
+        elif weapon.reloading:
+            if ready[row]:
+                _finish_reload(bot)
+        elif controls.reload or (controls.fire and not weapon.loaded):
+            _start_reload(bot)
+        elif controls.fire and ready[row]:
+            _fire(world, bot)
+        controls.reload, controls.weapon = False, NO_CHANGE
+
+
+def _start_reload(bot: Bot) -> None:
+    weapon = bot.weapon
+    if weapon.reserve and weapon.loaded < bot.gun.magazine:
+        weapon.reloading, weapon.ready_at = True, bot.now + bot.gun.reload_time
+        bot.aim.burst_left = 0
+        bot.emit(ReloadStarted(bot.id))
+        if bot.threat:
+            bot.call_out("reloading", "Reloading")
+
+
+def _finish_reload(bot: Bot) -> None:
+    weapon = bot.weapon
+    rounds = min(bot.gun.magazine - weapon.loaded, weapon.reserve)
+    weapon.loaded += rounds
+    weapon.reserve -= rounds
+    weapon.reloading = False
+
+
+def _fire(world: World, bot: Bot) -> None:
+    weapon, gun, body, now = bot.weapon, bot.gun, bot.body, bot.now
+    weapon.loaded -= 1
+    weapon.ready_at = (weapon.ready_at if now - weapon.ready_at < world.dt else now) + 1 / gun.rate
+    pace = 1.0 if body.airborne else min(math.hypot(*body.velocity) / bot.shape.run_speed, 1.0)
+    spread = gun.spread * (_CROUCHED_SPREAD if body.crouched else 1.0) + gun.moving_spread * pace
+    side, up = bot.random.scatter(spread)
+    kick, climb = weapon.recoil
+    weapon.recoil = (kick + gun.recoil * _SIDEWAYS_RECOIL * bot.random.uniform(-1, 1), climb + gun.recoil)
+    (x, y, z), (dx, dy, dz) = (
+        bot.eye,
+        direction(bot.transform.yaw + kick + side, bot.transform.pitch + climb + up),
+    )
+    fire_bullet(
+        world, (x, y, z), (x + dx, y + dy, z + dz), bot.inventory.weapons[bot.inventory.weapon].name, bot
+    )

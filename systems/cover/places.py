@@ -1,0 +1,72 @@
+"""Pieces that position queries of every kind are made from."""
+
+from collections.abc import Mapping
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from defilade.engine.arrays import Flags, Floats, Ints, Vec3
+from defilade.engine.behaviour import Candidates, costly
+from defilade.engine.level import Level
+from defilade.engine.navigation import PathStatus
+from defilade.engine.streams import Stream
+from defilade.engine.tactical import TacticalMap
+from defilade.systems.bot import Bot
+
+
+class ForABot(Protocol):
+    """The context of any query that uses the terms here."""
+
+    @property
+    def bot(self) -> Bot: ...
+
+
+def cells_as_candidates(tactical: TacticalMap, cells: Ints) -> Candidates:
+    return Candidates(cells, tactical.positions.take(cells, axis=0))
+
+
+def points_as_candidates(points: ArrayLike) -> Candidates:
+    """Each one's id is its place in the list."""
+    positions = np.array(points, np.float64).reshape(-1, 3)
+    return Candidates(np.arange(len(positions)), positions)
+
+
+def drawn_from(tactical: TacticalMap, cells: Ints, count: int, random: Stream) -> Candidates:
+    """That many of the cells, by chance."""
+    return cells_as_candidates(
+        tactical, cells[[random.below(len(cells)) for _ in range(count if len(cells) else 0)]]
+    )
+
+
+def distances(places: Candidates, point: Vec3 | Floats) -> Floats:
+    offsets = places.positions - point
+    return np.asarray(np.sqrt((offsets * offsets).sum(axis=1)))
+
+
+def path_lengths(
+    level: Level, starts: ArrayLike, ends: ArrayLike, area_costs: Mapping[str, float] | None = None
+) -> Floats:
+    """Metres of walking; infinite where there is no way. Either side may be one point."""
+    first, last = np.broadcast_arrays(np.reshape(starts, (-1, 3)), np.reshape(ends, (-1, 3)))
+    paths = level.navmesh.paths(first.copy(), last.copy(), area_costs)
+    return np.where(paths.status == int(PathStatus.COMPLETE), paths.length, np.inf)
+
+
+def near(search: ForABot, places: Candidates) -> Floats:
+    return -distances(places, search.bot.position)
+
+
+@costly
+def reachable(search: ForABot, places: Candidates) -> Flags:
+    """It notes each place's `walk`, and its `detour`: what that adds to the straight line."""
+    bot, notes = search.bot, places.notes
+    notes["walk"] = path_lengths(bot.level, bot.position, places.positions, bot.kind.area_costs)
+    notes["detour"] = notes["walk"] - distances(places, bot.position)
+    return np.asarray(np.isfinite(notes["walk"]))
+
+
+@costly
+def direct(search: ForABot, places: Candidates) -> Floats:
+    """Less for each metre of detour. It needs `reachable` among the tests."""
+    return np.asarray(-places.notes["detour"])

@@ -1,1 +1,0 @@
-"""Grenades: how they fly and burst, and how bots throw them and run from them."""

@@ -1,0 +1,1 @@
+"""Beliefs, from evidence: contacts, the radio, the team's reports, targets and possible positions."""

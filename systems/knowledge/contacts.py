@@ -1,0 +1,152 @@
+"""Takes evidence into the store of contacts. One rule weighs news against belief, for a bot and a team."""
+
+import math
+
+import numpy as np
+
+from defilade.components import NEVER, NOBODY, Contact, Memory
+from defilade.engine.arrays import Vec3
+from defilade.engine.pool import Shelf
+from defilade.engine.world import World
+from defilade.systems.arena import Arena
+from defilade.systems.bot import Bot
+from defilade.systems.perception.evidence import Clue, Evidence, Sightings
+from defilade.systems.signals import Heard, Spotted
+
+_BLINK = 0.35  # seconds out of sight that need no new reaction
+_EXPECTED = 0.6  # of the reaction time, for an enemy that is already in mind
+_SOUGHT = 0.2  # and for one that is where the bot has just stood up to shoot at it
+_PRE_AIMED = 3.0  # metres from that place
+_REACTION_SPREAD = (0.8, 1.2)
+_TOO_VAGUE = 5.0  # metres of error, beyond how far the enemy could have run, at which news is ignored
+_MOST_LEADS = 4
+
+
+def take_in_evidence(world: World) -> None:
+    evidence, arena = world.resource(Evidence), world.service(Arena)
+    if evidence.sightings:
+        _take_in_sightings(arena, evidence.sightings)
+        evidence.sightings = None
+    for entity, clue in evidence.clues:
+        if (bot := arena.bots.get(entity)) and bot.alive and not has_died_since(arena, clue):
+            _take_in_clue(bot, clue)
+    evidence.clues.clear()
+
+
+def has_died_since(arena: Arena, clue: Clue) -> bool:
+    """Deaths are public, as in a kill feed."""
+    enemy = arena.bots.get(clue.enemy)
+    return enemy is not None and enemy.health.died_at >= clue.time
+
+
+def learn(bot: Bot, clue: Clue, lasts: float) -> bool:
+    """Take in second-hand or inexact evidence. Return whether it beats what the bot already believed."""
+    now, memory = bot.now, bot.memory
+    known = memory.contacts.get(clue.enemy)
+    if known is None:
+        memory.leads.pop(clue.enemy, None)
+        known = new_contact(memory.contacts, clue)
+        known.known_at = known.ready_at = now + (0.0 if clue.source == "radio" else bot.vision.reaction_time)
+        known.expires = now + lasts
+        return True
+    known.expires = max(known.expires, now + lasts)
+    return not known.visible and revise(known, clue, bot.shape.run_speed)
+
+
+def new_contact(shelf: dict[int, Contact], clue: Clue) -> Contact:
+    contact = _add(shelf, clue.enemy)
+    _believe(contact, clue)
+    return contact
+
+
+def revise(known: Contact, clue: Clue, run_speed: float) -> bool:
+    """Return whether the clue has moved the belief."""
+    age, error = clue.time - known.time, known.error
+    if known.seen_at < clue.seen_at == clue.time < known.time and error:
+        # A sound has overtaken the sighting, which still says more.
+        known.position, known.eye, known.error, known.bound = clue.position, clue.eye, 0.0, run_speed * -age
+        return True
+    if age <= 0:
+        return False
+    if clue.source != "hit" and adds_nothing(clue, known.position, error):
+        known.time, known.bound = clue.time, math.dist(clue.position, known.position) + clue.bound
+        return False
+    if clue.error > error + run_speed * age + _TOO_VAGUE:
+        return False
+    _believe(known, clue)
+    return True
+
+
+def adds_nothing(news: Clue | Contact, position: Vec3, error: float) -> bool:
+    """The news agrees with a sharper belief, which is to be kept."""
+    return news.error > error and math.dist(news.position, position) <= news.error - error
+
+
+def keep_as_lead(memory: Memory, lead: Contact) -> None:
+    memory.leads.pop(lead.enemy, None)
+    memory.leads[lead.enemy] = lead
+    if len(memory.leads) > _MOST_LEADS:
+        del memory.leads[next(iter(memory.leads))]
+
+
+def _add(shelf: dict[int, Contact], entity: int) -> Contact:
+    assert isinstance(shelf, Shelf)
+    contact: Contact = shelf.add(entity)
+    contact.enemy = entity
+    return contact
+
+
+def _believe(contact: Contact, clue: Clue) -> None:
+    _, contact.source, contact.time, contact.position, contact.eye, *_ = clue
+    contact.error, contact.bound, contact.velocity = clue.error, clue.bound, clue.velocity
+
+
+def _take_in_clue(bot: Bot, clue: Clue) -> None:
+    memory, senses = bot.memory, bot.settings.senses
+    if clue.enemy == NOBODY:  # it says nothing of who made it, so it is only somewhere to look
+        keep_as_lead(memory, new_contact(memory.leads, clue))
+    elif clue.source != "hit":
+        if learn(bot, clue, senses.memory):
+            bot.emit(Heard(bot.id, clue.enemy, clue.position))
+    elif (known := memory.contacts.get(clue.enemy)) and clue.time - known.time < senses.sound_interval:
+        known.expires = clue.time + senses.memory
+    else:
+        learn(bot, clue, senses.memory)
+
+
+def _take_in_sightings(arena: Arena, seen: Sightings) -> None:
+    now, pool, found = arena.world.time, arena.contacts, []
+    pairs = zip(seen.observer.tolist(), seen.entity.tolist(), seen.hostile.tolist(), strict=True)
+    for index, (row, entity, hostile) in enumerate(pairs):
+        bot = arena.rows[row]
+        shelf = bot.memory.contacts if hostile else bot.memory.neutrals
+        contact = shelf.get(entity)
+        if contact is None or not contact.visible:
+            contact = _spot(bot, entity, contact, seen.eye[index].tolist()) if hostile else contact
+            contact = contact or _add(shelf, entity)
+        found.append(contact.row)
+    rows = np.array(found)
+    pool[Contact.source][rows] = pool[Contact.error][rows] = pool[Contact.bound][rows] = 0
+    pool[Contact.time][rows] = pool[Contact.seen_at][rows] = now
+    pool[Contact.expires][rows] = now + arena.settings.senses.memory
+    pool[Contact.position][rows], pool[Contact.eye][rows] = seen.position, seen.eye
+    pool[Contact.velocity][rows], pool[Contact.aim_point][rows] = seen.velocity, seen.aim_point
+    pool[Contact.full_health][rows], pool[Contact.hittable][rows] = seen.full_health, seen.hittable
+    pool[Contact.visible][rows] = True
+
+
+def _spot(bot: Bot, enemy: int, contact: Contact | None, eye: list[float]) -> Contact:
+    """An enemy has come into sight, and the bot needs time to react."""
+    now = bot.now
+    bot.emit(Spotted(bot.id, enemy))
+    reaction = bot.vision.reaction_time * bot.random.uniform(*_REACTION_SPREAD)
+    if contact is None:
+        bot.memory.leads.pop(enemy, None)
+        contact = _add(bot.memory.contacts, enemy)
+        contact.known_at = contact.ready_at = now + reaction
+    elif now - contact.seen_at > _BLINK:
+        sought = bot.claim.peeking and math.dist(bot.claim.threat, eye) < _PRE_AIMED
+        contact.ready_at = max(contact.known_at, now + reaction * (_SOUGHT if sought else _EXPECTED))
+        if contact.seen_at == NEVER:
+            contact.reported_at = NEVER  # a first sight is worth a call at once
+    return contact

@@ -1,0 +1,156 @@
+"""The one radio. All that a bot tells its team goes through it, and takes `senses.radio_delay` to arrive.
+
+A report joins the team's memory. One of the enemy that the sender is fighting, and a warning of a grenade,
+go straight to its nearest teammates too.
+"""
+
+from operator import attrgetter
+from typing import NamedTuple
+
+from defilade.components import NEVER, Contact
+from defilade.components.memory import CONTACTS, LEADS, SOURCES, Danger
+from defilade.components.times import ROUNDING
+from defilade.engine.behaviour import Key
+from defilade.engine.plain_data import saved_as
+from defilade.engine.world import World
+from defilade.systems.arena import Arena
+from defilade.systems.bot import Bot
+from defilade.systems.knowledge.contacts import has_died_since, learn
+from defilade.systems.knowledge.remembering import due_contacts
+from defilade.systems.knowledge.reports import file_report
+from defilade.systems.perception.evidence import Clue, Evidence
+from defilade.systems.perception.grenades import expects
+
+_HANDS_FULL = 5  # enemies in mind, with which a bot takes in no more by radio
+_CALL_INTERVAL = 6.0  # seconds between a bot's "Contact" calls
+_CLUE_FIELDS = attrgetter(*Clue._fields)
+_HEARSAY = SOURCES.index("radio")
+
+
+@saved_as("Message")
+class Message(NamedTuple):
+    arrives: float
+    sender: int
+    news: Clue | Danger
+    for_teammates: bool = True
+    harm: float = 0.0  # that the sender has seen itself do since its last report
+    full_health: float = 0.0  # if it has seen the enemy
+
+
+_ON_THE_WAY = Key[list[Message] | None]("radio", None)  # oldest first
+
+
+def _send(bot: Bot, message: Message) -> None:
+    internals = bot.side.state.internals
+    waiting = internals[_ON_THE_WAY] = internals[_ON_THE_WAY] or []
+    waiting.append(message)
+
+
+def send_reports(world: World) -> None:
+    """Once a bot has reacted to what it has sensed, it reports it, and again at each `radio_interval`.
+
+    A team with no radio still files reports, for the rule that keeps respawns away from known enemies.
+    Its brains cannot read them.
+    """
+    arena = world.service(Arena)
+    if not arena.due:
+        return
+    pool, now, senses = arena.contacts, world.time, arena.settings.senses
+    reported_at = pool[Contact.reported_at]
+    news = (pool[Contact.time] > reported_at) & (reported_at <= now - senses.radio_interval + ROUNDING)
+    news &= (pool[Contact.known_at] <= now) & (pool[Contact.source] != _HEARSAY)
+    news |= pool[Contact.unreported] > 0
+    news &= (pool.shelf == CONTACTS) | (pool.shelf == LEADS)
+    rows = due_contacts(arena, news)
+    sharpest: dict[tuple[int, int], float] = {}  # the error of what each team is sending of each enemy
+    for observer, enemy in zip(pool.owner[rows].tolist(), pool[Contact.enemy][rows].tolist(), strict=True):
+        bot = arena.rows[observer]
+        contact, subject = bot.memory.recall(enemy), (bot.side.index, enemy)
+        assert contact is not None
+        is_fighting = enemy == bot.memory.target and contact.visible and bot.side.has_radio
+        is_call = is_fighting and contact.reported_at <= now - senses.radio_interval + ROUNDING
+        if is_call and contact.reported_at == NEVER:
+            _call_contact(bot, contact)
+        if is_call or contact.unreported or contact.error < sharpest.get(subject, float("inf")):
+            sharpest[subject] = contact.error
+            full_health = contact.full_health if contact.seen_at > NEVER else 0.0
+            arrives = now + senses.radio_delay
+            _send(bot, Message(arrives, bot.id, _clue(contact), is_call, contact.unreported, full_health))
+        if is_call or not is_fighting:
+            contact.reported_at = now
+        contact.unreported = 0.0
+
+
+def deliver_messages(world: World) -> None:
+    arena = world.service(Arena)
+    for side in arena.sides:
+        waiting = side.state.internals[_ON_THE_WAY]
+        while waiting and waiting[0].arrives <= world.time + ROUNDING:
+            message = waiting.pop(0)
+            if sender := side.bot(message.sender):
+                _deliver(arena, sender, message)
+
+
+def _deliver(arena: Arena, sender: Bot, message: Message) -> None:
+    news = message.news
+    if isinstance(news, Danger):
+        for mate in sender.teammates:
+            expect(mate, news)
+    elif not has_died_since(arena, news):
+        file_report(sender, news, message.harm, message.full_health)
+        if message.for_teammates:
+            _pass_on(sender, hearsay(news))
+
+
+def hearsay(news: Clue | Contact) -> Clue:
+    return Clue(news.enemy, "radio", news.time, news.position, news.eye, news.error, news.bound)
+
+
+def heed_grenades(world: World) -> None:
+    """A bot that has noticed a grenade warns its teammates, and thinks at each look while one lies near."""
+    arena, noticed = world.service(Arena), world.resource(Evidence).grenades
+    for entity, danger in noticed:
+        bot = arena.bots[entity]
+        expect(bot, danger)
+        if danger.known_at > world.time and not bot.soldier.player:  # it knows of its own at once
+            bot.call_out("grenade_seen", "Grenade, move")
+            warn_teammates(bot, danger)
+    noticed.clear()
+    for bot in arena.due:
+        memory = bot.memory
+        if memory.dangers:
+            memory.dangers = tuple(danger for danger in memory.dangers if danger.until > world.time)
+            margin = bot.settings.grenades.margin
+            if any(bot.distance_to(danger.place) < danger.reach + margin for danger in memory.dangers):
+                bot.alert()
+
+
+def expect(bot: Bot, danger: Danger) -> None:
+    if bot.has_memory and not expects(bot, danger.place, danger.until):
+        bot.memory.dangers = (*bot.memory.dangers, danger)
+
+
+def warn_teammates(bot: Bot, danger: Danger) -> None:
+    if bot.side.has_radio:
+        delay = bot.settings.senses.radio_delay
+        heard = Danger(danger.place, danger.known_at + delay, danger.until, danger.reach)
+        _send(bot, Message(bot.now + delay, bot.id, heard))
+
+
+def _clue(contact: Contact) -> Clue:
+    return Clue._make(_CLUE_FIELDS(contact))
+
+
+def _call_contact(bot: Bot, contact: Contact) -> None:
+    tactical = bot.level.tactical
+    region = tactical.regions[tactical.region_of[tactical.cell_at(contact.position)]]
+    bot.call_out("contact", f"Contact, {region.name}", _CALL_INTERVAL)
+
+
+def _pass_on(sender: Bot, clue: Clue) -> None:
+    lasts = sender.settings.senses.radio_memory
+    for mate in sender.teammates:
+        contacts = mate.memory.contacts
+        known = contacts.get(clue.enemy)
+        if not known.visible if known else len(contacts) < _HANDS_FULL:
+            learn(mate, clue, lasts)

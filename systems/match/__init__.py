@@ -1,0 +1,1 @@
+"""`Match`, the schedule of a tick, rounds, spawning, saving and the trace."""

@@ -1,0 +1,324 @@
+"""The one place where a match is assembled."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar
+
+from defilade.components import Drift, Health, Prop, Steering, Team, Transform
+from defilade.engine.arrays import Vec3
+from defilade.engine.debug_draw import DebugLayer
+from defilade.engine.errors import InputError, Problem
+from defilade.engine.files import atomic_writer
+from defilade.engine.level import Level, load_level
+from defilade.engine.loading import load_object
+from defilade.engine.plain_data import from_plain, to_plain
+from defilade.engine.settings import named
+from defilade.engine.vectors import as_vec3
+from defilade.engine.world import World
+from defilade.levels import find_level
+from defilade.systems.arena import Arena
+from defilade.systems.bot import Bot
+from defilade.systems.brains.brain import Brain, BrainsCover
+from defilade.systems.combat.damage import deal_damage
+from defilade.systems.combat.inventory import loadout, rearm
+from defilade.systems.knowledge.company import rank_teammates
+from defilade.systems.knowledge.terrain import Terrain
+from defilade.systems.match import trace
+from defilade.systems.match.admitting import admit, admit_newcomers
+from defilade.systems.match.choosing_brains import choose_brains
+from defilade.systems.match.markup_problems import markup_problems
+from defilade.systems.match.overlays import add_overlays
+from defilade.systems.match.rounds import start_round
+from defilade.systems.match.saving import SNAPSHOT_FORMAT, bake_digest, current_format, forget_the_bake
+from defilade.systems.match.schedule import SCHEDULE
+from defilade.systems.match.spawning import enlist, hand_over, outfit, spawn
+from defilade.systems.modes.catalogue import find_mode
+from defilade.systems.modes.clock import Rounds
+from defilade.systems.modes.mode import Mode
+from defilade.systems.settings import Settings
+from defilade.systems.side import Side
+from defilade.systems.squad.overlays import add_squad_overlays
+from defilade.systems.world.crowd_mover import CrowdMover
+from defilade.systems.world.fixtures import add_doors
+from defilade.systems.world.ground import GROUND_REACH
+from defilade.systems.world.mover import Mover
+from defilade.systems.world.props import add_props, damage_prop, show_props
+from defilade.systems.world.spawn_areas import team_of, team_sizes
+
+S = TypeVar("S")
+Plugin: TypeAlias = Callable[["Match"], object]
+
+
+class Match:
+    """Bots on a level. `settings` may be a `Settings`, or the dotted keys to change.
+
+    Each plugin is called with the match before its level's nodes and its bots exist, and again whenever
+    the match is restored. It registers components and adds systems and listeners; it keeps no state.
+    """
+
+    def __init__(
+        self,
+        level: Level | str | Path,
+        settings: Settings | Mapping[str, Any] | None = None,
+        *,
+        plugins: Sequence[Plugin] = (),
+        brains: Mapping[str, Brain] | None = None,
+        mode: type[Mode] | None = None,
+        snapshot: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.settings = settings if isinstance(settings, Settings) else Settings().with_values(settings or {})
+        mode = mode or find_mode(self.settings.mode)
+        if not isinstance(level, Level):
+            level = load_level(find_level(str(level)), self.settings.for_level())
+        level = (level.as_built or level) if snapshot else level  # the save says what has changed
+        self.world = World(self.settings.seed, self.settings.tick_rate)
+        self.arena = arena = Arena(self.world, level, self.settings)
+        self.tree = arena.tree
+        arena.mover = CrowdMover(self.world)
+        self.tree.register(Drift)
+        for phase, systems in SCHEDULE.items():
+            for system in systems:
+                self.add_system(system, phase)
+        add_overlays(arena)
+        add_squad_overlays(arena)
+        self.mode = mode(arena)
+        self.world.provide(self.mode, Mode)
+        self.world.provide(Terrain(level, self.settings, self.mode.spawn_cells))
+        self.mode.install(self)
+        chosen = choose_brains(arena, self.mode, brains or {})
+        self.world.provide(chosen)
+        self.world.provide(BrainsCover(chosen))
+        for plugin in (*(load_object(name, "plugin") for name in self.settings.plugins), *plugins):
+            plugin(self)
+        if snapshot is None:
+            self._populate()
+        else:
+            self.load(snapshot)
+
+    @classmethod
+    def restore(
+        cls,
+        snapshot: Mapping[str, Any],
+        level: Level | str | Path,
+        changes: Mapping[str, Any] | None = None,
+        **options: Any,
+    ) -> Match:
+        """Carry on from `save`, with the same plugins, brains and mode, and perhaps other settings."""
+        snapshot = current_format(snapshot)
+        saved = Settings().with_values(from_plain(snapshot["settings"]))
+        match = cls(level, saved.with_values(changes or {}), snapshot=snapshot, **options)
+        for bot in match.arena.rows if changes else ():
+            outfit(match.arena, bot)
+            before, after = (loadout(named(s.kinds, bot.soldier.kind), s) for s in (saved, match.settings))
+            if bot.has_weapon and [each.name for each in before.weapons] != [
+                each.name for each in after.weapons
+            ]:
+                rearm(bot)
+        return match
+
+    @property
+    def level(self) -> Level:
+        """As it stands now, with its props destroyed or moved."""
+        return self.arena.level
+
+    @property
+    def time(self) -> float:
+        return self.world.time
+
+    @property
+    def bots(self) -> list[Bot]:
+        """Those on the teams' rosters, living and dead, in order of id. Extras are not among them."""
+        self.arena.refresh()
+        return [bot for bot in self.arena.rows if bot.soldier.enlisted]
+
+    @property
+    def mover(self) -> Mover:
+        """What moves the bodies. A plugin may put another in its place."""
+        return self.arena.mover
+
+    @mover.setter
+    def mover(self, mover: Mover) -> None:
+        self.arena.mover = mover
+
+    @property
+    def problems(self) -> list[Problem]:
+        """What the level's markup asks for that this match does not know."""
+        return markup_problems(self.arena)
+
+    def add_system(self, system: Callable[[World], object], phase: str = "resolve") -> None:
+        self.world.schedule.add(system, phase)
+
+    def connect(self, signal: type[S], listener: Callable[[S], object]) -> None:
+        self.world.signals.connect(signal, listener)
+
+    def add_layer(self, layer: DebugLayer) -> None:
+        """Offer a drawing in the viewer's menu of overlays."""
+        self.arena.add_layer(layer)
+
+    def step(self) -> None:
+        self.world.step()
+
+    def play(self, seconds: float | None = None, rounds: int | None = None) -> Iterator[int]:
+        """Step for that many more seconds or rounds, whichever ends first, yielding after each tick.
+
+        With neither, for one round.
+        """
+        world, results = self.world, self.world.resource(Rounds).results
+        last_tick = math.inf if seconds is None else world.tick + round(seconds * world.tick_rate)
+        last_round = len(results) + (rounds if rounds is not None else 1 if seconds is None else math.inf)
+        while world.tick < last_tick and len(world.resource(Rounds).results) < last_round:
+            world.step()
+            yield world.tick
+
+    def run(
+        self, seconds: float | None = None, rounds: int | None = None, trace_to: str | Path | None = None
+    ) -> dict[str, Any]:
+        """Play as `play` does, and return `result()`."""
+        if trace_to is None:
+            for _ in self.play(seconds, rounds):
+                pass
+        else:
+            with atomic_writer(Path(trace_to)) as file:
+                file.write(trace.json_lines([trace.header(self.arena)]))
+                for _ in self.play(seconds, rounds):
+                    file.write(trace.json_lines(self.records()))
+        return self.result()
+
+    def records(self) -> list[dict[str, Any]]:
+        """The trace's records of the last tick."""
+        self.arena.refresh()
+        return trace.tick_records(self.arena)
+
+    def result(self) -> dict[str, Any]:
+        return {
+            "seconds": round(self.time, 4),
+            "shots": sum(side.state.shots for side in self.arena.sides),
+            "teams": {s.name: {"kills": s.state.kills, "deaths": s.state.deaths} for s in self.arena.sides},
+            "rounds": [{"winner": r.winner, "reason": r.reason} for r in self.world.resource(Rounds).results],
+        }
+
+    def spawn(
+        self, team: str, at: Vec3 | None = None, yaw: float | None = None, kind: str | None = None
+    ) -> Bot:
+        """Add a bot on the ground nearest to `at`, or where the mode would put it."""
+        side, ground = self._side(team), None if at is None else self._ground(at)
+        number = max((bot.soldier.number for bot in side.bots), default=-1) + 1
+        entity = enlist(self.arena, side.index, number, kind or self._kind_for(side.name, number))
+        self.arena.refresh()
+        bot = self.arena.bots[entity]
+        outfit(self.arena, bot)
+        if place := (ground, 0.0) if ground else self.mode.spawn_point(bot):
+            spawn(self.arena, bot, place[0], place[1] if yaw is None else yaw)
+        rank_teammates(self.arena, side)
+        return bot
+
+    def add(
+        self, name: str, team: str, at: Vec3, *components: object, yaw: float = 0.0, kind: str | None = None
+    ) -> Bot:
+        """Add an extra: something that can be seen, shot and remembered, and is on no roster.
+
+        `Vision`, `Hearing`, `Steering`, `Weapon` and `Mind` each give it an ability. With `Steering` it is
+        put on the ground; without, exactly at `at`. Its `kind` gives its size, its loadout and its brain.
+        """
+        given = {type(component): component for component in (Health(), *components)}
+        place = self._ground(at) if Steering in given else as_vec3(at)
+        kind = kind and named({each: each for each in self.settings.kinds}, kind, "kind")
+        given |= {Transform: Transform(place, yaw), Team: Team(self._side(team).index)}
+        extra = self.arena.handle(self.tree.add(name, *given.values()).entity)
+        admit(self.arena, extra, kind)
+        return extra
+
+    def bot(self, entity: int) -> Bot:
+        """The handle on a bot or an extra."""
+        admit_newcomers(self.world)
+        return self.arena.handle(entity)
+
+    def take_over(self, bot: Bot, player: bool = True) -> None:
+        """Make the bot a player's, to be moved by `bot.drive(...)`; or hand it back to its brain."""
+        hand_over(self.arena, bot, player)
+
+    def hurt(self, bot: Bot, damage: float, by: Bot | None = None) -> None:
+        """Wound a bot during the next tick."""
+        deal_damage(self.world, bot, damage, by)
+
+    def destroy(self, path: str) -> None:
+        """Destroy the destructible props at and below a node, such as "Level/Crate"."""
+        nodes = self.tree.get_node(path).walk()
+        props = [prop for node in nodes if (prop := self.world.try_get(node.entity, Prop))]
+        for prop in props:
+            damage_prop(self.arena, prop.node, prop.health)
+        if not any(prop.health <= 0 for prop in props):
+            raise InputError(f'"{path}" cannot be destroyed. Give it the property destructible = true.')
+
+    def save(self) -> dict[str, Any]:
+        """The whole match between two ticks, as data that JSON can hold."""
+        return {
+            "format": SNAPSHOT_FORMAT,
+            "level": {
+                "name": self.level.name,
+                "digest": self.level.imported.digest,
+                "bake": bake_digest(self.arena.built),
+            },
+            "settings": to_plain(self.settings.changes()),
+            "world": self.world.save(),
+        }
+
+    def load(self, snapshot: Mapping[str, Any]) -> None:
+        """Go back, or forward, to a saved moment of this match."""
+        snapshot = current_format(snapshot)
+        if snapshot["level"]["digest"] != self.level.imported.digest:
+            raise InputError(
+                f"The match was saved on {snapshot['level']['name']}, and {self.level.name} differs from it. "
+                "Restore it on the level that it was saved on."
+            )
+        self.world.load(snapshot["world"])
+        show_props(self.arena)
+        admit_newcomers(self.world)
+        if snapshot["level"].get("bake") != bake_digest(self.arena.built):
+            forget_the_bake(self.arena)
+
+    def _populate(self) -> None:
+        arena = self.arena
+        # Bots come first, so that adding a prop to a level changes no bot's id.
+        sizes = team_sizes(self.settings)
+        for team in sizes:
+            self.tree.add(team.title())
+        for number in range(max(sizes.values())):
+            for index, (team, size) in enumerate(sizes.items()):
+                if number < size:
+                    enlist(arena, index, number, self._kind_for(team, number))
+        nodes = self.tree.instantiate(arena.built.imported.scene, self.tree.add("Level"))
+        add_props(arena, nodes)
+        add_doors(arena, nodes)
+        admit_newcomers(self.world)
+        for bot in self.bots:
+            outfit(arena, bot)
+        start_round(self.world)
+
+    def _side(self, team: str) -> Side:
+        return named({side.name: side for side in self.arena.sides}, team, "team")
+
+    def _ground(self, at: Vec3) -> Vec3:
+        ground = self.level.navmesh.nearest(as_vec3(at), GROUND_REACH)
+        if ground is None:
+            raise InputError(
+                f"{self.level.name}: {at} is not near any walkable ground. Choose a point on it."
+            )
+        return ground
+
+    def _kind_for(self, team: str, number: int) -> str:
+        """Spawn markers that name a kind are filled first; the team's kinds take turns for the rest."""
+        spawns = [
+            m
+            for m in self.level.markers
+            if m.kind == "spawn" and "kind" in m.options and team_of(m, [team]) == team
+        ]
+        known = {name.casefold(): name for name in self.settings.kinds}
+        spawns = [m for m in spawns if str(m.options["kind"]).casefold() in known]
+        if number < len(spawns):
+            return known[str(spawns[number].options["kind"]).casefold()]
+        kinds = self.settings.team(team).kinds
+        return kinds[(number - len(spawns)) % len(kinds)]

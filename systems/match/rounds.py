@@ -1,0 +1,71 @@
+"""Starts and ends rounds, by the mode's rules or its clock."""
+
+from defilade.components import Grenades
+from defilade.engine.behaviour import Blackboard, TreeState
+from defilade.engine.errors import UnplayableLevel
+from defilade.engine.world import World
+from defilade.systems.arena import Arena
+from defilade.systems.combat.ammunition import place_ammunition
+from defilade.systems.knowledge.company import rank_teammates
+from defilade.systems.match.spawning import interrupt, spawn
+from defilade.systems.modes.clock import Rounds
+from defilade.systems.modes.mode import Mode
+from defilade.systems.perception.evidence import Evidence
+from defilade.systems.signals import RoundEnded, RoundStarted
+from defilade.systems.world.props import restore_props
+
+
+def start_round(world: World) -> None:
+    arena, mode, rounds = world.service(Arena), world.service(Mode), world.resource(Rounds)
+    if rounds.results and mode.respawns:
+        mode.start_round()
+    else:
+        _reset(arena, mode, is_first=not rounds.results)
+    rounds.started_at, rounds.next_at = world.time, None
+    rounds.ends_at = world.time + mode.round_seconds()
+    rounds.kills_before = tuple(side.state.kills for side in arena.sides)
+    world.emit(RoundStarted(None, len(rounds.results) + 1))
+
+
+def judge_round(world: World) -> None:
+    mode, rounds, now = world.service(Mode), world.resource(Rounds), world.time + 1e-6
+    if rounds.next_at is not None:
+        if now >= rounds.next_at:
+            start_round(world)
+        return
+    outcome = mode.outcome() or (mode.time_up() if now >= rounds.ends_at else None)
+    if outcome:
+        rounds.results.append(RoundEnded(None, *outcome))
+        world.emit(rounds.results[-1])
+        rounds.next_at = world.time + world.service(Arena).settings.round_break
+        if mode.respawns:
+            start_round(world)
+
+
+def _reset(arena: Arena, mode: Mode, is_first: bool) -> None:
+    restore_props(arena)
+    place_ammunition(arena)
+    arena.world.set_resource(Grenades())
+    arena.world.set_resource(Evidence())
+    enlisted = [bot for bot in arena.rows if bot.soldier.enlisted]
+    for bot in enlisted:
+        interrupt(arena, bot)
+        bot.health.alive = False
+    for side in arena.sides:
+        state = side.state
+        state.tree, state.blackboard, state.internals = TreeState(), Blackboard(), Blackboard()
+        state.memory.contacts, state.began_at = {}, arena.world.time
+    for bot in () if is_first else arena.rows:
+        if bot.soldier.post:
+            spawn(arena, bot, *bot.soldier.post)
+    mode.start_round()
+    for bot in enlisted:
+        place = mode.spawn_point(bot)
+        if place is None:
+            raise UnplayableLevel(
+                f"{arena.level.name}: there is no room for {len(enlisted)} bots. "
+                "Use fewer with --bots, or enlarge the level with --scale."
+            )
+        spawn(arena, bot, *place)
+    for side in arena.sides:
+        rank_teammates(arena, side)

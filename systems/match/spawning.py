@@ -1,0 +1,126 @@
+"""Makes bots, and brings them to life."""
+
+from defilade.components import (
+    Aim,
+    Body,
+    Health,
+    Hearing,
+    Memory,
+    Mind,
+    Orders,
+    Soldier,
+    Steering,
+    Team,
+    Vision,
+)
+from defilade.engine.arrays import Vec3
+from defilade.engine.plain_data import fields_of
+from defilade.engine.scene_tree import Groups
+from defilade.engine.settings import named
+from defilade.engine.streams import Stream
+from defilade.engine.vectors import raised, stepped
+from defilade.engine.world import World
+from defilade.systems.arena import Arena
+from defilade.systems.bot import Bot
+from defilade.systems.brains.brain import Brains
+from defilade.systems.combat.aim_controller import aim_at, set_haste
+from defilade.systems.combat.inventory import loadout, rearm
+from defilade.systems.modes.mode import Mode
+from defilade.systems.signals import Spawned
+from defilade.systems.world.stage import OPTIONAL
+
+_FAR = 20.0  # metres ahead at which a new bot looks
+
+
+def enlist(arena: Arena, team: int, number: int, kind: str) -> int:
+    """Add a bot that is not yet alive, and return its entity. `arena.refresh()` then makes its handle."""
+    settings, name = arena.settings, arena.sides[team].name
+    kind = named({name: name for name in settings.kinds}, kind, "kind")
+    soldier = Soldier(kind, number, Stream.named(arena.world.seed, f"bot/{name}/{number}"))
+    columns = (Team(team), Health(alive=False), *(type(component)() for component in OPTIONAL))
+    plain = (
+        soldier,
+        Memory(),
+        Mind(),
+        Orders(),
+        loadout(settings.kinds[kind], settings),
+        Groups({"bots", name}),
+    )
+    parent = arena.tree.get_node(name.title())
+    return arena.tree.add(f"{name.title()} {number + 1}", *columns, *plain, parent=parent).entity
+
+
+def outfit(arena: Arena, bot: Bot) -> None:
+    """Copy the bot's kind and difficulty into its components. An extra keeps its own health and senses."""
+    settings, skill = arena.settings, bot.skill
+    bot.body.shape = [body is bot.shape for body in settings.bodies.values()].index(True)
+    bot.steering.costs = [kind is bot.kind for kind in settings.kinds.values()].index(True)
+    if bot.soldier.enlisted:
+        bot.health.maximum = bot.kind.health
+    if bot.soldier.enlisted and arena.world.has(bot.id, Vision):
+        vision = bot.vision
+        vision.range, vision.field_of_view = skill.sight_range, bot.kind.field_of_view
+        vision.reaction_time = skill.reaction_time
+    if bot.soldier.enlisted and arena.world.has(bot.id, Hearing):
+        bot.hearing.keenness = Hearing.keenness.default * bot.may("hearing")
+    hand = Stream.named(arena.world.seed, f"hand/{bot.team}/{bot.soldier.number}")
+    bot.aim.frequency = skill.aim_frequency * (1 + settings.aim.variety * hand.uniform(-1, 1))
+    bot.aim.recoil_control = skill.recoil_control * bot.may("recoil_control")
+    if bot.aim.haste:
+        set_haste(bot, bot.aim.haste)
+
+
+def spawn(arena: Arena, bot: Bot, position: Vec3, yaw: float) -> None:
+    """Start a fresh life."""
+    if bot.alive:
+        interrupt(arena, bot)
+    for component in (bot.controls, bot.noise, bot.nerves, bot.claim):
+        component.reset(*component.columns)
+    bot.aim.reset(*(Aim.columns.keys() - {"frequency", "recoil_control"}))
+    bot.steering.reset(*(Steering.columns.keys() - {"costs"}))
+    bot.body.reset(*(Body.columns.keys() - {"shape", "eye_height"}))
+    bot.health.reset("alive", "hurt_at")
+    for blank, held in ((Memory(), bot.memory), (Mind(), bot.mind), (Orders(), bot.orders)):
+        for name, value in fields_of(blank).items():
+            setattr(held, name, value)
+    bot.health.current = bot.health.maximum
+    if bot.has_weapon:
+        rearm(bot)
+    if bot.has_legs:
+        arena.mover.place(bot.id, position)
+        bot.body.eye_height = bot.standing_eye_height
+    else:
+        bot.transform.position = position
+    bot.transform.yaw, bot.transform.pitch = yaw, 0.0
+    bot.controls.look = bot.aim.wanted = (yaw, 0.0)
+    aim_at(bot, raised(stepped(position, yaw, _FAR), bot.body.eye_height), bot.settings.aim.calm_haste)
+    hand_over(arena, bot, bot.soldier.player)
+    bot.emit(Spawned(bot.id))
+
+
+def interrupt(arena: Arena, bot: Bot) -> None:
+    if bot.has_mind:
+        arena.world.service(Brains).of(bot).interrupt(bot)
+
+
+def hand_over(arena: Arena, bot: Bot, player: bool) -> None:
+    """Give the body to a player, or back to its brain."""
+    if player:
+        interrupt(arena, bot)
+        bot.stop()
+        bot.claim.reset(*bot.claim.columns)
+        bot.aim.engaged, bot.orders.may_throw, bot.mind.state = False, False, "player"
+    bot.soldier.player = bot.body.free = player
+    bot.steering.active, bot.aim.active = bot.has_legs and not player, bot.has_mind and not player
+    bot.controls.reset("move", "fire", "jump", "crouch", "use")
+
+
+def respawn(world: World) -> None:
+    arena, mode = world.service(Arena), world.service(Mode)
+    if not mode.respawns:
+        return
+    waited = arena.table[Health.died_at] <= world.time - arena.settings.respawn_delay
+    for row in (waited > arena.bodies.alive).nonzero()[0].tolist():
+        bot = arena.rows[row]
+        if bot.soldier.enlisted and (place := mode.spawn_point(bot)):
+            spawn(arena, bot, *place)

@@ -1,0 +1,49 @@
+"""What the senses have found, and knowledge has yet to take in."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from defilade.components import NEVER
+from defilade.components.memory import Danger, Source
+from defilade.engine.arrays import Flags, Floats, Ints, Vec3
+from defilade.engine.plain_data import saved_as
+
+
+@saved_as("Clue")
+class Clue(NamedTuple):
+    """One piece of news of one entity. Its fields mean what those of a `Contact` do."""
+
+    enemy: int
+    source: Source
+    time: float
+    position: Vec3
+    eye: Vec3
+    error: float = 0.0
+    bound: float = 0.0
+    velocity: Vec3 = (0.0, 0.0, 0.0)
+    seen_at: float = NEVER
+
+
+@dataclass(frozen=True, slots=True)
+class Sightings:
+    """All that one round of looks has seen, in parallel arrays."""
+
+    observer: Ints  # rows
+    entity: Ints
+    hostile: Flags
+    position: Floats
+    eye: Floats
+    velocity: Floats
+    full_health: Floats
+    aim_point: Floats
+    hittable: Flags
+
+
+@saved_as("Evidence")
+@dataclass(slots=True)
+class Evidence:
+    sightings: Sightings | None = None
+    clues: list[tuple[int, Clue]] = field(default_factory=list)  # each with its observer's entity
+    grenades: list[tuple[int, Danger]] = field(default_factory=list)

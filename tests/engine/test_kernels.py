@@ -1,0 +1,80 @@
+"""Each native loop agrees with the same rule in plain NumPy."""
+
+import numpy as np
+import pytest
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
+
+from defilade.engine.kernels import follow_marks, spread_times
+
+SHAPES = {
+    "position": 3, "velocity": 3, "eye_height": 0, "lag": 0, "mark": 3, "mark_velocity": 3, "mark_time": 0,
+    "lead": 0, "error": 2, "recoil": 2, "recoil_control": 0, "gains": 5, "look": 2, "last_wanted": 2,
+    "turn_rate": 2,
+}  # fmt: skip
+
+
+def columns(seed, rows=200):
+    chance = np.random.default_rng(seed)
+    made = {name: chance.normal(0, 3, (rows, width) if width else rows) for name, width in SHAPES.items()}
+    made["look"], made["last_wanted"] = made["look"] * 80, made["last_wanted"] * 80
+    return {"turning": chance.random(rows) < 0.8, **made}
+
+
+def short_way(degrees):
+    return (degrees + 180) % 360 - 180
+
+
+def followed(now, c):
+    mark = c["mark"] + c["mark_velocity"] * (now - c["mark_time"] + c["lead"])[:, None]
+    x, y, z = (mark - c["position"] - c["velocity"] * c["lag"][:, None]).T
+    wanted = np.degrees([np.arctan2(-x, y), np.arctan2(z - c["eye_height"], np.hypot(x, y))]).T
+    wanted += c["error"] - c["recoil"] * c["recoil_control"][:, None]
+    miss, gains, turning = short_way(c["look"] - wanted), c["gains"].T[:, :, None], c["turning"][:, None]
+    rate = c["turn_rate"] + gains[4] * (short_way(c["look"] - c["last_wanted"]) - miss)
+    return {
+        "look": np.where(turning, short_way(wanted + gains[0] * miss + gains[1] * rate), c["look"]),
+        "last_wanted": np.where(turning, wanted, c["look"]),
+        "turn_rate": (gains[2] * miss + gains[3] * rate) * turning,
+    }
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_marks_are_followed_as_the_rule_says(seed):
+    given = columns(seed)
+    expected = followed(2.5, given)
+    follow_marks(2.5, *given.values())
+    for name, values in expected.items():
+        np.testing.assert_allclose(given[name], values, atol=1e-7)
+
+
+def test_columns_of_another_length_or_type_are_refused():
+    with pytest.raises(ValueError, match="differ in length"):
+        follow_marks(0.0, *(columns(0) | {"lag": np.zeros(3)}).values())
+    with pytest.raises(TypeError):
+        follow_marks(0.0, *(columns(0) | {"look": np.zeros((200, 2), np.float32)}).values())
+
+
+def random_graph(seed, nodes=60):
+    chance = np.random.default_rng(seed)
+    seconds = chance.uniform(0.1, 1, (nodes, nodes)) * (chance.random((nodes, nodes)) < 0.08)
+    graph = csr_array(seconds)
+    return seconds, (graph.indptr, graph.indices, graph.data), chance.random(nodes) < 0.15
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_times_spread_as_dijkstra_says_as_far_as_they_are_asked_to(seed):
+    seconds, graph, barred = random_graph(seed)
+    times = np.full((2, 60), np.inf)
+    times[0, 3] = times[1, 7] = 0.0
+    spread_times(times, np.array([3, 67]), *graph, barred, -np.inf, 0.5, 1.0)
+    expected = dijkstra(csr_array(seconds * ~barred), indices=[3, 7])
+    np.testing.assert_allclose(times[expected <= 1], expected[expected <= 1])
+    assert (times >= expected - 1e-9).all() and np.isinf(times[expected > 2]).all()
+
+
+def test_a_start_or_an_edge_outside_the_graph_is_refused():
+    _, (offsets, targets, seconds), barred = random_graph(0)
+    for starts, edges in (([60], targets), ([-1], targets), (range(60), targets + 60)):
+        with pytest.raises(IndexError):
+            spread_times(np.zeros((1, 60)), np.array(starts), offsets, edges, seconds, barred, 0.0, 0.0, 1.0)

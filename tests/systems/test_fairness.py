@@ -1,0 +1,159 @@
+"""No cheating: whatever nobody has sensed changes nobody's controls."""
+
+import random
+
+import pytest
+
+from defilade.components import Bomb, Grenades, Use
+from defilade.engine import InputError
+from defilade.systems import deal_damage, make_noise, possible_cells, team_reports
+from defilade.systems.arena import Arena
+from defilade.systems.modes.assault.position import Position
+from defilade.systems.modes.catalogue import MODES
+from defilade.systems.modes.mode import Mode
+from defilade.systems.perception.evidence import Evidence
+from defilade.systems.side import SideStates
+from defilade.systems.signals import Heard, Shot, Spotted
+from defilade.tools.testing import Sketch
+
+# Beyond a partition: an alley, from which only quiet feet go unheard, and a range. A shot on the range
+# would carry to the fight in the open, and does not through the partition.
+ALLEY, RANGE = (15.5, 19), (42, 54)
+
+
+def compound():
+    level = Sketch().floor(26, 50).marker("spawn_red", (0, -20, 0)).marker("spawn_blue", (0, 20, 0))
+    for x, y in ((-6, -6), (7, -3), (-5, 8), (6, 10)):
+        level.box("Wall", (x, y, 0), (4, 0.5, 1.25))
+    for x, width in ((17, 6), (48, 14)):
+        level.floor(width, 50, at=(x, 0, 0), name="Beyond").marker("spawn_green", (x, 0, 0))
+    return level.box("Partition", (13.5, 0, 0), (1, 52, 8)).marker("site_A", (0, 12, 0))
+
+
+def meddle(s, hidden, chance):
+    """A few of the hidden do something: any of what a body can do, short of being seen or heard."""
+    for bot in chance.sample(hidden, 3):
+        is_far = bot.position[0] > ALLEY[1] + 5
+        deed = chance.choice(["move", "walk", "walk", "fire", "fire", "noise", "wound", "reload"])
+        if deed == "move":
+            bot.drive(fire=False)
+            if s.time - bot.noise.made_at > 1:
+                s.teleport(bot, somewhere(chance, chance.choice([ALLEY, RANGE])))
+        elif deed == "walk":
+            goal = somewhere(chance, RANGE if is_far else ALLEY)
+            bot.walk_to((*goal, 0.0), 1.0 if is_far else 0.4, crouch=chance.random() < 0.3)
+        elif deed == "fire":
+            bot.drive(fire=is_far, look=(chance.uniform(-180, 0), 70))
+        elif deed == "noise" and is_far:
+            make_noise(s.world, None, chance.uniform(0, 45), bot)
+        elif deed == "wound":
+            deal_damage(s.world, bot, chance.uniform(0, 5))
+        else:
+            bot.reload()
+
+
+def somewhere(chance, strip):
+    return chance.uniform(*strip), chance.uniform(-23, 23)
+
+
+def controls(scenario, script, mode, unseen, reds=4, seconds=8, plugins=()):
+    """Those of everyone in the fight who is no teammate of the hidden, while `script` seeds their doings."""
+    # Blue's own would rightly act on where their teammates are, and red would see that.
+    settings = {"mode": mode, "green.bots": 0, "blue.teamwork": unseen != "blue", "round_break": 1e6}
+    s = scenario(compound(), settings, plugins=plugins)
+    chance = random.Random(f"{s.seed}/{script}")
+    fighters = [s.spawn("red", at=(n % 12 * 1.5 - 8, -18 - n // 12), facing=0) for n in range(reds)]
+    fighters += [s.spawn("blue", at=(x, 16), facing=180) for x in (-4, 0, 4)]
+    strips = chance.choices([ALLEY, RANGE], [chance.random(), 0.5], k=24)
+    hidden = [s.spawn(unseen, at=somewhere(chance, strip), frozen="mind") for strip in strips]
+    judged, seen = [bot for bot in fighters if bot.team != unseen], []
+    for tick in range(seconds * s.world.tick_rate):
+        if tick % 3 == 0:
+            meddle(s, hidden, chance)
+        s.step()
+        seen.append([bot.controls.values() for bot in judged])
+        possible_cells(judged[0].side)
+    with s.setting_up():
+        ids = {bot.id for bot in hidden}
+        assert not [e for e in s.events(Spotted) + s.events(Heard) if e.target in ids and e.bot not in ids]
+        assert not ids & team_reports(judged[0].side).keys()
+        assert len({shot.bot for shot in s.events(Shot)} & ids) > 3
+        assert any(s.events(Shot, bot=bot) for bot in judged)
+    return seen, possible_cells(judged[0].side).tolist()
+
+
+@pytest.mark.seeds(2)
+@pytest.mark.parametrize("unseen", ["blue", "green"])
+@pytest.mark.parametrize("mode", MODES)
+def test_what_nobody_sensed_changes_no_controls(scenario, mode, unseen):
+    assert controls(scenario, 1, mode, unseen) == controls(scenario, 2, mode, unseen)
+
+
+@pytest.mark.seeds(1)
+@pytest.mark.parametrize("reds", [14, 66], ids=["glimpsing", "culling"])
+def test_nor_for_a_team_so_large_that_it_looks_more_cheaply(scenario, reds):
+    first, second = (controls(scenario, script, "deathmatch", "green", reds, 4) for script in (1, 2))
+    assert first == second
+
+
+@pytest.mark.seeds(1)
+def test_that_check_catches_a_cheat(scenario):
+    def cheat(match):
+        def peek(_):
+            match.bots[0].controls.crouch = match.bots[-1].position[1] > 0
+
+        match.add_system(peek, "control")
+
+    first, second = (controls(scenario, n, "deathmatch", "green", 4, 4, [cheat]) for n in (1, 2))
+    assert first != second
+
+
+@pytest.mark.seeds(2)
+def test_a_nearer_shooter_that_a_wall_silences_does_not_mask_one_in_the_open(scenario):
+    s = scenario(Sketch().floor(90, 90).box("Wall", (10, 0, 0), (0.5, 80, 6)))
+    bot = s.spawn("red", at=(0, 0), facing=0, frozen=True)
+    silenced, audible = (s.spawn("blue", at=at, frozen="movement mind") for at in ((29, 0), (0, -38)))
+    for enemy in (silenced, audible):
+        enemy.drive(fire=True, look=(0, 80))
+    s.run(0.5)
+    assert {heard.target for heard in s.events(Heard, bot=bot)} == {audible.id}
+
+
+@pytest.mark.seeds(1)
+@pytest.mark.parametrize("crowd", [0, 40])
+def test_a_shoulder_is_seen_at_the_first_look_however_many_enemies_are_hidden(scenario, crowd):
+    level = Sketch().floor(70, 70).box("Wall", (-1.88, 19, 0), (4, 0.4, 2.5))
+    s = scenario(level.box("Screen", (-17, 15, 0), (22, 0.5, 6)))
+    bot = s.spawn("red", at=(0, 0), facing=0, frozen=True)
+    for number in range(crowd):
+        s.spawn("blue", at=(-14 - number % 8, 22 + number // 8), frozen=True)
+    shown = s.spawn("blue", at=(0, 20), frozen=True)
+    s.step()
+    assert [spotted.target for spotted in s.events(Spotted, bot=bot)] == [shown.id]
+
+
+@pytest.mark.seeds(1)
+@pytest.mark.parametrize("kind", [Arena, Mode, Grenades, Evidence, SideStates])
+def test_a_brain_is_refused_whatever_holds_the_truth(scenario, kind):
+    side = scenario(Sketch().floor(10, 10)).spawn("red").side
+    for read in (side.briefing, side.objective):
+        with pytest.raises(InputError, match=f"A brain cannot read {kind.__name__}"):
+            read(kind)
+
+
+@pytest.mark.seeds(1)
+def test_defenders_are_not_told_of_a_defuse(scenario):
+    s = scenario(compound(), {"mode": "retake"})
+    attacker, defender = s.spawn("red", at="site_A"), s.spawn("blue", at=(50, 0), frozen=True)
+    attacker.give_order(Use(attacker.side.objective(Bomb).position))
+    s.eventually(lambda: attacker.side.objective(Bomb).work_left < 4, within=4)
+    told = defender.side.objective(Bomb)
+    assert (told.defuser, told.work_left, told.clock) == (-1, 5, attacker.side.objective(Bomb).clock)
+
+
+@pytest.mark.seeds(1)
+def test_attackers_are_told_of_the_position_and_not_of_its_posts(scenario):
+    s = scenario(compound().marker("hold_A", (5, 14)).marker("hold_A.001", (-5, 14)), {"mode": "assault"})
+    attacker, guard = s.spawn("red"), s.spawn("blue")
+    assert len(guard.side.objective(Position).posts) == 2
+    assert attacker.side.objective(Position) == Position(guard.side.objective(Position).centre)
