@@ -17,10 +17,11 @@ from defilade.engine.limits import Limits
 from defilade.engine.parsing import ParseError, choice, flag, folded, name_key, number, whole_number, within
 from defilade.engine.toml_text import read_toml
 
-__all__ = ["flattened", "named", "read_toml", "settable_fields", "with_values"]
+__all__ = ["NOT_A_SETTING", "flattened", "named", "read_toml", "settable_fields", "with_values"]
 
 D = TypeVar("D")
 
+NOT_A_SETTING = {"setting": False}  # the metadata of a field that is neither listed nor set by name
 _UNSET = ("", "none", "null", "unset")
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f]")
 
@@ -53,14 +54,18 @@ def settable_fields(component: Any) -> dict[str, Any]:
 
 
 def _fields(settings: Any) -> dict[str, Any]:
-    return {field.name: getattr(settings, field.name) for field in dataclasses.fields(settings)}
+    return {field.name: getattr(settings, field.name) for field in _own_fields(settings)}
+
+
+def _own_fields(kind: Any) -> list[dataclasses.Field[Any]]:
+    return [field for field in dataclasses.fields(kind) if field.metadata.get("setting", True)]
 
 
 @cache
 def _hints(kind: Any) -> dict[str, Any]:
     if issubclass(kind, ColumnComponent):
         return {name: _hint_of(column.default) for name, column in kind.columns.items()}
-    fields = [field for field in dataclasses.fields(kind) if field.init]
+    fields = [field for field in _own_fields(kind) if field.init]
     try:
         hints = typing.get_type_hints(kind, include_extras=True)
     except NameError:  # an annotation names something that was imported only for type checking

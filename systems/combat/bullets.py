@@ -1,4 +1,4 @@
-"""Where this tick's bullets go: through fences, into walls and bodies, and past ears."""
+"""Where this tick's bullets go: through fences and thin cover, into walls and bodies, and past ears."""
 
 import math
 from dataclasses import dataclass, field
@@ -8,9 +8,10 @@ import numpy as np
 from defilade.engine.arrays import Floats, Vec3
 from defilade.engine.errors import InputError
 from defilade.engine.physics import Layer
+from defilade.engine.physics.server import PAST_SURFACE
 from defilade.engine.plain_data import saved_as
 from defilade.engine.settings import named
-from defilade.engine.vectors import as_vec3, checked_point
+from defilade.engine.vectors import as_vec3, checked_point, direction, pitch_towards, yaw_towards
 from defilade.engine.world import World
 from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
@@ -26,6 +27,7 @@ _HEAD_HEIGHT = 0.28  # metres
 SPLASH = 2.0  # metres behind the wall that it hits within which a bullet still frightens
 _MOST_LAYERS = 8  # faces that a bullet can pass through
 _PAST = 0.01  # metres beyond a face at which a bullet flies on
+_GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))  # radians round from one pellet to the next
 
 
 @saved_as("Bullets")
@@ -43,8 +45,10 @@ class Bullet:
     start: Vec3
     direction: Vec3
     length: float = 0.0  # metres flown
-    struck: list[tuple[float, int]] = field(default_factory=list)  # distance and part, nearest first
+    # The distance, the part and the share of the damage that it stops; nearest first.
+    struck: list[tuple[float, int, float]] = field(default_factory=list)
     near: list[Bot] = field(default_factory=list)
+    victim: Bot | None = None
 
     def at(self, distance: float) -> Vec3:
         (x, y, z), (dx, dy, dz) = self.start, self.direction
@@ -77,10 +81,22 @@ def fly_bullets(world: World) -> None:
     if fired:
         arena = world.service(Arena)
         guns = arena.settings.weapons
-        _fly(
-            arena, [Bullet(arena.bots.get(by or 0), named(guns, gun), at, way) for at, way, gun, by in fired]
-        )
+        rounds = [_pellets(arena.bots.get(by or 0), named(guns, gun), at, way) for at, way, gun, by in fired]
+        _fly(arena, [pellet for pellets in rounds for pellet in pellets])
+        for pellets in rounds:
+            _land(arena, pellets)
         fired.clear()
+
+
+def _pellets(shooter: Bot | None, gun: WeaponSpec, start: Vec3, way: Vec3) -> list[Bullet]:
+    """The first flies true, and any others fill the weapon's cone evenly."""
+    pellets = [Bullet(shooter, gun, start, way)]
+    for number in range(1, gun.pellets):
+        off, angle = gun.cone * math.sqrt(number / (gun.pellets - 1)), number * _GOLDEN_ANGLE
+        yaw, pitch = yaw_towards((0, 0, 0), way), pitch_towards((0, 0, 0), way)
+        aside = direction(yaw + off * math.cos(angle), pitch + off * math.sin(angle))
+        pellets.append(Bullet(shooter, gun, start, aside))
+    return pellets
 
 
 def _fly(arena: Arena, bullets: list[Bullet]) -> None:
@@ -92,23 +108,45 @@ def _fly(arena: Arena, bullets: list[Bullet]) -> None:
         if part >= 0:
             _pierce(arena, bullet, part)
     _find_bodies(arena, bullets, starts)
-    for bullet in bullets:
-        _land(arena, bullet)
 
 
 def _pierce(arena: Arena, bullet: Bullet, part: int) -> None:
-    parts, reach = arena.level.imported.parts, bullet.gun.range
+    parts, reach, power = arena.level.imported.parts, bullet.gun.range, bullet.gun.penetration
     for _ in range(_MOST_LAYERS):
-        if all(part != earlier for _, earlier in bullet.struck):
-            bullet.struck.append((bullet.length, part))
-        if parts[part].surface.protection >= 1:
+        surface, depth = parts[part].surface, 0.0
+        if surface.protection >= 1:
+            # What stops bullets and not sight was made to, as armoured glass is.
+            depth = _depth(arena, bullet, power) if power and surface.concealment >= 1 else math.inf
+            bullet.struck.append((bullet.length, part, depth / power if depth < power else 1.0))
+            if depth >= power:
+                return
+            power -= depth
+        elif all(part != earlier for _, earlier, _ in bullet.struck):
+            bullet.struck.append((bullet.length, part, surface.protection))
+        flown = bullet.length + depth + _PAST
+        if flown >= reach:
             return
-        flown = bullet.length + _PAST
         start, end = np.array([bullet.at(flown)]), np.array([bullet.at(reach)])
         hits = arena.level.physics.cast(start, end, Layer.SHOTS, partial=True)
         bullet.length, part = flown + float(hits.fraction[0]) * (reach - flown), int(hits.part[0])
         if part < 0:
             return
+
+
+def _depth(arena: Arena, bullet: Bullet, most: float) -> float:
+    """Metres through the solid that the bullet has reached; infinite if its far side is not within `most`.
+
+    It is measured square to the face too, so that the corner of a thick wall is not taken for a thin one.
+    """
+    physics, entry, way = arena.level.physics, np.array(bullet.at(bullet.length)), np.array(bullet.direction)
+    face = physics.cast(entry - way * PAST_SURFACE, [entry + way * PAST_SURFACE], Layer.SHOTS)
+    if face.part[0] < 0 or face.from_behind[0]:
+        return math.inf
+    ways = np.array([way, -face.normal[0]])
+    exits = physics.cast(entry + ways * PAST_SURFACE, entry + ways * most, Layer.SHOTS)
+    if not (exits.from_behind & (exits.part == face.part[0])).all():
+        return math.inf
+    return PAST_SURFACE + float(exits.fraction[0]) * (most - PAST_SURFACE)
 
 
 def _find_bodies(arena: Arena, bullets: list[Bullet], starts: Floats) -> None:
@@ -131,32 +169,50 @@ def _find_bodies(arena: Arena, bullets: list[Bullet], starts: Floats) -> None:
             bullet.near.append(bot)
 
 
-def _land(arena: Arena, bullet: Bullet) -> None:
-    shooter, victim, multiplier = bullet.shooter, None, 1.0
+def _land(arena: Arena, pellets: list[Bullet]) -> None:
+    """A round is one `Shot`, along a pellet that hit if any did, and one wound to each body that it hit."""
+    shooter, start = pellets[0].shooter, pellets[0].start
     by = shooter.id if shooter else None
+    harm: dict[Bot, float] = {}
+    for pellet in pellets:
+        damage = _strike(arena, pellet, by)
+        if pellet.victim:
+            harm[pellet.victim] = harm.get(pellet.victim, 0.0) + damage
+    for victim, damage in harm.items():
+        wound(arena, victim, damage, by, start)
+    under_fire = (
+        bot
+        for pellet in pellets
+        for bot in pellet.near
+        if bot is pellet.victim or (_is_suppressed_by(bot, shooter) and _passes_close(pellet, bot))
+    )
+    for bot in dict.fromkeys(under_fire):
+        come_under_fire(arena, bot, shooter, start)
+    if shooter:
+        shooter.side.state.shots += 1
+    told = max(pellets, key=lambda pellet: harm[pellet.victim] if pellet.victim else -1.0)
+    arena.world.emit(Shot(by, start, told.at(told.length), told.victim.id if told.victim else None))
+
+
+def _strike(arena: Arena, bullet: Bullet, by: int | None) -> float:
+    """Stop the bullet at the first body, damage the props on its way, and return what it does to the body."""
+    multiplier = 1.0
     for bot in bullet.near:
         (x, y, z), radius = bot.position, bot.shape.radius
         top = z + bot.body.eye_height + bot.shape.eye_depth
         torso = _entry(bullet, x, y, radius * _TORSO, z, top - _HEAD_HEIGHT)
         head = _entry(bullet, x, y, radius * _HEAD, top - _HEAD_HEIGHT, top)
         if min(torso, head) < bullet.length:
-            victim, bullet.length = bot, min(torso, head)
+            bullet.victim, bullet.length = bot, min(torso, head)
             multiplier = bullet.gun.head_multiplier if head < torso else 1.0
     damage = bullet.gun.damage
-    for distance, index in bullet.struck:
+    for distance, index, stopped in bullet.struck:
         if distance <= bullet.length:
             part = arena.level.imported.parts[index]
             if part.surface.destructible or part.surface.explosive:
                 damage_prop(arena, part.node, damage, by)
-            damage *= 1 - part.surface.protection
-    if victim:
-        wound(arena, victim, damage * multiplier, by, bullet.start)
-    for bot in bullet.near:
-        if bot is victim or (_is_suppressed_by(bot, shooter) and _passes_close(bullet, bot)):
-            come_under_fire(arena, bot, shooter, bullet.start)
-    if shooter:
-        shooter.side.state.shots += 1
-    arena.world.emit(Shot(by, bullet.start, bullet.at(bullet.length), victim.id if victim else None))
+            damage *= 1 - stopped
+    return damage * multiplier
 
 
 def _is_suppressed_by(bot: Bot, shooter: Bot | None) -> bool:

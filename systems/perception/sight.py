@@ -55,9 +55,7 @@ def see(arena: Arena) -> None:
             heads.take(seen, axis=0),
             bodies.velocity.take(rows, axis=0),
             arena.table[Health.maximum][rows],
-            *_aim_points(
-                arena, eyes.take(seen, axis=0), points.take(seen, axis=0), visible.take(seen, axis=0)
-            ),
+            *_aim_points(arena, *(each.take(seen, axis=0) for each in (observer, eyes, points, visible))),
         )
 
 
@@ -131,8 +129,13 @@ def _tracked(arena: Arena, observer: Ints, other: Ints, distance: Floats) -> Int
     return np.sort(order[np.arange(len(order)) - ranked.searchsorted(ranked) < most])
 
 
-def _aim_points(arena: Arena, eyes: Floats, points: Floats, visible: Flags) -> tuple[Floats, Flags]:
-    """For each body, the middle of the part that can be hit, or else of the part in view; and which it is."""
+def _aim_points(
+    arena: Arena, observer: Ints, eyes: Floats, points: Floats, visible: Flags
+) -> tuple[Floats, Flags]:
+    """For each body, the middle of the part that can be hit, or else of the part in view; and which it is.
+
+    With a weapon that is aimed at the head, it is the head, if that is among those parts.
+    """
     sight, marks, hittable = arena.sight, visible, np.ones(len(eyes), np.bool_)
     if sight.has_shields:
         clear = sight.hittable(eyes.repeat(len(HEIGHTS), axis=0), points.reshape(-1, 3))
@@ -146,4 +149,8 @@ def _aim_points(arena: Arena, eyes: Floats, points: Floats, visible: Flags) -> t
     if len(split):
         split = split[sight.shielded(eyes[split], middles[split])]
         middles[split] = points[split, _BEST_FIRST[marks[split][:, _BEST_FIRST].argmax(axis=1)]]
+    if any(gun.for_the_head for gun in arena.settings.weapons.values()):
+        bots = [arena.rows[row] for row in observer.tolist()]
+        high = marks[:, HEAD] & [bot.gun.for_the_head and bot.may("aiming_for_the_head") for bot in bots]
+        middles[high] = points[high, HEAD]
     return middles, hittable

@@ -1,7 +1,9 @@
 """Every setting of a match. `Settings().with_values({"red.difficulty": "hard"})` changes some."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from copy import copy
+from dataclasses import dataclass, field, fields, replace
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -13,8 +15,8 @@ from defilade.engine.errors import InputError
 from defilade.engine.level import LevelSettings
 from defilade.engine.limits import Limits, NonNegative, Positive
 from defilade.engine.navigation import BakeSettings
-from defilade.engine.parsing import is_version
-from defilade.engine.settings import flattened, named, read_toml, with_values
+from defilade.engine.parsing import is_version, name_key
+from defilade.engine.settings import NOT_A_SETTING, flattened, named, read_toml, settable_fields, with_values
 from defilade.engine.tactical import TacticalSettings
 from defilade.systems.settings.retake import RetakeSettings
 from defilade.systems.settings.roster import (
@@ -26,6 +28,7 @@ from defilade.systems.settings.roster import (
     Kind,
     WeaponSpec,
 )
+from defilade.systems.settings.rules import ARCADE, PRESETS, RULES_OF_MODE, Origin
 from defilade.systems.settings.squad import AssaultSettings, GrenadeSettings, SquadSettings
 from defilade.systems.settings.teams import ALL, COLOURS, NONE, TeamSettings, parse_colour
 from defilade.systems.settings.tuning import (
@@ -41,6 +44,7 @@ __all__ = ["Difficulty", "Kind", "Settings", "TeamSettings", "WeaponSpec"]
 
 SETTINGS_FORMAT = 1
 BODIES = {"soldier": BodyShape(), "light": BodyShape(radius=0.32, height=1.7, run_speed=5.6)}
+_ABSENT = object()
 _GROWS_HARDER = ("radius", "height", "crouch_height")  # for the rest, less is harder to bake for
 
 
@@ -78,10 +82,13 @@ class Settings:
         default_factory=dict
     )  # beside `grenades`, which is the frag
     traversal: TraversalSettings = field(default_factory=TraversalSettings)
+    rules: str = ""  # arcade or competitive: a preset that other settings override; unset, the mode's
+    _origin: Origin = field(default=Origin(), repr=False, compare=False, metadata=NOT_A_SETTING)
 
     def __post_init__(self) -> None:
         if ":" not in self.mode:
             object.__setattr__(self, "mode", self.mode.strip().casefold())
+        self._follow_rules()
         for name in self.team_names:
             self._check_team(name)
         if any(name.casefold() == FRAG for name in self.throwables):
@@ -102,7 +109,11 @@ class Settings:
 
     def with_values(self, values: Mapping[str, Any], source: str = "") -> Self:
         """A copy with some settings changed. Keys may be dotted, and values may be text."""
-        return with_values(self, self._with_teams_placed(values), source)
+        placed = self._with_teams_placed(values)
+        # The rules come first, since the other values may name their weapons and kinds.
+        first = {key: placed.pop(key) for key in list(placed) if _group(key) in ("mode", "rules")}
+        settings = self._given(first, source) if first else self
+        return settings._given(placed, source)
 
     def with_file(self, path: str | Path) -> Self:
         values = {key.casefold(): value for key, value in read_toml(Path(path)).items()}
@@ -111,9 +122,20 @@ class Settings:
         return self.with_values(values, str(path))
 
     def changes(self) -> dict[str, Any]:
-        """The dotted keys that differ from the defaults, as `with_values` takes them."""
-        defaults = dict(flattened(Settings()))
-        return {key: value for key, value in flattened(self) if key not in defaults or defaults[key] != value}
+        """The dotted keys that differ from the defaults under these rules, as `with_values` takes them.
+
+        Any that was set by name is among them if other rules, or another mode, would change it.
+        """
+        defaults = _defaults(self.rules) | {"rules": RULES_OF_MODE.get(self.mode, ARCADE)}
+        return {
+            key: value
+            for key, value in flattened(self)
+            if defaults.get(key, _ABSENT) != value
+            or (
+                name_key(key) in self._origin.given
+                and any(_defaults(rules).get(key, value) != value for rules in PRESETS)
+            )
+        }
 
     @property
     def think_period(self) -> int:
@@ -166,6 +188,33 @@ class Settings:
         }
         return LevelSettings(BodyShape(**hardest), self.bake, self.tactical, self.blender)
 
+    def _given(self, values: Mapping[str, Any], source: str) -> Self:
+        given = self._origin.given | {name_key(key) for key, _ in flattened(values)}
+        return with_values(replace(self, _origin=Origin(self.rules, given)), values, source)
+
+    def _follow_rules(self) -> None:
+        """If the rules have changed, start again from their preset, and put the user's values over it."""
+        was, given = self._origin.rules, self._origin.given
+        if self.rules and (self.rules != was or "rules" in given):
+            rules, given = named({name: name for name in PRESETS}, self.rules, "rules"), given | {"rules"}
+        else:
+            rules, given = RULES_OF_MODE.get(self.mode, ARCADE), given - {"rules"}
+        object.__setattr__(self, "rules", rules)
+        object.__setattr__(self, "_origin", Origin(rules, given))
+        if rules != (was or ARCADE):
+            defaults, entries = _defaults(was or ARCADE), {key.rpartition(".")[0] for key in given}
+            own = {
+                key: value
+                for key, value in flattened(self)
+                if name_key(key) in given
+                # What the user left out of a new weapon or kind is for the preset to say.
+                or defaults.get(key, value if name_key(key).rpartition(".")[0] in entries else _ABSENT)
+                != value
+            }
+            settings = with_values(_preset(rules), own)
+            for name in settable_fields(settings):
+                object.__setattr__(self, name, copy(getattr(settings, name)))
+
     def _check_team(self, name: str) -> None:
         team = self.team(name)
         if name in self.teams and (name.casefold() in _own_keys() or not name.isidentifier()):
@@ -195,6 +244,16 @@ class Settings:
                     dotted = f"teams.{further[_group(group)]}{'.' * bool(rest)}{rest}"
                 placed[dotted] = item
         return placed
+
+
+@cache
+def _preset(rules: str) -> Settings:
+    return with_values(Settings(rules=rules, _origin=Origin(rules, frozenset({"rules"}))), PRESETS[rules])
+
+
+@cache
+def _defaults(rules: str) -> dict[str, Any]:
+    return dict(flattened(_preset(rules)))
 
 
 def _group(key: object) -> str:

@@ -70,6 +70,7 @@ Behaviour: TypeAlias = Literal[
     "watching_chokes",
     "going_round_glass",
     "switching_weapons",
+    "aiming_for_the_head",
     "minding_neutrals",
     "opening_doors",
     "breaking_glass",

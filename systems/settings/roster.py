@@ -21,6 +21,10 @@ class WeaponSpec:
     recoil: NonNegative = 0.6  # degrees of climb a round
     loudness: NonNegative = 45.0  # metres at which a shot is heard
     draw_time: NonNegative = 0.6  # seconds from switching to it until it can fire
+    penetration: NonNegative = 0.0  # metres of solid cover in which a bullet loses all of its damage
+    pellets: Annotated[int, Limits(1, 64)] = 1  # in a round; each does the whole `damage`
+    cone: Annotated[float, Limits(0, 45)] = 0.0  # degrees from the middle pellet to the outermost
+    for_the_head: bool = False  # bots aim it at the head, if that shows, and not at the middle
 
 
 @dataclass(frozen=True, slots=True)

@@ -54,16 +54,20 @@ def build_settings(
     from defilade.systems import Settings
     from defilade.systems.modes.catalogue import find_mode
 
-    settings = Settings().with_file(file) if file else Settings()
+    values = parse_assignments(assignments)
+    # The file may name the weapons and kinds of the rules that the command line chooses.
+    rules = {key: value for key, value in values.items() if key.casefold() in ("mode", "rules")}
+    preset = Settings(mode=mode or Settings().mode).with_values(rules, "--set")
+    settings = preset.with_file(file) if file else preset
     chosen: dict[str, Any] = {"mode": mode, "seed": seed, "plugins": [*settings.plugins, *(plugins or ())]}
     if bots is not None:
         sizes = {f"{team}.bots": size for team, size in parse_bots(bots, settings).items()}
         settings = settings.with_values(sizes, "--bots")
     settings = settings.with_values({key: value for key, value in chosen.items() if value is not None})
-    before, settings = settings, settings.with_values(parse_assignments(assignments), "--set")
+    before, settings = settings, settings.with_values(values, "--set")
     for message in _misspelt_names(before, settings):
         raise InputError(f"--set: {message}")
-    for message in _misspelt_names(Settings(), settings):
+    for message in _misspelt_names(Settings(rules=settings.rules), settings):
         say(f"warning: {file}: {message}", error=True)
     find_mode(settings.mode)  # so that a mistake is reported before a long bake
     return settings

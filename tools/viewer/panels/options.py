@@ -93,6 +93,7 @@ class SettingsPanel:
             "difficulty": list(self._session.settings.difficulties),
             "brain": ["tree", "fsm"],
             "mode": ["deathmatch", "assault", "retake"],
+            "rules": ["arcade", "competitive"],
             "spawn": ["bases", "scattered"],
         }
         group, name = _split(key)
