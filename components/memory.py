@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, MutableMapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias, get_args
 
+from defilade.components.grenades import Effect
 from defilade.components.times import NEVER, NOBODY
 from defilade.engine.arrays import Vec3
 from defilade.engine.columns import ChoiceColumn, Column, VectorColumn
@@ -77,12 +78,14 @@ class Contact(Record):
 @saved_as("Danger")
 @dataclass(frozen=True, slots=True)
 class Danger:
-    """A blast that a bot expects."""
+    """A blast or a flash that a bot expects, or smoke or fire that it knows of."""
 
     place: Vec3
     known_at: float  # the bot has reacted by then
     until: float
     reach: float  # metres from `place` that are to be kept clear
+    effect: Effect = "blast"
+    radius: float = 0.0  # metres, of the effect itself
 
 
 @saved_as("Memory")

@@ -16,6 +16,7 @@ class Vision(ColumnComponent):
     range = Column(60.0)  # metres
     field_of_view = Column(110.0)  # degrees, edge to edge
     reaction_time = Column(0.3)  # seconds from first sight to acting on it
+    blind_until = Column(NEVER)  # after a flash
 
 
 @saved_as("Hearing")

@@ -128,7 +128,13 @@ class Bot:
 
     @property
     def sight(self) -> LineOfSight:
-        return self._arena.sight
+        """The level, with only the smoke that this bot knows of."""
+        sight = self._arena.clear_sight
+        return sight.through(self.known_smokes()) if self.memory.dangers else sight
+
+    @property
+    def is_blind(self) -> bool:
+        return self.vision.blind_until > self._world.time
 
     @property
     def now(self) -> float:
@@ -211,12 +217,17 @@ class Bot:
         near = sorted((place for place in lying if math.dist(place, position) < reach), key=self.distance_to)
         return [place for place in near if self.has_line(eye, raised(place, _PICKUP_HEIGHT))]
 
+    def known_smokes(self) -> list[tuple[Vec3, float]]:
+        """The place and radius of each cloud that it has sensed or been told of."""
+        now, dangers = self._world.time, self.memory.dangers
+        return [(d.place, d.radius) for d in dangers if d.effect == "smoke" and d.known_at <= now < d.until]
+
     def distance_to(self, point: Vec3) -> float:
         return math.dist(self.transform.position, point)
 
     def has_line(self, start: Vec3, end: Vec3) -> bool:
-        """Whether the level lets one point be seen from the other."""
-        return self._arena.sight.sees(start, end)
+        """Whether the level, and any smoke that it knows of, let one point be seen from the other."""
+        return self.sight.sees(start, end)
 
     def walk_to(
         self, goal: Vec3, pace: float = 1.0, *, crouch: bool = False, via: Sequence[Vec3] = ()

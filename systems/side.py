@@ -100,7 +100,9 @@ class Side:
 
     @property
     def sight(self) -> LineOfSight:
-        return self._arena.sight
+        """The level, with only the smoke that the team's living bots know of."""
+        smokes = dict.fromkeys(smoke for bot in self.living for smoke in bot.known_smokes())
+        return self._arena.clear_sight.through(list(smokes))
 
     @property
     def random(self) -> Stream:

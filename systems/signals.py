@@ -97,6 +97,33 @@ class GrenadeThrown(Event):
     kind: str = FRAG
 
 
+@saved_as("GrenadeBurst")
+@dataclass(frozen=True, slots=True)
+class GrenadeBurst(Event):
+    """Of a smoke, a flash or a fire. A blast is `Exploded`."""
+
+    name = "grenade_burst"
+    pos: Vec3
+    kind: str
+    effect: str
+    radius: float
+
+
+@saved_as("Blinded")
+@dataclass(frozen=True, slots=True)
+class Blinded(Event):
+    name = "blinded"
+    thrower: int
+    seconds: float
+
+
+@saved_as("FireDoused")
+@dataclass(frozen=True, slots=True)
+class FireDoused(Event):
+    name = "fire_doused"
+    pos: Vec3
+
+
 @saved_as("AmmunitionTaken")
 @dataclass(frozen=True, slots=True)
 class AmmunitionTaken(Event):

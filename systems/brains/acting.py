@@ -11,6 +11,7 @@ from defilade.engine.vectors import flat_distance, raised, stepped, turn, yaw_to
 from defilade.systems.bot import Bot
 from defilade.systems.brains.arming import choose_weapon
 from defilade.systems.brains.conditions import called_behind, can_hit
+from defilade.systems.brains.dodging import known_dangers
 from defilade.systems.combat.aim_controller import aim_at
 from defilade.systems.combat.fire_control import misjudge
 from defilade.systems.combat.inventory import TOP_UP
@@ -24,6 +25,8 @@ _WALKING_ARC = 70.0  # degrees from the way ahead within which a walking bot gla
 _AT_A_WALL = 3.0  # metres of free view that are not worth looking at
 _NEAR_WALL, _FAR_BEHIND = 9.0, 6.0  # metres from the bot to a wall, and from the wall to the enemy
 _BLIND_FIRE = 1.0  # seconds for which a bot fires at an enemy that has gone behind a bush
+_TURN_AWAY = 0.45  # seconds before a flash
+_AVERTED = 125.0  # degrees from it
 _BLOCKING = 1.0  # metres within which a walking teammate is being held up
 
 
@@ -39,6 +42,20 @@ def reload_when_wise(bot: Bot) -> Status:
     if not loaded or (loaded < bot.gun.magazine * TOP_UP and not bot.memory.contacts):
         bot.reload()
     return SUCCESS
+
+
+@action
+def turn_from_a_flash(bot: Bot) -> Status:
+    """Look away from one that is about to burst where the bot would see it."""
+    for flash in known_dangers(bot, "flash") if bot.memory.dangers else ():
+        is_due = flash.until - bot.now < _TURN_AWAY and bot.distance_to(flash.place) < flash.radius
+        if is_due and bot.may("turning_from_flashes") and bot.has_line(bot.eye, flash.place):
+            towards = yaw_towards(bot.position, flash.place)
+            off = turn(towards, bot.transform.yaw)
+            away = towards + math.copysign(max(abs(off), _AVERTED), off)
+            look_at(bot, stepped(bot.eye, away, _FAR), bot.settings.aim.flick_haste)
+            return SUCCESS
+    return FAILURE
 
 
 @action
@@ -79,7 +96,7 @@ def aim_at_enemy(bot: Bot) -> Status:
 
 @action
 def suppress(bot: Bot) -> Status:
-    """Fire at a place: one that the priority tree names, or the bush that an enemy has gone behind."""
+    """Fire at a place: one that the priority tree names, or the bush or smoke that hides an enemy."""
     point, contact = bot.mind.intent.suppress, bot.threat
     if point is None and contact and bot.now - contact.seen_at < _BLIND_FIRE:
         point = _behind_concealment(bot, contact)
@@ -91,10 +108,12 @@ def suppress(bot: Bot) -> Status:
 
 
 def _behind_concealment(bot: Bot, contact: Contact) -> Vec3 | None:
-    if not bot.level.has_concealment or bot.claim.hidden or not bot.may("shooting_through_concealment"):
+    could_be = bot.level.has_concealment or bot.memory.dangers or bot.is_blind
+    if not could_be or bot.claim.hidden or not bot.may("shooting_through_concealment"):
         return None
     chest, eye = raised(contact.position, CROUCHED_CHEST), bot.eye
-    return chest if bot.sight.first_shield(eye, chest) is None and not bot.has_line(eye, chest) else None
+    is_unseen = bot.is_blind or not bot.has_line(eye, chest)
+    return chest if bot.sight.first_shield(eye, chest) is None and is_unseen else None
 
 
 @action
@@ -210,6 +229,7 @@ def keep_firing(bot: Bot) -> None:
 
 
 choose_aim: Node[Bot] = Selector(
+    turn_from_a_flash,
     aim_as_told,
     heed_a_warning,
     aim_at_enemy,

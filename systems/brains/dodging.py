@@ -1,9 +1,10 @@
-"""Running from a grenade, which comes before all but a desperate order."""
+"""Running from a grenade or out of a fire, which comes before all but a desperate order."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from defilade.components.grenades import Effect
 from defilade.components.memory import Danger
 from defilade.engine.arrays import Floats, Vec3
 from defilade.engine.behaviour import (
@@ -19,7 +20,9 @@ from defilade.engine.behaviour import (
 from defilade.engine.vectors import raised
 from defilade.systems.bot import Bot
 from defilade.systems.cover.places import cells_as_candidates, direct, distances, near, reachable
+from defilade.systems.world.areas_of_effect import in_fire
 
+SINGED = 0.3  # metres beyond a fire that count as in it
 _REFUGE = Key[tuple[tuple[Danger, ...], Vec3] | None]("refuge", None)  # from those dangers
 _BEYOND = 3.0  # metres past a blast's reach that a refuge is looked for
 _AT_REFUGE = 0.6  # metres
@@ -31,8 +34,24 @@ class Flight:
     dangers: tuple[Danger, ...]
 
 
-def _known_dangers(bot: Bot) -> tuple[Danger, ...]:
-    return tuple(danger for danger in bot.memory.dangers if danger.known_at <= bot.now < danger.until)
+def known_dangers(bot: Bot, effect: Effect) -> tuple[Danger, ...]:
+    return tuple(d for d in bot.memory.dangers if d.effect == effect and d.known_at <= bot.now < d.until)
+
+
+def fires_under(bot: Bot) -> tuple[Danger, ...]:
+    fires = known_dangers(bot, "fire") if bot.may("avoiding_fire") else ()
+    return tuple(f for f in fires if in_fire(bot.sight, f.place, f.radius + SINGED, bot.position)[0])
+
+
+@condition
+def stands_in_fire(bot: Bot) -> bool:
+    if not (bot.memory.dangers and bot.has_legs):
+        return False
+    if fires_under(bot):
+        return True
+    if (fled := bot.blackboard[_REFUGE]) and any(danger.effect == "fire" for danger in fled[0]):
+        del bot.blackboard[_REFUGE]
+    return False
 
 
 @condition
@@ -44,12 +63,12 @@ def is_near_a_grenade(bot: Bot) -> bool:
     return any(
         (fled is not None and danger in fled[0])
         or (bot.distance_to(danger.place) < danger.reach and not bot.sight.first_shield(danger.place, head))
-        for danger in _known_dangers(bot)
+        for danger in known_dangers(bot, "blast")
     )
 
 
 def run_from_grenade(bot: Bot) -> Status:
-    dangers, fled = _known_dangers(bot), bot.blackboard[_REFUGE]
+    dangers, fled = known_dangers(bot, "blast") + fires_under(bot), bot.blackboard[_REFUGE]
     if fled is None or any(danger not in fled[0] for danger in dangers):
         fled = bot.blackboard[_REFUGE] = (
             dangers,
@@ -90,3 +109,4 @@ refuge = PositionQuery(
     batch=10,
 )
 dodge_grenade = Sequence(is_near_a_grenade, Action(run_from_grenade, "dodge_grenade"), name="dodge a grenade")
+leave_fire = Sequence(stands_in_fire, Action(run_from_grenade, "leave_fire"), name="get out of a fire")

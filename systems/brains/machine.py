@@ -16,7 +16,7 @@ from defilade.engine.behaviour import (
 from defilade.systems.bot import Bot
 from defilade.systems.brains import conditions as asks
 from defilade.systems.brains import taking_cover as cover
-from defilade.systems.brains.dodging import is_near_a_grenade
+from defilade.systems.brains.dodging import is_near_a_grenade, stands_in_fire
 from defilade.systems.brains.fighting import fight
 from defilade.systems.brains.obeying import has_a_desperate_order, play_a_role
 from defilade.systems.brains.priority import (
@@ -33,7 +33,12 @@ _WOUNDED = Key("went to cover wounded", False)
 
 def _must_react(bot: Bot) -> Transition | None:
     """What every state asks first."""
-    if has_a_desperate_order(bot) or is_near_a_grenade(bot) or has_a_grenade_to_throw(bot):
+    if (
+        has_a_desperate_order(bot)
+        or is_near_a_grenade(bot)
+        or stands_in_fire(bot)
+        or has_a_grenade_to_throw(bot)
+    ):
         return Transition(React, "a grenade, or an order that cannot wait")
     return None
 

@@ -9,7 +9,7 @@ from defilade.systems.brains.conditions import (
     looks_after_itself,
     sees_enemy,
 )
-from defilade.systems.brains.dodging import dodge_grenade
+from defilade.systems.brains.dodging import dodge_grenade, leave_fire
 from defilade.systems.brains.fighting import fight, hunt
 from defilade.systems.brains.obeying import follow_routine_orders, has_orders, obey_at_any_cost, play_a_role
 from defilade.systems.brains.patrolling import patrol
@@ -31,7 +31,7 @@ def stand_by(bot: Bot) -> Status:
     return RUNNING
 
 
-reflexes = Selector(obey_at_any_cost, dodge_grenade, flush_out, name="reflexes")
+reflexes = Selector(obey_at_any_cost, dodge_grenade, leave_fire, flush_out, name="reflexes")
 unarmed = Sequence(
     is_out_of_ammunition,
     Selector(resupply, back_away, follow_routine_orders, Sequence(carries_a_weapon, patrol)),

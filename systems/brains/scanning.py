@@ -136,7 +136,9 @@ def worth_a_look(scan: Scan, places: Candidates) -> Flags:
 @costly
 def in_view(scan: Scan, places: Candidates) -> Flags:
     bot = scan.bot
-    return ~bot.sight.hidden(bot.eye, places.positions + np.array([0, 0, bot.standing_eye_height]))
+    return ~bot.sight.without_smoke.hidden(
+        bot.eye, places.positions + np.array([0, 0, bot.standing_eye_height])
+    )
 
 
 def reached_soon(scan: Scan, places: Candidates) -> Floats:

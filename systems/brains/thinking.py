@@ -8,6 +8,7 @@ from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
 from defilade.systems.brains.acting import keep_firing
 from defilade.systems.brains.brain import Brains, CompiledBrain
+from defilade.systems.brains.hazards import mind_hazards
 from defilade.systems.cover.claims import release
 
 _DECISIONS_KEPT = 12
@@ -93,6 +94,7 @@ def _think(bot: Bot, brain: CompiledBrain, now: float) -> None:
     said, mind.reason = mind.reason, ""
     was_idle = brain.is_idle(bot)
     state = brain.think(bot, now) or "idle"
+    state = mind_hazards(bot) or state
     intent.lull *= brain.lulls
     if bot.claim.spot != NO_SPOT and bot.claim.used_at < now:
         release(bot)

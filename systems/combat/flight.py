@@ -41,7 +41,8 @@ def advance(
     clear = (x + nx * _SKIN, y + ny * _SKIN, z + nz * _SKIN)
     if physics.ray(position, clear, Layer.MOVEMENT):  # in a corner, off one face is through the other
         clear = position
-    return clear, AT_REST if nz > _FLOOR and math.hypot(*after) < _SETTLED else after, taken
+    stops = nz > _FLOOR and (tuning.impact or math.hypot(*after) < _SETTLED)
+    return clear, AT_REST if stops else after, taken
 
 
 def foresee(physics: Physics, start: Vec3, velocity: Vec3, tuning: GrenadeSettings) -> tuple[Vec3, ...]:
@@ -52,3 +53,8 @@ def foresee(physics: Physics, start: Vec3, velocity: Vec3, tuning: GrenadeSettin
         course.append(position)
         left -= max(taken, _FORESIGHT_STEP / 4)
     return tuple(course)
+
+
+def flight_time(course: tuple[Vec3, ...], tuning: GrenadeSettings) -> float:
+    """Seconds from the throw to the burst, near enough."""
+    return min((len(course) - 1) * _FORESIGHT_STEP, tuning.fuse) if tuning.impact else tuning.fuse

@@ -8,8 +8,8 @@ from defilade.components.times import ROUNDING
 from defilade.engine.world import World
 from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
-from defilade.systems.combat.explosions import detonate
-from defilade.systems.combat.flight import AT_REST, advance, foresee, launch_velocity
+from defilade.systems.combat.effects import burst
+from defilade.systems.combat.flight import AT_REST, advance, flight_time, foresee, launch_velocity
 from defilade.systems.combat.hands import is_climbing
 from defilade.systems.combat.inventory import ready_throwable
 from defilade.systems.signals import GrenadeThrown
@@ -40,9 +40,9 @@ def fly_grenades(world: World) -> None:
                 arena.level.physics, grenade.position, grenade.velocity, world.dt, kind
             )
             grenade.bounced |= taken < world.dt
-        if grenade.bursts_at <= world.time + ROUNDING:
+        if grenade.bursts_at <= world.time + ROUNDING or (kind.impact and grenade.velocity == AT_REST):
             grenades.flying.remove(grenade)
-            detonate(arena, grenade.position, kind.damage, kind.radius, grenade.thrower)
+            burst(arena, grenade, kind)
 
 
 def _has_just_thrown(arena: Arena, bot: Bot) -> bool:
@@ -59,5 +59,6 @@ def _throw(arena: Arena, bot: Bot) -> None:
     weapon.grenades -= 1
     weapon.ready_at = max(weapon.ready_at, bot.now + kind.recovery)
     grenade = Grenade(bot.id, bot.eye, velocity, bot.now + kind.fuse, arc, kind=name)
+    grenade.lands_at = bot.now + flight_time(arc, kind)
     arena.world.resource(Grenades).flying.append(grenade)
     bot.emit(GrenadeThrown(bot.id, arc[-1], name))

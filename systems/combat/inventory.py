@@ -18,7 +18,7 @@ def loadout(kind: Kind, settings: Settings) -> Inventory:
     """All that a kind of bot starts with."""
     weapons = {UNARMED: ""} | {name: name for name in settings.weapons}
     names = filter(None, (named(weapons, name or UNARMED) for name in (kind.weapon, *kind.spare_weapons)))
-    throwables = {name: name for name in (FRAG, *settings.throwables)}
+    throwables = {name: name for name in settings.all_throwables}
     counts = {FRAG: kind.grenades} | {
         named(throwables, name): count for name, count in kind.throwables.items()
     }

@@ -49,7 +49,7 @@ def plan_throws(side: Side) -> None:
     if not targets:
         return
     distances = cdist([bot.position for bot in throwers], [report.position for report in targets])
-    kinds = (side.settings.grenades, *side.settings.throwables.values())
+    kinds = side.settings.all_throwables.values()
     in_reach = (distances < max(map(_longest_throw, kinds))).nonzero()
     harms = np.array([believed_harm(report, now, side.settings) for report in targets])
     order = (distances * finishing(harms))[in_reach].argsort(kind="stable")
@@ -99,11 +99,17 @@ def _longest_throw(kind: GrenadeSettings) -> float:
 
 def _best_kind(bot: Bot, report: Contact) -> str | None:
     """The most harmful that it holds and can throw so far, unless a blast is due there already."""
-    if any(math.dist(danger.place, report.position) < danger.reach for danger in bot.memory.dangers):
+    harmful = (danger for danger in bot.memory.dangers if danger.effect in ("blast", "fire"))
+    if any(math.dist(danger.place, report.position) < danger.reach for danger in harmful):
         return None
     distance, best, most = bot.distance_to(report.position), None, 0.0
     for name, count in throwables_held(bot).items():
         kind = bot.settings.throwable(name)
-        if count and kind.damage > most and kind.reach < distance < _longest_throw(kind):
+        if (
+            count
+            and kind.effect == "blast"
+            and kind.damage > most
+            and kind.reach < distance < _longest_throw(kind)
+        ):
             best, most = name, kind.damage
     return best

@@ -1,4 +1,4 @@
-"""Checks every claim against its threat, in one batch of rays."""
+"""Checks every claim against its threat, in one batch of rays. Smoke is no cover."""
 
 import numpy as np
 
@@ -24,7 +24,7 @@ def check_cover(world: World) -> None:
         [arena.eye_heights[bodies.shape[rows], 1] * CROWN, eye, eye * HEIGHTS[CHEST]]
     )
     threats = table[CoverClaim.threat].take(rows, axis=0)
-    blocked = arena.sight.hidden(np.concatenate([threats] * 3), points)
+    blocked = arena.clear_sight.hidden(np.concatenate([threats] * 3), points)
     spot, head, chest = blocked.reshape(3, -1)
     settled = np.hypot(feet[:, 0] - spots[:, 0], feet[:, 1] - spots[:, 1]) < _SETTLED
     keeping_down = (

@@ -19,5 +19,5 @@ def sheltered(bot: Bot, feet: Floats, threats: Floats) -> Flags:
         feet, threats[:, None] - feet, _HEIGHTS * shape.crouched_eye_height, _SIDES * shape.radius
     )
     eyes = threats.repeat(len(feet) * len(_HEIGHTS), axis=0)
-    clearness = bot.sight.clearness(eyes, points.reshape(-1, 3))
+    clearness = bot.sight.without_smoke.clearness(eyes, points.reshape(-1, 3))
     return np.asarray((clearness.reshape(points.shape[:3]) < 1).all(axis=2))

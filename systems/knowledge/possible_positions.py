@@ -153,7 +153,8 @@ def _cells_of(report: Contact, terrain: Terrain) -> Ints:
 
 def _cleared(arena: Arena, side: Side, sets: PossiblePositions) -> Flags:
     """Cells in which even a crouching enemy would be seen, and none is. A large team's bots take turns."""
-    terrain, lookers, most = side.briefing(Terrain), side.living, side.settings.retake.lookers
+    terrain, most = side.briefing(Terrain), side.settings.retake.lookers
+    lookers = [bot for bot in side.living if not bot.is_blind]
     tactical, watched = terrain.tactical, np.zeros(len(terrain.tactical), np.bool_)
     if len(lookers) > most:
         first = sets.next_looker % len(lookers)
@@ -179,7 +180,7 @@ def _cleared(arena: Arena, side: Side, sets: PossiblePositions) -> Flags:
     ahead = (ahead & (metres > tactical.cell_size) & (metres < ranges - tactical.cell_size)).nonzero()[0]
     heads = heads.take(ahead, axis=0)
     heads[:, 2] += _HEAD * terrain.level.settings.body.crouched_eye_height
-    # Rows know nothing of where in its cell a body is, of fences or of moved props, so a ray confirms.
+    # Rows know nothing of where in its cell a body is, of fences, smoke or moved props, so a ray confirms.
     clear = arena.sight.clearness(eyes.take(ahead, axis=0), heads) * ranges[ahead] > metres[ahead]
     watched[cells[ahead[clear & ~_near_an_enemy(lookers, heads, terrain.steps.speed)]]] = True
     return watched

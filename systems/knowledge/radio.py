@@ -4,6 +4,7 @@ A report joins the team's memory. One of the enemy that the sender is fighting, 
 go straight to its nearest teammates too.
 """
 
+from dataclasses import replace
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -20,9 +21,11 @@ from defilade.systems.knowledge.remembering import due_contacts
 from defilade.systems.knowledge.reports import file_report
 from defilade.systems.perception.evidence import Clue, Evidence
 from defilade.systems.perception.grenades import expects
+from defilade.systems.world.areas_of_effect import is_doused
 
 _HANDS_FULL = 5  # enemies in mind, with which a bot takes in no more by radio
 _CALL_INTERVAL = 6.0  # seconds between a bot's "Contact" calls
+_INCOMING = {"blast": "Grenade, move", "flash": "Flash, look away", "fire": "Fire, move"}
 _CLUE_FIELDS = attrgetter(*Clue._fields)
 _HEARSAY = SOURCES.index("radio")
 
@@ -112,28 +115,36 @@ def heed_grenades(world: World) -> None:
     for entity, danger in noticed:
         bot = arena.bots[entity]
         expect(bot, danger)
-        if danger.known_at > world.time and not bot.soldier.player:  # it knows of its own at once
-            bot.call_out("grenade_seen", "Grenade, move")
+        is_incoming = danger.known_at > world.time  # it knows of its own at once
+        if is_incoming and danger.effect in _INCOMING and not bot.soldier.player:
+            bot.call_out("grenade_seen", _INCOMING[danger.effect])
+        if danger.effect != "blast" or (is_incoming and not bot.soldier.player):
             warn_teammates(bot, danger)
     noticed.clear()
     for bot in arena.due:
         memory = bot.memory
         if memory.dangers:
-            memory.dangers = tuple(danger for danger in memory.dangers if danger.until > world.time)
-            margin = bot.settings.grenades.margin
-            if any(bot.distance_to(danger.place) < danger.reach + margin for danger in memory.dangers):
+            memory.dangers = tuple(danger for danger in memory.dangers if _still_stands(bot, danger))
+            margin, harmful = bot.settings.grenades.margin, (d for d in memory.dangers if d.effect != "smoke")
+            if any(bot.distance_to(danger.place) < danger.reach + margin for danger in harmful):
                 bot.alert()
 
 
+def _still_stands(bot: Bot, danger: Danger) -> bool:
+    if danger.effect == "fire" and (smokes := bot.known_smokes()):
+        return danger.until > bot.now and not is_doused(bot.sight, danger.place, smokes)
+    return danger.until > bot.now
+
+
 def expect(bot: Bot, danger: Danger) -> None:
-    if bot.has_memory and not expects(bot, danger.place, danger.until):
+    if bot.has_memory and not expects(bot, danger):
         bot.memory.dangers = (*bot.memory.dangers, danger)
 
 
 def warn_teammates(bot: Bot, danger: Danger) -> None:
     if bot.side.has_radio:
         delay = bot.settings.senses.radio_delay
-        heard = Danger(danger.place, danger.known_at + delay, danger.until, danger.reach)
+        heard = replace(danger, known_at=danger.known_at + delay)
         _send(bot, Message(bot.now + delay, bot.id, heard))
 
 

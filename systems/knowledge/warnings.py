@@ -52,7 +52,7 @@ def _nearest_behind(arena: Arena, reports: Ints) -> dict[int, int]:
     found = (~in_field_of_view(arena, rows[bot], ends - starts, distance)).nonzero()[0]
     if not len(found):
         return {}
-    found = found[~arena.sight.hidden(starts.take(found, axis=0), ends.take(found, axis=0))]
+    found = found[~arena.clear_sight.hidden(starts.take(found, axis=0), ends.take(found, axis=0))]
     # The nearest comes last, and so is the one kept.
     found = found[(-distance[found]).argsort(kind="stable")]
     return dict(zip(rows[bot[found]].tolist(), reports[enemy[found]].tolist(), strict=True))

@@ -9,6 +9,7 @@ from defilade.systems.combat.aim_controller import turn_aims
 from defilade.systems.combat.ammunition import pick_up_ammunition
 from defilade.systems.combat.bullets import fly_bullets
 from defilade.systems.combat.damage import apply_wounds, recover
+from defilade.systems.combat.effects import burn
 from defilade.systems.combat.explosions import burst_barrels
 from defilade.systems.combat.fire_control import pull_triggers
 from defilade.systems.combat.grenades import fly_grenades, throw_grenades
@@ -48,6 +49,6 @@ SCHEDULE: dict[str, tuple[Callable[[World], None], ...]] = {
     "control": (act, turn_aims, pull_triggers, steer, clear_the_way),
     "move": (move,),
     "fire": (hold_on, use_things, throw_grenades, work_weapons, fly_bullets, pick_up_ammunition),
-    "resolve": (fly_grenades, burst_barrels, apply_wounds, stop_the_dead, recover),
+    "resolve": (fly_grenades, burn, burst_barrels, apply_wounds, stop_the_dead, recover),
     "flush": (judge_round, respawn),
 }

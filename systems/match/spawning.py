@@ -80,6 +80,7 @@ def spawn(arena: Arena, bot: Bot, position: Vec3, yaw: float) -> None:
     bot.steering.reset(*(Steering.columns.keys() - {"costs"}))
     bot.body.reset(*(Body.columns.keys() - {"shape", "eye_height"}))
     bot.health.reset("alive", "hurt_at")
+    bot.vision.reset("blind_until")
     for blank, held in ((Memory(), bot.memory), (Mind(), bot.mind), (Orders(), bot.orders)):
         for name, value in fields_of(blank).items():
             setattr(held, name, value)

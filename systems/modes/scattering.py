@@ -93,6 +93,6 @@ def _danger(arena: Arena, places: Floats, enemies: Floats) -> Floats:
     distance = cdist(places, enemies)
     menace = np.exp(distance / -_MENACE)
     place, enemy = (distance < _IN_VIEW).nonzero()
-    seen = ~arena.sight.hidden(places[place], enemies[enemy])
+    seen = ~arena.clear_sight.hidden(places[place], enemies[enemy])
     menace[place[seen], enemy[seen]] *= _SEEN
     return np.asarray(menace.sum(axis=1))

@@ -1,43 +1,68 @@
-"""A bot notices a grenade once it has seen it, or heard it land."""
+"""A bot notices a grenade once it has seen it or heard it land, and likewise smoke and fire."""
 
 import math
 
 import numpy as np
 
 from defilade.components import Grenade, Grenades
+from defilade.components.grenades import AreaEffect
 from defilade.components.memory import Danger
-from defilade.engine.arrays import Vec3
-from defilade.engine.vectors import pitch_towards, turn, yaw_towards
+from defilade.engine.arrays import Flags, Ints
+from defilade.engine.vectors import pitch_towards, raised, turn, yaw_towards
 from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
+from defilade.systems.perception.broad_phase import in_field_of_view
 from defilade.systems.perception.evidence import Evidence
 from defilade.systems.perception.hearing import carries
+from defilade.systems.settings.squad import GrenadeSettings
+from defilade.systems.world.line_of_sight import every_pair
 
 _CONCERN = 3.0  # times the blast's radius, within which a bot might walk into it
 _SHAPE_OF_VIEW = 16 / 9  # its width over its height
 _SAME_PLACE = 1.5  # metres
+_SAME_TIME = 0.5  # seconds by which smoke or fire may outlast what was foreseen
+_HEART = 0.6  # metres above the ground
+_OUTLINE = 0.8 * np.array([(0, 0, 0), (1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 1)])  # in radii
 
 
 def notice_grenades(arena: Arena) -> None:
-    flying = arena.world.resource(Grenades).flying
-    if not flying:
-        return
+    grenades = arena.world.resource(Grenades)
+    if grenades.flying:
+        _notice_flying(arena, grenades.flying)
+    for area in (*grenades.smokes, *grenades.fires):
+        _notice_area(arena, area)
+
+
+def expects(bot: Bot, danger: Danger) -> bool:
+    until = danger.until - _SAME_TIME * (danger.effect in ("smoke", "fire"))
+    return any(
+        d.effect == danger.effect and d.until >= until and math.dist(d.place, danger.place) < _SAME_PLACE
+        for d in bot.memory.dangers
+    )
+
+
+def _notice_flying(arena: Arena, flying: list[Grenade]) -> None:
     kinds = [arena.settings.throwable(grenade.kind) for grenade in flying]
     offsets = arena.bodies.position[arena.due_rows] - np.array([g.arc[-1] for g in flying])[:, None]
-    concern = np.array([_CONCERN * kind.radius * (kind.damage > 0) for kind in kinds])
+    concern = np.array([_concern(kind) for kind in kinds])
     for which, index in np.argwhere((offsets * offsets).sum(axis=2) < concern[:, None] ** 2).tolist():
         bot, grenade, kind = arena.due[index], flying[which], kinds[which]
         is_own = grenade.thrower == bot.id
-        if not expects(bot, grenade.arc[-1], grenade.bursts_at) and (
-            is_own or _senses(arena, bot, grenade, kind.clatter)
-        ):
-            known_at = bot.now + (0.0 if is_own else bot.vision.reaction_time)
-            danger = Danger(grenade.arc[-1], known_at, grenade.bursts_at, kind.reach)
+        danger = _danger_of(grenade, kind, bot.now + (0.0 if is_own else bot.vision.reaction_time))
+        if not expects(bot, danger) and (is_own or _senses(arena, bot, grenade, kind.clatter)):
             arena.world.resource(Evidence).grenades.append((bot.id, danger))
 
 
-def expects(bot: Bot, place: Vec3, until: float) -> bool:
-    return any(d.until >= until and math.dist(d.place, place) < _SAME_PLACE for d in bot.memory.dangers)
+def _concern(kind: GrenadeSettings) -> float:
+    return _CONCERN * kind.radius * (kind.damage > 0) if kind.effect == "blast" else math.inf
+
+
+def _danger_of(grenade: Grenade, kind: GrenadeSettings, known_at: float) -> Danger:
+    """A smoke is of no account until it has burst."""
+    due = grenade.lands_at if kind.impact else grenade.bursts_at
+    until = due + kind.lasts * (kind.effect in ("smoke", "fire"))
+    known_at = max(known_at, due) if kind.effect == "smoke" else known_at
+    return Danger(grenade.arc[-1], known_at, until, kind.reach, kind.effect, kind.radius)
 
 
 def _senses(arena: Arena, bot: Bot, grenade: Grenade, clatter: float) -> bool:
@@ -53,4 +78,37 @@ def _senses(arena: Arena, bot: Bot, grenade: Grenade, clatter: float) -> bool:
         (pitch_towards(bot.eye, grenade.position) - bot.transform.pitch) * _SHAPE_OF_VIEW,
     )
     in_view = distance < bot.vision.range and off_centre <= bot.vision.field_of_view / 2
-    return in_view and bot.has_line(bot.eye, grenade.position)
+    return in_view and not bot.is_blind and arena.sight.sees(bot.eye, grenade.position)
+
+
+def _notice_area(arena: Arena, area: AreaEffect) -> None:
+    kind, now = arena.settings.throwable(area.kind), arena.world.time
+    danger = Danger(area.place, now, area.until, kind.reach, kind.effect, area.radius)
+    unaware = [bot for bot in arena.due if bot.has_memory and not expects(bot, danger)]
+    if not unaware:
+        return
+    rows, heart = np.array([bot.row for bot in unaware]), raised(area.place, _HEART)
+    metres = np.array([bot.distance_to(area.place) for bot in unaware])
+    earshot = np.array([max(kind.clatter * bot.hearing.keenness, area.radius) for bot in unaware])
+    sensed = _sees_area(arena, unaware, rows, area, kind.effect == "smoke")
+    if len(near := (metres < earshot).nonzero()[0]):
+        sensed[near] |= carries(arena, rows[near], np.tile(heart, (len(near), 1)), (metres / earshot)[near])[
+            0
+        ]
+    arena.world.resource(Evidence).grenades += [(unaware[i].id, danger) for i in sensed.nonzero()[0]]
+
+
+def _sees_area(arena: Arena, bots: list[Bot], rows: Ints, area: AreaEffect, is_tall: bool) -> Flags:
+    """Whether any point of its outline is in view, and not behind other smoke."""
+    now, heart = arena.world.time, raised(area.place, _HEART)
+    outline = heart + _OUTLINE[: None if is_tall else -1] * area.radius_at(now)
+    outline = outline[~arena.clear_sight.shielded(heart, outline)]
+    eyes, points = every_pair(arena.bodies.eyes(rows), outline)
+    metres = np.hypot(*(points - eyes).T[:2])
+    ranges = np.repeat([bot.vision.range * (not bot.is_blind) for bot in bots], len(outline))
+    seen = in_field_of_view(arena, rows.repeat(len(outline)), points - eyes, metres) & (metres < ranges)
+    if seen.any():
+        others = (smoke for smoke in arena.world.resource(Grenades).smokes if smoke is not area)
+        sight = arena.clear_sight.through([(smoke.place, smoke.radius_at(now)) for smoke in others])
+        seen[seen] = ~sight.hidden(eyes[seen], points[seen])
+    return np.asarray(seen.reshape(len(bots), len(outline)).any(axis=1))

@@ -69,6 +69,7 @@ def _in_view(arena: Arena) -> tuple[Ints, Ints]:
     noticed = in_field_of_view(arena, observer, offsets, distance) | (
         distance < arena.settings.senses.touch_range
     )
+    noticed &= arena.table[Vision.blind_until][observer] <= arena.world.time
     kept = (noticed & (distance < ranges[observer])).nonzero()[0]
     return observer[kept], other[kept]
 

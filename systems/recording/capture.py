@@ -1,5 +1,6 @@
 """Takes a `Frame` from a match, changing nothing in it."""
 
+from dataclasses import astuple
 from typing import Any
 
 import numpy as np
@@ -103,6 +104,7 @@ def _values(arena: Arena) -> Floats:
     for name, column in _COPIED.items():
         values[:, KEYS[name]] = table[column]
     values[:, KEYS["eye_z"]] = table[Transform.position][:, 2] + table[Body.eye_height]
+    values[:, KEYS["blind_for"]] = np.maximum(table[Vision.blind_until] - arena.world.time, 0)
     values[:, KEYS["has_goal"]] = is_walking(table)
     values[table[CoverClaim.spot] == NO_SPOT, _CLAIM] = 0
     return values
@@ -121,14 +123,17 @@ def _in_use(carried: list[Stowed], index: int) -> str:
 def _facts(arena: Arena, before: Frame | None) -> dict[str, Any]:
     world, rounds = arena.world, arena.world.resource(Rounds)
     winners = [result.winner for result in rounds.results]
-    resting = rounds.next_at is not None
+    resting, grenades = rounds.next_at is not None, world.resource(Grenades)
     facts = {
         "score": [side.state.kills for side in arena.sides],
         "rounds_won": [winners.count(side.name) for side in arena.sides],
         "round": len(winners) + (not resting),
         "round_ends_at": None if resting else rounds.ends_at,
         "objective": readable(world.service(Mode).status(), 3),
-        "grenades": [readable(grenade.position) for grenade in world.resource(Grenades).flying],
+        "grenades": [readable(grenade.position) for grenade in grenades.flying],
+        "grenade_effects": [arena.settings.throwable(grenade.kind).effect for grenade in grenades.flying],
+        "smokes": [readable(astuple(smoke)) for smoke in grenades.smokes],
+        "fires": [readable(astuple(fire)) for fire in grenades.fires],
         "ammunition": [p.position for p in world.resource(Pickups).present(world.time)[-_MOST_PICKUPS:]],
         "weapons": [_in_use(bot.inventory.weapons, bot.inventory.weapon) for bot in arena.rows],
         "throwables": [_in_use(bot.inventory.throwables, bot.inventory.throwable) for bot in arena.rows],

@@ -10,7 +10,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import numpy as np
 
 from defilade.components import NEVER, NO_SPOT
-from defilade.components.grenades import FRAG
+from defilade.components.grenades import FRAG, AreaEffect
 from defilade.engine.arrays import Flags, Floats, Ints, Vec3
 from defilade.engine.debug_draw import Colour
 from defilade.engine.physics.pose import Pose
@@ -129,6 +129,7 @@ class Frame:
     threw_at = Quantity[Floats](float, 1, 1000)
     waved_at = Quantity[Floats](float, 1, 1000)
     using = Quantity[Ints](int)  # an engine.navigation.crowd.Using
+    blind_for = Quantity[Floats](float, 1, 100)  # seconds more
 
     def __len__(self) -> int:
         return len(self.values)
@@ -221,6 +222,20 @@ class Frame:
         return [as_vec3(position) for position in self.facts["grenades"]]
 
     @property
+    def grenade_effects(self) -> list[str]:
+        """For each of `grenades`: "blast", "smoke", "flash" or "fire"."""
+        effects = self.facts.get("grenade_effects", ["blast"] * len(self.facts["grenades"]))
+        return [str(effect) for effect, _ in zip(effects, self.facts["grenades"], strict=True)]
+
+    @property
+    def smokes(self) -> list[AreaEffect]:
+        return self._areas("smokes")
+
+    @property
+    def fires(self) -> list[AreaEffect]:
+        return self._areas("fires")
+
+    @property
     def ammunition(self) -> list[Vec3]:
         return [as_vec3(position) for position in self.facts["ammunition"]]
 
@@ -241,7 +256,13 @@ class Frame:
         """Raise now if data from a file would make a property raise later."""
         _ = self.ids, self.round_number, self.round_seconds_left, self.objective, self.props, self.grenades
         _ = self.ammunition, sum(self.score), sum(self.rounds_won), "".join(self.roster.names)
-        _ = self.weapons, self.throwables, self.poses
+        _ = self.weapons, self.throwables, self.poses, self.grenade_effects, self.smokes, self.fires
+
+    def _areas(self, fact: str) -> list[AreaEffect]:
+        return [
+            AreaEffect(as_vec3(place), float(radius), float(began_at), float(until), int(thrower), str(kind))
+            for place, radius, began_at, until, thrower, kind in self.facts.get(fact, ())
+        ]
 
     def _by_team(self, fact: str) -> tuple[int, ...]:
         return tuple(count for count, _ in zip(self.facts[fact], self.roster.sides, strict=True))

@@ -29,7 +29,7 @@ from defilade.systems.settings.roster import (
     WeaponSpec,
 )
 from defilade.systems.settings.rules import ARCADE, PRESETS, RULES_OF_MODE, Origin
-from defilade.systems.settings.squad import AssaultSettings, GrenadeSettings, SquadSettings
+from defilade.systems.settings.squad import AssaultSettings, GrenadeSettings, SquadSettings, UtilitySettings
 from defilade.systems.settings.teams import ALL, COLOURS, NONE, TeamSettings, parse_colour
 from defilade.systems.settings.tuning import (
     AimSettings,
@@ -83,6 +83,7 @@ class Settings:
     )  # beside `grenades`, which is the frag
     traversal: TraversalSettings = field(default_factory=TraversalSettings)
     rules: str = ""  # arcade or competitive: a preset that other settings override; unset, the mode's
+    utility: UtilitySettings = field(default_factory=UtilitySettings)
     _origin: Origin = field(default=Origin(), repr=False, compare=False, metadata=NOT_A_SETTING)
 
     def __post_init__(self) -> None:
@@ -99,7 +100,7 @@ class Settings:
             for weapon in spec.spare_weapons:
                 named(self.weapons, weapon, f"kinds.{name}.spare_weapons")
             for throwable in spec.throwables:
-                named({FRAG: None} | self.throwables, throwable, f"kinds.{name}.throwables")
+                named(self.all_throwables, throwable, f"kinds.{name}.throwables")
         for name, body in self.bodies.items():
             if not body.eye_depth < body.crouch_height <= body.height:
                 raise InputError(
@@ -169,11 +170,16 @@ class Settings:
         return team != other
 
     def throwable(self, name: str) -> GrenadeSettings:
-        return (
-            self.grenades
-            if name == FRAG
-            else named({FRAG: self.grenades} | self.throwables, name, "throwable")
-        )
+        return self.grenades if name == FRAG else named(self.all_throwables, name, "throwable")
+
+    @property
+    def all_throwables(self) -> dict[str, GrenadeSettings]:
+        """One of the user's takes the place of a built-in one of the same name."""
+        utility = self.utility
+        kinds = {FRAG: self.grenades, "smoke": utility.smoke, "flash": utility.flash, "fire": utility.fire}
+        for name in self.throwables:
+            kinds.pop(name.casefold(), None)
+        return kinds | self.throwables
 
     def fielded_kinds(self) -> list[str]:
         return [kind for name in self.team_names for kind in self.team(name).kinds]

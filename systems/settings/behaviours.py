@@ -25,6 +25,8 @@ Behaviour: TypeAlias = Literal[
     "shooting_through_concealment",
     "dodging_grenades",
     "sparing_friends",
+    "avoiding_fire",
+    "turning_from_flashes",
     "keeping_together",
     "searching_in_pairs",
     "flanking",

@@ -1,8 +1,9 @@
 """The numbers behind squads, grenades and the assault mode."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
+from defilade.components.grenades import Effect
 from defilade.engine.limits import Limits, NonNegative, Positive, PositiveCount, Share
 
 
@@ -12,7 +13,7 @@ class GrenadeSettings:
 
     speed: Annotated[float, Limits(1, 100)] = 21.0  # m/s, of the hardest throw
     fuse: Annotated[float, Limits(0.2, 20)] = 2.6  # seconds from the throw
-    damage: NonNegative = 140.0  # at the centre
+    damage: NonNegative = 140.0  # at a blast's centre, or for each second in a fire
     radius: Annotated[float, Limits(0.5, 30)] = 5.0  # metres
     bounce: Share = 0.25  # of the speed into a surface that comes back
     slide: Share = 0.35  # of the speed along a surface that is kept
@@ -20,11 +21,30 @@ class GrenadeSettings:
     margin: NonNegative = 1.5  # metres beyond the blast that bots keep clear
     warning: NonNegative = 0.7  # seconds between a bot's warning and its throw
     recovery: NonNegative = 0.5  # seconds after a throw before the thrower can fire or throw again
+    effect: Effect = "blast"
+    lasts: NonNegative = 5.0  # seconds of smoke or fire, or of blindness at the worst
+    impact: bool = False  # it bursts as soon as it lands on a floor
 
     @property
     def reach(self) -> float:
         """Metres from the burst that bots keep clear."""
         return self.radius + self.margin
+
+
+_QUICK = GrenadeSettings(fuse=4.0, damage=0.0, margin=0.0, warning=0.0, recovery=0.4, impact=True)
+_SMOKE = replace(_QUICK, effect="smoke", radius=3.7, lasts=18.0)
+_FLASH = replace(_QUICK, effect="flash", radius=28.0, lasts=3.5, fuse=1.5, impact=False)
+_FIRE = replace(_QUICK, effect="fire", radius=3.0, lasts=7.0, damage=40.0, margin=1.0)
+
+
+@dataclass(frozen=True, slots=True)
+class UtilitySettings:
+    """The built-in throwables beside the frag, and when bots use them."""
+
+    smoke: GrenadeSettings = _SMOKE
+    flash: GrenadeSettings = _FLASH
+    fire: GrenadeSettings = _FIRE
+    long_sightline: Positive = 18.0  # metres; a shorter one is flashed, and not smoked
 
 
 @dataclass(frozen=True, slots=True)

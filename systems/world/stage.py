@@ -13,6 +13,7 @@ from defilade.components import (
     Company,
     Controls,
     CoverClaim,
+    Grenades,
     Health,
     Hearing,
     Nerves,
@@ -68,4 +69,12 @@ class Stage:
         world.provide(self, Stage)
 
     def use_level(self, level: Level) -> None:
-        self.level, self.sight = level, LineOfSight(level)
+        self.level, self.clear_sight = level, LineOfSight(level)
+
+    @property
+    def sight(self) -> LineOfSight:
+        """With all the smoke that there is. Only senses may ask it on a bot's behalf."""
+        smokes = self.world.resource(Grenades).smokes
+        if not smokes:
+            return self.clear_sight
+        return self.clear_sight.through([(each.place, each.radius_at(self.world.time)) for each in smokes])

@@ -241,7 +241,7 @@ class Scenario:
             raised(target.position, target.body.eye_height * share)
             for share in HEIGHTS[[HEAD, CHEST, KNEES]].tolist()
         )
-        return any(looker.has_line(looker.eye, point) for point in points)
+        return any(self.match.arena.sight.sees(looker.eye, point) for point in points)
 
     def region_of(self, where: Place) -> str:
         tactical = self.level.tactical
