@@ -20,6 +20,7 @@ from defilade.systems.retake.assignments import (
     Assignment,
     assign_approach,
     locate,
+    metres_to_start,
     personality_of,
 )
 from defilade.systems.retake.briefing import Briefing, cell_of, site_of
@@ -55,10 +56,18 @@ def _without_orders(side: Side) -> list[Bot]:
 
 
 def walks_to_orders(bot: Bot) -> list[float]:
-    """Metres to each order's nearest region; infinite for a way that the clock leaves no time for."""
+    """Metres to the bomb by each order; infinite for a long detour, and for one that the clock rules out.
+
+    The shortest is always left.
+    """
     cell, orders = cell_of(bot), site_of(bot.side).orders
-    walks = [(order, order.metres_to_regions.item(cell)) for order in orders]
-    return [metres if fits_the_clock(bot, order) else math.inf for order, metres in walks]
+    walks = [order.metres.item(cell) for order in orders]
+    shortest = min(walks)
+    longest = shortest + bot.settings.retake.plan.detour
+    return [
+        metres if metres == shortest or (metres <= longest and fits_the_clock(bot, order)) else math.inf
+        for metres, order in zip(walks, orders, strict=True)
+    ]
 
 
 def _least(values: Sequence[float]) -> int:
@@ -67,7 +76,7 @@ def _least(values: Sequence[float]) -> int:
 
 @action
 def assign_attackers(side: Side) -> None:
-    """Each takes the order with the nearest region, but those who start together spread over the ways."""
+    """Each takes the order that is shortest from where it stands, but a party spreads over the ways."""
     waiting = _without_orders(side)
     luck = [side.random.uniform(0, _LUCK) for _ in site_of(side).orders] if waiting else []
     for bot in waiting:
@@ -77,22 +86,11 @@ def assign_attackers(side: Side) -> None:
         )
         others = [mate for mate in waiting if mate is not bot and mate.distance_to(bot.position) < _TOGETHER]
         if (party or others) and side.may("splitting_up"):
-            walks = _from_common_ground(bot, walks)
-            walks = [metres + luck[i] + _CROWDING * party[i] for i, metres in enumerate(walks)]
+            walks = [_LENGTH * metres + luck[i] + _CROWDING * party[i] for i, metres in enumerate(walks)]
             is_last = all(mate.blackboard[ASSIGNMENT] for mate in others)
             if is_last and len(party) == 1 and sum(map(math.isfinite, walks)) > 1:
                 walks[next(iter(party))] = math.inf
         assign_approach(bot, _least(walks))
-
-
-def _from_common_ground(bot: Bot, walks: list[float]) -> list[float]:
-    """In a region that every order has, none is nearer than another, and only their lengths differ."""
-    tactical, orders = bot.side.briefing(Briefing).tactical, site_of(bot.side).orders
-    region = tactical.regions[tactical.region_of[cell_of(bot)]].name
-    if not all(region in order.regions for order in orders):
-        return walks
-    pairs = zip(walks, orders, strict=True)
-    return [_LENGTH * order.way.length if math.isfinite(metres) else metres for metres, order in pairs]
 
 
 def hold_for(bot: Bot, order: Approach) -> Vec3:
@@ -158,12 +156,12 @@ def note_first_sighting(side: Side) -> None:
 @action
 def line_up(side: Side) -> None:
     """On each order pushers enter first; each baiter keeps behind the last of them."""
-    site, ready = site_of(side), True
+    ready = True
     files: dict[int, list[tuple[Bot, Assignment]]] = {}
     for bot, assignment in assigned(side):
         locate(bot, assignment)
         files.setdefault(assignment.order, []).append((bot, assignment))
-    for index, file in files.items():
+    for file in files.values():
         file.sort(key=lambda member: member[1].remaining)
         for (_, ahead), (behind, _) in pairwise(file):
             ahead.follower = behind.id
@@ -178,15 +176,13 @@ def line_up(side: Side) -> None:
                 rank,
                 leader.id if rank >= len(pushers) and bot is not leader else NOBODY,
             )
-        ready = ready and _is_ready(*(pushers + baiters)[0], site.orders[index])
+        ready = ready and _is_ready(*(pushers + baiters)[0])
     side.blackboard[ALL_AT_START] = side.blackboard[ALL_AT_START] or ready
 
 
-def _is_ready(bot: Bot, assignment: Assignment, order: Approach) -> bool:
+def _is_ready(bot: Bot, assignment: Assignment) -> bool:
     """One that has run into a fight on the way will not be waited for."""
-    return assignment.remaining <= order.way.remaining[order.start] + _AT_START or bool(
-        bot.threat and bot.threat.visible
-    )
+    return metres_to_start(bot, assignment) <= _AT_START or bool(bot.threat and bot.threat.visible)
 
 
 @action

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import count
 from typing import Literal, TypeAlias, get_args
 
 from defilade.components import NOBODY
@@ -10,14 +11,15 @@ from defilade.engine.behaviour import Key
 from defilade.engine.plain_data import saved_as
 from defilade.engine.settings import named
 from defilade.systems.bot import Bot
-from defilade.systems.retake.briefing import cell_of, site_of
-from defilade.systems.retake.planning.plan import Approach
+from defilade.systems.retake.briefing import Briefing, cell_of, site_of
+from defilade.systems.retake.planning.plan import Approach, Walk
 from defilade.systems.retake.signals import OrderGiven
 
 Personality: TypeAlias = Literal["pusher", "baiter"]
 
-_NEXT_STEPS = 5
-_ON_THE_WAY = 4.0  # metres
+_NEXT_STEPS = 7
+_LAST_STEPS = 4
+_ON_THE_WAY = 4.0  # metres; a bot that is further off takes a new walk from where it stands
 _FIRST_BAITER = 0.3  # shifts the deal, so that the first bot is a pusher and the second usually a baiter
 
 
@@ -26,13 +28,14 @@ _FIRST_BAITER = 0.3  # shifts the deal, so that the first bot is a pusher and th
 class Assignment:
     order: int  # an index into the site's orders
     place: Vec3 | None = None  # a defender's hold, or the post of an attacker that guards
-    step: int = 0  # the furthest along the order's way that the bot has been
+    step: int = 0  # the furthest along its walk that the bot has been
     remaining: float = math.inf  # metres of it to the bomb
     entered: bool = False  # the site
     rank: int = 0  # how many enter before it on its order
     leader: int = NOBODY  # whom a baiter keeps behind
     follower: int = NOBODY  # the nearest behind it on its order
     waiting: bool = False  # for that one to catch up
+    origin: int = -1  # the cell at which its walk begins
 
 
 ASSIGNMENT = Key[Assignment | None]("task", None)
@@ -68,21 +71,40 @@ def approach_of(bot: Bot) -> Approach | None:
     return site_of(bot.side).orders[assignment.order] if assignment else None
 
 
+def walk_of(bot: Bot, assignment: Assignment) -> Walk:
+    """The bot's own walk into the site."""
+    if assignment.origin < 0:
+        _set_out(bot, assignment)
+    site = site_of(bot.side)
+    return bot.side.briefing(Briefing).walk(site, site.orders[assignment.order], assignment.origin)
+
+
+def _set_out(bot: Bot, assignment: Assignment) -> None:
+    # A match that an earlier release saved may name an order that is no longer derived.
+    assignment.order = min(assignment.order, len(site_of(bot.side).orders) - 1)
+    assignment.origin, assignment.step = cell_of(bot), 0
+
+
 def locate(bot: Bot, assignment: Assignment) -> None:
     """Bring the assignment up to date with where the bot is."""
-    way, cell = site_of(bot.side).orders[assignment.order].way, cell_of(bot)
-    step, off = way.step_near.item(cell), way.metres_off.item(cell)
-    if step > assignment.step and assignment.remaining < math.inf:
-        # Where a way doubles back, the nearest step of all may belong to its return.
-        ahead = way.points[
-            assignment.step : min(assignment.step + _NEXT_STEPS, way.stop_after(assignment.step)) + 1
-        ].tolist()
-        nearest, index = min((bot.distance_to(point), index) for index, point in enumerate(ahead))
-        step = assignment.step + index if nearest < _ON_THE_WAY else step
-    if math.isinf(off):
-        return
+    walk = walk_of(bot, assignment)
+    # Only the steps near its last are looked at, since a way may double back.
+    first = max(assignment.step - _LAST_STEPS, 0)
+    last = min(assignment.step + _NEXT_STEPS, walk.stop_after(assignment.step))
+    off, step = min(zip(map(bot.distance_to, walk.points[first : last + 1].tolist()), count(first)))
+    if off > _ON_THE_WAY and not (assignment.entered or bot.blocked):
+        _set_out(bot, assignment)
+        walk, step = walk_of(bot, assignment), 0
     assignment.step = max(assignment.step, step)
-    assignment.entered = assignment.entered or assignment.step > way.entry
+    assignment.entered = assignment.entered or assignment.step > walk.entry
     # Measured to the next step, so that it falls smoothly and not a cell at a time.
-    onward = min(step + 1, len(way.cells) - 1)
-    assignment.remaining = way.remaining.item(onward) + max(bot.distance_to(way.point(onward)), off)
+    onward = min(step + 1, len(walk.cells) - 1)
+    assignment.remaining = walk.remaining.item(onward) + bot.distance_to(walk.point(onward))
+    if assignment.entered:
+        assignment.remaining = min(site_of(bot.side).metres_to_bomb.item(cell_of(bot)), assignment.remaining)
+
+
+def metres_to_start(bot: Bot, assignment: Assignment) -> float:
+    """To the step at which it waits for the others; negative once past it."""
+    walk = walk_of(bot, assignment)
+    return assignment.remaining - walk.remaining.item(walk.start)

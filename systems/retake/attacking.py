@@ -16,6 +16,7 @@ from defilade.systems.retake.assignments import (
     assign_approach,
     locate,
     personality_of,
+    walk_of,
 )
 from defilade.systems.retake.briefing import site_of
 from defilade.systems.retake.clock import has_time_to_spare, is_out_of_time, metres_to_bomb
@@ -67,7 +68,7 @@ def follow_order(bot: Bot) -> Move | None:
         assignment.entered = True
         return None
     approach = site_of(bot.side).orders[assignment.order]
-    way, patient = approach.way, has_time_to_spare(bot)
+    way, patient = walk_of(bot, assignment), has_time_to_spare(bot)
     if bot.blocked:
         assignment.step = min(assignment.step + _STRIDE, len(way.cells) - 1)
     step = min((assignment.step // _STRIDE + 2) * _STRIDE, way.stop_after(assignment.step))

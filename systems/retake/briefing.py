@@ -1,5 +1,7 @@
 """What both teams are told: the level's plan, the bomb's site, and where each team starts."""
 
+from functools import lru_cache, partial
+
 import numpy as np
 
 from defilade.components import TEAMS, Bomb
@@ -9,12 +11,14 @@ from defilade.engine.settings import named
 from defilade.systems.bot import Bot
 from defilade.systems.retake.planning import Site, plan_retake
 from defilade.systems.retake.planning.sites import marked_start
+from defilade.systems.retake.planning.ways import walk_from
 from defilade.systems.settings import Settings
 from defilade.systems.side import Public, Side
 from defilade.systems.world.spawn_areas import SpawnArea, spawn_areas, team_sizes
 
 _AREA_CELLS = 16  # in a spawn area that is not marked, at least
 _CELLS_A_BOT = 3
+_WALKS_KEPT = 4096
 
 
 class Briefing(Public):
@@ -25,6 +29,8 @@ class Briefing(Public):
         self.tactical = level.tactical
         self.plan = plan_retake(level, settings.retake)
         self._areas: dict[tuple[str, int], SpawnArea] = {}
+        # Given a site, one of its orders and a cell, the `Walk` from that cell.
+        self.walk = lru_cache(_WALKS_KEPT)(partial(walk_from, level))
 
     def site(self, name: str) -> Site:
         return named(self.plan.sites, name, "retake.site")

@@ -26,9 +26,7 @@ def seconds_to_spare(bot: Bot, metres: float) -> float:
 
 
 def fits_the_clock(bot: Bot, order: Approach) -> bool:
-    way, cell = order.way, cell_of(bot)
-    metres = way.metres_off.item(cell) + way.remaining.item(way.step_near.item(cell))
-    return seconds_to_spare(bot, metres) > bot.settings.retake.hurry_margin
+    return seconds_to_spare(bot, order.metres.item(cell_of(bot))) > bot.settings.retake.hurry_margin
 
 
 @condition

@@ -1,11 +1,10 @@
-"""When an attacker waits, and how fast it goes. Every gap is measured along the order's remaining way."""
+"""When an attacker waits, and how fast it goes. Every gap is measured along what remains of its walk."""
 
 from defilade.components import NOBODY
 from defilade.engine.behaviour import condition
 from defilade.systems.bot import Bot
 from defilade.systems.retake.assigning import ALL_AT_START, DEFUSER, ENEMY_SEEN
-from defilade.systems.retake.assignments import ASSIGNMENT, Assignment, personality_of
-from defilade.systems.retake.briefing import site_of
+from defilade.systems.retake.assignments import ASSIGNMENT, Assignment, metres_to_start, personality_of
 
 _BRAKING = 0.75  # metres before the start at which a bot stops
 _EASING = 2.5  # metres inside its gap over which a baiter slows to a stop
@@ -22,8 +21,7 @@ def _at_the_start(bot: Bot) -> bool:
     assignment = bot.blackboard[ASSIGNMENT]
     if assignment is None or assignment.entered or not bot.side.options.teamwork:
         return False
-    order = site_of(bot.side).orders[assignment.order]
-    return bool(assignment.remaining <= order.way.remaining[order.start] + _BRAKING)
+    return metres_to_start(bot, assignment) <= _BRAKING
 
 
 @condition

@@ -13,9 +13,9 @@ class PlanSettings:
     sites: Annotated[int, Limits(1, 26)] = 2  # to choose, where none is marked
     approach: Positive = 50.0  # metres from the attackers' start to a site, where either is not marked
     site_radius: tuple[Positive, Positive] = (7.0, 14.0)  # metres; between them, a site ends with its region
-    ways: Annotated[int, Limits(1, 16)] = 4  # into one site, at most
+    ways: Annotated[int, Limits(1, 16)] = 8  # into one site, at most; further entrances join the nearest
     ways_apart: Positive = 9.0  # metres of walking round the outside, between two entrances
-    detour: NonNegative = 55.0  # metres by which a way may be longer than the shortest
+    detour: NonNegative = 55.0  # metres by which the way that a bot picks may be longer than its shortest
     aggressive_range: Positive = 5.0  # metres from an entrance
     passive_range: Positive = 13.0
 

@@ -2,8 +2,8 @@
 
 import dataclasses
 import math
-from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from itertools import groupby
 
 import numpy as np
@@ -12,16 +12,17 @@ from defilade.engine.arrays import Floats, Vec3
 from defilade.engine.errors import InputError, suggestion
 from defilade.engine.level import Level
 from defilade.engine.vectors import as_vec3
+from defilade.systems.retake.planning.entrances import find_doors, share_edge
 from defilade.systems.retake.planning.holds import HoldChooser, find_chokes
 from defilade.systems.retake.planning.overrides import OrderOverride, SiteOverride
 from defilade.systems.retake.planning.plan import Approach, Site, Way
 from defilade.systems.retake.planning.sites import choose_start
-from defilade.systems.retake.planning.walks import search, views
-from defilade.systems.retake.planning.ways import SiteGround, as_way, find_paths, reversed_graph, way_through
+from defilade.systems.retake.planning.walks import reversed_graph, search, views
+from defilade.systems.retake.planning.ways import SiteGround, joining, start_of, way_through, ways_by
 from defilade.systems.settings.retake import PlanSettings
 
-_START_RANGE = (7.0, 26.0)  # metres before the entrance at which first entries may wait
-_SEEN_FROM_A_HOLD = 100.0  # metres further back that a start is worth, to be hidden from one more hold
+_NAMING_RANGE = 20.0  # metres before its entrance, within which a region can give an order its name
+_COMPASS = ("East", "North", "West", "South")
 _SAME_ENTRANCE = 4.0  # metres
 _BLIND = 15.0  # metres further away that an entrance counts as, for a marked hold that cannot see it
 
@@ -44,22 +45,31 @@ def plan_site(level: Level, site: SiteOverride, settings: PlanSettings) -> Site:
         override.aggressive or chooser.aggressive(i, chokes[i][0]) for i, override in enumerate(overrides)
     ]
     back = [override.passive or chooser.passive(i, chokes[i][0]) for i, override in enumerate(overrides)]
+    for i, override in enumerate(overrides):
+        if not (override.aggressive or override.passive):  # in a cramped corner, the second may be the nearer
+            forward[i], back[i] = sorted((forward[i], back[i]), key=partial(math.dist, chokes[i][0]))
+    entrances = share_edge(ground, [way.cells.item(way.entry) for way in ways])
     orders = tuple(
         Approach(
             overrides[i].name,
             tuple(level.tactical.regions[region].name for region in _regions(ground, way)),
             way,
-            _start_of(level, way, [site.position, *forward, *back]),
+            start_of(level, way, [site.position, *forward, *back]),
             _metres_to_regions(ground, way, ways),
             chokes[i],
             forward[i],
             back[i],
             (*spares[i], *chooser.spares(i, chokes[i][0], [forward[i], back[i], *spares[i]])),
+            entrances[i],
+            tuple(map(as_vec3, level.tactical.positions[entrances[i]])),
+            *joining(ground, way),
         )
         for i, way in enumerate(ways)
     )
     start = as_vec3(level.tactical.positions[ground.start])
-    return Site(site.name, site.position, site.marked, start, ground.metres, orders, chooser.posts())
+    return Site(
+        site.name, site.position, site.marked, start, ground.metres, orders, chooser.posts(), ground.inside
+    )
 
 
 def _ways_and_overrides(
@@ -71,7 +81,7 @@ def _ways_and_overrides(
     )
     ways = [way_through(ground, _outside(ground, override.stops)) for override in overrides]
     if site.keep_derived or not ways:
-        derived = [as_way(ground, path) for path in find_paths(ground, settings)]
+        derived = ways_by(ground, find_doors(ground, settings))
         derived = [
             way
             for way in derived
@@ -113,12 +123,30 @@ def _regions(ground: SiteGround, way: Way) -> list[int]:
     return regions
 
 
+def _last_regions(ground: SiteGround, way: Way) -> list[int]:
+    """Those just before the entrance, and then any between it and the bomb's, the nearest to it first."""
+    region_of = ground.tactical.region_of
+    passed = set(_regions(ground, way)) - {region_of[ground.cell]}
+    near = way.remaining[: way.entry + 1] <= way.remaining[way.entry] + _NAMING_RANGE
+    cells = np.append(way.cells[: way.entry + 1][near][::-1], way.cells[way.entry :])
+    regions = [region for region in dict.fromkeys(region_of[cells].tolist()) if region in passed]
+    return regions or [region_of.item(way.cells[way.entry])]
+
+
 def _name(ground: SiteGround, way: Way, ways: Sequence[Way], taken: Sequence[str]) -> str:
-    """After the last region before the site that no other way passes, or else the last."""
-    passes = Counter(region for each in ways for region in set(_regions(ground, each)))
-    regions = _regions(ground, way)
-    region = min(regions[-2::-1] or regions, key=lambda each: passes[each])
+    """After the region that it enters from. If others do too, one that is its own, or else with its side."""
+    own, others = (
+        _last_regions(ground, way),
+        [_last_regions(ground, each) for each in ways if each is not way],
+    )
+    rivals = {regions[0] for regions in others}
+    region = own[0]
+    if region in rivals:
+        region = next((each for each in own if not any(each in regions for regions in others)), region)
     name = stem = ground.tactical.regions[region].name
+    if name.casefold() in map(str.casefold, taken):
+        x, y, _ = np.subtract(way.entrance, ground.bomb)
+        name = stem = f"{stem} {_COMPASS[round(math.atan2(y, x) / (math.pi / 2))]}"
     copies = 1
     while name.casefold() in map(str.casefold, taken):
         copies += 1
@@ -131,16 +159,6 @@ def _metres_to_regions(ground: SiteGround, way: Way, ways: Sequence[Way]) -> Flo
     common = set.intersection(*(set(_regions(ground, each)) for each in ways))
     own = [tactical.regions[region].cells for region in _regions(ground, way) if region not in common]
     return search(reversed_graph(tactical), np.concatenate(own) if own else way.cells[way.entry])[0]
-
-
-def _start_of(level: Level, way: Way, holds: Sequence[Vec3]) -> int:
-    before = way.remaining - way.remaining[way.entry]
-    steps = np.flatnonzero((before >= _START_RANGE[0]) & (before <= _START_RANGE[1]))
-    if not len(steps):
-        return 0
-    # A bot stops only roughly on its step, so the next must be hidden too.
-    seen = views(level, way.points[steps], holds) | views(level, way.points[steps + 1], holds)
-    return int(steps[(before[steps] + _SEEN_FROM_A_HOLD * seen.sum(axis=1)).argmin()])
 
 
 def _place_loose_chokes(

@@ -1,9 +1,11 @@
 """What both teams know of a level before a retake starts. None of it changes during a match."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
-from defilade.engine.arrays import Floats, Ints, Vec3
+import numpy as np
+
+from defilade.engine.arrays import Flags, Floats, Ints, Vec3
 from defilade.engine.settings import named
 from defilade.engine.vectors import as_vec3
 
@@ -11,17 +13,16 @@ PLAN_FORMAT = 1
 _DECIMALS = 3
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Way:
-    """A walk from the attackers' start to the bomb, a cell a step."""
+def _no_cells() -> Ints:
+    return np.zeros(0, np.int64)
 
-    cells: Ints
+
+class _Steps:
+    __slots__ = ()
     points: Floats
-    remaining: Floats  # metres to the bomb, from each step
-    entry: int  # the step at which it enters the site
-    step_near: Ints  # for every cell of the level, the step that is the shortest walk away
-    metres_off: Floats  # and that walk
-    stops: tuple[int, ...]  # the steps that a designer named, which are not cut short, and the last
+    remaining: Floats
+    entry: int
+    stops: tuple[int, ...]
 
     def point(self, step: int) -> Vec3:
         return as_vec3(self.points[step])
@@ -35,7 +36,32 @@ class Way:
 
     @property
     def entrance(self) -> Vec3:
-        return self.point(self.entry)
+        return self.point(max(self.entry, 0))
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Way(_Steps):
+    """A walk from the attackers' start to the bomb, a cell a step."""
+
+    cells: Ints
+    points: Floats
+    remaining: Floats  # metres to the bomb, from each step
+    entry: int  # the step at which it enters the site
+    step_near: Ints  # for every cell of the level, the step that is the shortest walk away
+    metres_off: Floats  # and that walk
+    stops: tuple[int, ...]  # the steps that a designer named, which are not cut short, and the last
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Walk(_Steps):
+    """The same from any other cell. It holds nothing for the cells off it, so every bot can have its own."""
+
+    cells: Ints
+    points: Floats
+    remaining: Floats
+    entry: int  # -1 if it begins in the site
+    stops: tuple[int, ...]
+    start: int = 0  # the step at which to wait, out of the site's sight
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -51,6 +77,10 @@ class Approach:
     aggressive: Vec3
     passive: Vec3
     spares: tuple[Vec3, ...]  # holds on the same entrance, from other angles
+    entrance_cells: Ints = field(default_factory=_no_cells)  # those of all a site's orders seal it
+    entrance_points: tuple[Vec3, ...] = ()  # their positions
+    onward: Ints = field(default_factory=_no_cells)  # from every cell, the next on the walk to join the way
+    metres: Floats = field(default_factory=lambda: np.zeros(0))  # from every cell to the bomb, by this order
 
     def as_data(self) -> dict[str, Any]:
         return {
@@ -60,6 +90,7 @@ class Approach:
             "path": [_plain(point) for point in self.way.points],
             "start": _plain(self.way.points[self.start]),
             "entrance": _plain(self.way.entrance),
+            "entrance_cells": [_plain(point) for point in self.entrance_points],
             "chokes": [_plain(point) for point in self.chokes],
             "aggressive": _plain(self.aggressive),
             "passive": _plain(self.passive),
@@ -76,6 +107,7 @@ class Site:
     metres_to_bomb: Floats  # from every cell
     orders: tuple[Approach, ...]
     posts: tuple[Vec3, ...]  # places to guard the bomb from, the best first
+    inside: Flags = field(default_factory=lambda: np.zeros(0, np.bool_))  # of every cell
 
     def order_named(self, name: str) -> int:
         return named({order.name: index for index, order in enumerate(self.orders)}, name, "order")

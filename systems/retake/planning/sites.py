@@ -8,8 +8,9 @@ from defilade.components.teams import ATTACKERS, DEFENDERS
 from defilade.engine.arrays import Floats, Vec3
 from defilade.engine.level import Level
 from defilade.engine.vectors import as_vec3
-from defilade.systems.retake.planning.walks import metres_left, search, spread_out, views
-from defilade.systems.retake.planning.ways import SiteGround, find_paths
+from defilade.systems.retake.planning.entrances import find_doors
+from defilade.systems.retake.planning.walks import search, spread_out, views
+from defilade.systems.retake.planning.ways import SiteGround
 from defilade.systems.settings.retake import PlanSettings
 
 _CANDIDATES = (5, 14)  # sites that are looked at closely: each look costs more on a larger level
@@ -22,7 +23,7 @@ _FAR_SHARE = 0.8  # of the longest walk to a site, at which attackers start on a
 _SITES_APART = 0.5  # of the approach
 _PACKING = 0.7  # of the spacing at which the candidates would cover the level evenly
 _ENOUGH_WAYS = 3
-_FAIR_DETOUR = 30.0  # metres; a way that is longer than the shortest by this much counts for nothing
+_FAIR_DETOUR = 45.0  # metres, with exposure counted in, beyond the shortest way, at which a way is no use
 _LOOKOUTS = 12  # cells of a site, from which a start should be hidden
 
 # What makes a good site, beside 1 for each fair way in.
@@ -95,7 +96,7 @@ def _best_start(level: Level, bomb: Vec3, settings: PlanSettings) -> tuple[float
 
 def _start_merit(ground: SiteGround, settings: PlanSettings) -> float:
     tactical = ground.tactical
-    lengths = np.array([metres_left(tactical.positions[path])[0] for path in find_paths(ground, settings)])
+    lengths = np.array(list(find_doors(ground, settings).values()))
     fair = np.maximum(1 - (np.sort(lengths)[:_ENOUGH_WAYS] - lengths.min()) / _FAIR_DETOUR, 0)
     site = tactical.positions[ground.inside]
     lookouts = site[:: max(len(site) // _LOOKOUTS, 1)]

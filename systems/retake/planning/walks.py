@@ -12,9 +12,12 @@ from defilade.engine.tactical.cells import Graph
 from defilade.systems.world.line_of_sight import LineOfSight, every_pair
 
 
-def weighted(tactical: TacticalMap, costs: Floats) -> Graph:
-    """The cell graph, with each step multiplied by the cost of the cell that it enters."""
-    graph = tactical.graph
+def reversed_graph(tactical: TacticalMap) -> Graph:
+    return csr_array(tactical.graph.T)
+
+
+def weighted(graph: Graph, costs: Floats) -> Graph:
+    """The graph, with each step multiplied by the cost of the cell that it enters."""
     return csr_array((graph.data * costs[graph.indices], graph.indices, graph.indptr), shape=graph.shape)
 
 

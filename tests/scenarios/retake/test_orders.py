@@ -19,7 +19,7 @@ def test_an_attacker_follows_its_order_though_another_way_is_shorter(retake):
 
 
 @pytest.mark.parametrize(("start", "door"), [("yard_west", "west_door"), ("east_lane", "east_door")])
-def test_an_attacker_takes_the_order_with_the_nearest_region(retake, start, door):
+def test_an_attacker_takes_the_order_that_is_shortest_from_where_it_stands(retake, start, door):
     s = retake()
     bot = s.spawn("red", at=start)
     s.eventually(lambda: s.region_of(bot) == "Hall", within=11)

@@ -4,13 +4,17 @@ import json
 import math
 from itertools import combinations
 
+import numpy as np
 import pytest
+from scipy.sparse.csgraph import dijkstra
 
 from defilade.engine.importing import Sketch
 from defilade.engine.level import build_level, load_level
 from defilade.levels import find_level
 from defilade.systems.retake.planning import plan_retake
-from defilade.systems.retake.planning.walks import views
+from defilade.systems.retake.planning.walks import views, weighted
+from defilade.systems.retake.planning.ways import walk_from
+from defilade.systems.settings.retake import PlanSettings, RetakeSettings
 
 DOORS = {"west": (-6, 0), "east": (6, 0), "north": (0, 6), "south": (0, -6)}
 
@@ -39,6 +43,70 @@ def test_there_is_one_order_for_each_door(doors):
     site = site_of(house(*doors))
     assert sorted(door_of(order) for order in site.orders) == doors
     assert len({order.name for order in site.orders}) == len(doors)
+
+
+def blocks(seed):
+    """A field strewn with walls, crates and platforms."""
+    level, random = Sketch().floor(60, 60), np.random.default_rng(seed)
+    for index in range(30):
+        size = (*random.uniform(0.5, 11, 2), random.choice([0.9, 1.8, 4, 4]))
+        level.box(f"Block{index}", (*random.uniform(-28, 28, 2), 0), size)
+    return build_level(level.scene())
+
+
+def level_called(name):
+    return blocks(name) if isinstance(name, int) else load_level(find_level(name))
+
+
+@pytest.mark.parametrize("plan", [PlanSettings(), PlanSettings(ways=1, detour=0)], ids=["default", "capped"])
+@pytest.mark.parametrize("name", ["foundry", "three-lanes", "courtyard", "building", 1, 2])
+def test_closing_the_entrances_seals_the_site(name, plan):
+    level = level_called(name)
+    tactical = level.tactical
+    for site in plan_retake(level, RetakeSettings(plan=plan)).sites.values():
+        assert len(site.orders) <= plan.ways
+        costs = np.ones(len(tactical))
+        for order in site.as_data()["orders"]:
+            costs[tactical.cells_at(order["entrance_cells"])] = np.inf
+        outside = np.flatnonzero(tactical.usable & ~site.inside & (costs == 1))
+        walks = dijkstra(weighted(tactical.graph, costs), indices=outside, min_only=True)
+        assert site.inside[tactical.cell_at(site.position)] and tactical.cell_at(site.start) in outside
+        assert np.isinf(walks[site.inside]).all()
+
+
+@pytest.mark.parametrize("name", ["foundry", "three-lanes", 1, 2])
+def test_no_two_orders_share_their_last_stretch(name):
+    for site in plan_retake(level_called(name)).sites.values():
+        stretches = [set(order.way.cells[: order.way.entry + 1][-4:]) for order in site.orders]
+        assert not any(one & other for one, other in combinations(stretches, 2))
+
+
+def test_a_door_is_found_however_long_the_way_round_to_it():
+    sketch = house("south", "north").floor(10, 160, (25, 40, 0)).floor(40, 10, (0, 115, 0))
+    sketch.floor(10, 100, (0, 65, 0))
+    sketch.box("West", (-13, 0, 0), (14, 1, 4)).box("East", (13, 0, 0), (14, 1, 4))
+    sketch.box("Wall", (20, 9, 0), (1, 19, 4))
+    south, north = site_of(sketch).orders
+    assert (door_of(south), door_of(north)) == ("south", "north")
+    assert north.way.length > south.way.length + 200
+
+
+def test_the_steps_of_a_platform_are_not_entrances():
+    sketch = house("east", "west").box("Platform", (0, 0, 0), (5, 5, 1))
+    assert all(abs(order.way.entrance[0]) > 5 for order in site_of(sketch).orders)
+
+
+def test_a_walk_from_anywhere_goes_round_the_site_and_waits_out_of_its_sight():
+    level = build_level(house("east", "west").scene())
+    site = plan_retake(level).sites["A"]
+    (west,) = (order for order in site.orders if door_of(order) == "west")
+    cell = level.tactical.cell_at((12, 0, 0))
+    walk = walk_from(level, site, west, cell)
+    assert walk.cells[0] == cell and walk.entrance == west.way.entrance
+    assert not site.inside[walk.cells[: walk.entry + 1]].any() and walk.length == pytest.approx(
+        west.metres[cell], abs=1
+    )
+    assert not views(level, site.position, walk.point(walk.start)).any()
 
 
 def test_one_wide_lane_is_one_way():
