@@ -135,7 +135,7 @@ def _aim_points(
 ) -> tuple[Floats, Flags]:
     """For each body, the middle of the part that can be hit, or else of the part in view; and which it is.
 
-    With a weapon that is aimed at the head, it is the head, if that is among those parts.
+    The weapon's `head_bias` moves it towards the head, if that is among those parts.
     """
     sight, marks, hittable = arena.sight, visible, np.ones(len(eyes), np.bool_)
     if sight.has_shields:
@@ -150,8 +150,8 @@ def _aim_points(
     if len(split):
         split = split[sight.shielded(eyes[split], middles[split])]
         middles[split] = points[split, _BEST_FIRST[marks[split][:, _BEST_FIRST].argmax(axis=1)]]
-    if any(gun.for_the_head for gun in arena.settings.weapons.values()):
+    if any(gun.head_bias for gun in arena.settings.weapons.values()):
         bots = [arena.rows[row] for row in observer.tolist()]
-        high = marks[:, HEAD] & [bot.gun.for_the_head and bot.may("aiming_for_the_head") for bot in bots]
-        middles[high] = points[high, HEAD]
+        bias = np.array([bot.gun.head_bias * bot.may("aiming_for_the_head") for bot in bots])
+        middles += (points[:, HEAD] - middles) * (bias * marks[:, HEAD])[:, None]
     return middles, hittable

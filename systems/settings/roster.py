@@ -24,7 +24,7 @@ class WeaponSpec:
     penetration: NonNegative = 0.0  # metres of solid cover in which a bullet loses all of its damage
     pellets: Annotated[int, Limits(1, 64)] = 1  # in a round; each does the whole `damage`
     cone: Annotated[float, Limits(0, 45)] = 0.0  # degrees from the middle pellet to the outermost
-    for_the_head: bool = False  # bots aim it at the head, if that shows, and not at the middle
+    head_bias: Share = 0.0  # of the way from the middle of a body to its head, at which bots aim it
 
 
 @dataclass(frozen=True, slots=True)
