@@ -23,6 +23,7 @@ class Soldier:
     deaths: int = 0
     post: tuple[Vec3, float] | None = None  # for an extra: where it stands and faces as each round starts
     kit: Inventory | None = None  # what it starts each life with, in place of its kind's loadout
+    sits_out: bool = False  # this round's start has no place for it, so it is neither alive nor dead
 
     @property
     def enlisted(self) -> bool:

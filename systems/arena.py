@@ -85,11 +85,11 @@ class Arena(Stage):
     def add_layer(self, layer: DebugLayer) -> None:
         self.layers[layer.name] = layer
 
-    def refresh(self) -> None:
+    def refresh(self, *, always: bool = False) -> None:
         """Catch up with entities and components that were added, freed or restored."""
         table, world = self.table, self.world
         queries: list[object] = [world.query(kind) for kind in _PLAIN]
-        if table.version == self._version and all(map(operator.is_, queries, self._queries)):
+        if not always and table.version == self._version and all(map(operator.is_, queries, self._queries)):
             return
         for entity in table.ids[(table[Team.index] < 0) | (table[Team.index] >= len(self.sides))].tolist():
             teams = ", ".join(f"{side.index} for {side.name}" for side in self.sides)
@@ -102,7 +102,11 @@ class Arena(Stage):
             bot.bind([*table.views(row), *filter(None, (world.try_get(bot.id, kind) for kind in _PLAIN))])
             bot.memory.keep_in(self.contacts, row)
         for side in self.sides:
-            side.bots = [bot for bot in self.rows if bot.side is side and bot.soldier.enlisted]
+            side.bots = [
+                bot
+                for bot in self.rows
+                if bot.side is side and bot.soldier.enlisted and not bot.soldier.sits_out
+            ]
             side.extras = [bot for bot in self.rows if bot.side is side and not bot.soldier.enlisted]
             side.state.memory.keep_in(self.contacts, side.index, {"contacts": REPORTS})
         # By each bot's number in its own team, so that the enemy's numbers change nothing for it.

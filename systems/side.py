@@ -65,7 +65,7 @@ class Side:
         self.skill = named(arena.settings.difficulties, self.options.difficulty)
         self.has_radio = self.options.teamwork and self.may("radio")
         self.hostile_to: list[bool] = arena.hostility[index].tolist()  # by team index
-        self.bots: list[Bot] = []  # living and dead, in order of id; extras are not among them
+        self.bots: list[Bot] = []  # living and dead, in order of id; not extras, nor those who sit out
         self.extras: list[Bot] = []
         self.spent: dict[str, int] = {}  # in this tick, by kind of work
 

@@ -18,7 +18,7 @@ def choose_weapon(bot: Bot) -> Status:
 
 
 def _best_weapon(bot: Bot) -> int:
-    """In a fight, whichever can fire soonest. In a pause, the one for the range. At peace, the first."""
+    """In a fight, whichever can hit soonest. In a pause, the one for the range. At peace, the first."""
     held, contact = bot.inventory.weapon, bot.threat
     guns = [bot.settings.weapons[each.name] for each in bot.inventory.weapons]
     usable = [index for index in range(len(guns)) if any(rounds_for(bot, index))] or [held]
@@ -32,9 +32,12 @@ def _best_weapon(bot: Bot) -> int:
 
     if contact is None:
         return held if held in usable and wait(held) else usable[0]  # it reloads before it puts one away
+    metres = max(bot.distance_to(contact.position), 1.0)
+    usable = [index for index in usable if guns[index].range >= metres] or usable
     if contact.visible:
         return min(usable, key=lambda index: (wait(index), index != held))
-    metres = max(bot.distance_to(contact.position), 1.0)
+    if held in usable and not wait(held) and guns[held].damage * guns[held].pellets >= bot.health.maximum:
+        return held  # one round of it kills, so no other suits better
 
     def misfit(index: int) -> float:
         return abs(math.log(metres / guns[index].best_range)) - math.log(_BETTER_SUITED) * (index == held)

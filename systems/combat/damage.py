@@ -82,13 +82,18 @@ def apply_wounds(world: World) -> None:
         _kill(arena, arena.bots[entity], killer)
 
 
+def take_out_of_play(bot: Bot) -> None:
+    bot.stop()
+    bot.health.current, bot.health.alive = 0.0, False
+    bot.claim.reset(*bot.claim.columns)
+    bot.controls.reset("move", "fire", "jump", "use", "reload", "throw", "weapon", "throwable")
+    bot.aim.reset("engaged", "target")
+
+
 def _kill(arena: Arena, victim: Bot, killer: Bot | None) -> None:
     """Only an enemy on a roster scores: not a friend, a neutral or a decoy."""
-    victim.stop()
-    victim.health.current, victim.health.alive, victim.health.died_at = 0.0, False, victim.now
-    victim.claim.reset(*victim.claim.columns)
-    victim.controls.reset("move", "fire", "jump", "use", "reload", "throw", "weapon", "throwable")
-    victim.aim.reset("engaged", "target")
+    take_out_of_play(victim)
+    victim.health.died_at = victim.now
     victim.soldier.deaths += 1
     if victim.soldier.enlisted:
         victim.side.state.deaths += 1

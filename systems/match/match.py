@@ -38,6 +38,7 @@ from defilade.systems.match.spawning import enlist, hand_over, outfit, spawn
 from defilade.systems.modes.catalogue import find_mode
 from defilade.systems.modes.clock import Rounds
 from defilade.systems.modes.mode import Mode
+from defilade.systems.modes.starts import start_problems
 from defilade.systems.settings import Settings
 from defilade.systems.side import Side
 from defilade.systems.squad.overlays import add_squad_overlays
@@ -86,7 +87,7 @@ class Match:
         add_squad_overlays(arena)
         self.mode = mode(arena)
         self.world.provide(self.mode, Mode)
-        self.world.provide(Terrain(level, self.settings, self.mode.spawn_cells))
+        self.world.provide(Terrain(level, self.settings, self.mode.suspected_cells))
         self.mode.install(self)
         chosen = choose_brains(arena, self.mode, brains or {})
         self.world.provide(chosen)
@@ -109,7 +110,10 @@ class Match:
         """Carry on from `save`, with the same plugins, brains and mode, and perhaps other settings."""
         snapshot = current_format(snapshot)
         saved = Settings().with_values(from_plain(snapshot["settings"]))
-        match = cls(level, saved.with_values(changes or {}), snapshot=snapshot, **options)
+        settings = saved.with_values(changes or {})
+        if settings.starts != saved.starts:
+            raise InputError('"starts" cannot change in the middle of a match. Start a new match with it.')
+        match = cls(level, settings, snapshot=snapshot, **options)
         for bot in match.arena.rows if changes else ():
             outfit(match.arena, bot)
             before, after = (loadout(named(s.kinds, bot.soldier.kind), s) for s in (saved, match.settings))
@@ -130,9 +134,9 @@ class Match:
 
     @property
     def bots(self) -> list[Bot]:
-        """Those on the teams' rosters, living and dead, in order of id. Extras are not among them."""
+        """Those on the teams' rosters, living and dead, in order of id. Not extras, nor those who sit out."""
         self.arena.refresh()
-        return [bot for bot in self.arena.rows if bot.soldier.enlisted]
+        return [bot for bot in self.arena.rows if bot.soldier.enlisted and not bot.soldier.sits_out]
 
     @property
     def mover(self) -> Mover:
@@ -145,8 +149,8 @@ class Match:
 
     @property
     def problems(self) -> list[Problem]:
-        """What the level's markup asks for that this match does not know."""
-        return markup_problems(self.arena)
+        """What the level's markup asks for that this match does not know, and starts that miss the ground."""
+        return markup_problems(self.arena) + start_problems(self.arena.built, self.settings)
 
     def add_system(self, system: Callable[[World], object], phase: str = "resolve") -> None:
         self.world.schedule.add(system, phase)
@@ -205,7 +209,8 @@ class Match:
     ) -> Bot:
         """Add a bot on the ground nearest to `at`, or where the mode would put it."""
         side, ground = self._side(team), None if at is None else self._ground(at)
-        number = max((bot.soldier.number for bot in side.bots), default=-1) + 1
+        roster = (bot for bot in self.arena.rows if bot.side is side and bot.soldier.enlisted)
+        number = max((bot.soldier.number for bot in roster), default=-1) + 1
         entity = enlist(self.arena, side.index, number, kind or self._kind_for(side.name, number))
         self.arena.refresh()
         bot = self.arena.bots[entity]

@@ -5,19 +5,25 @@ from defilade.engine.behaviour import Blackboard, TreeState
 from defilade.engine.errors import UnplayableLevel
 from defilade.engine.world import World
 from defilade.systems.arena import Arena
+from defilade.systems.bot import Bot
 from defilade.systems.combat.ammunition import place_ammunition
+from defilade.systems.combat.damage import take_out_of_play
 from defilade.systems.knowledge.company import rank_teammates
 from defilade.systems.match.spawning import interrupt, spawn
 from defilade.systems.modes.clock import Rounds
 from defilade.systems.modes.mode import Mode
+from defilade.systems.modes.spawn_points import facing
 from defilade.systems.perception.evidence import Evidence
+from defilade.systems.settings.starts import Start, StartingBot
 from defilade.systems.signals import RoundEnded, RoundStarted
 from defilade.systems.world.props import restore_props
 
 
 def start_round(world: World) -> None:
     arena, mode, rounds = world.service(Arena), world.service(Mode), world.resource(Rounds)
-    if rounds.results and mode.respawns:
+    if mode.given_starts:
+        rounds.start = (arena.settings.first_start - 1 + len(rounds.results)) % len(mode.given_starts)
+    if rounds.results and mode.respawns and not mode.given_start:
         mode.start_round()
     else:
         _reset(arena, mode, is_first=not rounds.results)
@@ -58,8 +64,13 @@ def _reset(arena: Arena, mode: Mode, is_first: bool) -> None:
     for bot in () if is_first else arena.rows:
         if bot.soldier.post:
             spawn(arena, bot, *bot.soldier.post)
+    places = _cast(arena, enlisted, mode.given_start) if mode.given_start else []
     mode.start_round()
-    for bot in enlisted:
+    for bot, given in places:
+        yaw = facing(bot, arena.level.tactical.cell_at(given.pos)) if given.yaw is None else given.yaw % 360
+        spawn(arena, bot, given.pos, yaw)
+        bot.health.current = given.health or bot.health.maximum
+    for bot in () if mode.given_start else enlisted:
         place = mode.spawn_point(bot)
         if place is None:
             raise UnplayableLevel(
@@ -69,3 +80,18 @@ def _reset(arena: Arena, mode: Mode, is_first: bool) -> None:
         spawn(arena, bot, *place)
     for side in arena.sides:
         rank_teammates(arena, side)
+
+
+def _cast(arena: Arena, enlisted: list[Bot], start: Start) -> list[tuple[Bot, StartingBot]]:
+    """Give each team's places to its bots in turn, and have the rest sit out. A player is the last to."""
+    places: dict[Bot, StartingBot] = {}
+    for side in arena.sides:
+        given, team = start.team(side.name), [bot for bot in enlisted if bot.side is side]
+        chosen = sorted(team, key=lambda bot: not bot.soldier.player)[: len(given)]
+        places.update(zip(sorted(chosen, key=lambda bot: bot.id), given, strict=False))
+    for bot in enlisted:
+        bot.soldier.sits_out = bot not in places
+        if bot.soldier.sits_out:
+            take_out_of_play(bot)
+    arena.refresh(always=True)
+    return list(places.items())

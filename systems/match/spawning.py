@@ -123,5 +123,5 @@ def respawn(world: World) -> None:
     waited = arena.table[Health.died_at] <= world.time - arena.settings.respawn_delay
     for row in (waited > arena.bodies.alive).nonzero()[0].tolist():
         bot = arena.rows[row]
-        if bot.soldier.enlisted and (place := mode.spawn_point(bot)):
+        if bot.soldier.enlisted and not bot.soldier.sits_out and (place := mode.spawn_point(bot)):
             spawn(arena, bot, *place)

@@ -14,3 +14,4 @@ class Rounds:
     ends_at: float = 0.0  # by the clock
     next_at: float | None = None  # during the break after a round, when the next begins
     kills_before: tuple[int, ...] = ()  # each team's, at the start of this round
+    start: int | None = None  # the index of the start that this round opened with

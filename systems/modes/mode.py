@@ -12,7 +12,10 @@ from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
 from defilade.systems.brains.brain import Brain
 from defilade.systems.brains.priority import deathmatch_duty, soldier_priorities
+from defilade.systems.modes.clock import Rounds
 from defilade.systems.modes.spawn_points import place_in
+from defilade.systems.modes.starts import on_the_ground
+from defilade.systems.settings.starts import Start
 from defilade.systems.side import Side
 from defilade.systems.world.spawn_areas import SpawnArea, spawn_areas, team_sizes
 
@@ -30,6 +33,16 @@ class Mode:
     def __init__(self, arena: Arena) -> None:
         self.arena = arena
         self.world = arena.world
+
+    @property
+    def given_start(self) -> Start | None:
+        """The situation that this round opens with, with its places on the ground, if starts were given."""
+        index = self.world.resource(Rounds).start
+        return None if index is None else self.given_starts[index]
+
+    @cached_property
+    def given_starts(self) -> list[Start]:
+        return [on_the_ground(self.arena.built, start) for start in self.arena.settings.given_starts.starts]
 
     def install(self, match: Any) -> None:
         """Add the mode's systems and debug layers to the `Match`."""
@@ -53,6 +66,10 @@ class Mode:
     def spawn_cells(self, team: int) -> Ints:
         """Where its enemies take it that a team comes to life. By default, anywhere."""
         return self.arena.built.tactical.open.nonzero()[0]
+
+    def suspected_cells(self, team: int) -> Ints:
+        """Its `spawn_cells`; or anywhere, since each team knows only its own places in a start."""
+        return Mode.spawn_cells(self, team) if self.given_start else self.spawn_cells(team)
 
     def outcome(self) -> Outcome | None:
         """Asked after every tick. By default, the last team standing wins; of allies, the deadlier."""

@@ -22,6 +22,7 @@ from defilade.systems.retake.attacking import attacker_orders
 from defilade.systems.retake.bomb import work_on_bomb
 from defilade.systems.retake.briefing import Briefing, site_of
 from defilade.systems.retake.defending import defender_orders
+from defilade.systems.retake.given_sites import GivenSites
 from defilade.systems.retake.overlays import add_overlays
 from defilade.systems.retake.planning import Site
 from defilade.systems.retake.signals import BombPlanted
@@ -40,17 +41,29 @@ class Retake(Mode):
     def install(self, match: Any) -> None:
         self.briefing = Briefing(self.arena.built, self.arena.settings)
         self.world.provide(self.briefing)
+        if self.given_starts:
+            self._brief_on_starts()
         match.add_system(work_on_bomb, "resolve")
         add_overlays(self.arena)
 
     def start_round(self) -> None:
         tuning = self.arena.settings.retake
         drawn = self.world.random("retake/site").choice(list(self.briefing.plan.sites))
-        site = self.briefing.site(tuning.site or drawn)
-        bomb = Bomb(site.name, site.position, self._clock_for(site), tuning.defuse_time, live=True)
+        site, position = self.given_bomb() or (None, None)
+        site = site or self.briefing.site(
+            (self.given_start and self.given_start.site) or tuning.site or drawn
+        )
+        bomb = Bomb(
+            site.name, position or site.position, self._clock_for(site), tuning.defuse_time, live=True
+        )
         bomb.defuse_time = tuning.defuse_time
         self.world.set_resource(bomb)
-        self.world.emit(BombPlanted(None, site.name, site.position, bomb.clock))
+        self.world.emit(BombPlanted(None, site.name, bomb.position, bomb.clock))
+
+    def given_bomb(self) -> tuple[Site, Vec3] | None:
+        """If this round's start has a bomb: the site that is planned round it, and exactly where it lies."""
+        start = self.given_start
+        return (self._given_sites.round(start.bomb, start.site), start.bomb) if start and start.bomb else None
 
     def round_seconds(self) -> float:
         return self.world.resource(Bomb).clock
@@ -100,6 +113,14 @@ class Retake(Mode):
                 "defuser": None if bomb.defuser == NOBODY else bomb.defuser,
             },
         }
+
+    def _brief_on_starts(self) -> None:
+        plan, settings = self.briefing.plan, self.arena.settings
+        for number, start in enumerate(self.given_starts, 1):
+            if start.site and not start.bomb:
+                named(plan.sites, start.site, f"{settings.given_starts.source}: start {number}: site")
+        self._given_sites = GivenSites(self.arena.built, plan, settings.retake.plan, self.given_starts)
+        self.briefing.given_site = lambda: given[0] if (given := self.given_bomb()) else None
 
     def _clock_for(self, site: Site) -> float:
         """From the spawn area and not from the bots, whose places the defenders must not learn."""

@@ -45,7 +45,7 @@ def place_in(arena: Arena, bot: Bot, area: SpawnArea) -> tuple[Vec3, float] | No
         position = as_vec3(level.tactical.positions[cell])
         if _is_in_play(level, area, cell) and is_free(arena, bot, position):
             nearest = min(area.markers, key=lambda marker: math.dist(marker.position, position), default=None)
-            return position, nearest.yaw if nearest else _facing(bot, cell)
+            return position, nearest.yaw if nearest else facing(bot, cell)
     if area.overflow is None:
         return None
     return _squeezed_in(arena, bot, area) or place_in(arena, bot, area.overflow)
@@ -83,7 +83,7 @@ def is_free(arena: Arena, bot: Bot, position: Vec3) -> bool:
     return True
 
 
-def _facing(bot: Bot, cell: int) -> float:
+def facing(bot: Bot, cell: int) -> float:
     """Along the longest view; chance breaks ties, or open ground would favour one end of a level."""
     views = bot.level.tactical.sightlines[cell]
     return bot.random.choice(np.flatnonzero(views >= views.max() * _NEARLY).tolist()) * SECTOR_ANGLE

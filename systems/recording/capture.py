@@ -79,9 +79,10 @@ def capture(arena: Arena, before: Frame | None = None, *, with_events: bool = Tr
 
 def _roster(arena: Arena, before: Frame | None, with_events: bool) -> Roster:
     ids, bots = tuple(arena.table.ids.tolist()), arena.rows
+    absent = tuple(bot.id for bot in bots if bot.soldier.sits_out) if arena.settings.starts else ()
     if (
         before is not None
-        and before.roster.ids == ids
+        and (before.roster.ids, before.roster.absent) == (ids, absent)
         and (with_events or before.roster.sides == TeamView.all_of(arena.settings))
     ):
         return before.roster
@@ -95,6 +96,7 @@ def _roster(arena: Arena, before: Frame | None, with_events: bool) -> Roster:
         ),
         TeamView.all_of(arena.settings),
         tuple(bot.id for bot in bots if not bot.soldier.enlisted),
+        absent,
     )
 
 

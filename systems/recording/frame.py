@@ -59,6 +59,7 @@ class Roster:
     heights: tuple[float, ...]  # metres, standing
     sides: tuple[TeamView, ...] = _RED_AND_BLUE  # by the indices in `teams`
     extras: tuple[int, ...] = ()  # the ids of those that are on no team's roster
+    absent: tuple[int, ...] = ()  # and of those that sit this round out
 
     @cached_property
     def row_of(self) -> dict[int, int]:

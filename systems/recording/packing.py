@@ -96,6 +96,7 @@ def _describe(run: list[Frame]) -> dict[str, Any]:
         "roster": [roster.ids, roster.names, roster.kinds, roster.teams, roster.heights],
         "sides": roster.sides,
         "extras": roster.extras,
+        **({"absent": roster.absent} if roster.absent else {}),
         "facts": facts,
         "states": states,
         "events": [[[event.name, event.fields] for event in frame.events] for frame in run],
@@ -110,7 +111,9 @@ def _roster(run: dict[str, Any]) -> Roster:
         TeamView(str(name), as_vec3(colour), tuple(map(int, enemies)))
         for name, colour, enemies in run["sides"]
     )
-    return Roster(ids, names, kinds, teams, heights, tuple(sides), tuple(run["extras"]))
+    return Roster(
+        ids, names, kinds, teams, heights, tuple(sides), tuple(run["extras"]), tuple(run.get("absent", ()))
+    )
 
 
 def _frames(run: dict[str, Any], roster: Roster, values: Floats, first: int, tick_rate: int) -> list[Frame]:

@@ -1,5 +1,6 @@
 """What both teams are told: the level's plan, the bomb's site, and where each team starts."""
 
+from collections.abc import Callable
 from functools import lru_cache, partial
 
 import numpy as np
@@ -28,11 +29,14 @@ class Briefing(Public):
         self.level, self._settings = level, settings
         self.tactical = level.tactical
         self.plan = plan_retake(level, settings.retake)
-        self._areas: dict[tuple[str, int], SpawnArea] = {}
+        self._areas: dict[tuple[Site, int], SpawnArea] = {}
         # Given a site, one of its orders and a cell, the `Walk` from that cell.
         self.walk = lru_cache(_WALKS_KEPT)(partial(walk_from, level))
+        self.given_site: Callable[[], Site | None] = lambda: None  # round the bomb of this round's start
 
     def site(self, name: str) -> Site:
+        if (given := self.given_site()) and given.name == name:
+            return given
         return named(self.plan.sites, name, "retake.site")
 
     def cell_of(self, bot: Bot) -> int:
@@ -41,9 +45,9 @@ class Briefing(Public):
 
     def spawn_area(self, site: Site, team: int) -> SpawnArea:
         """A team's markers; without any, attackers start a walk away and defenders round the bomb."""
-        if (site.name, team) not in self._areas:
-            self._areas[site.name, team] = self._spawn_area(site, team)
-        return self._areas[site.name, team]
+        if (site, team) not in self._areas:
+            self._areas[site, team] = self._spawn_area(site, team)
+        return self._areas[site, team]
 
     def spawn_cells(self, site: Site, team: int) -> Ints:
         return self.spawn_area(site, team).all_cells(self.level)

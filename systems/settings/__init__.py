@@ -1,5 +1,6 @@
 """Every setting of a match. `Settings().with_values({"red.difficulty": "hard"})` changes some."""
 
+import json
 from collections.abc import Mapping
 from copy import copy
 from dataclasses import dataclass, field, fields, replace
@@ -13,9 +14,9 @@ from defilade.engine.body_shape import BodyShape
 from defilade.engine.debug_draw import Colour
 from defilade.engine.errors import InputError
 from defilade.engine.level import LevelSettings
-from defilade.engine.limits import Limits, NonNegative, Positive
+from defilade.engine.limits import Limits, NonNegative, Positive, PositiveCount
 from defilade.engine.navigation import BakeSettings
-from defilade.engine.parsing import is_version, name_key
+from defilade.engine.parsing import folded, is_version, name_key
 from defilade.engine.settings import NOT_A_SETTING, flattened, named, read_toml, settable_fields, with_values
 from defilade.engine.tactical import TacticalSettings
 from defilade.systems.settings.retake import RetakeSettings
@@ -30,6 +31,7 @@ from defilade.systems.settings.roster import (
 )
 from defilade.systems.settings.rules import ARCADE, PRESETS, RULES_OF_MODE, Origin
 from defilade.systems.settings.squad import AssaultSettings, GrenadeSettings, SquadSettings, UtilitySettings
+from defilade.systems.settings.starts import Starts, parse_starts, starts_text
 from defilade.systems.settings.teams import ALL, COLOURS, NONE, TeamSettings, parse_colour
 from defilade.systems.settings.tuning import (
     AimSettings,
@@ -84,12 +86,15 @@ class Settings:
     traversal: TraversalSettings = field(default_factory=TraversalSettings)
     rules: str = ""  # arcade or competitive: a preset that other settings override; unset, the mode's
     utility: UtilitySettings = field(default_factory=UtilitySettings)
+    starts: str = ""  # a JSON file of the situations that rounds open with; once read, its content
+    first_start: PositiveCount = 1  # the one that the first round opens with
     _origin: Origin = field(default=Origin(), repr=False, compare=False, metadata=NOT_A_SETTING)
 
     def __post_init__(self) -> None:
         if ":" not in self.mode:
             object.__setattr__(self, "mode", self.mode.strip().casefold())
         self._follow_rules()
+        self._read_starts()
         for name in self.team_names:
             self._check_team(name)
         if any(name.casefold() == FRAG for name in self.throwables):
@@ -110,7 +115,10 @@ class Settings:
 
     def with_values(self, values: Mapping[str, Any], source: str = "") -> Self:
         """A copy with some settings changed. Keys may be dotted, and values may be text."""
-        placed = self._with_teams_placed(values)
+        is_data = isinstance(values.get("starts"), Mapping | list)
+        placed = self._with_teams_placed(
+            {**values, "starts": json.dumps(values["starts"])} if is_data else values
+        )
         # The rules come first, since the other values may name their weapons and kinds.
         first = {key: placed.pop(key) for key in list(placed) if _group(key) in ("mode", "rules")}
         settings = self._given(first, source) if first else self
@@ -137,6 +145,10 @@ class Settings:
                 and any(_defaults(rules).get(key, value) != value for rules in PRESETS)
             )
         }
+
+    @property
+    def given_starts(self) -> Starts:
+        return parse_starts(self.starts)
 
     @property
     def think_period(self) -> int:
@@ -220,6 +232,15 @@ class Settings:
             settings = with_values(_preset(rules), own)
             for name in settable_fields(settings):
                 object.__setattr__(self, name, copy(getattr(settings, name)))
+
+    def _read_starts(self) -> None:
+        """A start may field any of the usual teams, as `--bots` may."""
+        object.__setattr__(self, "starts", starts_text(str(self.starts or "")))
+        given, known = self.given_starts, {folded(name) for name in self.team_names}
+        for team in given.sizes:
+            named(dict.fromkeys((*USUAL_TEAMS, *self.teams)), team, f"{given.source}: team")
+        if new := [team for team in USUAL_TEAMS if team in given.sizes and team not in known]:
+            object.__setattr__(self, "teams", self.teams | dict.fromkeys(new, TeamSettings(bots=0)))
 
     def _check_team(self, name: str) -> None:
         team = self.team(name)

@@ -10,6 +10,7 @@ from scipy.spatial.distance import cdist
 from defilade.engine.arrays import Floats, Ints
 from defilade.engine.importing.model import Marker
 from defilade.engine.level import Level
+from defilade.engine.parsing import folded
 from defilade.systems.settings import Settings
 
 BASE_CELLS = 40  # a base holds at least this many cells, or five for each bot
@@ -36,6 +37,9 @@ class SpawnArea:
 
 
 def team_sizes(settings: Settings) -> dict[str, int]:
+    """With starts, the most that each team has in any of them."""
+    if settings.starts:
+        return {name: settings.given_starts.sizes.get(folded(name), 0) for name in settings.team_names}
     return {name: settings.team(name).bots for name in settings.team_names}
 
 

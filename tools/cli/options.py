@@ -37,6 +37,10 @@ SettingsOption = Annotated[
 PluginOption = Annotated[
     list[str] | None, typer.Option("--plugin", metavar="FILE.py", help="Calls its plugin(match); repeatable.")
 ]
+StartsOption = Annotated[
+    Path | None,
+    typer.Option("--starts", metavar="FILE.json", help="Opens each round with its next situation."),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 
 _LONGEST = 1e12  # seconds
@@ -49,6 +53,7 @@ def build_settings(
     bots: str | None = None,
     seed: int | None = None,
     plugins: Sequence[str] | None = None,
+    starts: Path | None = None,
 ) -> "Settings":
     """The defaults, then the file, then the named options, then each `--set`."""
     from defilade.systems import Settings
@@ -69,6 +74,8 @@ def build_settings(
         raise InputError(f"--set: {message}")
     for message in _misspelt_names(Settings(rules=settings.rules), settings):
         say(f"warning: {file}: {message}", error=True)
+    if starts:
+        settings = settings.with_values({"starts": starts.absolute() if str(starts)[0] in "{[" else starts})
     find_mode(settings.mode)  # so that a mistake is reported before a long bake
     return settings
 

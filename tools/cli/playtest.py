@@ -14,7 +14,7 @@ import typer
 from defilade.engine.errors import InputError
 from defilade.engine.files import write_atomically
 from defilade.engine.parsing import ParseError, decimal
-from defilade.tools.cli.console import print_json, say
+from defilade.tools.cli.console import print_json, say, warn
 from defilade.tools.cli.options import (
     BotsOption,
     JsonOption,
@@ -24,6 +24,7 @@ from defilade.tools.cli.options import (
     ScaleOption,
     SetOption,
     SettingsOption,
+    StartsOption,
     build_settings,
     check_seconds,
     open_level,
@@ -71,6 +72,7 @@ def playtest(
     assignments: SetOption = None,
     settings_file: SettingsOption = None,
     plugins: PluginOption = None,
+    starts: StartsOption = None,
     as_json: JsonOption = False,
     against: Annotated[
         str | None,
@@ -86,17 +88,19 @@ def playtest(
     min_first_contact: Annotated[float | None, _limit("The median.", min=0, metavar="SECONDS")] = None,
 ) -> None:
     """Play many matches on all cores, and report what they show about the level."""
+    from defilade.systems.modes.starts import start_problems
     from defilade.tools.playtest import Thresholds, Variant
     from defilade.tools.playtest import playtest as play
 
     check_seconds(seconds)
     for name in filter(None, (level, against)):
-        refuse_overwriting({"LEVEL": Path(name), "--report": report})
+        refuse_overwriting({"LEVEL": Path(name), "--starts": starts, "--report": report})
     thresholds = Thresholds(max_win_rate, max_stuck, min_cover_used, min_first_contact)
     began = time.perf_counter()
     with redirect_stdout(sys.stderr):  # for what a user's own code prints
-        settings = build_settings(settings_file, assignments, mode, bots, seed, plugins)
+        settings = build_settings(settings_file, assignments, mode, bots, seed, plugins, starts)
         variants = [Variant(open_level(level, settings, scale), settings, seconds, rounds)]
+        warn(start_problems(variants[0].level, settings))
         if against or against_set:
             variants.append(_rival(variants[0], against, level, against_set))
         seeds, finish = range(settings.seed, settings.seed + matches), _reporter(report, thresholds)

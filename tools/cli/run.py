@@ -20,6 +20,7 @@ from defilade.tools.cli.options import (
     SeedOption,
     SetOption,
     SettingsOption,
+    StartsOption,
     build_settings,
     check_seconds,
     open_level,
@@ -40,6 +41,7 @@ def run(
     assignments: SetOption = None,
     settings_file: SettingsOption = None,
     plugins: PluginOption = None,
+    starts: StartsOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Play a match with no window: one round, unless told otherwise."""
@@ -48,11 +50,11 @@ def run(
     from defilade.systems.recording import Recorder
 
     check_seconds(seconds)
-    refuse_overwriting({"LEVEL": Path(level), "--trace": trace, "--record": record})
+    refuse_overwriting({"LEVEL": Path(level), "--starts": starts, "--trace": trace, "--record": record})
     with ExitStack() as stack:
         stack.enter_context(reserved_for_json(as_json))
         began = time.perf_counter()
-        settings = build_settings(settings_file, assignments, mode, bots, seed, plugins)
+        settings = build_settings(settings_file, assignments, mode, bots, seed, plugins, starts)
         match = Match(open_level(level, settings, scale), settings)
         warn(match.problems)
         loaded = time.perf_counter()

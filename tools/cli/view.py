@@ -20,6 +20,7 @@ from defilade.tools.cli.options import (
     SeedOption,
     SetOption,
     SettingsOption,
+    StartsOption,
     build_settings,
     check_seconds,
     open_level,
@@ -70,6 +71,7 @@ def view(
     assignments: SetOption = None,
     settings_file: SettingsOption = None,
     plugins: PluginOption = None,
+    starts: StartsOption = None,
     camera: CameraOption = None,
     overlays: OverlayOption = None,
     select: SelectOption = None,
@@ -89,13 +91,19 @@ def view(
     check_seconds(at, "--at")
     look = ViewOptions(camera, overlays, select, cut, size, panels, quality)
     look.pixels()
-    read_settings = partial(build_settings, settings_file, assignments, mode, bots, seed, plugins)
+    read_settings = partial(build_settings, settings_file, assignments, mode, bots, seed, plugins, starts)
     with reserved_for_json(as_json):
         settings, path = read_settings(), find_level(level)
         teams = settings.team_names
         team = teams[0] if team is None else named({name: name for name in teams}, team, "--team")
         refuse_overwriting(
-            {"LEVEL": path, "--settings": settings_file, "--screenshot": screenshot, "--record": record}
+            {
+                "LEVEL": path,
+                "--settings": settings_file,
+                "--starts": starts,
+                "--screenshot": screenshot,
+                "--record": record,
+            }
         )
         match = Match(open_level(level, settings, scale), settings)
         warn(match.problems)

@@ -160,6 +160,8 @@ def labels(results: list[Results]) -> list[str]:
         }
         own |= {key: 0 if key.endswith(".bots") else value for key, value in lacking.items()}
     keys = [key for key in settings[0] | settings[1] if settings[0].get(key) != settings[1].get(key)]
+    for own, each in zip(settings, results, strict=True):
+        own["starts"] = own["starts"] and each.variant.settings.given_starts.source
     return [
         ", ".join([f"{letter}: {each.variant.level.name}", *(f"{key}={own.get(key)}" for key in keys)])
         for letter, each, own in zip("AB", results, settings, strict=True)

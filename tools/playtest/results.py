@@ -10,6 +10,7 @@ import numpy as np
 
 from defilade.components import TEAMS
 from defilade.engine.arrays import Floats
+from defilade.systems.world.spawn_areas import team_sizes
 from defilade.tools.playtest.observing import Observation
 from defilade.tools.playtest.variant import Variant
 
@@ -119,7 +120,7 @@ class Results:
         settings, winners = self.variant.settings, {played["winner"] for played in self.rounds}
         names = settings.team_names
         fighting = (team for team in names if any(settings.is_hostile(team, other) for other in names))
-        competing = winners | {team for team in fighting if settings.team(team).bots}
+        competing = winners | {team for team in fighting if team_sizes(settings)[team]}
         found = [team for team in names if team in competing]
         found += [team for team in TEAMS if team not in found][: max(len(TEAMS) - len(found), 0)]
         return sorted(found, key=names.index)

@@ -32,7 +32,9 @@ class Variant:
         parts = tuple(dataclasses.replace(part, **bare) for part in imported.parts)  # type: ignore[arg-type]
         scene = dataclasses.replace(imported, parts=parts, sources=())
         code, release = gather_user_code(self.settings), fingerprints(self.settings)
-        changes = {key: value for key, value in self.settings.changes().items() if key != "seed"}
+        changes = self.settings.changes()
+        if not self.settings.starts:  # with them, the first seed decides which each match plays
+            changes.pop("seed", None)
         identity = [imported.digest, changes, self.seconds, self.rounds, code.digest, release]
         key = hashlib.sha256(to_json(identity)).hexdigest()[:32]
         return Payload(key, scene, self.settings, self.seconds, self.rounds, code, release["defilade"])
@@ -41,6 +43,14 @@ class Variant:
     def parcel(self) -> Payload:
         """Another name for `payload`."""
         return self.payload
+
+
+def settings_of_match(settings: Settings, seed: int, rounds: int | None) -> Settings:
+    """Each seed after that of the settings carries on through the starts from where the last left off."""
+    first, count = settings.first_start, len(settings.given_starts.starts)
+    if count:
+        first = (first - 1 + (seed - settings.seed) * (rounds or 1)) % count + 1
+    return dataclasses.replace(settings, seed=seed, first_start=first)
 
 
 @dataclass(frozen=True, eq=False)

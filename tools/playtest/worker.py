@@ -12,7 +12,7 @@ from defilade.systems import Match, Settings
 from defilade.systems.recording.code import own_fingerprint
 from defilade.tools.playtest.observing import observe
 from defilade.tools.playtest.user_code import CodeInstaller
-from defilade.tools.playtest.variant import Payload
+from defilade.tools.playtest.variant import Payload, settings_of_match
 
 Job: TypeAlias = tuple[int, int]  # a variant's index, and a seed
 MatchOutcome: TypeAlias = dict[str, Any]  # an Observation's fields, or "error" and "traceback"
@@ -28,7 +28,7 @@ _lock = threading.Lock()  # a level's caches and native queries serve one thread
 
 def play(payload: Payload, seed: int, settings: Settings | None = None) -> MatchOutcome:
     try:
-        match = Match(_level(payload), dataclasses.replace(settings or payload.settings, seed=seed))
+        match = Match(_level(payload), settings_of_match(settings or payload.settings, seed, payload.rounds))
         seen = observe(match, payload.seconds, payload.rounds)
     except (Exception, SystemExit) as error:
         return {"error": f"{type(error).__name__}: {error}", "traceback": traceback.format_exc()}

@@ -73,6 +73,9 @@ class Handling:
             "reload": keys.is_pressed("reload"),
             "throw": _THROW if keys.is_just_pressed("throw") else 0.0,
         }
+        if keys.is_just_pressed("next_weapon") and (match := session.timeline.match):
+            carried = match.arena.bots[session.selected or 0].inventory
+            controls["weapon"] = (carried.weapon + 1) % max(len(carried.weapons), 1)
         keys.flush()
         return controls
 
@@ -169,7 +172,9 @@ class Handling:
             self._drop_threat()
             return
         stances, cut = session.moment.stances, session.viewpoint.cut
-        shown = stances.take(stances.position[:, 2] < (np.inf if cut is None else cut))
+        shown = stances.take(
+            session.moment.present & (stances.position[:, 2] < (np.inf if cut is None else cut))
+        )
         if (bot := body_at(shown, session.camera, pixel)) is not None:
             session.select(bot)
         elif spot := self.spot_under_mouse():
@@ -255,6 +260,7 @@ class Handling:
             "faster": partial(playback.shift_speed, 1),
             "slower": partial(playback.shift_speed, -1),
             "take_over": session.toggle_playing,
+            "save_start": session.save_start,
             "help": partial(_flip, session, "shows_help"),
             "panels": partial(_flip, session, "shows_panels"),
             "release": self._release,

@@ -69,10 +69,17 @@ class Moment:
             if team not in side.enemies and other not in self.sides[team].enemies
         ]
 
+    @property
+    def present(self) -> Flags:
+        """For each row, whether it takes part in this round, alive or dead."""
+        return ~np.isin(self.frame.ids, self.frame.roster.absent)
+
     def members(self, team: int) -> Ints:
-        """The rows of a team's bots, without its extras."""
+        """The rows of a team's bots, without its extras or those who sit the round out."""
         frame = self.frame
-        return np.flatnonzero((frame.team == team) & ~np.isin(frame.ids, frame.roster.extras))
+        return np.flatnonzero(
+            (frame.team == team) & ~np.isin(frame.ids, frame.roster.extras + frame.roster.absent)
+        )
 
 
 class Moments:

@@ -102,6 +102,7 @@ class Picture:
         session, stage = self._session, self._stage
         moment, camera, row = session.moment, session.camera, session.row
         shown = moment.stances.position[:, 2] < (np.inf if stage.cut is None else stage.cut)
+        shown &= moment.present
         inside = row if camera.mode == "eyes" and row is not None and moment.stances.alive[row] else None
         if inside is not None:
             shown[inside] = False

@@ -1,5 +1,6 @@
 """What the user is looking at, and everything that they can ask for. It draws nothing."""
 
+import math
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -12,11 +13,14 @@ from defilade.engine.errors import InputError, Problem
 from defilade.engine.level import Level, build_level
 from defilade.engine.level.checks import level_problems
 from defilade.engine.settings import named
+from defilade.engine.vectors import as_vec3
 from defilade.systems import Match, Settings
 from defilade.systems.recording import Explanation, Timeline
+from defilade.systems.settings.starts import Start, StartingBot, append_start
 from defilade.tools.viewer.camera import CameraMode
 from defilade.tools.viewer.moment import Moment, Moments
 from defilade.tools.viewer.notices import Notices
+from defilade.tools.viewer.objective import bomb_of
 from defilade.tools.viewer.playback import Playback
 from defilade.tools.viewer.preferences import Preferences
 from defilade.tools.viewer.viewpoint import Viewpoint
@@ -167,9 +171,10 @@ class Session:
                 self.select(match.tree.get_node(_LEVEL_ROOT + path).entity)
 
     def select_next_bot(self) -> None:
-        ids, row = self.moment.frame.roster.ids, self.row
-        if ids:
-            self.select(ids[0 if row is None else (row + 1) % len(ids)])
+        rows, row = np.flatnonzero(self.moment.present).tolist(), self.row
+        if rows:
+            later = (each for each in rows if row is not None and each > row)
+            self.select(self.moment.frame.roster.ids[next(later, rows[0])])
 
     def frame_selection(self) -> None:
         if (row := self.row) is not None:
@@ -296,6 +301,29 @@ class Session:
         with self.notices.refusals():
             self.timeline.save(path := unused_path(Path(self.timeline.level.name).stem, ".dfr"))
             self.notices.tell(f"Saved {path.resolve()}. Open it with: defilade replay {path}")
+
+    def save_start(self) -> None:
+        """Add the living bots and any planted bomb to the level's file of starts."""
+        frame, bomb = self.moment.frame, bomb_of(self.moment.frame)
+        bots = tuple(
+            StartingBot(
+                side.name,
+                as_vec3(frame.position[row].round(3)),
+                round(float(frame.yaw[row]) % 360, 1),
+                math.ceil(frame.health[row]),
+            )
+            for team, side in enumerate(self.moment.sides)
+            for row in self.moment.members(team).tolist()
+            if frame.alive[row]
+        )
+        path = Path(f"{Path(self.timeline.level.name).stem}-starts.json")
+        with self.notices.refusals():
+            if not bots:
+                raise InputError("Nobody is alive at this moment. Choose another to save as a start.")
+            number = append_start(
+                path, Start(bots, bomb.site or None, bomb.position) if bomb else Start(bots)
+            )
+            self.notices.tell(f"Saved start {number} of {path.resolve()}. Play it with --starts.")
 
     def _points_of(self, path: str, origin: Vec3) -> Floats:
         imported, props = self.timeline.level.imported, self.moment.frame.props

@@ -1,5 +1,6 @@
 """A level's whole retake plan, worked out once for all the matches that share the level."""
 
+from copy import deepcopy
 from pathlib import Path
 from string import ascii_uppercase
 from weakref import WeakKeyDictionary
@@ -38,4 +39,5 @@ def _plan(level: Level, file: OrdersFile | None, settings: PlanSettings) -> Reta
     add_markers(level, sites)
     if file:
         file.add_orders(sites)
-    return RetakePlan({site.name: plan_site(level, site, settings) for site in sites})
+    marks = {site.name: deepcopy(site) for site in sites}  # planning fills them in
+    return RetakePlan({site.name: plan_site(level, site, settings) for site in sites}, marks)

@@ -8,6 +8,7 @@ import numpy as np
 from defilade.engine.arrays import Flags, Floats, Ints, Vec3
 from defilade.engine.settings import named
 from defilade.engine.vectors import as_vec3
+from defilade.systems.retake.planning.overrides import SiteOverride
 
 PLAN_FORMAT = 1
 _DECIMALS = 3
@@ -125,6 +126,8 @@ class Site:
 @dataclass(frozen=True, slots=True, eq=False)
 class RetakePlan:
     sites: dict[str, Site]
+    marks: dict[str, SiteOverride] = field(default_factory=dict)  # what the designer said of each
+    elsewhere: dict[Vec3, Site] = field(default_factory=dict)  # the plans made so far round other places
 
     def as_data(self) -> dict[str, Any]:
         """For JSON."""

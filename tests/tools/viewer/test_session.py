@@ -100,3 +100,17 @@ def test_a_retake_shows_its_bomb_and_each_bots_order(yard_file):
     session.select_next_bot()
     assert bomb_of(session.moment.frame).seconds_left == pytest.approx(38, abs=0.2)
     assert session.last_order().keys() == {"order", "personality"}
+
+
+def test_a_saved_moment_opens_a_round_without_those_who_were_dead(session, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    session.save_start()
+    match = session.timeline.match
+    match.hurt(match.bots[0], 1000)
+    play(session, 0.5)
+    session.save_start()
+    living = sorted(bot.position for bot in match.bots if bot.alive)
+    session.restart({"starts": next(tmp_path.glob("*-starts.json")), "first_start": 2})
+    for place, bot in zip(living, sorted(bot.position for bot in session.timeline.match.bots), strict=True):
+        assert bot == pytest.approx(place, abs=0.2)
+    assert (len(session.moment.members(0)), session.moment.present.sum()) == (1, 3)

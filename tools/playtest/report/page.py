@@ -18,7 +18,7 @@ _CAVEAT = (
     "Bots' results are evidence about a layout, not about human balance. People aim, talk and learn "
     "differently. Use this to decide where to look, then test with players."
 )
-_PLAIN = ("mode", "seed", "blender")  # said in words, or of no account
+_PLAIN = ("mode", "seed", "blender", "starts")  # said in words, or of no account
 
 
 def report_html(results: Sequence[Results], breaches: Sequence[str] = ()) -> str:
@@ -80,6 +80,8 @@ def _sites(results: Results) -> list[layout.Place]:
 
 
 def _sizes(settings: Settings) -> str:
+    if settings.starts:
+        return f"the starts of {settings.given_starts.source}"
     if not settings.teams:
         return f"{settings.red.bots}v{settings.blue.bots}"
     return ", ".join(f"{size} {team}" for team, size in team_sizes(settings).items() if size)

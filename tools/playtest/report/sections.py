@@ -161,6 +161,8 @@ def stuck(results: Results) -> Html:
                 bool(rows)
                 and f" These are {len(rows)} of {len(results.stuck):,}. To watch one, give "
                 "defilade run the same options, that --seed and --record, then replay it.",
+                bool(rows and results.variant.settings.starts)
+                and " Set first_start too: each seed carries on through the starts from the one before.",
             ),
         ]
     )

@@ -43,6 +43,9 @@ def draw_first_person(canvas: Canvas, session: Session, row: int, area: Area) ->
     moment, camera, keys = session.moment, session.camera, session.preferences
     frame = moment.frame
     bot, here = frame.roster.ids[row], as_vec3(frame.position[row])
+    if bot in frame.roster.absent:
+        _prompt(canvas, camera, "Sitting this round out", INK)
+        return
     if not frame.alive[row]:
         killers = (death["killer"] for _, death in moment.recent("died", 6) if death["bot"] == bot)
         killer = frame.name(next(killers, None))

@@ -74,6 +74,9 @@ class TimelineBar:
         imgui.same_line()
         if button("\uf0c7 Save", "Save this match as a recording, in the current folder", name="Save"):
             session.save_recording()
+        imgui.same_line()
+        if button("\uf024", "Save this moment as a start, in the current folder", name="Save start"):
+            session.save_start()
         if not timeline.is_live:
             imgui.same_line()
             if button(
