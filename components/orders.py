@@ -138,6 +138,9 @@ class Throw(Order):
     kind: str = FRAG
     arc: Arc | None = None
     warned_at: float = NEVER
+    front: Vec3 | None = None  # the ground that someone at `target` would be watching, for smoke or a flash
+    reason: str = ""
+    optional: bool = False  # it is given up if an enemy shows itself
 
 
 @saved_as("Orders")
@@ -150,3 +153,5 @@ class Orders:
     pinned: bool = False  # squads and modes leave `current` alone
     for_one_think: bool = False  # `current` is withdrawn before the next
     may_throw: bool = False  # its tactic can spare it to flush an enemy out
+    paused_until: float = NEVER  # it keeps its place until then, while a throw covers its next steps
+    paused_for: str = ""

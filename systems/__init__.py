@@ -4,6 +4,7 @@ from defilade.systems.bot import Bot
 from defilade.systems.brains.brain import Brain
 from defilade.systems.combat.bullets import fire_bullet
 from defilade.systems.combat.damage import deal_damage
+from defilade.systems.combat.throw_requests import request_throw
 from defilade.systems.cover.queries import CoverQueries
 from defilade.systems.cover.search import CoverSearch
 from defilade.systems.knowledge.possible_positions import possible_cells
@@ -32,5 +33,6 @@ __all__ = [
     "fire_bullet",
     "make_noise",
     "possible_cells",
+    "request_throw",
     "team_reports",
 ]

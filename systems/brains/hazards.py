@@ -1,4 +1,4 @@
-"""What holds a bot up, whatever its brain has decided: fire in its path, and being blind."""
+"""What holds a bot up, whatever its brain has decided: fire in its path, blindness, or a teammate's throw."""
 
 import numpy as np
 
@@ -7,7 +7,8 @@ from defilade.components.memory import Danger
 from defilade.engine.behaviour import Key
 from defilade.engine.navigation.crowd import Progress
 from defilade.systems.bot import Bot
-from defilade.systems.brains.dodging import SINGED, fires_under, known_dangers
+from defilade.systems.brains.conditions import sees_enemy
+from defilade.systems.brains.dodging import SINGED, fires_under, is_near_a_grenade, known_dangers
 from defilade.systems.world.areas_of_effect import in_fire
 
 _ROUTED_AT = Key("looked for a way round a fire", NEVER)
@@ -19,7 +20,8 @@ _PAUSE = 0.25  # seconds for which one think holds a bot up
 
 def mind_hazards(bot: Bot) -> str:
     """Call it after a think. It returns the bot's state if it has held the bot up."""
-    if not (bot.memory.dangers or bot.is_blind) or bot.steering.progress != Progress.MOVING:
+    is_paused = bot.orders.paused_until > bot.now
+    if not (bot.memory.dangers or bot.is_blind or is_paused) or bot.steering.progress != Progress.MOVING:
         return ""
     if (bot.order and bot.order.urgency is Urgency.DESPERATE) or fires_under(bot):
         return ""
@@ -28,6 +30,8 @@ def mind_hazards(bot: Bot) -> str:
     if bot.is_blind and bot.claim.spot == NO_SPOT and not (bot.mind.intent.on_the_run or bot.under_fire):
         bot.call_out("blind", "I'm blind", bot.vision.blind_until - bot.now + 1)
         return hold_up(bot, "blinded", "a flash has blinded it")
+    if is_paused and not (bot.under_fire or sees_enemy(bot) or is_near_a_grenade(bot)):
+        return hold_up(bot, "wait_for_throw", bot.orders.paused_for)
     return ""
 
 

@@ -9,13 +9,16 @@ from defilade.engine.behaviour import FAILURE, RUNNING, SUCCESS, Sequence, Statu
 from defilade.engine.settings import named
 from defilade.engine.vectors import direction, turn
 from defilade.systems.bot import Bot
+from defilade.systems.brains.conditions import sees_enemy
 from defilade.systems.combat.arcs import find_arc, is_effective_and_safe
-from defilade.systems.combat.flight import foresee, launch_velocity
+from defilade.systems.combat.flight import flight_time, foresee, launch_velocity
 from defilade.systems.combat.inventory import throwables_held
+from defilade.systems.combat.throw_requests import note_thrown
 from defilade.systems.knowledge.radio import warn_teammates
 from defilade.systems.settings.squad import GrenadeSettings
 from defilade.systems.signals import GrenadeWarned
 
+_CALLS = {"blast": "Grenade out", "smoke": "Smoke out", "flash": "Flash out", "fire": "Fire out"}
 _STEADY = 1.0  # degrees off the arc within which a bot lets go
 _STILL = 0.2  # m/s
 _PATIENCE = 1.5  # seconds past the warning's end, after which a throw is given up
@@ -33,9 +36,10 @@ def throw_grenade(bot: Bot) -> Status:
     if order is None:
         return FAILURE
     bot.claim.used_at, bot.claim.hidden = bot.now, False  # it keeps its cover, but stands up in it
-    if _throw(bot, order) is not RUNNING:
+    if (status := _throw(bot, order)) is not RUNNING:
         bot.orders.throw = None
-        if order.warned_at == NEVER:
+        if order.warned_at == NEVER or (order.optional and status is FAILURE):
+            bot.mind.intent.label = bot.mind.reason = ""
             return FAILURE
     return RUNNING
 
@@ -46,6 +50,10 @@ def _throw(bot: Bot, order: Throw) -> Status:
     slots = {name: index for index, (name, count) in enumerate(held.items()) if count}
     if order.kind.casefold() not in map(str.casefold, slots):
         return FAILURE
+    if order.optional and (bot.under_fire or bot.is_blind or sees_enemy(bot)):
+        return FAILURE
+    bot.because(order.reason)
+    bot.mind.intent.label = "" if kind.effect == "blast" else f"throw_{kind.effect}"
     bot.alert()
     bot.stop(crouch=bot.body.crouched and bot.now < order.warned_at + kind.warning / 2)
     if order.arc is None:
@@ -59,18 +67,20 @@ def _throw(bot: Bot, order: Throw) -> Status:
     if waited < 0 or not _would_land_well(bot, order.arc, order, kind):
         return RUNNING
     bot.controls.throwable, bot.controls.throw = named(slots, order.kind), order.arc.strength
+    note_thrown(bot, order.target, kind, flight_time(order.arc.points, kind))
     return SUCCESS
 
 
 def _warn(bot: Bot, order: Throw, kind: GrenadeSettings) -> Status:
-    arc = find_arc(bot, order.target, kind)
+    arc = find_arc(bot, order.target, kind, order.front)
     if arc is None:
         return FAILURE
     order.arc, order.warned_at = arc, bot.now
     bot.emit(GrenadeWarned(bot.id, arc.points[-1]))
-    bot.call_out("grenade", "Grenade out")
-    if kind.damage:
-        warn_teammates(bot, Danger(arc.points[-1], bot.now, bot.now + kind.warning + kind.fuse, kind.reach))
+    bot.call_out("grenade", _CALLS[kind.effect])
+    if kind.damage and kind.effect in ("blast", "fire"):
+        until = bot.now + kind.warning + kind.fuse
+        warn_teammates(bot, Danger(arc.points[-1], bot.now, until, kind.reach, kind.effect, kind.radius))
     return RUNNING
 
 
@@ -80,7 +90,7 @@ def _would_land_well(bot: Bot, arc: Arc, order: Throw, kind: GrenadeSettings) ->
     if bot.body.crouched or math.hypot(turn(yaw, arc.yaw), pitch - arc.pitch) > _STEADY:
         return False
     points = foresee(bot.level.physics, bot.eye, launch_velocity(yaw, pitch, arc.strength, kind), kind)
-    return is_effective_and_safe(bot, points[-1], order.target, kind)
+    return is_effective_and_safe(bot, points[-1], order.target, kind, order.front)
 
 
 flush_out = Sequence(has_a_grenade_to_throw, throw_grenade, name="flush out")

@@ -8,10 +8,11 @@ from defilade.components.orders import Arc
 from defilade.engine.arrays import Vec3
 from defilade.engine.body_shape import GRAVITY
 from defilade.engine.physics import Layer
-from defilade.engine.vectors import flat_distance, raised, yaw_towards
+from defilade.engine.vectors import direction, flat_distance, raised, yaw_towards
 from defilade.systems.bot import Bot
 from defilade.systems.combat.fire_control import to_spare
 from defilade.systems.combat.flight import foresee, launch_velocity
+from defilade.systems.combat.lineups import Purpose, find_lineup, merit
 from defilade.systems.settings.squad import GrenadeSettings
 from defilade.systems.world.anatomy import CROUCHED_CHEST
 
@@ -24,9 +25,11 @@ _NEAR_ENOUGH = 0.5  # of the blast's radius
 _SPOT_ON = 0.25  # of it
 
 
-def find_arc(bot: Bot, target: Vec3, kind: GrenadeSettings) -> Arc | None:
+def find_arc(bot: Bot, target: Vec3, kind: GrenadeSettings, front: Vec3 | None = None) -> Arc | None:
     """From where the bot is, standing, at someone whose feet are at `target`."""
     start = raised(bot.position, bot.standing_eye_height)
+    if kind.effect != "blast":
+        return find_lineup(bot.level, bot.sight, start, _purpose(bot, target, kind, front))
     yaw, best, least = yaw_towards(start, target), None, math.inf
     for pitch, strength in _clear_arcs(bot, start, target, kind)[:_MOST_FORESEEN]:
         points = foresee(bot.level.physics, start, launch_velocity(yaw, pitch, strength, kind), kind)
@@ -38,15 +41,34 @@ def find_arc(bot: Bot, target: Vec3, kind: GrenadeSettings) -> Arc | None:
     return best
 
 
-def is_effective_and_safe(bot: Bot, burst: Vec3, target: Vec3, kind: GrenadeSettings) -> bool:
-    """Whether a blast there reaches the target, and nobody that the bot would spare."""
+def is_effective_and_safe(
+    bot: Bot, burst: Vec3, target: Vec3, kind: GrenadeSettings, front: Vec3 | None = None
+) -> bool:
+    """Whether a burst there reaches the target, and nobody that the bot would spare."""
+    if kind.effect != "blast":
+        return bool(
+            merit(bot.level, bot.sight, bot.eye, _purpose(bot, target, kind, front), np.array([burst]))[0] > 0
+        )
     if math.dist(burst, target) > _NEAR_ENOUGH * kind.radius:
         return False
     if bot.sight.first_shield(burst, raised(target, CROUCHED_CHEST)):
         return False
-    friends = [bot.position] * bot.may("sparing_friends")
-    friends += [each[:3] for each in to_spare(bot, bot.may("sparing_friends"))]
-    return not kind.damage or all(math.dist(friend, burst) > kind.reach for friend in friends)
+    return not kind.damage or all(math.dist(friend, burst) > kind.reach for friend in _friends(bot))
+
+
+def _friends(bot: Bot) -> tuple[Vec3, ...]:
+    spares = bot.may("sparing_friends")
+    return (bot.position,) * spares + tuple(each[:3] for each in to_spare(bot, spares))
+
+
+def _purpose(bot: Bot, target: Vec3, kind: GrenadeSettings, front: Vec3 | None) -> Purpose:
+    """A teammate cannot look away from a flash if it is in a fight, is a player or gets no warning."""
+    looks = tuple(
+        (mate.eye, direction(mate.transform.yaw, mate.transform.pitch))
+        for mate in (bot.teammates if bot.may("sparing_friends") else ())
+        if mate.soldier.player or not bot.side.has_radio or (mate.threat and mate.threat.visible)
+    )
+    return Purpose(kind, target, front, _friends(bot), looks)
 
 
 def _clear_arcs(bot: Bot, start: Vec3, target: Vec3, kind: GrenadeSettings) -> list[tuple[float, float]]:

@@ -2,7 +2,9 @@
 
 import math
 
-from defilade.engine.arrays import Vec3
+import numpy as np
+
+from defilade.engine.arrays import Floats, Vec3
 from defilade.engine.body_shape import GRAVITY
 from defilade.engine.physics import Layer, Physics
 from defilade.engine.vectors import direction
@@ -14,6 +16,7 @@ _SKIN = 0.06  # metres that a grenade keeps from a surface
 _FLOOR = 0.6  # the least upward part of the normal of a surface on which it can lie
 _SETTLED = 1.0  # m/s, below which it stops
 _FORESIGHT_STEP = 0.1  # seconds; the chord of so short an arc strays 2 cm from it
+_ROUGH_STEP = 0.2  # seconds; and this, 8 cm
 
 
 def launch_velocity(yaw: float, pitch: float, strength: float, tuning: GrenadeSettings) -> Vec3:
@@ -53,6 +56,28 @@ def foresee(physics: Physics, start: Vec3, velocity: Vec3, tuning: GrenadeSettin
         course.append(position)
         left -= max(taken, _FORESIGHT_STEP / 4)
     return tuple(course)
+
+
+def foresee_many(physics: Physics, start: Vec3, velocities: Floats, tuning: GrenadeSettings) -> Floats:
+    """As `foresee`, in a batch and more roughly. By throw and then by step, with the last point repeated."""
+    velocities, left = velocities.copy(), np.full(len(velocities), tuning.fuse)
+    courses, down = [np.tile(start, (len(velocities), 1))], np.array([0, 0, -GRAVITY])
+    while len(rows := (left > 0).nonzero()[0]):
+        here, velocity, seconds = courses[-1][rows], velocities[rows], np.minimum(left[rows], _ROUGH_STEP)
+        spans = (velocity + down * seconds[:, None] / 2) * seconds[:, None]
+        hits = physics.cast(here, here + spans, Layer.MOVEMENT)
+        normals, taken = hits.normal, seconds * hits.fraction
+        velocity += down * taken[:, None]
+        rebound = -np.einsum("ij,ij->i", velocity, normals) * (tuning.bounce + tuning.slide)
+        velocity = velocity * np.where(hits.part < 0, 1, tuning.slide)[:, None] + normals * rebound[:, None]
+        stops = (normals[:, 2] > _FLOOR) & (tuning.impact | (np.linalg.norm(velocity, axis=1) < _SETTLED))
+        courses.append(courses[-1].copy())
+        courses[-1][rows], velocities[rows] = (
+            here + spans * hits.fraction[:, None] + normals * _SKIN,
+            velocity,
+        )
+        left[rows] = (left[rows] - np.maximum(taken, _ROUGH_STEP / 2)) * ~stops
+    return np.stack(courses, axis=1)
 
 
 def flight_time(course: tuple[Vec3, ...], tuning: GrenadeSettings) -> float:

@@ -11,6 +11,7 @@ from defilade.systems.retake.assigning import (
     line_up,
     note_first_sighting,
 )
+from defilade.systems.retake.throwing import cover_the_entry, hold_up_the_enemy
 from defilade.systems.side import Side
 
 
@@ -41,9 +42,16 @@ attacking_team: Node[Side] = Sequence(
     assign_attackers,
     line_up,
     choose_defuser,
+    cover_the_entry,
     plan_throws,
     name="attack",
 )
 defending_team: Node[Side] = Sequence(
-    plays_as_a_team, is_time_to_plan, track_the_enemy, assign_defenders, plan_throws, name="defend"
+    plays_as_a_team,
+    is_time_to_plan,
+    track_the_enemy,
+    assign_defenders,
+    hold_up_the_enemy,
+    plan_throws,
+    name="defend",
 )

@@ -11,6 +11,7 @@ RULES_OF_MODE = {"bomb": COMPETITIVE}  # any other mode is played under arcade r
 _RUN, _SILENT_WALK = 5.9, 3.3  # m/s
 _TEAM = ("rifleman", "rifleman", "rifleman", "rifleman", "sniper")
 _SPARE = ("pistol",)
+_UTILITY = {"smoke": 1, "flash": 1, "fire": 1}
 
 _WEAPONS = {
     "rifle": WeaponSpec(
@@ -101,8 +102,9 @@ PRESETS: dict[str, dict[str, Any]] = {
         "kinds.rifleman.spare_weapons": _SPARE,
         "kinds.scout.spare_weapons": _SPARE,
         "kinds.marksman.spare_weapons": _SPARE,
-        "kinds.sniper": Kind(weapon="scoped_rifle", spare_weapons=_SPARE),
-        "kinds.shotgunner": Kind(weapon="shotgun", spare_weapons=_SPARE),
+        "kinds.sniper": Kind(weapon="scoped_rifle", spare_weapons=_SPARE, throwables=_UTILITY),
+        "kinds.shotgunner": Kind(weapon="shotgun", spare_weapons=_SPARE, throwables=_UTILITY),
+        **{f"kinds.{kind}.throwables": _UTILITY for kind in ("rifleman", "scout")},
         "red.kinds": _TEAM,
         "blue.kinds": _TEAM,
     },

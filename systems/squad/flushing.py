@@ -23,4 +23,5 @@ def mind_the_fuse(squad: Squad) -> None:
     for bot in squad.members:
         if (order := bot.orders.throw) and order.arc:
             kind = bot.settings.throwable(order.kind)
-            squad.state.blast_at = max(order.warned_at + kind.warning, squad.now) + kind.fuse
+            if kind.effect in ("blast", "fire"):
+                squad.state.blast_at = max(order.warned_at + kind.warning, squad.now) + kind.fuse
