@@ -11,6 +11,7 @@ _PLANS = {
     "flank_go": "starts the flank",
     "swarm_started": "starts a swarm",
     "grenade_thrown": "throws a grenade",
+    "blinded": "is blinded",
 }
 
 

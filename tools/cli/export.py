@@ -27,7 +27,7 @@ def export(
     settings_file: SettingsOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Write the navmesh, cover spots, regions, sites and orders as JSON or glTF."""
+    """Write the navmesh, cover spots, regions, sites, orders and throws as JSON or glTF."""
     from defilade.levels import find_level
     from defilade.systems.retake.planning import plan_retake
     from defilade.tools.export import describe_level, write_export
@@ -42,7 +42,7 @@ def export(
     except UnplayableLevel as error:  # the rest is still of use, not least to see why
         plan = None
         say(f"warning: no sites or orders are exported. {error}", error=True)
-    document = describe_level(baked, plan)
+    document = describe_level(baked, plan, settings.utility)
     write_export(document, out)
     summary = _summary(document)
     if as_json:

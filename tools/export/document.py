@@ -12,12 +12,16 @@ from defilade.engine.plain_data import fields_of
 from defilade.engine.tactical import FireSide, TacticalMap
 from defilade.engine.upright_box import UprightBox
 from defilade.systems.retake.planning import RetakePlan
+from defilade.systems.retake.planning.throws import listed_throws
+from defilade.systems.settings.squad import UtilitySettings
 
 EXPORT_FORMAT = 1
 _DECIMALS = 3  # millimetres
 
 
-def describe_level(level: Level, plan: RetakePlan | None = None) -> dict[str, Any]:
+def describe_level(
+    level: Level, plan: RetakePlan | None = None, utility: UtilitySettings | None = None
+) -> dict[str, Any]:
     """The sites and their orders come from `plan`, which `plan_retake(level)` makes."""
     fixtures = level.imported.fixtures
     return {
@@ -31,8 +35,16 @@ def describe_level(level: Level, plan: RetakePlan | None = None) -> dict[str, An
         "cover_spots": _cover_spots(level),
         "regions": _regions(level.tactical),
         "chokes": _chokes(level.tactical),
-        "sites": plan.as_data()["sites"] if plan else [],
+        "sites": _sites(level, plan, utility or UtilitySettings()) if plan else [],
     }
+
+
+def _sites(level: Level, plan: RetakePlan, utility: UtilitySettings) -> list[dict[str, Any]]:
+    sites: list[dict[str, Any]] = plan.as_data()["sites"]
+    for site, described in zip(plan.sites.values(), sites, strict=True):
+        for order, entry in zip(site.orders, described["orders"], strict=True):
+            entry["throws"] = listed_throws(level, site, order, utility)
+    return sites
 
 
 def _rounded(numbers: ArrayLike) -> Any:

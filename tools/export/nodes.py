@@ -90,7 +90,13 @@ def _order(index: int, order: Mapping[str, Any]) -> GlbNode:
     for key, name in (("chokes", "Choke"), ("spares", "Spare"), ("path", "Step")):
         places |= _numbered(name, order[key])
     properties = _only(order, "name", "regions", "length")
-    return _line(f"Order{index}", order["path"], PURPLE, properties, _empties(**places))
+    throws = [_throw(number, throw) for number, throw in enumerate(order["throws"])]
+    return _line(f"Order{index}", order["path"], PURPLE, properties, [*_empties(**places), *throws])
+
+
+def _throw(index: int, throw: Mapping[str, Any]) -> GlbNode:
+    ends = _empties(From=throw["from"], To=throw["to"])
+    return GlbNode(f"Throw{index}", properties=_without(throw, "from", "to"), children=ends)
 
 
 def _numbered(name: str, points: Sequence[Any]) -> dict[str, Any]:

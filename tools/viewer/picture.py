@@ -20,6 +20,7 @@ from defilade.tools.viewer.palette import ACCENT
 from defilade.tools.viewer.scene import effects, figures
 from defilade.tools.viewer.scene.scenery import Scenery, Shelf
 from defilade.tools.viewer.scene.shapes import Label, Shapes, lifted
+from defilade.tools.viewer.scene.smoke_and_fire import draw_smoke_and_fire
 from defilade.tools.viewer.session import Session
 from defilade.tools.viewer.window import Window
 
@@ -125,6 +126,7 @@ class Picture:
         if session.row is not None and session.camera.mode != "eyes":
             name_tag(shapes, session, session.row)
         effects.draw_effects(shapes, session.moment, session.camera)
+        draw_smoke_and_fire(shapes, session.moment, session.camera, session.level)
         if session.candidate:
             shapes.ring(lifted(session.candidate, 0.16), 0.6, WHITE, 4.0)
             shapes.line([session.candidate, raised(session.candidate, 3.0)], WHITE, width=3.0)

@@ -80,6 +80,7 @@ ACTIONS = {
         reload=("Reload", "r"),
         next_weapon=("Next weapon", "q"),
         throw=("Throw a grenade", "g"),
+        next_throwable=("Next kind of grenade", "t"),
         use=("Use, or defuse (hold)", "e"),
     ),
     **_group(

@@ -21,12 +21,11 @@ def street():
     """The only way to the site comes out from behind a house, and crosses the end of a long street."""
     level = Sketch().floor(44, 8).floor(6, 30, (0, 19, 0)).floor(22, 8, (11, 38, 0)).floor(8, 30, (18, 19, 0))
     level.box("House", (-12.5, 5, 0), (19, 2, 3)).box("Block", (8.5, 19, 0), (11, 30, 6))
-    level.box("Rail", (0, 5, 0), (6, 2, 1.4), surface="barrier")
+    level.box("Rail", (0, 5, 0), (6, 2, 1.4))
     return level.marker("spawn_red", (-20, 0)).marker("site_A", (18, 22)).marker("spawn_blue", (0, 30))
 
 
 @pytest.mark.control({"red.without": "throwing_smoke"})
-@pytest.mark.control({"red.without": "waiting_for_throws"})
 def test_a_long_sightline_is_smoked_before_it_is_crossed(scenario):
     s = scenario(street(), carrying("smoke"))
     watcher = s.spawn("blue", at=(0, 30), facing=180, frozen=True)
@@ -37,6 +36,7 @@ def test_a_long_sightline_is_smoked_before_it_is_crossed(scenario):
 
 
 @pytest.mark.control({"red.without": "throwing_flashes"})
+@pytest.mark.control({"red.without": "waiting_for_throws"})
 def test_a_flash_goes_in_just_before_the_entry_and_spares_the_team(scenario, hall):
     s = scenario(hall.marker("spawn_blue", (0, 19)), carrying("flash"))
     holder = s.spawn("blue", at=(0, 17), facing="west_door", frozen=True)

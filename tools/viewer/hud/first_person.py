@@ -10,20 +10,26 @@ from defilade.engine.arrays import Vec3
 from defilade.engine.debug_draw import YELLOW, Colour
 from defilade.engine.physics import Layer
 from defilade.engine.vectors import as_vec3, direction, yaw_towards
+from defilade.systems.world.line_of_sight import LineOfSight
 from defilade.tools.viewer.camera import Camera
 from defilade.tools.viewer.hud.canvas import Area, Canvas
 from defilade.tools.viewer.hud.guides import MARGIN
 from defilade.tools.viewer.moment import Moment
 from defilade.tools.viewer.objective import bomb_of
 from defilade.tools.viewer.palette import ACCENT, BAD, FAINT, GOOD, INK, PANEL
+from defilade.tools.viewer.scene.shapes import circle
+from defilade.tools.viewer.scene.smoke_and_fire import SMOKE
 from defilade.tools.viewer.session import Session
 
-__all__ = ["draw_crosshair", "draw_first_person"]
+__all__ = ["draw_crosshair", "draw_first_person", "draw_veil"]
 
 _HIT_MARK_SECONDS = 0.2
 _HURT_SECONDS = 1.2
 _GRENADE_WARNING = 9.0  # metres
 _PROMPT_REACH = 1.2  # metres
+_ARMS_LENGTH = 1.5  # metres round the eye in which smoke is measured
+_THICKEST = 0.85
+_GLARE_FADES = 0.5  # seconds
 _BADLY_HURT = 0.35
 
 
@@ -37,6 +43,22 @@ def draw_crosshair(canvas: Canvas, camera: Camera, gap: int = 4) -> None:
             (-1, -gap - 7, 2, 7),
         ):
             canvas.rect(x + left - grow, y + top - grow, width + 2 * grow, height + 2 * grow, colour, 0.9)
+
+
+def draw_veil(canvas: Canvas, session: Session, row: int) -> None:
+    """Grey inside smoke, and white after a flash."""
+    frame, (width, height) = session.moment.frame, session.camera.size
+    if frame.smokes:
+        sight = LineOfSight(session.level).through([(s.place, s.radius_at(frame.time)) for s in frame.smokes])
+        around = session.moment.eyes[row] + circle(8) * _ARMS_LENGTH
+        thickness = sight.without_smoke.clearness(session.moment.eyes[row], around) - sight.clearness(
+            session.moment.eyes[row], around
+        )
+        canvas.rect(0, 0, width, height, SMOKE, _THICKEST * float(np.sort(thickness)[-6:].mean()))
+    if frame.alive[row] and frame.blind_for[row] > 0:
+        canvas.rect(
+            0, 0, width, height, (1.0, 1.0, 1.0), min(float(frame.blind_for[row]) / _GLARE_FADES, 1.0)
+        )
 
 
 def draw_first_person(canvas: Canvas, session: Session, row: int, area: Area) -> None:
@@ -58,7 +80,12 @@ def draw_first_person(canvas: Canvas, session: Session, row: int, area: Area) ->
     for age, hurt in moment.recent("hurt", _HURT_SECONDS):
         if hurt["bot"] == bot:
             _pointer(canvas, camera, here, as_vec3(hurt["origin"]), 0.2, BAD, 1 - age / _HURT_SECONDS)
-    near = [grenade for grenade in frame.grenades if math.dist(grenade, here) < _GRENADE_WARNING]
+    harmful = (
+        g
+        for g, effect in zip(frame.grenades, frame.grenade_effects, strict=True)
+        if effect in ("blast", "fire")
+    )
+    near = [grenade for grenade in harmful if math.dist(grenade, here) < _GRENADE_WARNING]
     for grenade in near:
         _pointer(canvas, camera, here, grenade, 0.12, YELLOW, 1.0)
     bomb = bomb_of(frame)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from defilade.tools.viewer.hud import guides
 from defilade.tools.viewer.hud.canvas import Area, Canvas
-from defilade.tools.viewer.hud.first_person import draw_crosshair, draw_first_person
+from defilade.tools.viewer.hud.first_person import draw_crosshair, draw_first_person, draw_veil
 from defilade.tools.viewer.hud.score import clock, draw_kill_feed, draw_score, draw_subtitles
 from defilade.tools.viewer.palette import ACCENT, INK
 from defilade.tools.viewer.scene.shapes import Label
@@ -39,6 +39,8 @@ def draw_hud(
     if session.shows_help:
         guides.draw_help(canvas, session.preferences, Area(0, 0, *camera.size))
         return
+    if camera.mode == "eyes" and row is not None:
+        draw_veil(canvas, session, row)
     player = session.selected if session.is_playing else None
     score = draw_score(canvas, moment, area, by_rounds=session.settings.mode != "deathmatch")
     draw_kill_feed(canvas, moment, area, player, score)

@@ -27,6 +27,7 @@ _MOST_TRACERS = 300
 _MUZZLE = (0.12, 0.9, -0.17)  # metres right of, ahead of and above the eye
 _LOWERED = 50.0  # degrees by which a held weapon drops while its owner climbs or vaults
 _FLAME: Colour = (1.0, 0.86, 0.45)
+_RINGS: dict[str, Colour] = {"smoke": (0.6, 0.65, 0.7), "flash": (1.0, 1.0, 1.0), "fire": (1.0, 0.45, 0.1)}
 _BALL = ball(12)
 
 
@@ -38,8 +39,8 @@ def draw_effects(shapes: Shapes, moment: Moment, camera: Camera) -> None:
             corners = _BALL.vertices[_BALL.faces] * blast["radius"] * size * (0.3 + share**0.4)
             shapes.triangles(corners + blast["pos"], colour, 0.5 * (1 - share))
         shapes.ring(lifted(blast["pos"]), blast["radius"] * share**0.4, with_alpha(_FLAME, 1 - share), 3.0)
-    for grenade in moment.frame.grenades:
-        shapes.ring(lifted(grenade), 0.4 + 0.15 * np.sin(moment.time * 18), YELLOW, 3.0)
+    for grenade, effect in zip(moment.frame.grenades, moment.frame.grenade_effects, strict=True):
+        shapes.ring(lifted(grenade), 0.4 + 0.15 * np.sin(moment.time * 18), _RINGS.get(effect, YELLOW), 3.0)
     if (held := moment.frame.objective.get("position")) and len(held) == 3:
         colour = moment.text_colour(moment.team_named(DEFENDERS))
         shapes.ring(lifted(held), 1.5, colour, 3.0)
