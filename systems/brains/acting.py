@@ -25,7 +25,7 @@ _WALKING_ARC = 70.0  # degrees from the way ahead within which a walking bot gla
 _AT_A_WALL = 3.0  # metres of free view that are not worth looking at
 _NEAR_WALL, _FAR_BEHIND = 9.0, 6.0  # metres from the bot to a wall, and from the wall to the enemy
 _BLIND_FIRE = 1.0  # seconds for which a bot fires at an enemy that has gone behind a bush
-_TURN_AWAY = 0.45  # seconds before a flash
+_TURN_AWAY = 0.6  # seconds before a flash
 _AVERTED = 125.0  # degrees from it
 _BLOCKING = 1.0  # metres within which a walking teammate is being held up
 
@@ -49,13 +49,19 @@ def turn_from_a_flash(bot: Bot) -> Status:
     """Look away from one that is about to burst where the bot would see it."""
     for flash in known_dangers(bot, "flash") if bot.memory.dangers else ():
         is_due = flash.until - bot.now < _TURN_AWAY and bot.distance_to(flash.place) < flash.radius
-        if is_due and bot.may("turning_from_flashes") and bot.has_line(bot.eye, flash.place):
+        if is_due and bot.may("turning_from_flashes") and _would_see(bot, flash.place, flash.until - bot.now):
             towards = yaw_towards(bot.position, flash.place)
             off = turn(towards, bot.transform.yaw)
             away = towards + math.copysign(max(abs(off), _AVERTED), off)
             look_at(bot, stepped(bot.eye, away, _FAR), bot.settings.aim.flick_haste)
             return SUCCESS
     return FAILURE
+
+
+def _would_see(bot: Bot, point: Vec3, seconds: float) -> bool:
+    """From where it is, or from where it will be by then."""
+    (x, y, z), (vx, vy, _) = bot.eye, bot.body.velocity
+    return bot.has_line((x, y, z), point) or bot.has_line((x + vx * seconds, y + vy * seconds, z), point)
 
 
 @action

@@ -77,6 +77,18 @@ def ready_throwable(bot: Bot, index: int) -> None:
         inventory.throwable, bot.weapon.grenades = index, inventory.throwables[index].count
 
 
+def next_throwable(bot: Bot) -> int:
+    """The index of the next kind that it has any of, going round."""
+    counts, now = list(throwables_held(bot).values()), bot.inventory.throwable
+    return next((i for i in (*range(now + 1, len(counts)), *range(now)) if counts[i]), now)
+
+
+def use_up_utility(bot: Bot, share_left: float) -> None:
+    """Leave it each of its throwables but the first kind with that chance."""
+    for stowed in bot.inventory.throwables[1:] if share_left < 1 else ():
+        stowed.count = sum(bot.random.random() < share_left for _ in range(stowed.count))
+
+
 def rounds_for(bot: Bot, index: int) -> tuple[int, int]:
     """Loaded and in reserve, for the inventory's weapon of that index."""
     if index == bot.inventory.weapon:

@@ -78,6 +78,7 @@ def _reset(arena: Arena, mode: Mode, is_first: bool) -> None:
                 "Use fewer with --bots, or enlarge the level with --scale."
             )
         spawn(arena, bot, *place)
+        mode.equip(bot)
     for side in arena.sides:
         rank_teammates(arena, side)
 

@@ -58,6 +58,9 @@ class Mode:
         """A position and a yaw, or None if there is no room now."""
         return place_in(self.arena, bot, self.spawn_areas[bot.side.index])
 
+    def equip(self, bot: Bot) -> None:
+        """Change what a bot carries, just after it has spawned at a round's start."""
+
     @cached_property
     def spawn_areas(self) -> list[SpawnArea]:
         settings = self.arena.settings

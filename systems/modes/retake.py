@@ -15,6 +15,7 @@ from defilade.engine.settings import named
 from defilade.systems.bot import Bot
 from defilade.systems.brains.brain import Brain
 from defilade.systems.brains.priority import follow_orders, soldier_priorities, stand_by
+from defilade.systems.combat.inventory import use_up_utility
 from defilade.systems.modes.mode import Mode, Outcome
 from defilade.systems.modes.spawn_points import place_in
 from defilade.systems.retake import trees
@@ -70,6 +71,11 @@ class Retake(Mode):
 
     def spawn_point(self, bot: Bot) -> tuple[Vec3, float] | None:
         return place_in(self.arena, bot, self.briefing.spawn_area(site_of(bot.side), bot.side.index))
+
+    def equip(self, bot: Bot) -> None:
+        """By the time of a plant, most smoke, flashes and fire have been thrown."""
+        if self.world.resource(Bomb).live:
+            use_up_utility(bot, self.arena.settings.utility.left_after_plant)
 
     def spawn_cells(self, team: int) -> Ints:
         return self.briefing.spawn_cells(site_of(self.arena.sides[team]), team)

@@ -105,6 +105,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "kinds.sniper": Kind(weapon="scoped_rifle", spare_weapons=_SPARE, throwables=_UTILITY),
         "kinds.shotgunner": Kind(weapon="shotgun", spare_weapons=_SPARE, throwables=_UTILITY),
         **{f"kinds.{kind}.throwables": _UTILITY for kind in ("rifleman", "scout")},
+        "utility.left_after_plant": 0.2,
         "red.kinds": _TEAM,
         "blue.kinds": _TEAM,
     },

@@ -45,6 +45,7 @@ class UtilitySettings:
     flash: GrenadeSettings = _FLASH
     fire: GrenadeSettings = _FIRE
     long_sightline: Positive = 18.0  # metres; a shorter one is flashed, and not smoked
+    left_after_plant: Share = 1.0  # the chance that a bot still has each, in a round that opens with a plant
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,8 @@ import random
 
 import pytest
 
-from defilade.components import Bomb, Grenades, Use
+from defilade.components import Bomb, Grenades, Throw, Use
+from defilade.components.grenades import AreaEffect
 from defilade.engine import InputError
 from defilade.systems import deal_damage, make_noise, possible_cells, team_reports
 from defilade.systems.arena import Arena
@@ -13,7 +14,7 @@ from defilade.systems.modes.catalogue import MODES
 from defilade.systems.modes.mode import Mode
 from defilade.systems.perception.evidence import Evidence
 from defilade.systems.side import SideStates
-from defilade.systems.signals import Heard, Shot, Spotted
+from defilade.systems.signals import GrenadeBurst, Heard, Shot, Spotted
 from defilade.tools.testing import Sketch
 
 # Beyond a partition: an alley, from which only quiet feet go unheard, and a range. A shot on the range
@@ -28,6 +29,10 @@ def compound():
     for x, width in ((17, 6), (48, 14)):
         level.floor(width, 50, at=(x, 0, 0), name="Beyond").marker("spawn_green", (x, 0, 0))
     return level.box("Partition", (13.5, 0, 0), (1, 52, 8)).marker("site_A", (0, 12, 0))
+
+
+UTILITY = ("smoke", "flash", "fire")
+WITH_UTILITY = {"kinds.rifleman.throwables": dict.fromkeys(UTILITY, 3), "utility.fire.damage": 1}
 
 
 def meddle(s, hidden, chance):
@@ -52,15 +57,21 @@ def meddle(s, hidden, chance):
             bot.reload()
 
 
+def throw_something(hidden, chance):
+    """On the range, from where neither the grenade nor its smoke shows over the partition."""
+    if throwers := [bot for bot in hidden if bot.position[0] > ALLEY[1] + 5]:
+        chance.choice(throwers).drive(look=(-90, -80), throwable=chance.randint(1, 3), throw=0.2, fire=False)
+
+
 def somewhere(chance, strip):
     return chance.uniform(*strip), chance.uniform(-23, 23)
 
 
-def controls(scenario, script, mode, unseen, reds=4, seconds=8, plugins=()):
+def controls(scenario, script, mode, unseen, reds=4, seconds=8, plugins=(), utility=False):
     """Those of everyone in the fight who is no teammate of the hidden, while `script` seeds their doings."""
     # Blue's own would rightly act on where their teammates are, and red would see that.
     settings = {"mode": mode, "green.bots": 0, "blue.teamwork": unseen != "blue", "round_break": 1e6}
-    s = scenario(compound(), settings, plugins=plugins)
+    s = scenario(compound(), settings | WITH_UTILITY if utility else settings, plugins=plugins)
     chance = random.Random(f"{s.seed}/{script}")
     fighters = [s.spawn("red", at=(n % 12 * 1.5 - 8, -18 - n // 12), facing=0) for n in range(reds)]
     fighters += [s.spawn("blue", at=(x, 16), facing=180) for x in (-4, 0, 4)]
@@ -70,6 +81,10 @@ def controls(scenario, script, mode, unseen, reds=4, seconds=8, plugins=()):
     for tick in range(seconds * s.world.tick_rate):
         if tick % 3 == 0:
             meddle(s, hidden, chance)
+        if utility and tick % 10 == 0:
+            throw_something(hidden, chance)
+        if utility and tick % 45 == 0:  # and the fight has its own
+            judged[tick // 45 % len(judged)].give_order(Throw((0, -2, 0), UTILITY[tick // 45 % 3]))
         s.step()
         seen.append([bot.controls.values() for bot in judged])
         possible_cells(judged[0].side)
@@ -79,6 +94,9 @@ def controls(scenario, script, mode, unseen, reds=4, seconds=8, plugins=()):
         assert not ids & team_reports(judged[0].side).keys()
         assert len({shot.bot for shot in s.events(Shot)} & ids) > 3
         assert any(s.events(Shot, bot=bot) for bot in judged)
+        if utility:
+            assert {e.kind for e in s.events(GrenadeBurst) if e.bot in ids} == set(UTILITY)
+            assert any(s.events(GrenadeBurst, bot=bot, kind="smoke") for bot in judged)
     return seen, possible_cells(judged[0].side).tolist()
 
 
@@ -87,6 +105,38 @@ def controls(scenario, script, mode, unseen, reds=4, seconds=8, plugins=()):
 @pytest.mark.parametrize("mode", MODES)
 def test_what_nobody_sensed_changes_no_controls(scenario, mode, unseen):
     assert controls(scenario, 1, mode, unseen) == controls(scenario, 2, mode, unseen)
+
+
+@pytest.mark.seeds(1)
+@pytest.mark.parametrize("mode", MODES)
+def test_nor_do_smoke_flashes_and_fire_that_nobody_sensed(scenario, mode):
+    first, second = (controls(scenario, script, mode, "blue", utility=True) for script in (1, 2))
+    assert first == second
+
+
+@pytest.mark.seeds(2)
+@pytest.mark.parametrize("mode", MODES)
+def test_smoke_that_a_team_has_not_sensed_changes_none_of_its_plans(scenario, mode):
+    """The smoke lies on lines that red asks about: between a known enemy and the ground round it."""
+
+    def play(smoked):
+        level = compound().box("Screen", (-3, -12, 0), (20, 0.5, 7))
+        s = scenario(level, {"mode": mode, "round_break": 1e6})
+        team = [s.spawn("red", at=(x, -18), facing=0, frozen="movement") for x in (-9, -7, -5, -3)]
+        enemy = s.spawn("blue", at=(0, 4), frozen=True)
+        if smoked:
+            s.world.resource(Grenades).smokes += [
+                AreaEffect((x, 3, 0), 3.7, -1, 99, 0, "smoke") for x in (-3, 3)
+            ]
+        seen = []
+        for _ in range(120):
+            make_noise(s.world, None, 90, enemy)
+            s.step()
+            asked = team[0].has_line((-8, 4, 1.6), enemy.eye), team[0].side.sight.sees((8, 4, 1.6), enemy.eye)
+            seen.append([asked, *((bot.controls.values(), bot.mind.destination) for bot in team)])
+        return seen, possible_cells(team[0].side).tolist()
+
+    assert play(smoked=True) == play(smoked=False)
 
 
 @pytest.mark.seeds(1)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from defilade.engine.vectors import direction
+from defilade.systems.combat.inventory import next_throwable
 from defilade.tools.viewer.camera import CAMERA_MODES
 from defilade.tools.viewer.devices import Devices, Press
 from defilade.tools.viewer.overlays.catalogue import overlay_entries
@@ -76,6 +77,8 @@ class Handling:
         if keys.is_just_pressed("next_weapon") and (match := session.timeline.match):
             carried = match.arena.bots[session.selected or 0].inventory
             controls["weapon"] = (carried.weapon + 1) % max(len(carried.weapons), 1)
+        if keys.is_just_pressed("next_throwable") and (match := session.timeline.match):
+            controls["throwable"] = next_throwable(match.arena.bots[session.selected or 0])
         keys.flush()
         return controls
 

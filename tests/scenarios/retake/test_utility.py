@@ -42,7 +42,7 @@ def test_a_flash_goes_in_just_before_the_entry_and_spares_the_team(scenario, hal
     holder = s.spawn("blue", at=(0, 17), facing="west_door", frozen=True)
     team = [s.spawn("red", at=(-11, y), facing=0, order="West") for y in (-8, -11)]
     s.eventually(lambda: any(s.events(Spotted, bot=bot) for bot in team), within=12)
-    assert holder.is_blind and not any(bot.is_blind for bot in team)
+    assert holder.is_blind and not any(s.events(Blinded, bot=bot) for bot in team)
     assert any("just before entering" in reason for bot in team for _, _, reason in bot.mind.decisions)
 
 
