@@ -53,7 +53,8 @@ def turn_from_a_flash(bot: Bot) -> Status:
             towards = yaw_towards(bot.position, flash.place)
             off = turn(towards, bot.transform.yaw)
             away = towards + math.copysign(max(abs(off), _AVERTED), off)
-            look_at(bot, stepped(bot.eye, away, _FAR), bot.settings.aim.flick_haste)
+            above = (flash.place[2] - bot.eye[2]) / max(math.dist(flash.place, bot.eye), 1.0)
+            look_at(bot, raised(stepped(bot.eye, away, _FAR), -above * _FAR), bot.settings.aim.flick_haste)
             return SUCCESS
     return FAILURE
 

@@ -80,7 +80,7 @@ ACTIONS = {
         reload=("Reload", "r"),
         next_weapon=("Next weapon", "q"),
         throw=("Throw a grenade", "g"),
-        next_throwable=("Next kind of grenade", "t"),
+        next_throwable=("Next kind of grenade", "4"),
         use=("Use, or defuse (hold)", "e"),
     ),
     **_group(

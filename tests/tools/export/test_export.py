@@ -10,6 +10,9 @@ from pytest import approx
 from defilade.engine.importing import Sketch
 from defilade.engine.level import build_level
 from defilade.engine.physics import Layer
+from defilade.engine.vectors import raised
+from defilade.systems import Settings
+from defilade.systems.combat.flight import foresee, launch_velocity
 from defilade.systems.retake.planning import plan_retake
 from defilade.tools.export import describe_level, write_export
 
@@ -113,3 +116,13 @@ def test_the_gltf_passes_the_khronos_validator(document, tmp_path, bare):
     write_export(exported, tmp_path / "bake.glb")
     issues = json.loads(subprocess.check_output([node, "-e", VALIDATE, tmp_path / "bake.glb"]))
     assert issues["numErrors"] == issues["numWarnings"] == 0, issues["messages"]
+
+
+def test_a_listed_throw_bursts_where_it_is_said_to(level, document):
+    throws = [throw for order in document["sites"][0]["orders"] for throw in order["throws"]]
+    assert {throw["kind"] for throw in throws} == {"smoke", "flash", "fire"}
+    for throw in throws:
+        kind, eye = Settings().throwable(throw["kind"]), raised(throw["from"], level.settings.body.eye_height)
+        velocity = launch_velocity(throw["yaw"], throw["pitch"], throw["strength"], kind)
+        assert foresee(level.physics, eye, velocity, kind)[-1] == approx(throw["to"], abs=0.1)
+        assert throw["purpose"]

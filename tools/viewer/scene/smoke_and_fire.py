@@ -15,8 +15,8 @@ from defilade.tools.viewer.scene.shapes import Shapes, circle, lifted
 
 __all__ = ["SMOKE", "draw_smoke_and_fire"]
 
-SMOKE = (0.66, 0.68, 0.7)
-_SMOKE_SHADE = (0.4, 0.42, 0.46)
+SMOKE = (0.57, 0.59, 0.63)
+_SMOKE_SHADE = (0.3, 0.32, 0.37)
 _PUFFS, _FLAMES = 150, 70
 _PUFF = 0.4  # of the cloud's radius
 _FLASH_SECONDS = 0.35
