@@ -69,6 +69,7 @@ def _reset(arena: Arena, mode: Mode, is_first: bool) -> None:
     for bot, given in places:
         yaw = facing(bot, arena.level.tactical.cell_at(given.pos)) if given.yaw is None else given.yaw % 360
         spawn(arena, bot, given.pos, yaw)
+        mode.equip(bot)
         bot.health.current = given.health or bot.health.maximum
     for bot in () if mode.given_start else enlisted:
         place = mode.spawn_point(bot)

@@ -26,17 +26,17 @@ def street():
 
 
 @pytest.mark.control({"red.without": "throwing_smoke"})
+@pytest.mark.control({"red.without": "waiting_for_throws"})
 def test_a_long_sightline_is_smoked_before_it_is_crossed(scenario):
     s = scenario(street(), carrying("smoke"))
     watcher = s.spawn("blue", at=(0, 30), facing=180, frozen=True)
-    bot = s.spawn("red", at=(-20, 0))
-    s.eventually(lambda: bot.position[0] > 5, within=14)
+    team = [s.spawn("red", at=(x, 0), role="pusher") for x in (-10, -13)]
+    s.eventually(lambda: all(bot.position[0] > 5 for bot in team), within=10)
     assert not s.events(Spotted, bot=watcher)
     assert s.events(CalledOut, text="Smoke out")
 
 
 @pytest.mark.control({"red.without": "throwing_flashes"})
-@pytest.mark.control({"red.without": "waiting_for_throws"})
 def test_a_flash_goes_in_just_before_the_entry_and_spares_the_team(scenario, hall):
     s = scenario(hall.marker("spawn_blue", (0, 19)), carrying("flash"))
     holder = s.spawn("blue", at=(0, 17), facing="west_door", frozen=True)
