@@ -19,6 +19,7 @@ class Controls(ColumnComponent):
     throw = Column(0.0)  # a grenade along `look`, as a share of the hardest throw; cleared once acted on
     weapon = Column(NO_CHANGE)  # draw the inventory's weapon of this index; cleared once acted on
     throwable = Column(NO_CHANGE)  # ready the inventory's throwable of this index; cleared once acted on
+    drop = Column(False)  # put the bomb down; cleared once acted on
 
 
 @saved_as("Restraints")

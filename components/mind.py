@@ -44,6 +44,8 @@ class Intent:
     walked: bool = False  # this think has said where to walk
     lull: float = 0.0  # seconds for which only news is worth another think
     label: str = ""  # what to call the bot's state, in place of the running action's name
+    wary: bool = False  # mind the noise, the corners and its own line while walking
+    peeking_at: Vec3 | None = None  # the eyes of an enemy that it is stepping out to shoot
 
 
 @saved_as("Mind")
@@ -65,3 +67,8 @@ class Mind:
     queried_at: float = NEVER
     said_at: dict[str, float] = field(default_factory=dict)  # by kind of callout
     destination: Vec3 | None = None  # the goal last given to steering
+    manner: str = ""  # how it is going about what it does, and why
+
+    @property
+    def explanation(self) -> str:
+        return "; ".join(filter(None, (self.reason, self.manner)))

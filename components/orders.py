@@ -24,6 +24,9 @@ class Order:
     scan: bool = False  # with nothing else to watch, watch where an enemy could appear soonest
     chokes: tuple[Vec3, ...] = ()  # places that a scan favours
     stand_ground: bool = False  # give up a shot only for cover that is a step away
+    loud: bool = False  # run even where an enemy could hear
+    picks_fights: bool = False  # leave alone an enemy that is well out of its gun's range
+    probe: bool = False  # once there, peek for information
 
 
 @saved_as("Move")

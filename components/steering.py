@@ -24,3 +24,4 @@ class Steering(ColumnComponent):
     ahead = VectorColumn[Vec3]((0.0, 0.0, 0.0))  # a little way along the path
     noticed = ArrayColumn(np.full((2, 3), np.nan))  # where enemies to walk round were seen
     route = ArrayColumn(np.zeros((), ROUTE_DTYPE))
+    veer = Column(0.0)  # degrees to the left of its path that the bot heads, to keep a line of its own

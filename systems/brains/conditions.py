@@ -1,6 +1,7 @@
 """What a priority tree asks about a bot's situation."""
 
 from defilade.components import NO_SPOT, Contact
+from defilade.engine.arrays import Vec3
 from defilade.engine.behaviour import Key, condition
 from defilade.systems.bot import Bot
 from defilade.systems.combat.inventory import has_ammunition
@@ -19,6 +20,10 @@ def is_badly_hurt(bot: Bot) -> bool:
     hurt = share < tuning.hurt_below or (bot.blackboard[_RECOVERING] and bot.claim.spot != NO_SPOT)
     bot.blackboard[_RECOVERING] = hurt
     return hurt and bot.may("hiding_when_hurt")
+
+
+def is_wounded(bot: Bot) -> bool:
+    return bot.health.current < bot.health.maximum * bot.settings.habits.wounded
 
 
 @condition
@@ -70,6 +75,19 @@ def can_hit(bot: Bot, contact: Contact | None) -> bool:
     return contact is not None and (
         contact.hittable or (contact.visible and not bot.may("going_round_glass"))
     )
+
+
+def declines(bot: Bot, contact: Contact | None) -> bool:
+    """The enemy is too far off for a shot to be worth the bot's time, or giving its place away."""
+    order = bot.orders.current
+    return (
+        contact is not None and order is not None and order.picks_fights and is_too_far(bot, contact.position)
+    )
+
+
+def is_too_far(bot: Bot, enemy: Vec3) -> bool:
+    reach = bot.gun.best_range * bot.settings.habits.duel_range
+    return bot.distance_to(enemy) > reach and bot.may("picking_fights")
 
 
 def called_behind(bot: Bot, grace: float = 0.0) -> Contact | None:

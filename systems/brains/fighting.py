@@ -7,7 +7,7 @@ from defilade.engine.arrays import Vec3
 from defilade.engine.behaviour import FAILURE, RUNNING, Key, Status, action
 from defilade.engine.vectors import between, stepped, yaw_towards
 from defilade.systems.bot import Bot
-from defilade.systems.brains.conditions import can_hit
+from defilade.systems.brains.conditions import can_hit, declines
 from defilade.systems.cover.choosing import OUT_OF_RANGE
 from defilade.systems.settings import Settings
 from defilade.systems.world.ground import nearest_ground
@@ -27,7 +27,7 @@ _SWITCH = 0.3  # the chance of doubling back at the end of a sidestep
 def fight(bot: Bot) -> Status:
     """Stand to shoot; between bursts, sidestep when shot at and close in when out of range."""
     contact = bot.threat
-    if contact is None or not contact.visible:
+    if contact is None or not contact.visible or (declines(bot, contact) and not bot.under_fire):
         return FAILURE
     if not can_hit(bot, contact):
         return _go_round(bot, contact)
@@ -100,6 +100,7 @@ def hunt(bot: Bot) -> Status:
     if contact is None or not bot.may("searching") or not bot.has_legs or is_out_of_reach(bot, contact):
         return FAILURE
     close_on(bot, contact.position)
+    bot.mind.intent.wary = True
     bot.because(f"an enemy known by {contact.source}")
     return RUNNING
 

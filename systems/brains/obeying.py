@@ -6,10 +6,11 @@ from defilade.engine.arrays import Vec3
 from defilade.engine.behaviour import FAILURE, RUNNING, Selector, Sequence, Status, action, condition
 from defilade.engine.vectors import flat_distance, raised
 from defilade.systems.bot import Bot
-from defilade.systems.brains.conditions import can_hit, is_armed
+from defilade.systems.brains.conditions import can_hit, declines, is_armed
 from defilade.systems.brains.fighting import approach, close_on
 from defilade.systems.brains.flanker import be_a_flanker
 from defilade.systems.brains.holder import be_a_holder
+from defilade.systems.brains.peeking import peek_from
 from defilade.systems.brains.scanning import look_as_ordered
 from defilade.systems.brains.searching import watch_if_in_view
 from defilade.systems.world.ground import can_use
@@ -59,6 +60,7 @@ def search_as_ordered(bot: Bot) -> Status:
     else:
         bot.stop()
     watch_if_in_view(bot, order.goal)
+    bot.mind.intent.wary = not bot.orders.pinned
     return _carry_on(bot, order, order.reason)
 
 
@@ -67,13 +69,15 @@ def move_as_ordered(bot: Bot) -> Status:
     order = bot.orders.current
     if not isinstance(order, Move):
         return FAILURE
-    if order.pace:
-        bot.walk_to(order.goal, order.pace)
-    else:
+    _carry_on(bot, order, order.reason)
+    if not order.pace:
         bot.stop()
-    if not order.scan:
+    elif not (order.probe and peek_from(bot, order.goal)):
+        bot.walk_to(order.goal, order.pace)
+        bot.mind.intent.wary = not bot.orders.pinned
+    if not (order.scan or order.probe):
         bot.carry_on()
-    return _carry_on(bot, order, order.reason)
+    return RUNNING
 
 
 @action
@@ -107,6 +111,7 @@ def use(bot: Bot) -> Status:
         bot.watch(raised(order.place, bot.shape.radius))
     else:
         bot.walk_to(order.place)
+        bot.mind.intent.wary = not bot.orders.pinned
     return _carry_on(bot, order, order.reason)
 
 
@@ -122,6 +127,8 @@ def _carry_on(bot: Bot, order: Order, reason: str = "") -> Status:
     intent.label = order.label
     intent.on_the_run |= order.urgency is Urgency.DESPERATE
     bot.because(reason)
+    if (contact := bot.threat) and contact.visible and declines(bot, contact):
+        intent.hold_fire, bot.mind.manner = True, "holding its fire, as the enemy is out of its gun's range"
     look_as_ordered(bot, order)
     return RUNNING
 

@@ -16,6 +16,7 @@ from defilade.systems.brains.patrolling import patrol
 from defilade.systems.brains.searching import investigate, resupply
 from defilade.systems.brains.stacking import stack_at_a_door
 from defilade.systems.brains.supporting import lend_a_hand, mind_the_squads_state
+from defilade.systems.brains.swinging import swing_out
 from defilade.systems.brains.taking_cover import back_away, survive, use_cover
 from defilade.systems.brains.throwing import flush_out
 
@@ -51,6 +52,7 @@ def soldier_priorities(duty: Node[Bot]) -> Node[Bot]:
         stack_at_a_door,
         play_a_role,
         Sequence(looks_after_itself, Selector(lend_a_hand, use_cover), name="fight with care"),
+        swing_out,
         fight_in_the_open,
         follow_orders,
         duty,

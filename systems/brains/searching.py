@@ -33,6 +33,7 @@ def search(bot: Bot) -> Status:
     if which != lead.time or since == NEVER:
         if distance > _CLOSE_ENOUGH and close_on(bot, lead.position, tuning.pace):
             watch_if_in_view(bot, lead.position)
+            bot.mind.intent.wary = True
             return RUNNING
         bot.blackboard[_SEARCHED] = (lead.time, since := bot.now)
     bot.stop()

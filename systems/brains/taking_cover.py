@@ -20,7 +20,7 @@ from defilade.engine.behaviour import (
 from defilade.engine.vectors import between, stepped, yaw_towards
 from defilade.systems.bot import Bot
 from defilade.systems.brains.brain import cover_queries
-from defilade.systems.brains.conditions import can_hit, is_badly_hurt, must_reload, uses_cover
+from defilade.systems.brains.conditions import can_hit, declines, is_badly_hurt, must_reload, uses_cover
 from defilade.systems.brains.scanning import look_as_ordered
 from defilade.systems.cover import using
 from defilade.systems.cover.choosing import keep_or_find_cover, move_up, sees_cover_only
@@ -42,7 +42,8 @@ _HOLD_COURSE = 1.5  # metres of a way left, at which the bot chooses again
 def wants_cover(bot: Bot) -> bool:
     held = bot.claim
     if held.spot != NO_SPOT:
-        calm = bot.now - max(held.threatened_at, bot.weapon.ready_at) > bot.settings.cover.linger
+        tuning = bot.settings.habits if bot.order and bot.order.picks_fights else bot.settings.cover
+        calm = bot.now - max(held.threatened_at, bot.weapon.ready_at) > tuning.linger
         return not calm or (not held.arrived and bot.threat is not None)
     if bot.threat is None or not uses_cover(bot):
         return False
@@ -52,9 +53,15 @@ def wants_cover(bot: Bot) -> bool:
 
 
 def _stands_its_ground(bot: Bot) -> bool:
-    """With `stand_ground`, it keeps shooting unless cover is a step away."""
+    """With `stand_ground`, it keeps shooting unless cover is a step away. Where one head shot kills,
+    a duel is over before any cover is reached.
+    """
     contact, cover = bot.threat, bot.level.cover
-    if not (contact and bot.order and bot.order.stand_ground and can_hit(bot, contact)):
+    if contact is None or not can_hit(bot, contact) or declines(bot, contact):
+        return False
+    if bot.gun.damage * bot.gun.head_multiplier >= bot.health.maximum and bot.may("standing_ground"):
+        return bot.distance_to(contact.position) < bot.gun.best_range * bot.settings.habits.duel_range
+    if not (bot.order and bot.order.stand_ground):
         return False
     towards = np.subtract(contact.position, bot.position)
     return not (facing_cosines(cover, cover.near(bot.position, _A_STEP), towards) > SQUARELY).any()
@@ -100,7 +107,7 @@ flee_to_cover = Action[Bot](lambda bot: _run(bot, hurt=True), "take_cover")
 
 @action
 def fight_from_cover(bot: Bot) -> Status:
-    using.hold_cover(bot)
+    using.hold_cover(bot, peek=not declines(bot, bot.threat))
     _stay_watchful(bot)
     return RUNNING
 

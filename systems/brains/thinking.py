@@ -9,6 +9,7 @@ from defilade.systems.bot import Bot
 from defilade.systems.brains.acting import keep_firing
 from defilade.systems.brains.brain import Brains, CompiledBrain
 from defilade.systems.brains.hazards import mind_hazards
+from defilade.systems.brains.wariness import move_warily
 from defilade.systems.cover.claims import release
 
 _DECISIONS_KEPT = 12
@@ -86,15 +87,17 @@ def stop_the_dead(world: World) -> None:
 
 def _think(bot: Bot, brain: CompiledBrain, now: float) -> None:
     mind, intent = bot.mind, bot.mind.intent
-    intent.watch = intent.face = intent.suppress = None
-    intent.lull, intent.label = 0.0, ""
-    intent.hold_fire = intent.on_the_run = intent.walked = bot.controls.use = False
+    intent.watch = intent.face = intent.suppress = intent.peeking_at = None
+    intent.lull, intent.label, mind.manner, bot.steering.veer = 0.0, "", "", 0.0
+    intent.hold_fire = intent.on_the_run = intent.walked = intent.wary = bot.controls.use = False
     if bot.orders.for_one_think:
         bot.orders.current, bot.orders.for_one_think = None, False
     said, mind.reason = mind.reason, ""
     was_idle = brain.is_idle(bot)
     state = brain.think(bot, now) or "idle"
     state = mind_hazards(bot) or state
+    if intent.wary:
+        move_warily(bot)
     intent.lull *= brain.lulls
     if bot.claim.spot != NO_SPOT and bot.claim.used_at < now:
         release(bot)

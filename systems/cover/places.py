@@ -39,6 +39,11 @@ def drawn_from(tactical: TacticalMap, cells: Ints, count: int, random: Stream) -
     )
 
 
+def chances(random: Stream, count: int) -> Floats:
+    """That many numbers from 0 to 1, for one draw of the stream."""
+    return np.random.Generator(np.random.PCG64(random.below(2**31))).random(count)
+
+
 def distances(places: Candidates, point: Vec3 | Floats) -> Floats:
     offsets = places.positions - point
     return np.asarray(np.sqrt((offsets * offsets).sum(axis=1)))

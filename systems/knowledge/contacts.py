@@ -15,7 +15,7 @@ from defilade.systems.signals import Heard, Spotted
 
 _BLINK = 0.35  # seconds out of sight that need no new reaction
 _EXPECTED = 0.6  # of the reaction time, for an enemy that is already in mind
-_SOUGHT = 0.2  # and for one that is where the bot has just stood up to shoot at it
+_SOUGHT = 0.2  # and for one that is where the bot has just stood up or stepped out to shoot at it
 _PRE_AIMED = 3.0  # metres from that place
 _REACTION_SPREAD = (0.8, 1.2)
 _TOO_VAGUE = 5.0  # metres of error, beyond how far the enemy could have run, at which news is ignored
@@ -145,7 +145,8 @@ def _spot(bot: Bot, enemy: int, contact: Contact | None, eye: list[float]) -> Co
         contact = _add(bot.memory.contacts, enemy)
         contact.known_at = contact.ready_at = now + reaction
     elif now - contact.seen_at > _BLINK:
-        sought = bot.claim.peeking and math.dist(bot.claim.threat, eye) < _PRE_AIMED
+        mark = bot.claim.threat if bot.claim.peeking else bot.mind.intent.peeking_at
+        sought = mark is not None and math.dist(mark, eye) < _PRE_AIMED
         contact.ready_at = max(contact.known_at, now + reaction * (_SOUGHT if sought else _EXPECTED))
         if contact.seen_at == NEVER:
             contact.reported_at = NEVER  # a first sight is worth a call at once

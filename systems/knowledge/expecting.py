@@ -11,12 +11,14 @@ from defilade.engine.behaviour import Key
 from defilade.engine.plain_data import saved_as
 from defilade.engine.vectors import as_vec3, raised
 from defilade.systems.bot import Bot
+from defilade.systems.knowledge.possible_positions import POSSIBLE, possible_cells
 from defilade.systems.knowledge.reports import recent_reports
 from defilade.systems.knowledge.terrain import Terrain
 from defilade.systems.side import Side
 
 _RETHINK = 0.45  # seconds between a bot's looks at the reports
 _MOST_WEIGHED = 3  # reports, nearest first
+_WANDERED = 4.0  # metres that an enemy is taken to have strayed from where it was last known
 
 
 @saved_as("Expected")
@@ -41,6 +43,15 @@ def remembers_enemy(bot: Bot) -> bool:
     """Its target is one that it saw itself a moment ago, or it has just been shot at."""
     contact = bot.threat
     return contact is not None and (bot.now - contact.seen_at < bot.settings.senses.memory or bot.under_fire)
+
+
+def could_be_near(bot: Bot, place: Vec3, metres: float) -> bool:
+    """Whether an enemy could be so near: by the team's possible positions, or else by the bot's memory."""
+    side, memory = bot.side, bot.memory
+    if side.state.internals[POSSIBLE]:
+        return bool(possible_cells(side)[side.briefing(Terrain).tactical.cells_near(place, metres)].any())
+    known = (*memory.contacts.values(), *memory.leads.values())
+    return any(each.enemy > 0 and math.dist(each.position, place) < metres + _WANDERED for each in known)
 
 
 def expected_enemy(bot: Bot) -> Expected | None:

@@ -4,6 +4,7 @@ from defilade.engine.errors import InputError
 from defilade.engine.loading import load_object
 from defilade.engine.settings import named
 from defilade.systems.modes.assault.mode import Assault
+from defilade.systems.modes.bomb import BombRound
 from defilade.systems.modes.deathmatch import Deathmatch
 from defilade.systems.modes.mode import Mode
 from defilade.systems.modes.retake import Retake
@@ -12,6 +13,7 @@ MODES: dict[str, type[Mode]] = {
     "deathmatch": Deathmatch,
     "assault": Assault,
     "retake": Retake,
+    "bomb": BombRound,
 }
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from defilade.components import NOBODY, Bomb
+from defilade.components import NOBODY, TEAMS, Bomb
 from defilade.components.teams import ATTACKERS, DEFENDERS
 from defilade.engine.arrays import Ints, Vec3
 from defilade.engine.behaviour import Node, Selector
@@ -40,12 +40,19 @@ _TIME_TO_FIGHT = 14.0  # seconds that the clock leaves beside the walk and the d
 
 class Retake(Mode):
     def install(self, match: Any) -> None:
-        self.briefing = Briefing(self.arena.built, self.arena.settings)
+        self.briefing = Briefing(self.arena.built, self.arena.settings, self.bases())
         self.world.provide(self.briefing)
         if self.given_starts:
             self._brief_on_starts()
         match.add_system(work_on_bomb, "resolve")
         add_overlays(self.arena)
+
+    def bases(self) -> tuple[int, int] | None:
+        return None
+
+    def trees(self, side: Side) -> tuple[Node[Side], Node[Bot]] | None:
+        """The team's tree and the one that gives its bots their orders, if it has a stake in the bomb."""
+        return _TACTICS.get(side.name)
 
     def start_round(self) -> None:
         tuning = self.arena.settings.retake
@@ -54,9 +61,8 @@ class Retake(Mode):
         site = site or self.briefing.site(
             (self.given_start and self.given_start.site) or tuning.site or drawn
         )
-        bomb = Bomb(
-            site.name, position or site.position, self._clock_for(site), tuning.defuse_time, live=True
-        )
+        clock = self._clock_for(site, self.briefing.spawn_cells(site, 0), 0)
+        bomb = Bomb(site.name, position or site.position, clock, tuning.defuse_time, live=True)
         bomb.defuse_time = tuning.defuse_time
         self.world.set_resource(bomb)
         self.world.emit(BombPlanted(None, site.name, bomb.position, bomb.clock))
@@ -81,31 +87,34 @@ class Retake(Mode):
         return self.briefing.spawn_cells(site_of(self.arena.sides[team]), team)
 
     def outcome(self) -> Outcome | None:
-        bomb, attackers = self.world.resource(Bomb), self.arena.sides[0]
-        if not bomb.live:
-            return self.time_up() if bomb.work_left else (ATTACKERS, "defused")
-        if attackers.bots and not attackers.living:
+        bomb = self.world.resource(Bomb)
+        defusers = self.arena.sides[TEAMS.index(bomb.defusers)]
+        if bomb.planted and not bomb.live:
+            return self.time_up() if bomb.work_left else (bomb.defusers, "defused")
+        if defusers.bots and not defusers.living:
             bomb.live = False
-            return DEFENDERS, "eliminated"
+            return bomb.planters, "eliminated"
         return None
 
     def time_up(self) -> Outcome:
-        self.world.resource(Bomb).live = False
-        return DEFENDERS, "exploded"
+        bomb = self.world.resource(Bomb)
+        bomb.live = False
+        return bomb.planters, "exploded"
 
     def duty(self, side: Side) -> Node[Bot]:
         """Any further team has no stake in the bomb, and fights as in a deathmatch."""
-        if side.name not in _TACTICS:
-            return super().duty(side)
-        return Selector(_TACTICS[side.name][1], follow_orders, name="duty")
+        orders = self.order_tree(side)
+        return Selector(orders, follow_orders, name="duty") if orders else super().duty(side)
 
     def order_tree(self, side: Side) -> Node[Bot] | None:
-        return _TACTICS[side.name][1] if side.name in _TACTICS else None
+        tactics = self.trees(side)
+        return tactics[1] if tactics else None
 
     def brain(self, side: Side) -> Brain:
-        if side.name not in _TACTICS:
+        tactics = self.trees(side)
+        if tactics is None:
             return Brain(squad_tree(side), soldier_priorities(self.duty(side)))
-        team, orders = _TACTICS[side.name]
+        team, orders = tactics
         return Brain(team, Selector(orders, soldier_priorities(stand_by), name="retaker"))
 
     def status(self) -> dict[str, Any]:
@@ -117,6 +126,7 @@ class Retake(Mode):
                 "seconds_left": bomb.clock,
                 "defused_share": max(1 - bomb.work_left / self.arena.settings.retake.defuse_time, 0.0),
                 "defuser": None if bomb.defuser == NOBODY else bomb.defuser,
+                "defusers": bomb.defusers,
             },
         }
 
@@ -128,18 +138,20 @@ class Retake(Mode):
         self._given_sites = GivenSites(self.arena.built, plan, settings.retake.plan, self.given_starts)
         self.briefing.given_site = lambda: given[0] if (given := self.given_bomb()) else None
 
-    def _clock_for(self, site: Site) -> float:
+    def _clock_for(self, site: Site, cells: Ints, team: int) -> float:
         """From the spawn area and not from the bots, whose places the defenders must not learn."""
+        tuning, walk = self.arena.settings.retake, _WALK_ALLOWANCE * self._run_to(site, cells, team)
+        return max(tuning.clock, float(math.ceil(walk + tuning.defuse_time + _TIME_TO_FIGHT)))
+
+    def _run_to(self, site: Site, cells: Ints, team: int) -> float:
+        """Seconds, for that team's slowest."""
         settings = self.arena.settings
-        walks = site.metres_to_bomb[self.briefing.spawn_cells(site, 0)]
+        walks = site.metres_to_bomb[cells]
         walks = walks[np.isfinite(walks)]
         metres = (
             float(walks.max(initial=0))
             if settings.spawn == "scattered"
             else float(np.median(walks if len(walks) else 0))
         )
-        bodies = (named(settings.bodies, named(settings.kinds, kind).body) for kind in settings.red.kinds)
-        walk = _WALK_ALLOWANCE * metres / min(body.run_speed for body in bodies)
-        return max(
-            settings.retake.clock, float(math.ceil(walk + settings.retake.defuse_time + _TIME_TO_FIGHT))
-        )
+        kinds = (named(settings.kinds, kind) for kind in self.arena.sides[team].options.kinds)
+        return metres / min(named(settings.bodies, kind.body).run_speed for kind in kinds)

@@ -78,7 +78,7 @@ def squad_name(team: str, squad: object) -> str:
 def _bot_topics(arena: Arena, bot: Bot) -> Topics:
     mind, memory = bot.mind, bot.memory
     topics = {
-        "reason": mind.reason,
+        "reason": mind.explanation,
         "decisions": tuple(mind.decisions),
         "priority": tuple(mind.priority.statuses.items()),
         "action": tuple(mind.action.statuses.items()),

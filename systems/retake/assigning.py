@@ -23,9 +23,8 @@ from defilade.systems.retake.assignments import (
     metres_to_start,
     personality_of,
 )
-from defilade.systems.retake.briefing import Briefing, cell_of, site_of
-from defilade.systems.retake.clock import fits_the_clock, metres_to_bomb
-from defilade.systems.retake.planning.plan import Approach, Site
+from defilade.systems.retake.briefing import cell_of, site_of
+from defilade.systems.retake.clock import HURRYING, fits_the_clock, metres_to_bomb
 from defilade.systems.side import Side
 
 DEFUSER = Key("defuser", NOBODY)
@@ -93,33 +92,6 @@ def assign_attackers(side: Side) -> None:
         assign_approach(bot, _least(walks))
 
 
-def hold_for(bot: Bot, order: Approach) -> Vec3:
-    return order.aggressive if personality_of(bot) == "pusher" else order.passive
-
-
-@action
-def assign_defenders(side: Side) -> None:
-    """The nearest hold on an order that nobody holds; once all are held, another angle on the thinnest."""
-    site, tactical = site_of(side), side.briefing(Briefing).tactical
-    for bot, assignment in assigned(side):
-        assignment.place = assignment.place or _free_place(site, bot, site.orders[assignment.order])
-    for bot in _without_orders(side):
-        holders = Counter(assignment.order for _, assignment in assigned(side))
-        holds = (tactical.cell_at(hold_for(bot, order)) for order in site.orders)
-        nearest = [
-            (holders[i], tactical.distances_to(hold).item(cell_of(bot))) for i, hold in enumerate(holds)
-        ]
-        index = nearest.index(min(nearest))
-        assign_approach(bot, index, _free_place(site, bot, site.orders[index]))
-
-
-def _free_place(site: Site, bot: Bot, order: Approach) -> Vec3:
-    own = hold_for(bot, order)
-    if not bot.may("doubling_up"):
-        return own
-    return first_free(bot, (own, *order.spares, order.passive, order.aggressive, *site.posts)) or own
-
-
 def first_free(bot: Bot, places: Sequence[Vec3]) -> Vec3 | None:
     """The first of `places` that no teammate has taken."""
     return bot.ask(planned_place, PlaceSearch(bot.side, places)).position
@@ -145,6 +117,17 @@ def ranked_high(search: PlaceSearch, places: Candidates) -> Floats:
 
 
 planned_place = PositionQuery(planned_places, [untaken], {ranked_high: 1}, name="a place in the plan")
+
+
+def forget_the_plan(side: Side, keep_holds: bool) -> None:
+    """The team's job has changed, as it does at a plant."""
+    del side.blackboard[DEFUSER], side.blackboard[ENEMY_SEEN], side.blackboard[ALL_AT_START]
+    for bot in side.bots:
+        held = bot.blackboard[ASSIGNMENT]
+        if not (keep_holds and held and held.site == site_of(side).name):
+            del bot.blackboard[ASSIGNMENT]
+        del bot.blackboard[HURRYING]
+        bot.alert()
 
 
 @action

@@ -12,7 +12,7 @@ from defilade.engine.plain_data import saved_as
 from defilade.engine.settings import named
 from defilade.systems.bot import Bot
 from defilade.systems.retake.briefing import Briefing, cell_of, site_of
-from defilade.systems.retake.planning.plan import Approach, Walk
+from defilade.systems.retake.planning.plan import Approach, Site, Walk
 from defilade.systems.retake.signals import OrderGiven
 
 Personality: TypeAlias = Literal["pusher", "baiter"]
@@ -36,6 +36,10 @@ class Assignment:
     follower: int = NOBODY  # the nearest behind it on its order
     waiting: bool = False  # for that one to catch up
     origin: int = -1  # the cell at which its walk begins
+    site: str = ""  # that a defender holds, which need not be the one that its team expects to be attacked
+    watch: Vec3 | None = None  # where it expects an enemy to appear
+    passive: bool = False  # it has fallen back, and makes no peeks
+    reason: str = ""
 
 
 ASSIGNMENT = Key[Assignment | None]("task", None)
@@ -68,7 +72,16 @@ def assign_approach(bot: Bot, order: str | int, place: Vec3 | None = None) -> As
 
 def approach_of(bot: Bot) -> Approach | None:
     assignment = bot.blackboard[ASSIGNMENT]
-    return site_of(bot.side).orders[assignment.order] if assignment else None
+    return assigned_site(bot).orders[assignment.order] if assignment else None
+
+
+def assigned_site(bot: Bot) -> Site:
+    assignment = bot.blackboard[ASSIGNMENT]
+    return (
+        bot.side.briefing(Briefing).site(assignment.site)
+        if assignment and assignment.site
+        else site_of(bot.side)
+    )
 
 
 def walk_of(bot: Bot, assignment: Assignment) -> Walk:

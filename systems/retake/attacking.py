@@ -4,7 +4,7 @@ from defilade.components import NOBODY, Bomb, Move, Search, Urgency, Use
 from defilade.engine.arrays import Vec3
 from defilade.engine.behaviour import Action, Selector, Sequence, condition
 from defilade.systems.bot import Bot
-from defilade.systems.brains.conditions import is_armed
+from defilade.systems.brains.conditions import is_armed, is_too_far
 from defilade.systems.brains.fighting import cautious_pace, is_out_of_reach
 from defilade.systems.brains.obeying import is_ready_to_use
 from defilade.systems.knowledge.expecting import expected_enemy, remembers_enemy
@@ -43,6 +43,7 @@ def close_in(bot: Bot) -> Search | None:
         contact is None
         or not (remembers_enemy(bot) and bot.may("closing_in"))
         or is_out_of_reach(bot, contact)
+        or is_too_far(bot, contact.position)
     ):
         return None
     return _advance(bot, contact.position, None)

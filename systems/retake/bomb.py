@@ -3,7 +3,6 @@
 import math
 
 from defilade.components import NOBODY, Bomb, Controls
-from defilade.components.teams import ATTACKERS
 from defilade.components.times import ROUNDING
 from defilade.engine.world import World
 from defilade.systems.arena import Arena
@@ -37,6 +36,12 @@ def work_on_bomb(world: World) -> None:
         world.emit(Exploded(None, bomb.position, _BLAST))
 
 
+def is_at_work(bot: Bot) -> bool:
+    """It holds `use`, standing still and not firing."""
+    is_busy = bot.controls.fire or bot.body.airborne
+    return bot.controls.use and not is_busy and math.hypot(*bot.body.velocity) < _STILL
+
+
 def _defuser(arena: Arena, bomb: Bomb) -> Bot | None:
     """Whoever is at it already, or else the first who tries. Two work no faster than one."""
     using = (
@@ -45,9 +50,8 @@ def _defuser(arena: Arena, bomb: Bomb) -> Bot | None:
     able = [
         bot
         for bot in using
-        if bot.team == ATTACKERS
-        and not (bot.controls.fire or bot.body.airborne)
-        and math.hypot(*bot.body.velocity) < _STILL
+        if bot.team == bomb.defusers
+        and is_at_work(bot)
         and can_use(bot.level, bot.position, bot.eye, bomb.position, bot.settings.combat.reach)
     ]
     return min(able, key=lambda bot: bot.id != bomb.defuser, default=None)

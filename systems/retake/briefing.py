@@ -7,15 +7,19 @@ import numpy as np
 
 from defilade.components import TEAMS, Bomb
 from defilade.engine.arrays import Floats, Ints
+from defilade.engine.behaviour import Key
 from defilade.engine.level import Level
 from defilade.engine.settings import named
 from defilade.systems.bot import Bot
 from defilade.systems.retake.planning import Site, plan_retake
+from defilade.systems.retake.planning.angles import Angles, angles_round
 from defilade.systems.retake.planning.sites import marked_start
 from defilade.systems.retake.planning.ways import walk_from
 from defilade.systems.settings import Settings
 from defilade.systems.side import Public, Side
 from defilade.systems.world.spawn_areas import SpawnArea, spawn_areas, team_sizes
+
+CHOSEN_SITE = Key("chosen site", "")
 
 _AREA_CELLS = 16  # in a spawn area that is not marked, at least
 _CELLS_A_BOT = 3
@@ -25,19 +29,29 @@ _WALKS_KEPT = 4096
 class Briefing(Public):
     """All of it follows from the level as built and the settings, so none of it is saved."""
 
-    def __init__(self, level: Level, settings: Settings) -> None:
+    def __init__(self, level: Level, settings: Settings, bases: tuple[int, int] | None = None) -> None:
+        """`bases` are red's and blue's cells, where those are the same for every site."""
+        self._bases = bases
         self.level, self._settings = level, settings
         self.tactical = level.tactical
-        self.plan = plan_retake(level, settings.retake)
+        self.plan = plan_retake(level, settings.retake, bases)
         self._areas: dict[tuple[Site, int], SpawnArea] = {}
         # Given a site, one of its orders and a cell, the `Walk` from that cell.
         self.walk = lru_cache(_WALKS_KEPT)(partial(walk_from, level))
         self.given_site: Callable[[], Site | None] = lambda: None  # round the bomb of this round's start
 
-    def site(self, name: str) -> Site:
+    def site(self, name: str, key: str = "retake.site") -> Site:
         if (given := self.given_site()) and given.name == name:
             return given
-        return named(self.plan.sites, name, "retake.site")
+        return named(self.plan.sites, name, key)
+
+    def angles(self, site: Site | None, side: Side) -> Angles:
+        """From which that team can hold a site against the other; with no site, the ground between them."""
+        start = site and self.tactical.cell_at(site.start)
+        origin = self._bases[1 - side.index] if self._bases else start
+        assert origin is not None
+        sites = (site,) if site else tuple(self.plan.sites.values())
+        return angles_round(self.level, sites, origin, self._settings.retake.hold_range)
 
     def cell_of(self, bot: Bot) -> int:
         """On the level as built, which is the one that the plan knows."""
@@ -67,8 +81,11 @@ class Briefing(Public):
 
 
 def site_of(side: Side) -> Site:
-    """Where the bomb is planted in this round."""
-    return side.briefing(Briefing).site(side.objective(Bomb).site)
+    """Where the bomb is planted; before that, the site that the team goes for or expects to be hit."""
+    briefing = side.briefing(Briefing)
+    return briefing.site(
+        side.objective(Bomb).site or side.blackboard[CHOSEN_SITE] or next(iter(briefing.plan.sites))
+    )
 
 
 def cell_of(bot: Bot) -> int:

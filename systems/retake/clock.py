@@ -10,7 +10,7 @@ from defilade.systems.retake.briefing import cell_of, site_of
 from defilade.systems.retake.planning.plan import Approach
 
 _DAWDLE = 1.1  # times the running time: corners, jumps and teammates
-_HURRYING = Key("hurrying", False)
+HURRYING = Key("hurrying", False)
 
 
 def metres_to_bomb(bot: Bot) -> float:
@@ -33,15 +33,15 @@ def fits_the_clock(bot: Bot, order: Approach) -> bool:
 def has_time_to_spare(bot: Bot) -> bool:
     """Once it has none it hurries to the end, though running wins some back."""
     assignment = bot.blackboard[ASSIGNMENT]
-    if not bot.blackboard[_HURRYING] and bot.may("minding_the_clock"):
+    if not bot.blackboard[HURRYING] and bot.may("minding_the_clock"):
         metres = (
             assignment.remaining
             if assignment and not assignment.entered and assignment.remaining < math.inf
             else metres_to_bomb(bot)
         )
         if seconds_to_spare(bot, metres) < bot.settings.retake.hurry_margin:
-            bot.blackboard[_HURRYING] = True
-    return not bot.blackboard[_HURRYING]
+            bot.blackboard[HURRYING] = True
+    return not bot.blackboard[HURRYING]
 
 
 def is_out_of_time(bot: Bot, metres: float) -> bool:

@@ -7,14 +7,14 @@ from defilade.engine.arrays import Vec3
 from defilade.engine.behaviour import Key, Selector, Sequence, condition
 from defilade.engine.vectors import raised
 from defilade.systems.bot import Bot
-from defilade.systems.brains.conditions import is_armed
+from defilade.systems.brains.conditions import is_armed, is_too_far
 from defilade.systems.brains.fighting import is_as_near_as_can_be, steady_goal
 from defilade.systems.knowledge.expecting import expected_enemy, remembers_enemy, reports_to_act_on
 from defilade.systems.knowledge.possible_positions import keep_track
-from defilade.systems.retake.assigning import hold_for
-from defilade.systems.retake.assignments import ASSIGNMENT, approach_of, assign_approach, personality_of
-from defilade.systems.retake.briefing import Briefing, site_of
+from defilade.systems.retake.assignments import approach_of, assigned_site, personality_of
+from defilade.systems.retake.briefing import Briefing
 from defilade.systems.retake.directing import SAY_AGAIN, directing, gives, wait
+from defilade.systems.retake.holding import reconsider_hold, settle
 
 _ALARMED_AT = Key("enemy last known at the bomb", NEVER)
 _AT_THE_BOMB = 2.0  # metres, beside the error of a sound
@@ -22,7 +22,7 @@ _ALARM = 1.5  # seconds for which a defender goes on contesting
 _FRESH = 1.0  # seconds
 _IN_A_FIGHT = 1.5  # seconds since a report within which its enemy is worth going to
 _CLOSE_ENOUGH = 3.0  # metres from the bomb
-_SETTLED = 4.0  # metres from its hold within which a defender watches its chokes
+_SETTLED = 6.0  # metres from its hold within which a defender watches its chokes
 
 
 @condition
@@ -48,7 +48,7 @@ def contest(bot: Bot) -> Move:
 
 def _intruder(bot: Bot) -> Vec3 | None:
     """The nearest enemy that the team has just placed in the site or at its doors."""
-    site, tactical = site_of(bot.side), bot.side.briefing(Briefing).tactical
+    site, tactical = assigned_site(bot), bot.side.briefing(Briefing).tactical
     reach = bot.settings.retake.support_range
     places = (each.position for each in reports_to_act_on(bot.side) if bot.now - each.time < _IN_A_FIGHT)
     near = (place for place in places if site.metres_to_bomb[tactical.cell_at(place)] < reach)
@@ -82,6 +82,8 @@ def support(bot: Bot) -> Move | None:
 def await_enemy(bot: Bot) -> Move | None:
     """Stand, and aim at where it would appear."""
     expected, contact = expected_enemy(bot), bot.threat
+    if is_too_far(bot, expected.position if expected else contact.position if contact else bot.position):
+        return None
     if expected and not bot.under_fire:
         return wait(bot, "an enemy could soon be in view", expected.appears_at)
     if contact and (expected or remembers_enemy(bot)):
@@ -92,21 +94,18 @@ def await_enemy(bot: Bot) -> Move | None:
 def hold(bot: Bot) -> Move | None:
     if not bot.may("holding"):
         return None
-    approaches = site_of(bot.side).orders
-    # With no team tree to give it one, a bot takes a way in by its number.
-    assignment = bot.blackboard[ASSIGNMENT] or assign_approach(bot, bot.soldier.number % len(approaches))
-    approach = approaches[assignment.order]
-    if assignment.place is None:
-        holds = (hold_for(bot, approach), *approach.spares)
-        assignment.place = holds[bot.soldier.number // len(approaches) % len(holds)]
-    chokes = approach.chokes if bot.distance_to(assignment.place) < _SETTLED else ()
-    return Move(assignment.place, reason=f"holding {approach.name}", chokes=chokes)
+    held = reconsider_hold(bot, settle(bot))
+    assert held.place is not None
+    approach = assigned_site(bot).orders[held.order]
+    chokes = (held.watch,) if held.watch else approach.chokes
+    reason, is_there = held.reason or f"holding {approach.name}", bot.distance_to(held.place) < _SETTLED
+    return Move(held.place, reason=reason, chokes=chokes if is_there else (), probe=not held.passive)
 
 
 def stand_firm(bot: Bot) -> None:
     order = bot.order
     assert order is not None
-    order.stand_ground = bot.may("standing_ground")
+    order.stand_ground, order.picks_fights = bot.may("standing_ground"), not order.urgency
 
 
 defender_orders = directing(

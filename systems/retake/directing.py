@@ -20,6 +20,7 @@ def gives(choose: Callable[[Bot], Order | None], name: str = "") -> Action[Bot]:
         order = choose(bot)
         if order:
             order.label, order.scan = order.label or name, True
+            order.picks_fights = True
             bot.orders.current, bot.orders.for_one_think = order, True
         return order is not None
 
@@ -40,8 +41,7 @@ def has_no_other_order(bot: Bot) -> bool:
     return not bot.orders.pinned
 
 
-def directing(orders: Node[Bot], then: Callable[[Bot], None]) -> Node[Bot]:
+def directing(orders: Node[Bot], then: Callable[[Bot], None] | None = None) -> Node[Bot]:
     """It always fails, so that a selector goes on to the branches that carry the order out."""
-    return AlwaysFail(
-        Sequence(has_no_other_order, orders, Action(then), spare_to_throw, name="orders of the retake")
-    )
+    steps = (has_no_other_order, orders, *([Action(then)] if then else []), spare_to_throw)
+    return AlwaysFail(Sequence(*steps, name="orders of the retake"))

@@ -6,12 +6,12 @@ from defilade.systems.combat.throw_planner import plan_throws
 from defilade.systems.knowledge.possible_positions import keep_track
 from defilade.systems.retake.assigning import (
     assign_attackers,
-    assign_defenders,
     choose_defuser,
     line_up,
     note_first_sighting,
 )
 from defilade.systems.retake.throwing import cover_the_entry, hold_up_the_enemy
+from defilade.systems.retake.holding import assign_defenders
 from defilade.systems.side import Side
 
 
@@ -26,7 +26,8 @@ def is_time_to_plan(side: Side) -> bool:
 
 @condition
 def plays_as_a_team(side: Side) -> bool:
-    return side.options.teamwork and side.objective(Bomb).live
+    bomb = side.objective(Bomb)
+    return side.options.teamwork and (bomb.live or not bomb.planted)
 
 
 @action

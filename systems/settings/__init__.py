@@ -19,6 +19,8 @@ from defilade.engine.navigation import BakeSettings
 from defilade.engine.parsing import folded, is_version, name_key
 from defilade.engine.settings import NOT_A_SETTING, flattened, named, read_toml, settable_fields, with_values
 from defilade.engine.tactical import TacticalSettings
+from defilade.systems.settings.bomb import BombSettings
+from defilade.systems.settings.habits import HabitSettings
 from defilade.systems.settings.retake import RetakeSettings
 from defilade.systems.settings.roster import (
     DIFFICULTIES,
@@ -88,6 +90,8 @@ class Settings:
     utility: UtilitySettings = field(default_factory=UtilitySettings)
     starts: str = ""  # a JSON file of the situations that rounds open with; once read, its content
     first_start: PositiveCount = 1  # the one that the first round opens with
+    habits: HabitSettings = field(default_factory=HabitSettings)
+    bomb: BombSettings = field(default_factory=BombSettings)
     _origin: Origin = field(default=Origin(), repr=False, compare=False, metadata=NOT_A_SETTING)
 
     def __post_init__(self) -> None:

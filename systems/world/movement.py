@@ -31,9 +31,18 @@ def steer(world: World) -> None:
     free_to_go = (table[Aim.planted_until] < world.time) & ~frozen
     np.multiply(table[Steering.wished_pace], free_to_go, out=table[Steering.pace])
     stage.mover.steer()
+    _veer(table)
     if np.count_nonzero(frozen):
         table[Controls.move][frozen] = 0
         table[Controls.jump][frozen] = False
+
+
+def _veer(table: Table) -> None:
+    rows = table[Steering.veer].nonzero()[0]
+    if len(rows):
+        rows = rows[table[Steering.active][rows] & ~table[Body.airborne][rows]]
+        moves = table[Controls.move].view(np.complex128)[:, 0]
+        moves[rows] *= np.exp(1j * np.radians(table[Steering.veer][rows]))
 
 
 def move(world: World) -> None:

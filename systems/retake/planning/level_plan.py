@@ -17,24 +17,28 @@ from defilade.systems.settings.retake import PlanSettings, RetakeSettings
 _last_plans: WeakKeyDictionary[Level, tuple[object, RetakePlan]] = WeakKeyDictionary()
 
 
-def plan_retake(level: Level, settings: RetakeSettings | None = None) -> RetakePlan:
+def plan_retake(
+    level: Level, settings: RetakeSettings | None = None, bases: tuple[int, int] | None = None
+) -> RetakePlan:
     """The level's sites and their orders. The orders file beats markers, which beat what is derived."""
     level, settings = level.as_built or level, settings or RetakeSettings()
     path = Path(settings.orders).expanduser() if settings.orders else None
     content = read_toml(path) if path else {}
     file = OrdersFile(level, path, content) if path else None
-    inputs = (settings.plan, repr(content))
+    inputs = (settings.plan, repr(content), bases)
     if level not in _last_plans or _last_plans[level][0] != inputs:
-        _last_plans[level] = (inputs, _plan(level, file, settings.plan))
+        _last_plans[level] = (inputs, _plan(level, file, settings.plan, bases))
     return _last_plans[level][1]
 
 
-def _plan(level: Level, file: OrdersFile | None, settings: PlanSettings) -> RetakePlan:
+def _plan(
+    level: Level, file: OrdersFile | None, settings: PlanSettings, bases: tuple[int, int] | None
+) -> RetakePlan:
     sites = marked_sites(level)
     if file:
         file.place_sites(sites)
     if not sites:
-        chosen = zip(ascii_uppercase, choose_sites(level, settings), strict=False)
+        chosen = zip(ascii_uppercase, choose_sites(level, settings, bases), strict=False)
         sites = [SiteOverride(name, position, marked=False) for name, position in chosen]
     add_markers(level, sites)
     if file:

@@ -63,6 +63,7 @@ def plan_site(level: Level, site: SiteOverride, settings: PlanSettings) -> Site:
             entrances[i],
             tuple(map(as_vec3, level.tactical.positions[entrances[i]])),
             *joining(ground, way),
+            marked=tuple(filter(None, (overrides[i].aggressive, overrides[i].passive, *spares[i]))),
         )
         for i, way in enumerate(ways)
     )

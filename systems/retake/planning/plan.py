@@ -82,6 +82,7 @@ class Approach:
     entrance_points: tuple[Vec3, ...] = ()  # their positions
     onward: Ints = field(default_factory=_no_cells)  # from every cell, the next on the walk to join the way
     metres: Floats = field(default_factory=lambda: np.zeros(0))  # from every cell to the bomb, by this order
+    marked: tuple[Vec3, ...] = ()  # those of its holds that the designer placed
 
     def as_data(self) -> dict[str, Any]:
         return {

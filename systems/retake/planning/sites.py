@@ -1,6 +1,8 @@
 """Chooses bomb sites and the attackers' start, on a level that does not mark them."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -20,6 +22,7 @@ _ROOM = 3.0  # metres of free view all round that a bomb or a spawn area likes
 _COVER_RANGE = 9.0  # metres
 _ENOUGH_COVER = 16  # spots
 _FAR_SHARE = 0.8  # of the longest walk to a site, at which attackers start on a small level
+_TOWARDS_BLUE = 0.8  # of the walk between two bases, at which the sites of a whole round lie from red's
 _SITES_APART = 0.5  # of the approach
 _PACKING = 0.7  # of the spacing at which the candidates would cover the level evenly
 _ENOUGH_WAYS = 3
@@ -43,13 +46,15 @@ def marked_start(level: Level, team: str) -> int | None:
 
 
 def choose_start(level: Level, bomb: Vec3, settings: PlanSettings) -> int:
-    return _best_start(level, bomb, settings)[1]
+    return _best_start(level, bomb, marked_start(level, ATTACKERS), settings)[1]
 
 
-def choose_sites(level: Level, settings: PlanSettings) -> list[Vec3]:
+def choose_sites(level: Level, settings: PlanSettings, bases: tuple[int, int] | None = None) -> list[Vec3]:
     """Places with room for a bomb, cover round them and several ways in, a fair walk from the attackers."""
     tactical = level.tactical
-    red, blue = marked_start(level, ATTACKERS), marked_start(level, DEFENDERS)
+    red, blue = bases or (marked_start(level, ATTACKERS), marked_start(level, DEFENDERS))
+    if bases and math.isfinite(apart := tactical.distance(*bases)):
+        settings = replace(settings, approach=max(_TOWARDS_BLUE * apart, 1.0))
     usable = np.flatnonzero(tactical.usable)
     promise = _roominess(level)[usable]
     if red is not None:
@@ -65,7 +70,7 @@ def choose_sites(level: Level, settings: PlanSettings) -> list[Vec3]:
     apart = min(np.sqrt(tactical.areas[usable].sum() / count) * _PACKING, settings.approach * _SITES_APART)
     cells = usable[spread_out(tactical.positions[usable], promise, apart, count)]
     places = tactical.positions[cells]
-    merit = np.array([_site_merit(level, as_vec3(place), blue, settings) for place in places])
+    merit = np.array([_site_merit(level, as_vec3(place), red, blue, settings) for place in places])
     width = float(np.linalg.norm(np.ptp(places, axis=0)))
     best = spread_out(
         places, merit, _SITES_APART * min(settings.approach, width * _FAR_SHARE), settings.sites
@@ -73,8 +78,8 @@ def choose_sites(level: Level, settings: PlanSettings) -> list[Vec3]:
     return sorted(as_vec3(places[index]) for index in best)
 
 
-def _site_merit(level: Level, bomb: Vec3, blue: int | None, settings: PlanSettings) -> float:
-    merit, start = _best_start(level, bomb, settings)
+def _site_merit(level: Level, bomb: Vec3, red: int | None, blue: int | None, settings: PlanSettings) -> float:
+    merit, start = _best_start(level, bomb, red, settings)
     merit += _COVERED * min(len(level.cover.near(bomb, _COVER_RANGE)) / _ENOUGH_COVER, 1)
     if blue is not None:
         metres = level.tactical.distances_to(level.tactical.cell_at(bomb))
@@ -82,8 +87,8 @@ def _site_merit(level: Level, bomb: Vec3, blue: int | None, settings: PlanSettin
     return merit
 
 
-def _best_start(level: Level, bomb: Vec3, settings: PlanSettings) -> tuple[float, int]:
-    tactical, marked = level.tactical, marked_start(level, ATTACKERS)
+def _best_start(level: Level, bomb: Vec3, marked: int | None, settings: PlanSettings) -> tuple[float, int]:
+    tactical = level.tactical
     starts: Sequence[int] = [] if marked is None else [marked]
     if not starts:
         usable = np.flatnonzero(tactical.usable)

@@ -1,0 +1,115 @@
+"""Blue before the plant: it spreads over the sites and the middle, and rotates on what it has been told."""
+
+from collections import Counter
+
+from defilade.engine.behaviour import Action, Key, Selector, action
+from defilade.systems.bomb.reading import attackers_seen, site_near
+from defilade.systems.bot import Bot
+from defilade.systems.retake.assignments import ASSIGNMENT
+from defilade.systems.retake.briefing import CHOSEN_SITE, Briefing, cell_of
+from defilade.systems.retake.defending import await_enemy, hold, stand_firm, support
+from defilade.systems.retake.directing import SAY_AGAIN, directing, gives, wait
+from defilade.systems.retake.holding import take_hold
+from defilade.systems.side import Side
+
+MIDDLE = ""  # in place of a site's name
+HOME = Key[str | None]("home", None)  # where it began the round
+STATION = Key[str | None]("station", None)  # where it is now to be
+ROTATING = Key("rotating", False)
+_NEARLY_THERE = 25.0  # metres
+_A_PUSH = 2  # enemies at one site
+_STACKS = 0.25  # the chance that the spare defender joins a site, and leaves the middle open
+
+
+@action
+def spread_out(side: Side) -> None:
+    """As many to each site; of the rest, the first to the middle."""
+    bots = [bot for bot in side.living if bot.blackboard[HOME] is None and not bot.soldier.player]
+    if not bots:
+        return
+    sites = sorted(side.briefing(Briefing).plan.sites, key=lambda _: side.random.random())
+    count = len(side.living)
+    has_middle = count > len(sites) > 1 and side.random.random() > _STACKS
+    wanted = Counter([MIDDLE] * has_middle + [sites[n % len(sites)] for n in range(count - has_middle)])
+    wanted -= Counter(home for mate in side.living if (home := mate.blackboard[HOME]) is not None)
+    for name in sorted(wanted.elements(), key=lambda name: name == MIDDLE)[: len(bots)]:
+        bot = min(bots, key=lambda bot: _walk(bot, name) + side.random.random())
+        bots.remove(bot)
+        bot.blackboard[HOME] = name
+        station(bot, name)
+
+
+@action
+def rotate(side: Side) -> None:
+    """Enough go to match the enemies placed at a site. Another site keeps one until most are placed."""
+    seen, board = attackers_seen(side), side.blackboard
+    for fallen in side.bots:
+        if not fallen.alive and side.now - fallen.health.died_at < side.settings.bomb.evidence:
+            seen[site_near(side, fallen.position)] += 1
+    del seen[MIDDLE]
+    bots = [bot for bot in side.living if bot.blackboard[HOME] is not None and not bot.soldier.player]
+    name, count = max(seen.items(), key=lambda each: each[1], default=(MIDDLE, 0))
+    if not side.may("rotating"):
+        return
+    if count < min(_A_PUSH, len(side.enemies_left)) or not count:
+        return
+    board[CHOSEN_SITE] = name
+    stations = Counter(bot.blackboard[STATION] for bot in bots)
+    is_all_in = 2 * count > len(side.enemies_left) + 1
+    others = [
+        bot for bot in bots if bot.blackboard[STATION] != name and not seen[bot.blackboard[STATION] or ""]
+    ]
+    spare = [
+        bot
+        for bot in others
+        if is_all_in or bot.blackboard[STATION] == MIDDLE or stations[bot.blackboard[STATION]] > 1
+    ]
+    if spare and (is_all_in or stations[name] <= count):
+        bot = min(spare, key=lambda bot: _walk(bot, name))
+        bot.call_out("rotating", f"Rotating to {name}", SAY_AGAIN)
+        station(bot, name)
+        bot.blackboard[ROTATING] = True
+        if held := bot.blackboard[ASSIGNMENT]:
+            held.reason += f", as {count} of the enemy were placed at {name}"
+
+
+def set_the_pace(bot: Bot) -> None:
+    """A rotation is a race, until the bot is near the site or near an enemy that is known of."""
+    order, name = bot.order, bot.blackboard[STATION]
+    assert order is not None
+    if bot.blackboard[ROTATING] and name:
+        order.loud = bot.blackboard[ROTATING] = _walk(bot, name) > _NEARLY_THERE and bot.threat is None
+    stand_firm(bot)
+
+
+def station(bot: Bot, name: str) -> None:
+    briefing = bot.side.briefing(Briefing)
+    bot.blackboard[STATION] = name
+    site = briefing.site(name or min(briefing.plan.sites, key=lambda name: _walk(bot, name)))
+    take_hold(bot, site, in_the_middle=name == MIDDLE)
+
+
+def _walk(bot: Bot, name: str) -> float:
+    metres: float = bot.side.briefing(Briefing).site(name).metres_to_bomb.item(cell_of(bot)) if name else 0.0
+    return metres
+
+
+def find_a_station(bot: Bot) -> bool:
+    """With no team tree to give it one, a bot takes a site by its number. It fails, having given no order."""
+    if bot.blackboard[ASSIGNMENT] is None:
+        sites = list(bot.side.briefing(Briefing).plan.sites)
+        station(bot, sites[bot.soldier.number % len(sites)])
+    return False
+
+
+guard_orders = directing(
+    Selector(
+        Action(find_a_station),
+        gives(support),
+        gives(await_enemy),
+        gives(hold),
+        gives(wait),
+        name="hold the sites",
+    ),
+    then=set_the_pace,
+)

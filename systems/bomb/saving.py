@@ -1,0 +1,65 @@
+"""A side that can no longer win the round stays alive."""
+
+import numpy as np
+
+from defilade.components import Bomb, Move
+from defilade.engine.arrays import Floats, Vec3
+from defilade.engine.behaviour import Candidates, Key, PositionQuery, condition
+from defilade.systems.bot import Bot
+from defilade.systems.cover.places import distances, drawn_from
+from defilade.systems.knowledge.reports import team_reports
+from defilade.systems.retake.briefing import Briefing, cell_of
+from defilade.systems.retake.directing import SAY_AGAIN
+
+_REFUGE = Key[Vec3 | None]("saving at", None)
+_TRIES = 64
+_FAR_ENOUGH = 45.0  # metres
+
+
+@condition
+def cannot_retake(bot: Bot) -> bool:
+    """Nobody can reach the bomb in time, or too few are left. Once given up, it stays given up."""
+    side, bomb = bot.side, bot.side.objective(Bomb)
+    if bot.blackboard[_REFUGE] or not side.enemies_left:
+        return bool(side.enemies_left)
+    metres = min(mate.distance_to(bomb.position) for mate in side.living)
+    is_late = bomb.clock < bomb.work_left + max(metres - bot.settings.combat.reach, 0) / bot.shape.run_speed
+    return is_late or len(side.enemies_left) - len(side.living) >= bot.settings.bomb.hopeless
+
+
+def save(bot: Bot) -> Move | None:
+    if not (bot.may("saving") and bot.side.enemies_left):
+        return None
+    place = bot.blackboard[_REFUGE] = bot.blackboard[_REFUGE] or bot.ask(place_to_save, bot).position
+    bot.call_out("saving", "Saving", 10 * SAY_AGAIN)
+    return place and Move(place, reason="the round cannot be won", probe=True)
+
+
+def anywhere_in_play(bot: Bot) -> Candidates:
+    tactical = bot.side.briefing(Briefing).tactical
+    return drawn_from(tactical, np.flatnonzero(tactical.usable), _TRIES, bot.random)
+
+
+def far_from_the_enemy(bot: Bot, places: Candidates) -> Floats:
+    """And not past it. The enemy is taken to be at a planted bomb, and wherever it was last reported."""
+    bomb = bot.side.objective(Bomb)
+    enemies = [report.position for report in team_reports(bot.side).values()] + [bomb.position] * bomb.planted
+    own = distances(places, bot.position)
+    gaps = [distances(places, enemy) for enemy in enemies]
+    scores = [np.minimum(gap, _FAR_ENOUGH) - np.maximum(own - gap, 0) for gap in gaps]
+    return np.asarray(np.min([np.full(len(places), _FAR_ENOUGH), *scores], axis=0))
+
+
+def enclosed(bot: Bot, places: Candidates) -> Floats:
+    return np.asarray(-bot.side.briefing(Briefing).tactical.sightlines[places.ids].mean(axis=1))
+
+
+def short_walk(bot: Bot, places: Candidates) -> Floats:
+    return np.asarray(-bot.side.briefing(Briefing).tactical.distances_from(cell_of(bot))[places.ids])
+
+
+place_to_save = PositionQuery(
+    anywhere_in_play,
+    prefer={far_from_the_enemy: 1, enclosed: 0.6, short_walk: 0.25},
+    name="a place to stay alive",
+)

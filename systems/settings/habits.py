@@ -1,0 +1,27 @@
+"""The numbers behind the habits that bots share with players: sneaking, slicing, peeking and trading."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from defilade.engine.limits import Limits, NonNegative, Positive, PositiveCount, Share
+
+
+@dataclass(frozen=True, slots=True)
+class HabitSettings:
+    wounded: Share = 0.5  # of full health, below which a bot avoids a duel that it can put off
+    duel_range: Positive = 1.8  # times its gun's best range, beyond which a bot with a job declines a duel
+    linger: NonNegative = 0.8  # seconds that such a bot stays in cover after a fight
+    given_away: NonNegative = 3.0  # seconds after a fight for which there is no point in being quiet
+    line: tuple[Share, Share] = (0.2, 0.8)  # of the way across a corridor; each bot keeps to a share between
+    veer: Annotated[float, Limits(0, 45)] = 35.0  # degrees off its path that a bot heads, at most
+    berth: NonNegative = 3.0  # metres that it likes to keep from a corner that threatens it
+    slice_range: Positive = 9.0  # metres within which a corner is sliced
+    corners_per_tick: PositiveCount = 6  # bots of a team that look for their line and a corner in one tick
+    peek_reach: Positive = 5.0  # metres that a bot steps aside to look round something
+    jiggle_reach: NonNegative = 1.6  # metres; a shorter peek is made quickly, and more than once
+    jiggles: tuple[PositiveCount, PositiveCount] = (2, 4)
+    between_peeks: tuple[NonNegative, NonNegative] = (0.4, 1.6)  # seconds
+    swing_reach: Positive = 4.0  # metres that it steps aside to get a shot
+    swing_width: NonNegative = 0.9  # metres further, to come out wide of the enemy's aim
+    trade_time: NonNegative = 3.0  # seconds after a teammate's death
+    trade_range: NonNegative = 20.0  # metres from it
