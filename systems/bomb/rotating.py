@@ -5,11 +5,13 @@ from collections import Counter
 from defilade.engine.behaviour import Action, Key, Selector, action
 from defilade.systems.bomb.reading import attackers_seen, site_near
 from defilade.systems.bot import Bot
+from defilade.systems.combat.throw_requests import carries_utility
 from defilade.systems.retake.assignments import ASSIGNMENT
 from defilade.systems.retake.briefing import CHOSEN_SITE, Briefing, cell_of
 from defilade.systems.retake.defending import await_enemy, hold, stand_firm, support
 from defilade.systems.retake.directing import SAY_AGAIN, directing, gives, wait
 from defilade.systems.retake.holding import take_hold
+from defilade.systems.retake.throwing import bar_ways
 from defilade.systems.side import Side
 
 MIDDLE = ""  # in place of a site's name
@@ -71,6 +73,12 @@ def rotate(side: Side) -> None:
         bot.blackboard[ROTATING] = True
         if held := bot.blackboard[ASSIGNMENT]:
             held.reason += f", as {count} of the enemy were placed at {name}"
+
+
+@action
+def bar_the_ways_in(side: Side) -> None:
+    for site in side.briefing(Briefing).plan.sites.values() if carries_utility(side) else ():
+        bar_ways(side, site)
 
 
 def set_the_pace(bot: Bot) -> None:

@@ -9,6 +9,7 @@ from defilade.engine.behaviour import RUNNING, SUCCESS, Action, Key, Node, Seque
 from defilade.systems.bomb.errands import ERRAND, Errand, is_in_place
 from defilade.systems.bomb.reading import defenders_expected
 from defilade.systems.bot import Bot
+from defilade.systems.combat.throw_requests import request_throw
 from defilade.systems.retake.assignments import ASSIGNMENT, assign_approach, personality_of
 from defilade.systems.retake.briefing import CHOSEN_SITE, Briefing, cell_of, site_of
 from defilade.systems.retake.planning.plan import Site
@@ -27,7 +28,7 @@ _FAIR_DETOUR = 35.0  # metres
 _CROWDING = 12.0  # metres further that a way counts as, for each bot already on it
 _SAME_LANE = 7.0  # metres between two walks, half-way along
 _FAKERS = 0.4  # of the team
-_FAKE_LASTS, _LONGEST_FAKE = 3.0, 25.0  # seconds: once it has begun, and in all
+_FAKE_LASTS, _LONGEST_FAKE = 5.0, 25.0  # seconds: once it has begun, and in all
 
 
 @action
@@ -54,7 +55,7 @@ def choose_site(side: Side) -> None:
         site.name: _walk(bots, site) / 2 + weight * expected[site.name] + side.random.uniform(0, _LUCK)
         for site in _sites(side)
     }
-    name = side.settings.bomb.site or min(costs, key=costs.__getitem__)
+    name = side.blackboard[CHOSEN_SITE] or side.settings.bomb.site or min(costs, key=costs.__getitem__)
     side.blackboard[CHOSEN_SITE] = side.briefing(Briefing).site(name).name
     for bot in bots[:1]:
         bot.call_out("site", f"We go {side.blackboard[CHOSEN_SITE]}")
@@ -100,6 +101,9 @@ def go_in(ways: int = 1, rush: bool = False) -> Action[Side]:
 
 def _make_a_show(side: Side, bot: Bot, errand: Errand) -> None:
     bot.call_out("faking", f"Faking {errand.site}")
+    walk = lane_of(bot, errand)
+    for effect, place in (("smoke", walk.point(len(walk.points) - 1)), ("flash", walk.entrance)):
+        request_throw(side, effect, place, f"to fake {errand.site}")
 
 
 def _bots(side: Side) -> list[Bot]:

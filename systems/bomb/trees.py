@@ -22,7 +22,7 @@ from defilade.engine.settings import named
 from defilade.systems.bomb.errands import ERRAND
 from defilade.systems.bomb.planting import planter_orders
 from defilade.systems.bomb.reading import placed_enemies
-from defilade.systems.bomb.rotating import guard_orders, rotate, spread_out
+from defilade.systems.bomb.rotating import bar_the_ways_in, guard_orders, rotate, spread_out
 from defilade.systems.bomb.saving import cannot_retake, save
 from defilade.systems.bomb.signals import TacticChosen
 from defilade.systems.bomb.tactics import TACTICS, go_in
@@ -34,6 +34,7 @@ from defilade.systems.retake.attacking import attacker_orders
 from defilade.systems.retake.briefing import CHOSEN_SITE
 from defilade.systems.retake.defending import defender_orders
 from defilade.systems.retake.directing import directing, gives
+from defilade.systems.retake.throwing import cover_the_entry
 from defilade.systems.side import Side
 
 _TACTIC = Key[tuple[int, TreeState] | None](
@@ -74,12 +75,14 @@ def planting_team(side: Side) -> Node[Side]:
         board[_IS_DONE] = True
         return True
 
-    entering = Sequence(Action(follow_the_tactic), note_first_sighting, assign_attackers, line_up)
+    entering = Sequence(
+        Action(follow_the_tactic), note_first_sighting, assign_attackers, line_up, cover_the_entry
+    )
     return _team(AlwaysFail(entering), trees.defending_team, "plant")
 
 
 def guarding_team(side: Side) -> Node[Side]:
-    return _team(Sequence(spread_out, rotate), trees.attacking_team, "guard the sites")
+    return _team(Sequence(spread_out, rotate, bar_the_ways_in), trees.attacking_team, "guard the sites")
 
 
 def _team(before: Node[Side], after: Node[Side], name: str) -> Node[Side]:

@@ -21,6 +21,7 @@ from defilade.systems.modes.mode import Mode, Outcome
 from defilade.systems.modes.retake import Retake
 from defilade.systems.retake.assigning import forget_the_plan
 from defilade.systems.retake.assignments import personality_of
+from defilade.systems.retake.briefing import CHOSEN_SITE
 from defilade.systems.retake.planning import Site
 from defilade.systems.retake.signals import BombPlanted
 from defilade.systems.side import Side
@@ -40,6 +41,11 @@ class BombRound(Retake):
 
     def start_round(self) -> None:
         tuning = self.arena.settings.bomb
+        if given := self.given_bomb():
+            self._plant(*given, None)
+            return
+        if self.given_start and self.given_start.site:
+            self.arena.sides[0].blackboard[CHOSEN_SITE] = self.given_start.site
         if tuning.site:
             self.briefing.site(tuning.site, "bomb.site")
         run = max(self._run_to(site, self.spawn_cells(0), 0) for site in self.briefing.plan.sites.values())

@@ -1,5 +1,6 @@
 """What both teams are told: the level's plan, the bomb's site, and where each team starts."""
 
+import math
 from collections.abc import Callable
 from functools import lru_cache, partial
 
@@ -51,7 +52,9 @@ class Briefing(Public):
         origin = self._bases[1 - side.index] if self._bases else start
         assert origin is not None
         sites = (site,) if site else tuple(self.plan.sites.values())
-        return angles_round(self.level, sites, origin, self._settings.retake.hold_range)
+        tuning = self._settings.retake
+        detour = math.inf if self._settings.starts else tuning.likely_detour  # the enemy could start anywhere
+        return angles_round(self.level, sites, origin, tuning.hold_range, detour)
 
     def cell_of(self, bot: Bot) -> int:
         """On the level as built, which is the one that the plan knows."""

@@ -10,8 +10,8 @@ from defilade.systems.retake.assigning import (
     line_up,
     note_first_sighting,
 )
-from defilade.systems.retake.throwing import cover_the_entry, hold_up_the_enemy
 from defilade.systems.retake.holding import assign_defenders
+from defilade.systems.retake.throwing import cover_the_entry, hold_up_the_enemy
 from defilade.systems.side import Side
 
 

@@ -40,4 +40,5 @@ class RetakeSettings:
     tracked_cells: PositiveCount = 160_000  # a team's sets times the level's cells; further enemies share one
     lookers: PositiveCount = 6  # bots whose view is taken out of the sets in one update
     plan: PlanSettings = PlanSettings()
+    likely_detour: Positive = 35.0  # metres more than the shortest way, which make one a third as likely
     hold_range: Positive = 32.0  # metres of walking from a site within which it is held

@@ -21,7 +21,6 @@ _STRIDE = 2  # steps of a lane between two that are looked at
 _IN_THE_WAY = 1.2  # metres from a lane
 _TOO_NEAR = 3.5  # metres from what is watched
 _ASIDE = 55.0  # degrees off what is watched, beyond which another lane is a flank
-_FAIR_DETOUR = 30.0  # metres more than the shortest lane, which make one about a third as likely
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,9 +53,9 @@ class Angles:
 _known: WeakKeyDictionary[Level, dict[object, Angles]] = WeakKeyDictionary()
 
 
-def angles_round(level: Level, sites: tuple[Site, ...], origin: int, reach: float) -> Angles:
+def angles_round(level: Level, sites: tuple[Site, ...], origin: int, reach: float, detour: float) -> Angles:
     """For an enemy that sets out from the cell `origin`: round one site, or midway between several."""
-    known, key = _known.setdefault(level, {}), (sites, origin, reach)
+    known, key = _known.setdefault(level, {}), (sites, origin, reach, detour)
     if key not in known:
         lanes = [
             Lane(s, i, walk_from(level, s, order, origin)) for s in sites for i, order in enumerate(s.orders)
@@ -69,16 +68,16 @@ def angles_round(level: Level, sites: tuple[Site, ...], origin: int, reach: floa
             cells, lead_in = furthest <= max(reach, furthest.min()), reach
         if len(known) >= _KEPT:
             del known[next(iter(known))]
-        known[key] = _find_angles(level, np.flatnonzero(cells), lanes, lead_in)
+        known[key] = _find_angles(level, np.flatnonzero(cells), lanes, lead_in, detour)
     return known[key]
 
 
-def _find_angles(level: Level, cells: Ints, lanes: Sequence[Lane], lead_in: float) -> Angles:
+def _find_angles(level: Level, cells: Ints, lanes: Sequence[Lane], lead_in: float, detour: float) -> Angles:
     """From those cells and their cover, on the last `lead_in` metres before each entrance and on the bomb."""
     cells, places, covered = _places(level, cells)
     lengths = np.array([lane.walk.length for lane in lanes])
     shortest = [min(other.walk.length for other in lanes if other.site is lane.site) for lane in lanes]
-    likelihood = np.exp((shortest - lengths) / _FAIR_DETOUR)
+    likelihood = np.exp((shortest - lengths) / detour)
     sights = [_first_sight(level, places, lane.walk, lead_in) for lane in lanes]
     seen, watched, early, walked, heading = (np.array(each) for each in zip(*sights, strict=True))
     offsets = watched - places
