@@ -6,7 +6,7 @@ import numpy as np
 
 from defilade.components import NEVER, Bomb
 from defilade.engine.behaviour import RUNNING, SUCCESS, Action, Key, Node, Sequence, Status, action
-from defilade.systems.bomb.errands import ERRAND, Errand, is_in_place
+from defilade.systems.bomb.errands import ERRAND, Errand, is_in_place, lane_of
 from defilade.systems.bomb.reading import defenders_expected
 from defilade.systems.bot import Bot
 from defilade.systems.combat.throw_requests import request_throw

@@ -27,7 +27,7 @@ _SETTLING = 2.5  # metres of path left, within which a bot heads straight for it
 _ELBOW_ROOM = 1.6  # metres from a teammate within which steering is left alone
 _WIDEST = 5.0  # metres to either side that a corridor is measured
 _EASING = 3.0  # metres of walking over which a bot makes for its line
-_OFF_THE_WALL = 0.6  # metres
+_A_STEP_UP = 0.6  # metres
 _IN_THE_OPEN = 0.35  # of the usual veer, with no wall to either side
 _NEW_LINE = 15.0  # seconds
 
@@ -119,15 +119,19 @@ def _veer(bot: Bot, heading: float, corner: Corner) -> float:
         _WIDEST * navmesh.raycast(position, stepped(position, heading + way, _WIDEST)) for way in (90, -90)
     )
     shift = (left - share * (left + right)) * (_IN_THE_OPEN if left == right else 1.0)
-    if corner.edge:
-        off = math.radians(turn(heading, yaw_towards(position, corner.edge)))
-        lacking = tuning.berth - flat_distance(position, corner.edge) * math.sin(off) * corner.side
-        shift = -corner.side * max(lacking, -corner.side * shift)
-    shift = min(max(shift, min(_OFF_THE_WALL - right, 0.0)), max(left - _OFF_THE_WALL, 0.0))
     veer = min(max(math.degrees(math.atan2(shift, _EASING)), -tuning.veer), tuning.veer)
-    if not veer or navmesh.raycast(position, stepped(position, heading + veer, _SETTLING)) < 1:
+    if corner.edge:  # along the tangent to a circle round it
+        wide = math.degrees(math.asin(min(tuning.berth / flat_distance(position, corner.edge), 1.0)))
+        away = wide - corner.side * turn(heading, yaw_towards(position, corner.edge))
+        veer = -corner.side * min(max(away, -corner.side * veer), 2 * tuning.veer)
+    clear = (
+        veer * part
+        for part in (1.0, 0.5)
+        if navmesh.raycast(position, stepped(position, heading + veer * part, _SETTLING)) >= 1
+    )
+    if not (veer := next(clear, 0.0) if veer else 0.0):
         return 0.0
     # A jump, a door or a ladder needs the run-up that steering gives it.
     path = navmesh.path(position, bot.steering.ahead)
     is_plain = path.links.count(None) == len(path.links) and path.length < 2 * _SETTLING
-    return veer if is_plain and abs(path.points[-1][2] - bot.steering.ahead[2]) < _OFF_THE_WALL else 0.0
+    return veer if is_plain and abs(path.points[-1][2] - bot.steering.ahead[2]) < _A_STEP_UP else 0.0

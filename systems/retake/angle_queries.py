@@ -51,6 +51,10 @@ def somewhere_else(choice: AngleChoice, places: Candidates) -> Flags | bool:
     return choice.known_at is None or distances(places, choice.known_at) > _ELSEWHERE
 
 
+def untaken(choice: AngleChoice, places: Candidates) -> Flags:
+    return apart_from_teammates(choice, places) > 4 * choice.bot.shape.radius
+
+
 @costly
 def hidden_from_known_enemies(choice: AngleChoice, places: Candidates) -> Floats | float:
     if not choice.enemies:
@@ -166,7 +170,7 @@ def far_from_known_enemies(choice: AngleChoice, places: Candidates) -> Floats:
 # The weights are in metres from the nearest teammate.
 any_hold = PositionQuery(
     angles_on_the_ways_in,
-    require=[within_reach, somewhere_else],
+    require=[within_reach, somewhere_else, untaken],
     prefer={
         its_way_needs_watching: 14,
         apart_from_teammates: 1,

@@ -3,6 +3,8 @@
 import math
 from collections import Counter
 
+import numpy as np
+
 from defilade.components import NEVER, Bomb
 from defilade.engine.arrays import Vec3
 from defilade.engine.behaviour import Key, PositionQuery, action
@@ -30,6 +32,8 @@ _LIKES = {
     "pusher": ("forward", "at an odd angle", "in a crossfire", "from cover"),
     "baiter": ("off the site", "at long range on the bomb", "in a crossfire", "from cover"),
 }
+_MOST_MINDED = 40  # teammates' holds
+_LIKELY = 0.4  # beside the likeliest way in
 _LULL = 0.7  # seconds after a fight at which a bot moves
 _NEARBY = 25.0  # metres within which enemies and teammates are counted
 _OUTNUMBERED = 2  # more enemies than friends
@@ -76,11 +80,12 @@ def take_hold(bot: Bot, site: Site, in_the_middle: bool = False) -> Assignment:
 def _thinnest_order(bot: Bot, site: Site) -> int:
     """The nearest of the likeliest orders that have the fewest holders. A lone bot goes by its number."""
     briefing = bot.side.briefing(Briefing)
-    likeliest = (
-        (-briefing.angles(site, bot.side).likelihood).argsort(kind="stable")[: len(bot.side.bots)].tolist()
-    )
+    likelihood = briefing.angles(site, bot.side).likelihood
+    likeliest = np.flatnonzero(
+        likelihood >= min(_LIKELY, np.sort(likelihood)[-len(bot.side.bots) :][0])
+    ).tolist()
     if not bot.side.options.teamwork:
-        return int(sorted(likeliest)[bot.soldier.number % len(likeliest)])
+        return int(likeliest[bot.soldier.number % len(likeliest)])
     holders = Counter(held.order for held in _held(bot) if held.site in ("", site.name))
     walks = briefing.tactical.distances_from(cell_of(bot))
     cells = [briefing.tactical.cell_at(_own_hold(bot, order)) for order in site.orders]
@@ -141,8 +146,8 @@ def _cause_to_fall_back(bot: Bot, enemies: tuple[Vec3, ...]) -> str:
 
 
 def _held(bot: Bot) -> list[Assignment]:
-    mates = bot.teammates if bot.side.options.teamwork else ()
-    return [held for mate in mates if (held := mate.blackboard[ASSIGNMENT]) and held.place]
+    mates = (mate for mate in bot.side.living if mate is not bot and bot.side.options.teamwork)
+    return [held for mate in mates if (held := mate.blackboard[ASSIGNMENT]) and held.place][-_MOST_MINDED:]
 
 
 def _take(

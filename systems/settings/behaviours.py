@@ -97,3 +97,17 @@ Behaviour: TypeAlias = Literal[
     "rotating",
     "saving",
 ]
+
+# What makes bots hold and move as players do. The bench plays them against a team without these.
+HABITS: tuple[Behaviour, ...] = (
+    "walking_quietly",
+    "slicing_corners",
+    "taking_own_line",
+    "peeking_for_information",
+    "swinging_wide",
+    "trading",
+    "picking_fights",
+    "varying_holds",
+    "moving_when_seen",
+    "playing_for_time",
+)

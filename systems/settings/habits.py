@@ -13,7 +13,7 @@ class HabitSettings:
     linger: NonNegative = 0.8  # seconds that such a bot stays in cover after a fight
     given_away: NonNegative = 3.0  # seconds after a fight for which there is no point in being quiet
     line: tuple[Share, Share] = (0.2, 0.8)  # of the way across a corridor; each bot keeps to a share between
-    veer: Annotated[float, Limits(0, 45)] = 35.0  # degrees off its path that a bot heads, at most
+    veer: Annotated[float, Limits(0, 40)] = 33.0  # degrees off its path at most; twice that at a corner
     berth: NonNegative = 3.0  # metres that it likes to keep from a corner that threatens it
     slice_range: Positive = 9.0  # metres within which a corner is sliced
     corners_per_tick: PositiveCount = 6  # bots of a team that look for their line and a corner in one tick

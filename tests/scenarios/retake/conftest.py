@@ -1,7 +1,10 @@
 """The level of the retake scenarios: two lanes from a yard, round a block, to a hall with the bomb."""
 
+from dataclasses import replace
+
 import pytest
 
+from defilade.systems.settings.behaviours import HABITS
 from defilade.tools.testing import Sketch
 
 PLACES = {
@@ -36,5 +39,12 @@ def hall():
 
 @pytest.fixture
 def retake(scenario, hall):
-    """One round, with no bots yet."""
-    return lambda settings=None: scenario(hall, {"mode": "retake", "round_break": 1e6, **(settings or {})})
+    """One round, with no bots yet. With `plain`, they keep to the plan and have none of a player's habits."""
+
+    def make(settings=None, plain=False):
+        s = scenario(hall, {"mode": "retake", "round_break": 1e6, **(settings or {})})
+        for side in s.match.arena.sides if plain else ():
+            side.options = replace(side.options, without=(*side.options.without, *HABITS))
+        return s
+
+    return make

@@ -81,7 +81,7 @@ def test_a_pair_splits_the_doors(retake):
 
 @pytest.mark.control({"red.without": "watching_danger"})
 def test_an_attacker_has_its_aim_on_the_door_as_it_comes_up(retake):
-    s = retake()
+    s = retake(plain=True)
     s.spawn("blue", at="nook", frozen=True)
     bot = s.spawn("red", at=(-13, 7), facing="west_end", frozen="movement", order="West", role="pusher")
     s.run(1)

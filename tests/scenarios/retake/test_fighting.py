@@ -38,14 +38,14 @@ def test_an_attacker_closes_on_an_enemy_that_it_has_lost_sight_of(retake):
 @pytest.mark.control({"senses.memory": 60})
 @pytest.mark.control({"retake.team_memory": 60})
 def test_an_attacker_forgets_a_lost_enemy_and_goes_back_to_its_order(retake):
-    s = retake({"kinds.rifleman.grenades": 0})
+    s = retake({"kinds.rifleman.grenades": 0}, plain=True)
     bot = lose_sight(s)
     s.eventually(lambda: s.distance(bot, "west_mouth") < 5, within=2.5)
     s.eventually(lambda: s.distance(bot, "west_lane") < 3, within=6.5)
 
 
 def test_a_defender_does_not_chase_an_enemy_that_it_has_lost(retake):
-    s = retake()
+    s = retake(plain=True)
     bot = s.spawn("blue", at="bomb", frozen="trigger", order="West", role="baiter")
     enemy = s.spawn("red", at="nook", frozen=True)
     s.run(4)
@@ -67,7 +67,7 @@ def report_behind(s, enemy_at):
 @pytest.mark.control({"red.without": "acting_on_reports"})
 @pytest.mark.control({"red.without": "radio"})
 def test_an_attacker_turns_back_for_a_reported_enemy_that_could_soon_be_in_view(retake):
-    s = retake()
+    s = retake(plain=True)
     bot = report_behind(s, (-5, -21))
     s.eventually(lambda: s.events(Shot, bot=bot), within=5)
 
@@ -82,7 +82,7 @@ def test_a_report_from_far_away_does_not_stop_an_attacker(retake):
 
 @pytest.mark.control({"blue.without": "radio"})
 def test_a_defender_aims_where_a_reported_enemy_will_appear(retake):
-    s = retake({"retake.support_range": 0})
+    s = retake({"retake.support_range": 0}, plain=True)
     bot = s.spawn("blue", at="bomb", order="East", role="pusher")
     enemy = s.spawn("red", at="nook", frozen=True)
     s.spawn("blue", at="west_end", facing="west_lane", frozen=True)

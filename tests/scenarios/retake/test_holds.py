@@ -22,7 +22,7 @@ def sees(s, bot, place):
 
 @pytest.mark.control({"blue.without": "holding"})
 def test_a_pusher_holds_close_to_the_door(retake):
-    s = retake()
+    s = retake(plain=True)
     bot = s.spawn("blue", at="hall_east", order="West", role="pusher")
     s.run(4)
     s.always(lambda: s.distance(bot, "west_door") < 7 and sees(s, bot, "west_door"), seconds=2)
@@ -30,7 +30,7 @@ def test_a_pusher_holds_close_to_the_door(retake):
 
 @pytest.mark.control({"blue.without": "holding"})
 def test_a_baiter_holds_well_back_with_the_bomb_in_view(retake):
-    s = retake()
+    s = retake(plain=True)
     bot = s.spawn("blue", at="west_door", order="West", role="baiter")
     s.run(4)
     s.always(lambda: s.distance(bot, "west_door") > 10, seconds=2)
@@ -39,7 +39,7 @@ def test_a_baiter_holds_well_back_with_the_bomb_in_view(retake):
 
 @pytest.mark.parametrize("side", ["west", "east"])
 def test_a_defender_takes_the_nearest_hold(retake, side):
-    s = retake()
+    s = retake(plain=True)
     bot = s.spawn("blue", at=f"hall_{side}")
     s.run(3)
     assert s.distance(bot, f"{side}_door") < 7
@@ -47,7 +47,7 @@ def test_a_defender_takes_the_nearest_hold(retake, side):
 
 @pytest.mark.control({"blue.teamwork": False})
 def test_a_second_defender_takes_the_hold_that_has_no_holder(retake):
-    s = retake({"retake.baiters": 0})
+    s = retake({"retake.baiters": 0}, plain=True)
     s.spawn("blue", at="hall_east", order="East")
     second = s.spawn("blue", at=(5, 20))
     s.run(4)
@@ -56,7 +56,7 @@ def test_a_second_defender_takes_the_hold_that_has_no_holder(retake):
 
 @pytest.mark.control({"blue.without": "doubling_up"})
 def test_spare_defenders_double_up_from_another_angle(retake):
-    s = retake({"retake.baiters": 0})
+    s = retake({"retake.baiters": 0}, plain=True)
     bots = [s.spawn("blue", at=(x, 19)) for x in (-3, -1, 1, 3)]
     s.run(4)
     for name, door in (("West", "west_door"), ("East", "east_door")):
@@ -68,7 +68,7 @@ def test_spare_defenders_double_up_from_another_angle(retake):
 
 @pytest.mark.control({"blue.without": "watching_chokes"})
 def test_a_holder_keeps_its_aim_on_the_choke(retake):
-    s = retake({"blue.without": "watching_danger"})
+    s = retake({"blue.without": "watching_danger"}, plain=True)
     bot = s.spawn("blue", at="bomb", order="West", role="baiter")
     s.spawn("red", at="nook", frozen=True)
     s.run(4.5)
@@ -84,7 +84,7 @@ def test_a_marked_hold_replaces_the_derived_one(retake, hall):
 
 @pytest.mark.control({"blue.without": "supporting"})
 def test_a_defender_leaves_its_hold_for_a_teammates_fight(retake):
-    s = retake()
+    s = retake(plain=True)
     helper = s.spawn("blue", at="hall_east", order="East", role="pusher")
     s.spawn("blue", at="west_end", facing="west_lane", frozen=True)
     enemy = s.spawn("red", at=(-12, 6), frozen=True, invulnerable=True)
@@ -93,7 +93,7 @@ def test_a_defender_leaves_its_hold_for_a_teammates_fight(retake):
 
 @pytest.mark.control({"blue.without": "minding_the_flank"})
 def test_a_baiter_stays_while_a_missing_enemy_could_come_its_way(retake):
-    s = retake()
+    s = retake(plain=True)
     holder = s.spawn("blue", at="hall_east", order="East", role="baiter")
     s.spawn("blue", at="west_end", facing="west_lane", frozen=True)
     seen, _ = (s.spawn("red", at=(x, -31), frozen=True, invulnerable=True) for x in (-11, -9))
@@ -106,7 +106,7 @@ def test_a_baiter_stays_while_a_missing_enemy_could_come_its_way(retake):
 @pytest.mark.control({"blue.without": "standing_ground"})
 def test_a_defender_under_fire_in_the_open_shoots_back_from_where_it_is(retake, hall):
     hall.box("Crate", (4, 21, 0), (1.5, 1.5, 1.2))
-    s = retake({"blue.without": "strafing"})
+    s = retake({"blue.without": "strafing"}, plain=True)
     bot = s.spawn("blue", at=(-1, 20), facing="west_door", invulnerable=True)
     enemy = s.spawn("red", at="west_door", facing=bot, frozen="movement", invulnerable=True)
     s.eventually(lambda: bot.under_fire, within=2)

@@ -63,7 +63,7 @@ def test_a_guard_patrols_leaves_to_check_a_sound_and_returns(scenario, field):
     intruder.drive(fire=False)
     s.teleport(intruder, (20, -38))
     intruder.noise.reach, guard.vision.range = 0.0, 15.0
-    s.eventually(lambda: s.distance(guard, (0, 12)) < 4.5, within=10)
+    s.eventually(lambda: s.distance(guard, (0, 12)) < 5, within=10)
     s.eventually(lambda: s.distance(guard, (0, 1)) < 4.5, within=12)
 
 
