@@ -18,6 +18,7 @@ from defilade.systems.retake.assignments import ASSIGNMENT
 from defilade.systems.retake.briefing import CHOSEN_SITE, Briefing, cell_of, site_of
 from defilade.systems.retake.clock import is_out_of_time, metres_to_bomb
 from defilade.systems.retake.directing import SAY_AGAIN, directing, gives, wait
+from defilade.systems.retake.holding import take_hold
 from defilade.systems.retake.planning.walks import views
 
 _SPOT = Key[tuple[str, Vec3] | None]("where to plant", None)
@@ -71,6 +72,14 @@ def plant(bot: Bot) -> Use:
         bot.call_out("planting", "Planting, cover me", SAY_AGAIN)
         return Use(bot.position, "on the site, with nobody to fight")
     return Use(spot[1], "it has the bomb", label="go_to_plant")
+
+
+def cover_the_plant(bot: Bot) -> Move | None:
+    """From the hold that it will keep afterwards."""
+    assignment = bot.blackboard[ASSIGNMENT]
+    if not (assignment and assignment.site):
+        take_hold(bot, site_of(bot.side))
+    return defending.hold(bot)
 
 
 def plant_in_time(bot: Bot) -> Use:
@@ -131,7 +140,7 @@ planter_orders = directing(
                 attacking.wait_for_the_team,
                 gives(attacking.follow_order),
                 Sequence(has_the_bomb, gives(plant)),
-                gives(defending.hold),
+                gives(cover_the_plant),
             ),
             name="take the site",
         ),

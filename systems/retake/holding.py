@@ -52,7 +52,7 @@ def assign_defenders(side: Side) -> None:
 def settle(bot: Bot) -> Assignment:
     """The bot's hold, which it now takes if it has none. One that was put on an order by name holds that."""
     held, site = bot.blackboard[ASSIGNMENT], assigned_site(bot)
-    if held is None or (held.entered and not held.site):
+    if held is None:
         return take_hold(bot, site)
     held.place = held.place or _planned_place(bot, site, site.orders[held.order])
     return held
