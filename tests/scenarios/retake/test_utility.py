@@ -18,10 +18,9 @@ def carrying(*kinds):
 
 
 def street():
-    """The only way to the site comes out from behind a house, and crosses the end of a long street."""
-    level = Sketch().floor(44, 8).floor(6, 30, (0, 19, 0)).floor(22, 8, (11, 38, 0)).floor(8, 30, (18, 19, 0))
+    """The way to the site comes out from behind a house, and is overlooked from a street beyond a pit."""
+    level = Sketch().floor(44, 8).floor(6, 22, (0, 23, 0)).floor(22, 8, (11, 38, 0)).floor(8, 30, (18, 19, 0))
     level.box("House", (-12.5, 5, 0), (19, 2, 3)).box("Block", (8.5, 19, 0), (11, 30, 6))
-    level.box("Rail", (0, 5, 0), (6, 2, 1.4))
     return level.marker("spawn_red", (-20, 0)).marker("site_A", (18, 22)).marker("spawn_blue", (0, 30))
 
 
@@ -30,8 +29,8 @@ def street():
 def test_a_long_sightline_is_smoked_before_it_is_crossed(scenario):
     s = scenario(street(), carrying("smoke"))
     watcher = s.spawn("blue", at=(0, 30), facing=180, frozen=True)
-    team = [s.spawn("red", at=(x, 0), role="pusher") for x in (-10, -13)]
-    s.eventually(lambda: all(bot.position[0] > 5 for bot in team), within=10)
+    bot = s.spawn("red", at=(-10, 0))
+    s.eventually(lambda: bot.position[0] > 5, within=10)
     assert not s.events(Spotted, bot=watcher)
     assert s.events(CalledOut, text="Smoke out")
 
