@@ -71,7 +71,7 @@ def parse_starts(text: str) -> Starts:
 
 def append_start(path: Path, start: Start) -> int:
     """Add it to the file, which keeps all else that it holds. Return its number there."""
-    document = _read(path) if path.exists() else {"format": STARTS_FORMAT, "starts": []}
+    document: dict[str, Any] = _read(path) if path.exists() else {"format": STARTS_FORMAT, "starts": []}
     starts = [*document.pop("starts"), start.as_data()]
     _starts({"starts": starts}, str(path))
     head = "".join(f"{json.dumps(key)}: {json.dumps(value)}, " for key, value in document.items())
@@ -114,11 +114,12 @@ def _start(data: Any, where: str) -> Start:
     values = _fields(data, Start.__slots__, ("bots",), where)
     if not isinstance(values["bots"], list | tuple) or not values["bots"]:
         raise InputError(f'{where}: "bots" must be a list of one or more. Write it as in {_EXAMPLE}.')
-    bots = []
+    bots: list[StartingBot] = []
     for number, bot in enumerate(values["bots"], 1):
         at = f"{where}, bot {number}"
-        bots.append(with_values(StartingBot, _fields(bot, StartingBot.__slots__, ("team", "pos"), at), at))
-    return with_values(Start, values | {"bots": bots}, where)
+        given = _fields(bot, StartingBot.__slots__, ("team", "pos"), at)
+        bots.append(with_values(StartingBot("", (0, 0, 0)), given, at))
+    return with_values(Start(()), values | {"bots": bots}, where)
 
 
 def _fields(data: Any, known: Sequence[str], needed: Sequence[str], where: str) -> dict[str, Any]:
