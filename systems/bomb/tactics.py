@@ -102,8 +102,8 @@ def go_in(ways: int = 1, rush: bool = False) -> Action[Side]:
 def _make_a_show(side: Side, bot: Bot, errand: Errand) -> None:
     bot.call_out("faking", f"Faking {errand.site}")
     walk = lane_of(bot, errand)
-    for effect, place in (("smoke", walk.point(len(walk.points) - 1)), ("flash", walk.entrance)):
-        request_throw(side, effect, place, f"to fake {errand.site}")
+    request_throw(side, "smoke", walk.point(len(walk.points) - 1), f"to fake {errand.site}")
+    request_throw(side, "flash", walk.entrance, f"to fake {errand.site}")
 
 
 def _bots(side: Side) -> list[Bot]:
@@ -122,7 +122,7 @@ def _best_ways(bots: Many[Bot], site: Site, most: int) -> list[int]:
     """The shortest from where the bots are, give or take some luck, and none that is a long detour."""
     cells = [cell_of(bot) for bot in bots]
     walks = np.array([order.metres[cells].mean() if cells else 0.0 for order in site.orders])
-    luck = [bots[0].side.random.uniform(0, _FAIR_DETOUR / 2) if bots else 0.0 for _ in walks]
+    luck = [bots[0].side.random.uniform(0, _FAIR_DETOUR) if bots else 0.0 for _ in walks]
     ranked = (walks + luck).argsort(kind="stable")
     return [way for way in ranked.tolist() if walks[way] <= walks.min() + _FAIR_DETOUR][: max(most, 1)]
 

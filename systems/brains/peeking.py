@@ -26,7 +26,7 @@ _SHORTEST = 0.7  # metres
 _FURTHEST = 32.0  # metres
 _TOO_NEAR = 4.0  # metres
 _LOOK = (0.2, 0.7)  # seconds that a slow peek stays out
-_SLOW = 0.7  # of a silent walk
+_SLOW = 0.55  # of a silent walk
 _LONGEST = 7.0  # seconds
 _RETRY = 0.3  # seconds
 
@@ -161,7 +161,7 @@ def by_chance(bot: Bot, places: Candidates) -> Floats:
 ground_to_check = PositionQuery(
     ground_nearby,
     require=[an_enemy_could_be_there, just_out_of_view],
-    prefer={the_way_it_faces: 1, by_the_edge_of_its_view: 12, close_by: 2, by_chance: 80},
+    prefer={the_way_it_faces: 1, by_the_edge_of_its_view: 12, close_by: 2, by_chance: 50},
     name="ground to check",
     batch=32,
     most_tested=64,

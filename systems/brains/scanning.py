@@ -24,7 +24,7 @@ _SAME_PLACE = 3.5  # metres round a watched cell that count as checked
 _SAME_WAY = 12.0  # degrees either side of it, likewise
 _LINGER = 0.3  # seconds for which a cell stays its watcher's, who may well go on watching it
 _STALE = 4.0  # seconds unchecked, beyond which a cell is no more pressing
-_WALKING_ARC = 100.0  # degrees off the way ahead, beyond which a walking bot does not look
+_WALKING_ARC = 70.0  # degrees off the way ahead, beyond which a walking bot does not look
 _CHOICES_A_TICK = 4  # for a team
 
 
@@ -116,11 +116,13 @@ def chokes_and_danger_cells(scan: Scan) -> Candidates:
     feet = np.concatenate([np.reshape(scan.chokes, (-1, 3)), tactical.positions.take(danger, axis=0)])
     heading = yaw_towards(bot.position, bot.steering.ahead) if scan.walking else bot.transform.yaw
     soonest = soonest_arrivals(bot.side)  # a team that cannot tell takes an enemy to be anywhere
+    bearings = yaws_towards(bot.position, feet)
     notes = {
         "is_choke": np.arange(len(cells)) < len(scan.chokes),
         "soonest": np.zeros(len(cells)) if soonest is None else soonest[cells],
         "metres": np.hypot(*(feet - bot.position).T[:2]),
-        "off": np.abs(turn(heading, yaws_towards(bot.position, feet))),
+        "off": np.abs(turn(heading, bearings)),
+        "turn": np.abs(turn(bot.transform.yaw, bearings)),
     }
     return Candidates(cells, feet, notes)
 
@@ -156,15 +158,15 @@ def a_choke(scan: Scan, places: Candidates) -> Flags:
 
 
 def small_turn(scan: Scan, places: Candidates) -> Floats:
-    """In quarter turns off the present look; off the way ahead, they count double."""
-    return np.asarray(places.notes["off"] / -90 * (1 + scan.walking))
+    """In quarter turns off the present look, and for a walking bot off the way ahead as well."""
+    return np.asarray((places.notes["turn"] + places.notes["off"] * scan.walking) / -90)
 
 
 # The weights are in seconds sooner that an enemy could be there.
 place_to_watch = PositionQuery(
     chokes_and_danger_cells,
     require=[worth_a_look, in_view],
-    prefer={reached_soon: 1, long_unchecked: 0.5, a_choke: 4.5, small_turn: 0.6, near: 0.02},
+    prefer={reached_soon: 1, long_unchecked: 0.5, a_choke: 4.5, small_turn: 2, near: 0.02},
     name="a place to watch",
     batch=24,
     most_tested=24,

@@ -15,14 +15,15 @@ from defilade.systems.bot import Bot
 from defilade.systems.brains.stealth import keep_quiet
 from defilade.systems.knowledge.expecting import could_be_near, remembers_enemy
 
-_FAN = np.arange(-100.0, 101.0, 5.0)  # degrees from the way ahead
+_FAN = np.arange(-60.0, 61.0, 4.0)  # degrees from the way ahead
 _FAN_REACH = 25.0  # metres
 _DEEP = 3.5  # metres that must open up behind an edge for it to be a corner
 _BEHIND = 5.0  # metres round the ground behind a corner within which an enemy makes it a threat
-_NEAREST = 1.2  # metres; a nearer corner would swing the aim too fast
-_PASSED = 115.0  # degrees from the way ahead
+_NEAREST = 1.8  # metres; a nearer corner would swing the aim too fast
+_PASSED = 80.0  # degrees from the way ahead
 _LONGEST_SLICE = 2.5  # seconds
-_BETWEEN_FANS = 0.35  # seconds
+_BETWEEN_FANS = 0.5  # seconds
+_A_TURN = 40.0  # degrees from its look that halve a corner's appeal
 _SETTLING = 2.5  # metres of path left, within which a bot heads straight for its goal
 _ELBOW_ROOM = 1.6  # metres from a teammate within which steering is left alone
 _WIDEST = 5.0  # metres to either side that a corridor is measured
@@ -70,7 +71,10 @@ def move_warily(bot: Bot) -> None:
 def _corner_to_slice(bot: Bot, heading: float) -> Corner:
     order, corner = bot.order, bot.blackboard[_CORNER]
     knows_better = remembers_enemy(bot) or (isinstance(order, Move) and order.watch)
-    if knows_better or not bot.may("slicing_corners"):
+    is_running = (
+        bot.steering.wished_pace > bot.settings.senses.quiet_pace
+    )  # too fast to take a corner in slices
+    if knows_better or is_running or not bot.may("slicing_corners"):
         return _CORNER.default
     if bot.now >= corner.until or (corner.edge and _is_passed(bot, heading, corner.edge)):
         corner = bot.blackboard[_CORNER] = _find_corner(bot, heading)
@@ -97,7 +101,8 @@ def _find_corner(bot: Bot, heading: float) -> Corner:
     # Walking on opens an edge whose wall lies outside it, away from the way ahead.
     near, far = np.where(bearings > 0, [depths[1:], depths[:-1]], [depths[:-1], depths[1:]])
     opening = (far - near > np.maximum(_DEEP, near)) & (near > 2 * _NEAREST) & (near < reach)
-    appeal = opening * (far - near) / np.maximum(near, _NEAREST) * (2 - np.abs(bearings) / _FAN[-1])
+    turns = np.abs(turn(bot.transform.yaw, heading + bearings))
+    appeal = opening * (far - near) / np.maximum(near, _NEAREST) / (1 + turns / _A_TURN)
     for index in (-appeal).argsort(kind="stable")[:2].tolist():
         yaw, metres = heading + bearings.item(index), near.item(index)
         if appeal[index] and could_be_near(bot, stepped(bot.position, yaw, metres + _DEEP), _BEHIND):

@@ -75,7 +75,7 @@ def its_way_needs_watching(choice: AngleChoice, places: Candidates) -> Floats:
 
 
 def apart_from_teammates(choice: AngleChoice, places: Candidates) -> Floats:
-    taken = np.reshape([each.place for each in choice.held], (-1, 3))
+    taken = np.reshape([each.place for each in choice.held if each.place], (-1, 3))
     return np.asarray(cdist(places.positions, taken).min(axis=1, initial=_SPREAD))
 
 
@@ -125,13 +125,13 @@ def by_chance(choice: AngleChoice, places: Candidates) -> Floats:
 
 
 def forward(choice: AngleChoice, places: Candidates) -> Flags:
-    return off_the_site(choice, places) & (
-        choice.angles.early[places.ids] > _FORWARD + places.notes["range"] / 2
+    return np.logical_and(
+        off_the_site(choice, places), choice.angles.early[places.ids] > _FORWARD + places.notes["range"] / 2
     )
 
 
 def off_the_site(choice: AngleChoice, places: Candidates) -> Flags:
-    return ~choice.angles.lanes[0].site.inside[choice.angles.cell[places.ids]]
+    return np.asarray(~choice.angles.lanes[0].site.inside[choice.angles.cell[places.ids]])
 
 
 def at_an_odd_angle(choice: AngleChoice, places: Candidates) -> Flags:
@@ -200,6 +200,7 @@ STYLES: dict[str, Callable[[AngleChoice, Candidates], Flags]] = {
 }
 HOLDS = {name: any_hold.plus(prefer={style: 9}) for name, style in STYLES.items()}
 another_hold = any_hold.plus(prefer={short_walk: 0.8, its_way_needs_watching: 6, apart_from_teammates: 0.6})
+next_hold = any_hold.plus(prefer={short_walk: 0.45, there_first: 0})
 fallback_hold = another_hold.plus(
     prefer={its_way_needs_watching: 0, on_the_bomb: 10, far_from_known_enemies: 0.6, short_walk: 0.3}
 )

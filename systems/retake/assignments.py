@@ -38,8 +38,10 @@ class Assignment:
     origin: int = -1  # the cell at which its walk begins
     site: str = ""  # that a defender holds, which need not be the one that its team expects to be attacked
     watch: Vec3 | None = None  # where it expects an enemy to appear
+    in_the_middle: bool = False  # between the sites
     passive: bool = False  # it has fallen back, and makes no peeks
     reason: str = ""
+    moves_at: float = math.inf  # when it is to look at another way in, if all stays quiet
 
 
 ASSIGNMENT = Key[Assignment | None]("task", None)

@@ -48,10 +48,8 @@ class Briefing(Public):
 
     def angles(self, site: Site | None, side: Side) -> Angles:
         """From which that team can hold a site against the other; with no site, the ground between them."""
-        start = site and self.tactical.cell_at(site.start)
-        origin = self._bases[1 - side.index] if self._bases else start
-        assert origin is not None
         sites = (site,) if site else tuple(self.plan.sites.values())
+        origin = self._bases[1 - side.index] if self._bases else self.tactical.cell_at(sites[0].start)
         tuning = self._settings.retake
         detour = math.inf if self._settings.starts else tuning.likely_detour  # the enemy could start anywhere
         return angles_round(self.level, sites, origin, tuning.hold_range, detour)

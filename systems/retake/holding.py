@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from defilade.systems.retake.angle_queries import (
     another_hold,
     any_hold,
     fallback_hold,
+    next_hold,
 )
 from defilade.systems.retake.assigning import first_free
 from defilade.systems.retake.assignments import ASSIGNMENT, Assignment, assigned_site, personality_of
@@ -120,14 +122,28 @@ def reconsider_hold(bot: Bot, assignment: Assignment) -> Assignment:
     fought, bomb = board[_FOUGHT], bot.side.objective(Bomb)
     is_known = fought is not None and now - fought[0] > _LULL
     is_late = bomb.planted and bomb.clock < bomb.defuse_time + _LAST_SECONDS and board[_FELL_BACK] == NEVER
-    if not (is_known or is_late) or not bot.side.afford("holds", 1):
+    if (
+        math.isinf(assignment.moves_at)
+        and assignment.watch
+        and bot.distance_to(assignment.place or bot.position) < 1
+    ):
+        assignment.moves_at = now + bot.random.uniform(*bot.settings.habits.stay)
+    is_stale = now > assignment.moves_at and not (assignment.passive or contact)
+    if not (is_known or is_late or is_stale) or not bot.side.afford("holds", 1):
         return assignment
     board[_FOUGHT] = None
     briefing = bot.side.briefing(Briefing)
     site = assigned_site(bot)
     known = {each.enemy: each.eye for each in (*reports_to_act_on(bot.side), *bot.threats)}
     enemies = tuple(eye for eye in known.values() if bot.distance_to(eye) < 2 * _NEARBY)
-    choice = AngleChoice(bot, briefing.angles(site, bot.side), _held(bot), fought and fought[1], enemies)
+    angles = briefing.angles(None if assignment.in_the_middle else site, bot.side)
+    if not (is_known or is_late):
+        assignment.moves_at = math.inf
+        choice = AngleChoice(
+            bot, angles, [*_held(bot), replace(assignment, place=None)], bot.position, enemies
+        )
+        return _take(choice, next_hold, "for a while, as it has gone unwatched") or assignment
+    choice = AngleChoice(bot, angles, _held(bot), fought and fought[1], enemies)
     if (cause := "the clock" if is_late else _cause_to_fall_back(bot, enemies)) and bot.may(
         "playing_for_time"
     ):
@@ -164,6 +180,7 @@ def _take(
     lane = nearest if index == BOMB else angles.lanes[index]
     held = _assign(bot, lane.site, lane.order, result.position)
     held.watch, held.passive = as_vec3(angles.watched[result.id]), wary
+    held.in_the_middle = lane.site is not angles.lanes[0].site or lane.site is not angles.lanes[-1].site
     held.reason = (
         f"holding {'the site' if index == BOMB else lane.site.orders[lane.order].name} {how}".strip()
     )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from defilade.engine.arrays import Flags, Floats, Ints
 from defilade.engine.level import Level
@@ -84,38 +85,31 @@ def _find_angles(level: Level, cells: Ints, lanes: Sequence[Lane], lead_in: floa
     bearings = np.degrees(np.arctan2(-offsets[..., 0], offsets[..., 1]))
     aside = np.abs(turn(bearings[:, None], bearings[None])) > _ASIDE
     flanks = (aside * (seen * likelihood[:, None])).sum(axis=1)
-    lane, row = (seen & (np.linalg.norm(offsets, axis=2) > _TOO_NEAR)).nonzero()
     turns = np.abs(turn(heading, bearings + 180))
-    columns = [lane, row, *(each[lane, row] for each in (watched, early, walked, turns, flanks))]
 
-    bomb = lanes[0].site.position
-    far = np.linalg.norm(places - bomb, axis=1) > _TOO_NEAR
-    row = (views(level, places, bomb)[:, 0] & far).nonzero()[0]
-    zeros, exposed = np.zeros(len(row)), (seen * likelihood[:, None]).sum(axis=0)[row]
-    on_bomb = [
-        row * 0 + BOMB,
-        row,
-        np.tile(bomb, (len(row), 1)),
-        zeros,
-        zeros + lengths.min(),
-        zeros,
-        exposed,
-    ]
-    lane, row, *rest = (np.concatenate(pair) for pair in zip(columns, on_bomb, strict=True))
-    trodden = np.concatenate([each.walk.points for each in lanes])
-    in_the_way = np.linalg.norm(places[:, None] - trodden, axis=2).min(axis=1) < _IN_THE_WAY
-    watched, early, walked, turns, flanks = rest
+    # The bomb is one more thing to watch, in the last row.
+    bomb, none = lanes[0].site.position, np.zeros(len(places))
+    flanks = np.vstack([flanks, likelihood @ seen])
+    seen = np.vstack([seen, views(level, places, bomb)[:, 0]])
+    watched = np.concatenate([watched, np.tile(bomb, (1, len(places), 1))])
+    early, turns, walked = (
+        np.vstack([early, none]),
+        np.vstack([turns, none]),
+        np.vstack([walked, none + lengths.min()]),
+    )
+    lane, row = pairs = (seen & (np.linalg.norm(watched - places, axis=2) > _TOO_NEAR)).nonzero()
+    in_the_way = cdist(places, np.concatenate([each.walk.points for each in lanes])).min(axis=1) < _IN_THE_WAY
     return Angles(
         tuple(lanes),
         likelihood,
-        lane,
+        np.where(lane < len(lanes), lane, BOMB),
         cells[row],
         places[row],
-        watched,
-        early,
-        walked,
-        turns,
-        flanks,
+        watched[pairs],
+        early[pairs],
+        walked[pairs],
+        turns[pairs],
+        flanks[pairs],
         covered[row],
         in_the_way[row],
     )
@@ -146,4 +140,10 @@ def _first_sight(
     first = steps[seen.argmax(axis=1)]
     ways = walk.points[np.minimum(first + _STRIDE, len(walk.points) - 1)] - walk.points[first]
     heading = np.degrees(np.arctan2(-ways[:, 0], ways[:, 1]))
-    return seen.any(axis=1), walk.points[first], before[first], walk.length - walk.remaining[first], heading
+    return (
+        np.asarray(seen.any(axis=1)),
+        walk.points[first],
+        before[first],
+        walk.length - walk.remaining[first],
+        heading,
+    )
