@@ -16,7 +16,7 @@ from defilade.systems.retake.planning.plan import Walk
 
 _FIRST_STOP = 0.45  # of the walk to the entrance, about where the teams could first meet
 _BOUND = (6.0, 11.0)  # metres from one stop to the next
-_BEHIND = 8.0  # metres by which each bot on a lane keeps behind the one before
+_BEHIND = 10.0  # metres by which each bot on a lane keeps behind the one before
 _STRIDE = 6  # steps ahead that a bot heads for
 _ASIDE = 3.5  # metres from the lane within which it stops
 _THERE = 1.0  # metres

@@ -25,6 +25,7 @@ _SAME_WAY = 12.0  # degrees either side of it, likewise
 _LINGER = 0.3  # seconds for which a cell stays its watcher's, who may well go on watching it
 _STALE = 4.0  # seconds unchecked, beyond which a cell is no more pressing
 _WALKING_ARC = 70.0  # degrees off the way ahead, beyond which a walking bot does not look
+_PASSED = 100.0  # and at which it gives up what it was looking at
 _CHOICES_A_TICK = 4  # for a team
 
 
@@ -53,12 +54,27 @@ def look_as_ordered(bot: Bot, order: Order) -> None:
         bot.watch(order.watch)
     elif order.scan and not remembers_enemy(bot):
         attention = bot.blackboard[ATTENTION]
-        if bot.now >= attention.until and bot.side.afford("danger checks", _CHOICES_A_TICK):
+        is_over = bot.now >= attention.until or (attention.point and _is_passed(bot, attention.point))
+        if is_over and bot.side.afford("danger checks", _CHOICES_A_TICK):
             attention = bot.blackboard[ATTENTION] = _choose(
                 bot, order.chokes if bot.may("watching_chokes") else ()
             )
         if attention.point and bot.distance_to(attention.point) > _TOO_NEAR:
             bot.watch(attention.point)
+
+
+def _is_walking(bot: Bot) -> bool:
+    return (
+        bot.steering.progress == Progress.MOVING
+        and bot.steering.remaining > _TOO_NEAR
+        and bot.steering.pace > 0
+    )
+
+
+def _is_passed(bot: Bot, point: Vec3) -> bool:
+    position = bot.position
+    off = turn(yaw_towards(position, bot.steering.ahead), yaw_towards(position, point))
+    return abs(off) > _PASSED and _is_walking(bot) and not (bot.order and bot.order.chokes)
 
 
 def danger_cells(bot: Bot) -> Ints:
@@ -76,7 +92,7 @@ def _choose(bot: Bot, chokes: Sequence[Vec3]) -> Attention:
         return Attention(None, until)
     checked = _checked(bot)
     checked[checked == bot.blackboard[ATTENTION].until + _LINGER] = bot.now
-    scan = Scan(bot, chokes, checked, bot.steering.progress == Progress.MOVING and bot.steering.pace > 0)
+    scan = Scan(bot, chokes, checked, _is_walking(bot) and not chokes)
     # In cover, the inspector goes on showing why that cover was chosen.
     place = (
         bot.ask(place_to_watch, scan) if bot.claim.spot == NO_SPOT else place_to_watch.run(scan)
@@ -132,7 +148,7 @@ def worth_a_look(scan: Scan, places: Candidates) -> Flags:
     notes = places.notes
     pressing = notes["is_choke"] | (notes["soonest"] < HORIZON)
     ahead = notes["off"] < _WALKING_ARC if scan.walking else True
-    return np.asarray(pressing & (notes["metres"] > _TOO_NEAR) & ahead)
+    return np.asarray(pressing & (notes["metres"] > _TOO_NEAR * (1 + scan.walking)) & ahead)
 
 
 @costly

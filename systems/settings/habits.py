@@ -21,7 +21,7 @@ class HabitSettings:
     jiggle_reach: NonNegative = 1.6  # metres; a shorter peek is made quickly, and more than once
     jiggles: tuple[PositiveCount, PositiveCount] = (1, 3)
     between_peeks: tuple[NonNegative, NonNegative] = (0.3, 1.3)  # seconds
-    stay: tuple[Positive, Positive] = (5.0, 11.0)  # seconds at a quiet hold, before a look at another way in
+    stay: tuple[Positive, Positive] = (6.0, 13.0)  # seconds at a quiet hold, before a look at another way in
     swing_reach: Positive = 4.0  # metres that it steps aside to get a shot
     swing_width: NonNegative = 0.9  # metres further, to come out wide of the enemy's aim
     trade_time: NonNegative = 3.0  # seconds after a teammate's death
