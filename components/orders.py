@@ -27,6 +27,7 @@ class Order:
     loud: bool = False  # run even where an enemy could hear
     picks_fights: bool = False  # leave alone an enemy that is well out of its gun's range
     probe: bool = False  # once there, peek for information
+    tense: bool = False  # an enemy is sure to be near: jiggle the corners on the way, and the angle there
 
 
 @saved_as("Move")

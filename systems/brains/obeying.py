@@ -10,7 +10,7 @@ from defilade.systems.brains.conditions import can_hit, declines, is_armed
 from defilade.systems.brains.fighting import approach, close_on
 from defilade.systems.brains.flanker import be_a_flanker
 from defilade.systems.brains.holder import be_a_holder
-from defilade.systems.brains.peeking import peek_from
+from defilade.systems.brains.peeking import peek_as_ordered
 from defilade.systems.brains.scanning import look_as_ordered
 from defilade.systems.brains.searching import watch_if_in_view
 from defilade.systems.world.ground import can_use
@@ -72,7 +72,7 @@ def move_as_ordered(bot: Bot) -> Status:
     _carry_on(bot, order, order.reason)
     if not order.pace:
         bot.stop()
-    elif not (order.probe and peek_from(bot, order.goal)):
+    elif not ((order.probe or order.tense) and peek_as_ordered(bot, order)):
         bot.walk_to(order.goal, order.pace)
         bot.mind.intent.wary = not bot.orders.pinned
     if not (order.scan or order.probe):

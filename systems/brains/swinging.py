@@ -10,7 +10,7 @@ from defilade.engine.plain_data import saved_as
 from defilade.engine.vectors import flat_distance
 from defilade.systems.bot import Bot
 from defilade.systems.brains.conditions import declines, is_wounded
-from defilade.systems.brains.peeking import sidestep_to_see
+from defilade.systems.brains.peeking import sidestep
 from defilade.systems.cover.crossfire import AngleSearch, in_the_open
 from defilade.systems.knowledge.expecting import reports_to_act_on
 
@@ -117,7 +117,7 @@ def _wide_of_the_corner(bot: Bot, enemy: Contact) -> Vec3 | None:
     tuning = bot.settings.habits
     if bot.has_line(bot.eye, enemy.eye):
         return None
-    return sidestep_to_see(bot, enemy.eye, tuning.swing_reach, tuning.swing_width * bot.may("swinging_wide"))
+    return sidestep(bot, enemy.eye, tuning.swing_reach, tuning.swing_width * bot.may("swinging_wide"))
 
 
 swing_out = Sequence(has_an_enemy_to_swing_on, swing, name="swing out")

@@ -68,6 +68,11 @@ def move_warily(bot: Bot) -> None:
         bot.mind.manner = bot.mind.manner or "on its own line, so that one burst cannot hit the whole team"
 
 
+def corner_being_sliced(bot: Bot) -> Vec3 | None:
+    corner = bot.blackboard[_CORNER]
+    return corner.edge if bot.now < corner.until else None
+
+
 def _corner_to_slice(bot: Bot, heading: float) -> Corner:
     order, corner = bot.order, bot.blackboard[_CORNER]
     knows_better = remembers_enemy(bot) or (isinstance(order, Move) and order.watch)

@@ -42,7 +42,7 @@ class BombRound(Retake):
     def start_round(self) -> None:
         tuning = self.arena.settings.bomb
         if given := self.given_bomb():
-            self._plant(*given, None)
+            self._plant(*given, min((bot.id for bot in self.arena.sides[0].bots), default=None))
             return
         if self.given_start and self.given_start.site:
             self.arena.sides[0].blackboard[CHOSEN_SITE] = self.given_start.site

@@ -24,6 +24,7 @@ from defilade.systems.retake.directing import SAY_AGAIN, directing, gives, wait
 
 _STRIDE = 3  # steps of a way between the points that a bot heads for, one or two strides ahead
 _NEARLY_DONE = 0.8  # seconds of defusing that are worth finishing under fire
+_SET_UP = 45.0  # metres from a planted bomb within which any corner may be held
 _NEAREST_POSTS = 6  # of the best, among which a guard takes the nearest
 
 
@@ -128,7 +129,7 @@ def guard(bot: Bot) -> Move | None:
     if assignment.place is None:
         posts = (*sorted(site.posts[:_NEAREST_POSTS], key=bot.distance_to), *site.posts[_NEAREST_POSTS:])
         assignment.place = first_free(bot, posts) or bot.position
-    return Move(assignment.place, reason="a teammate has the bomb")
+    return Move(assignment.place, reason="a teammate has the bomb", probe=True)
 
 
 def mind_the_clock(bot: Bot) -> None:
@@ -137,6 +138,7 @@ def mind_the_clock(bot: Bot) -> None:
     assert order is not None
     if not (has_time_to_spare(bot) and bot.side.enemies_left):
         order.urgency = max(order.urgency, Urgency.PRESSING)
+    order.tense = not order.urgency and bot.side.objective(Bomb).planted and metres_to_bomb(bot) < _SET_UP
 
 
 wait_for_the_team = Sequence(

@@ -22,7 +22,7 @@ _ALARM = 1.5  # seconds for which a defender goes on contesting
 _FRESH = 1.0  # seconds
 _IN_A_FIGHT = 1.5  # seconds since a report within which its enemy is worth going to
 _CLOSE_ENOUGH = 3.0  # metres from the bomb
-_SETTLED = 6.0  # metres from its hold within which a defender watches its chokes
+_SETTLED = 14.0  # metres from its hold within which a defender watches its chokes
 
 
 @condition
@@ -99,7 +99,13 @@ def hold(bot: Bot) -> Move | None:
     approach = assigned_site(bot).orders[held.order]
     chokes = (held.watch,) if held.watch else approach.chokes
     reason, is_there = held.reason or f"holding {approach.name}", bot.distance_to(held.place) < _SETTLED
-    return Move(held.place, reason=reason, chokes=chokes if is_there else (), probe=not held.passive)
+    return Move(
+        held.place,
+        reason=reason,
+        chokes=chokes if is_there else (),
+        probe=not held.passive,
+        tense=is_there and bot.side.objective(Bomb).planted and not held.passive,
+    )
 
 
 def stand_firm(bot: Bot) -> None:
