@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from defilade.engine.level import Level
 from defilade.levels import DEFAULT_LEVEL
 from defilade.systems import Match
-from defilade.tools.bench import baking, brains, queries, reach, tactics, ticks
+from defilade.tools.bench import baking, bomb_rounds, brains, queries, reach, tactics, ticks
 from defilade.tools.bench.figure import Figure
 from defilade.tools.bench.town import Sizes
 
@@ -55,4 +55,6 @@ TACTICS: dict[str, Callable[[Level, Sequence[int]], Iterator[Figure]]] = {
     "difficulty": tactics.difficulty,
     "assault": tactics.assault,
     "retake": tactics.retake,
+    "bomb": bomb_rounds.balance,
+    "habits": bomb_rounds.habits,
 }

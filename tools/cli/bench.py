@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 
 _NAMES = (
     "By default: tick, 5v5, rays, paths, visibility, start, bake, reload and brains. On request: "
-    "viewer, workers, crowd-tactics, reach; and on --level: cover, teamwork, difficulty, assault, retake."
+    "viewer, workers, crowd-tactics, reach; and on --level: cover, teamwork, difficulty, assault, "
+    "retake, bomb, habits."
 )
 
 

@@ -21,7 +21,8 @@ LevelArgument = Annotated[
     typer.Argument(metavar="LEVEL", help="A .glb, .gltf, .obj or .blend file, or a shipped level's name."),
 ]
 ModeOption = Annotated[
-    str | None, typer.Option("--mode", help="deathmatch (the default), assault, retake, or your module:name.")
+    str | None,
+    typer.Option("--mode", help="deathmatch (the default), assault, retake, bomb, or your module:name."),
 ]
 BotsOption = Annotated[
     str | None, typer.Option("--bots", metavar="5v5", help="Red, then blue; 3v3v3 adds green, and so on.")

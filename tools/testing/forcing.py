@@ -14,7 +14,7 @@ def force_order(bot: Bot, order: str | Order) -> None:
     """Text names one of a retake's ways in."""
     if not isinstance(order, str):
         bot.give_order(order)
-    elif bot.settings.mode.casefold() == "retake":
+    elif bot.settings.mode.casefold() in ("retake", "bomb"):
         assignments.assign_approach(bot, order)
         bot.alert()
     else:

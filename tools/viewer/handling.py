@@ -72,6 +72,7 @@ class Handling:
                 for name in ("fire", "jump", "crouch", "use")
             },
             "reload": keys.is_pressed("reload"),
+            "drop": keys.is_just_pressed("drop"),
             "throw": _THROW if keys.is_just_pressed("throw") else 0.0,
         }
         if keys.is_just_pressed("next_weapon") and (match := session.timeline.match):

@@ -81,7 +81,8 @@ ACTIONS = {
         next_weapon=("Next weapon", "q"),
         throw=("Throw a grenade", "g"),
         next_throwable=("Next kind of grenade", "4"),
-        use=("Use, or defuse (hold)", "e"),
+        use=("Use; plant or defuse (hold)", "e"),
+        drop=("Drop the bomb", "z"),
     ),
     **_group(
         "Window",

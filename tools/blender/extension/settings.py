@@ -44,6 +44,7 @@ class SceneSettings(bpy.types.PropertyGroup):
             ("deathmatch", "Deathmatch", "Two teams, with respawns"),
             ("assault", "Assault", "Red attacks a position that blue holds"),
             ("retake", "Retake", "Red must defuse a bomb that blue defends"),
+            ("bomb", "Bomb", "Red must plant a bomb at a site, and blue must stop it or defuse it"),
         ],
     )
 

@@ -15,7 +15,7 @@ from defilade.tools.viewer.camera import Camera
 from defilade.tools.viewer.hud.canvas import Area, Canvas
 from defilade.tools.viewer.hud.guides import MARGIN
 from defilade.tools.viewer.moment import Moment
-from defilade.tools.viewer.objective import bomb_of
+from defilade.tools.viewer.objective import bomb_of, plant_zones, unplanted_bomb
 from defilade.tools.viewer.palette import ACCENT, BAD, FAINT, GOOD, INK, PANEL
 from defilade.tools.viewer.scene.shapes import circle
 from defilade.tools.viewer.scene.smoke_and_fire import SMOKE
@@ -88,12 +88,14 @@ def draw_first_person(canvas: Canvas, session: Session, row: int, area: Area) ->
     near = [grenade for grenade in harmful if math.dist(grenade, here) < _GRENADE_WARNING]
     for grenade in near:
         _pointer(canvas, camera, here, grenade, 0.12, YELLOW, 1.0)
-    bomb = bomb_of(frame)
+    bomb, unplanted = bomb_of(frame), unplanted_bomb(frame)
+    if unplanted and unplanted.carrier is None and frame.team[row] == moment.team_named(ATTACKERS):
+        _pointer(canvas, camera, here, unplanted.position, 0.12, ACCENT, 1.0)
     if near:
         _prompt(canvas, camera, "Grenade!", YELLOW)
     elif (
         bomb
-        and frame.team[row] == moment.team_named(ATTACKERS)
+        and frame.team[row] == moment.team_named(bomb.defusers)
         and math.dist(bomb.position, here) < _PROMPT_REACH
     ):
         _prompt(canvas, camera, f"Stand still and hold {keys.label('use')} to defuse", INK)
@@ -101,6 +103,8 @@ def draw_first_person(canvas: Canvas, session: Session, row: int, area: Area) ->
         _prompt(canvas, camera, hint, INK)
     elif any(math.dist(box, here) < _PROMPT_REACH for box in frame.ammunition):
         _prompt(canvas, camera, f"{keys.label('use')} to take ammunition", INK)
+    elif unplanted and unplanted.carrier == bot:
+        _prompt(canvas, camera, _carrier_hint(session, here, unplanted.planted), INK)
     elif (
         moment.stances.armed[row]
         and not frame.loaded[row]
@@ -109,6 +113,15 @@ def draw_first_person(canvas: Canvas, session: Session, row: int, area: Area) ->
     ):
         _prompt(canvas, camera, f"{keys.label('reload')} to reload", INK)
     _draw_vitals(canvas, moment, row, area)
+
+
+def _carrier_hint(session: Session, here: Vec3, planted: float) -> str:
+    label = session.preferences.label
+    if planted > 0:
+        return f"Planting, {planted:.0%}"
+    if any(math.dist(middle, here) < radius for middle, radius in plant_zones(session.moment.frame).values()):
+        return f"Stand still and hold {label('use')} to plant"
+    return f"You have the bomb. {label('drop')} drops it"
 
 
 def _use_hint(session: Session, row: int) -> str:

@@ -8,10 +8,10 @@ from panda3d.core import NodePath
 from defilade.components.teams import DEFENDERS
 from defilade.engine.arrays import Floats, Vec3
 from defilade.engine.debug_draw import YELLOW, Colour
-from defilade.engine.vectors import as_vec3, raised
+from defilade.engine.vectors import as_vec3, raised, stepped
 from defilade.tools.viewer.camera import Camera
 from defilade.tools.viewer.moment import Moment
-from defilade.tools.viewer.objective import bomb_of
+from defilade.tools.viewer.objective import bomb_of, plant_zones, unplanted_bomb
 from defilade.tools.viewer.palette import ACCENT, with_alpha
 from defilade.tools.viewer.scene.figure_model import BOX, HELD_WEAPON, Solid, ball, dress
 from defilade.tools.viewer.scene.figure_pose import Joint, skeletons
@@ -22,6 +22,7 @@ __all__ = ["draw_effects", "held_weapon", "small_things"]
 
 _TRACER_SECONDS = 0.22
 _FLASH_SECONDS = 0.05
+_PACK_DEPTH, _PACK_HEIGHT = 0.3, 1.05  # metres behind a carrier, and above its feet
 _BLAST_SECONDS = 0.6
 _MOST_TRACERS = 300
 _MUZZLE = (0.12, 0.9, -0.17)  # metres right of, ahead of and above the eye
@@ -45,19 +46,36 @@ def draw_effects(shapes: Shapes, moment: Moment, camera: Camera) -> None:
         colour = moment.text_colour(moment.team_named(DEFENDERS))
         shapes.ring(lifted(held), 1.5, colour, 3.0)
         shapes.label(raised(as_vec3(held), 3.5), f"{DEFENDERS.title()} holds here", colour)
+    for name, (middle, radius) in plant_zones(moment.frame).items():
+        shapes.ring(lifted(middle), radius, with_alpha(ACCENT, 0.6), 2.0)
+        shapes.label(raised(middle, 3.0), f"Site {name}", ACCENT)
+    if (dropped := unplanted_bomb(moment.frame)) and dropped.carrier is None:
+        shapes.ring(lifted(dropped.position), 0.6, ACCENT, 3.0)
     if bomb := bomb_of(moment.frame):
         pulse = moment.time % 1
         shapes.ring(lifted(bomb.position), 0.5 + 1.5 * pulse, with_alpha(ACCENT, 1 - pulse), 3.0)
         shapes.label(raised(bomb.position, 0.9), f"Bomb {bomb.site}".strip(), ACCENT)
 
 
+def _bomb_places(moment: Moment) -> list[Vec3]:
+    """On the ground, or on its carrier's back."""
+    frame = moment.frame
+    bomb, unplanted = bomb_of(frame), unplanted_bomb(frame)
+    if unplanted is None:
+        return [bomb.position] if bomb else []
+    if (row := frame.row(unplanted.carrier)) is None:
+        return [unplanted.position]
+    stances = moment.stances
+    back = stepped(as_vec3(stances.position[row]), float(stances.yaw[row]), -_PACK_DEPTH)
+    return [raised(back, _PACK_HEIGHT * (1 - float(stances.crouch[row]) / 2))]
+
+
 def small_things(moment: Moment) -> NodePath:
     root = NodePath("things")
-    bomb = bomb_of(moment.frame)
     kinds: tuple[tuple[list[Vec3], Solid, Vec3, Colour], ...] = (
         (moment.frame.grenades, _BALL, (0.08, 0.08, 0.1), (0.25, 0.33, 0.18)),
         (moment.frame.ammunition, BOX, (0.17, 0.1, 0.09), (0.45, 0.5, 0.2)),
-        ([bomb.position] if bomb else [], BOX, (0.28, 0.18, 0.11), (0.9, 0.68, 0.15)),
+        (_bomb_places(moment), BOX, (0.28, 0.18, 0.11), (0.9, 0.68, 0.15)),
     )
     for places, solid, half, colour in kinds:
         if places:
