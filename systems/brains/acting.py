@@ -60,9 +60,10 @@ def turn_from_a_flash(bot: Bot) -> Status:
 
 
 def _would_see(bot: Bot, point: Vec3, seconds: float) -> bool:
-    """From where it is, or from where it will be by then."""
+    """From where it is, or standing where it will be by then."""
     (x, y, z), (vx, vy, _) = bot.eye, bot.body.velocity
-    return bot.has_line((x, y, z), point) or bot.has_line((x + vx * seconds, y + vy * seconds, z), point)
+    later = (x + vx * seconds, y + vy * seconds, bot.position[2] + bot.standing_eye_height)
+    return bot.has_line((x, y, z), point) or bot.has_line(later, point)
 
 
 @action

@@ -2,7 +2,8 @@
 
 import math
 
-from defilade.components import Contact, Flank, Move, Use
+from defilade.components import NO_SPOT, Contact, Flank, Move, Use
+from defilade.engine.arrays import Vec3
 from defilade.engine.navigation.crowd import Progress
 from defilade.engine.vectors import raised
 from defilade.systems.bot import Bot
@@ -14,12 +15,14 @@ _FRESH = 5.0  # seconds for which a report says where an enemy is holding
 _PLACED = 3.0  # metres of error, at most
 _HOLDING = 2.0  # m/s, at most
 _TOO_NEAR = 7.0  # metres; a nearer enemy is fought, as it could come round the corner mid-throw
+_PAST_THE_FLAMES = 10.0  # metres, so that a fire does not bar the team's own next steps
+_SETTLED = 1.0  # seconds in one spot that make it a hold
 _MOST_LOOKED_AT = 8  # bots of a team, in one plan
 _SOON = 0.5  # seconds; after that the bot has stepped out
 
 
 def ask_for_cover(side: Side) -> None:
-    """Smoke or flash an enemy into whose view a bot is about to walk, and smoke a fire on its errand."""
+    """Smoke, flash or burn an enemy into whose view a bot is walking, and smoke a fire on its errand."""
     holders = [
         r for r in recent_reports(side, _FRESH) if r.error < _PLACED and math.hypot(*r.velocity) < _HOLDING
     ]
@@ -28,7 +31,8 @@ def ask_for_cover(side: Side) -> None:
     for bot in (walkers[first:] + walkers[:first])[:_MOST_LOOKED_AT]:
         _cover_the_step(bot, min(holders, key=lambda report: bot.distance_to(report.position)))
     for bot in side.living:
-        for fire in bot.memory.dangers if isinstance(order := bot.order, Use) else ():
+        order = bot.order
+        for fire in bot.memory.dangers:
             if (
                 fire.effect == "fire"
                 and isinstance(order, Use)
@@ -38,14 +42,15 @@ def ask_for_cover(side: Side) -> None:
 
 
 def is_advancing(bot: Bot) -> bool:
-    """It is walking on under orders, with no enemy in sight and no hurry."""
+    """It is walking on under orders, with no enemy in sight, no cover to reach and no hurry."""
     order, contact = bot.order, bot.threat
     if bot.steering.progress != Progress.MOVING or bot.under_fire or (contact and contact.visible):
         return False
-    return isinstance(order, Move | Flank) and not order.urgency and not bot.orders.pinned
+    is_free = bot.claim.spot == NO_SPOT and not bot.orders.pinned
+    return is_free and isinstance(order, Move | Flank) and not order.urgency
 
 
-def is_stepping_into_view(bot: Bot, eye: tuple[float, float, float]) -> bool:
+def is_stepping_into_view(bot: Bot, eye: Vec3) -> bool:
     sight, height = bot.sight, bot.standing_eye_height
     return sight.sees(eye, raised(bot.steering.ahead, height)) and not sight.sees(
         eye, raised(bot.position, height)
@@ -59,6 +64,10 @@ def _cover_the_step(bot: Bot, enemy: Contact) -> None:
         return
     if not _TOO_NEAR < metres < bot.vision.range or not is_stepping_into_view(bot, enemy.eye):
         return
+    if metres > _PAST_THE_FLAMES and side.now - enemy.since > _SETTLED:
+        request_throw(
+            side, "fire", enemy.position, "on a known hold, before stepping into its view", within=_SOON
+        )
     if metres < side.settings.utility.long_sightline:
         request_throw(
             side, "flash", enemy.position, "before stepping into a known enemy's view", front, _SOON

@@ -184,6 +184,8 @@ def _dug_in(side: Side) -> list[Contact]:
 def _has_a_hand_free(bot: Bot) -> bool:
     if not (bot.weapon.grenades or len(bot.inventory.throwables) > 1):
         return False
+    if any(danger.effect == "flash" for danger in bot.memory.dangers):  # it could not look away
+        return False
     return bot.alive and not (bot.orders.throw or bot.weapon.reloading or bot.under_fire)
 
 

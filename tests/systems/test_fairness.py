@@ -32,7 +32,10 @@ def compound():
 
 
 UTILITY = ("smoke", "flash", "fire")
-WITH_UTILITY = {"kinds.rifleman.throwables": dict.fromkeys(UTILITY, 3), "utility.fire.damage": 1}
+WITH_UTILITY = {
+    "kinds.rifleman.throwables": dict.fromkeys(UTILITY, 3),
+    "utility.fire.damage": 1,
+}
 
 
 def meddle(s, hidden, chance):
