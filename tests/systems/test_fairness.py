@@ -20,6 +20,8 @@ from defilade.tools.testing import Sketch
 # Beyond a partition: an alley, from which only quiet feet go unheard, and a range. A shot on the range
 # would carry to the fight in the open, and does not through the partition.
 ALLEY, RANGE = (15.5, 19), (42, 54)
+# Competitive rules are played with the sounds that those distances suit.
+QUIET = {"weapons.rifle.loudness": 45, "senses.footsteps": 12, "blue.kinds": "rifleman"}
 
 
 def compound():
@@ -74,6 +76,7 @@ def controls(scenario, script, mode, unseen, reds=4, seconds=8, plugins=(), util
     """Those of everyone in the fight who is no teammate of the hidden, while `script` seeds their doings."""
     # Blue's own would rightly act on where their teammates are, and red would see that.
     settings = {"mode": mode, "green.bots": 0, "blue.teamwork": unseen != "blue", "round_break": 1e6}
+    settings |= QUIET
     s = scenario(compound(), settings | WITH_UTILITY if utility else settings, plugins=plugins)
     chance = random.Random(f"{s.seed}/{script}")
     fighters = [s.spawn("red", at=(n % 12 * 1.5 - 8, -18 - n // 12), facing=0) for n in range(reds)]
