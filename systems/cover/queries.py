@@ -9,6 +9,7 @@ from defilade.engine.behaviour.position_query import Term
 from defilade.systems.cover.search import CoverSearch
 from defilade.systems.cover.terms import (
     allowed,
+    apart_from_teammates,
     as_safe_as_now,
     at_weapon_range,
     away_from_threat,
@@ -51,6 +52,7 @@ firing_cover = _nearest_first(
         can_return_fire: 0.9,
         at_weapon_range: 0.4,
         hides_from_the_others: 2,
+        apart_from_teammates: 0.8,
     },
 )
 hiding_cover = _nearest_first(
@@ -80,6 +82,7 @@ better_shot = PositionQuery(
         direct_path: 1.5,
         can_return_fire: 1,
         at_weapon_range: 3.5,
+        apart_from_teammates: 0.8,
         hides_from_the_others: 2,
     },
     name="a better shot",

@@ -21,6 +21,7 @@ _FIRST_RING = 11.0  # metres
 _PLENTY = 20  # spots of real cover, with which a search need look no further
 # Cosines of the widest angle between a spot's obstacle and the enemy: to hide at all, and to fight from.
 _FACING, SQUARELY = 0.2, 0.6
+_HUDDLE = 5.0  # metres
 _RUN_SCALE = 25.0  # metres of running that cost one point
 
 
@@ -106,6 +107,15 @@ def unclaimed(search: CoverSearch, spots: Candidates) -> Flags:
         return np.ones(len(spots), np.bool_)
     crowded = cdist(spots.positions, places) < bot.settings.cover.elbow_room
     return np.asarray(~(crowded | (ids == spots.ids[:, None])).any(axis=1))
+
+
+def apart_from_teammates(search: CoverSearch, spots: Candidates) -> Floats:
+    """Less for each teammate's spot nearby: those behind one box share one angle, and one grenade."""
+    bot = search.bot
+    places = bot.side.claims(besides=bot)[1]
+    if not (len(places) and bot.side.options.teamwork and bot.may("keeping_apart")):
+        return np.zeros(len(spots))
+    return np.asarray(np.minimum(cdist(spots.positions, places) / _HUDDLE - 1, 0).sum(axis=1))
 
 
 @costly

@@ -30,12 +30,14 @@ from defilade.systems.side import Side
 DEFUSER = Key("defuser", NOBODY)
 ENEMY_SEEN = Key("an enemy has been seen", False)
 ALL_AT_START = Key("first entries are ready", False)
+LAST_FROM_START = Key("metres that the last first entry has to go", 0.0)
 
 _TOGETHER = 12.0  # metres within which attackers count as one party, which is to split
-_CROWDING = 7.0  # metres further away that an order counts as, for each of the party already on it
+_CROWDING = 12.0  # metres further away that an order counts as, for each of the party already on it
 _LUCK = 9.0  # metres further away, at most, by the round's draw, so that a party does not always go one way
 _LENGTH = 0.25  # metres further away that an order counts as, for each metre of its way
 _AT_START = 2.5  # metres short of an order's start that count as there
+_ENGAGED = 15.0  # metres short of it within which a bot that meets an enemy has begun the attack
 _BUSY = 10.0  # metres further from the bomb that a bot counts as while it sees an enemy
 _KEEPS_THE_JOB = 3.0  # metres nearer that the present defuser counts as
 _SAME_PLACE = 1.0  # metres
@@ -76,7 +78,7 @@ def _least(values: Sequence[float]) -> int:
 @action
 def assign_attackers(side: Side) -> None:
     """Each takes the order that is shortest from where it stands, but a party spreads over the ways."""
-    waiting = _without_orders(side)
+    waiting = sorted(_without_orders(side), key=lambda bot: personality_of(bot) != "pusher")
     luck = [side.random.uniform(0, _LUCK) for _ in site_of(side).orders] if waiting else []
     for bot in waiting:
         walks, on_orders = walks_to_orders(bot), assigned(side)
@@ -139,7 +141,7 @@ def note_first_sighting(side: Side) -> None:
 @action
 def line_up(side: Side) -> None:
     """On each order pushers enter first; each baiter keeps behind the last of them."""
-    ready = True
+    last = 0.0
     files: dict[int, list[tuple[Bot, Assignment]]] = {}
     for bot, assignment in assigned(side):
         locate(bot, assignment)
@@ -159,13 +161,15 @@ def line_up(side: Side) -> None:
                 rank,
                 leader.id if rank >= len(pushers) and bot is not leader else NOBODY,
             )
-        ready = ready and _is_ready(*(pushers + baiters)[0])
-    side.blackboard[ALL_AT_START] = side.blackboard[ALL_AT_START] or ready
+        last = max(last, _metres_to_go(*(pushers + baiters)[0]))
+    side.blackboard[LAST_FROM_START] = last
+    side.blackboard[ALL_AT_START] = side.blackboard[ALL_AT_START] or last <= _AT_START
 
 
-def _is_ready(bot: Bot, assignment: Assignment) -> bool:
-    """One that has run into a fight on the way will not be waited for."""
-    return metres_to_start(bot, assignment) <= _AT_START or bool(bot.threat and bot.threat.visible)
+def _metres_to_go(bot: Bot, assignment: Assignment) -> float:
+    """One that has run into a fight near the site will not be waited for."""
+    metres = metres_to_start(bot, assignment)
+    return 0.0 if bot.threat and bot.threat.visible and metres < _ENGAGED else metres
 
 
 @action

@@ -8,7 +8,7 @@ from defilade.systems.brains.conditions import is_armed, is_too_far
 from defilade.systems.brains.fighting import cautious_pace, is_out_of_reach
 from defilade.systems.brains.obeying import is_ready_to_use
 from defilade.systems.knowledge.expecting import expected_enemy, remembers_enemy
-from defilade.systems.retake import spacing
+from defilade.systems.retake import pressing, spacing
 from defilade.systems.retake.assigning import DEFUSER, first_free, walks_to_orders
 from defilade.systems.retake.assignments import (
     ASSIGNMENT,
@@ -23,6 +23,7 @@ from defilade.systems.retake.clock import has_time_to_spare, is_out_of_time, met
 from defilade.systems.retake.directing import SAY_AGAIN, directing, gives, wait
 
 _STRIDE = 3  # steps of a way between the points that a bot heads for, one or two strides ahead
+_WORTH_A_DETOUR = 25.0  # metres from a reported enemy; a bot keeps to its way past one that is further
 _NEARLY_DONE = 0.8  # seconds of defusing that are worth finishing under fire
 _SET_UP = 45.0  # metres from a planted bomb within which any corner may be held
 _NEAREST_POSTS = 6  # of the best, among which a guard takes the nearest
@@ -52,7 +53,9 @@ def close_in(bot: Bot) -> Search | None:
 
 def move_on_report(bot: Bot) -> Search | None:
     expected = expected_enemy(bot)
-    return _advance(bot, expected.position, expected.appears_at) if expected else None
+    if expected is None or bot.distance_to(expected.position) > _WORTH_A_DETOUR:
+        return None
+    return _advance(bot, expected.position, expected.appears_at)
 
 
 def _advance(bot: Bot, enemy: Vec3, watch: Vec3 | None) -> Search:
@@ -78,7 +81,16 @@ def follow_order(bot: Bot) -> Move | None:
     is_lurker = assignment.leader == NOBODY and personality_of(bot) == "baiter"
     if patient and is_lurker and bot.side.enemies_left:
         pace = cautious_pace(bot.settings, assignment.remaining - way.remaining[way.entry], pace)
-    return Move(way.point(step), pace, reason=f"on {approach.name}")
+    slower = spacing.reason_to_walk(bot, assignment) if patient else ""
+    pace = min(pace, bot.settings.patrol.search_pace) if slower else pace
+    expected = expected_enemy(bot)
+    return Move(
+        way.point(step), pace, expected.appears_at if expected else None, f"on {approach.name}{slower}"
+    )
+
+
+def press_on(bot: Bot) -> Move | None:
+    return pressing.pressed(bot, follow_order(bot)) if pressing.is_pressing(bot) else None
 
 
 def _waits(name: str, reason: str) -> Action[Bot]:
@@ -151,12 +163,14 @@ wait_for_the_team = Sequence(
         Sequence(spacing.lurks, _waits("lurk", "no enemy has been seen yet")),
         Sequence(spacing.is_too_far_ahead, _waits("wait_for_follower", "too far ahead")),
         Sequence(spacing.is_too_close_behind, _waits("bait", "too close behind its leader")),
+        Sequence(spacing.is_on_anothers_heels, _waits("give_room", "one grenade would take them both")),
     ),
     name="keep spacing",
 )
 attacker_orders = directing(
     Selector(
         Sequence(must_defuse_now, gives(beat_the_clock), name="beat the clock"),
+        Sequence(pressing.note_progress, gives(press_on), name="gain ground"),
         Sequence(is_armed, Selector(gives(close_in), Sequence(has_time_to_spare, gives(move_on_report)))),
         wait_for_the_team,
         gives(follow_order),

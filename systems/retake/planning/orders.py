@@ -54,7 +54,7 @@ def plan_site(level: Level, site: SiteOverride, settings: PlanSettings) -> Site:
             overrides[i].name,
             tuple(level.tactical.regions[region].name for region in _regions(ground, way)),
             way,
-            start_of(level, way, [site.position, *forward, *back]),
+            start_of(level, way, [site.position, *forward, *back], ground.exposure),
             _metres_to_regions(ground, way, ways),
             chokes[i],
             forward[i],
@@ -69,7 +69,15 @@ def plan_site(level: Level, site: SiteOverride, settings: PlanSettings) -> Site:
     )
     start = as_vec3(level.tactical.positions[ground.start])
     return Site(
-        site.name, site.position, site.marked, start, ground.metres, orders, chooser.posts(), ground.inside
+        site.name,
+        site.position,
+        site.marked,
+        start,
+        ground.metres,
+        orders,
+        chooser.posts(),
+        ground.inside,
+        ground.exposure,
     )
 
 

@@ -110,6 +110,7 @@ class Site:
     orders: tuple[Approach, ...]
     posts: tuple[Vec3, ...]  # places to guard the bomb from, the best first
     inside: Flags = field(default_factory=lambda: np.zeros(0, np.bool_))  # of every cell
+    exposure: Floats = field(default_factory=lambda: np.zeros(0))  # how much of the site sees each, up to 1
 
     def order_named(self, name: str) -> int:
         return named({order.name: index for index, order in enumerate(self.orders)}, name, "order")

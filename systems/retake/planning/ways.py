@@ -16,6 +16,7 @@ from defilade.systems.retake.planning.walks import (
     path_to,
     reversed_graph,
     search,
+    spread_out,
     views,
     weighted,
 )
@@ -23,6 +24,8 @@ from defilade.systems.settings.retake import PlanSettings
 
 _EXPOSED_RANGE = 30.0  # metres from the bomb within which being in its view counts
 _EXPOSURE_COST = 1.0  # a metre, on top
+_LOOKOUTS = 10
+_PACKING = 0.9  # of the spacing at which that many would cover the site evenly
 _SKIRT = 4.0  # metres round a site that a way to another entrance keeps out of, if it can
 _SKIRTING_COST = 1.5
 _PERCH_COST = 4.0  # a metre over sills, crates and the tops of walls
@@ -44,6 +47,22 @@ class SiteGround:
         self.inside, self.edge = find_boundary(self.tactical, self.cell, start, settings)
 
     @cached_property
+    def lookouts(self) -> Floats:
+        """Places spread over the site."""
+        places = self.tactical.positions[self.inside]
+        apart = np.sqrt(self.tactical.areas[self.inside].sum() / _LOOKOUTS) * _PACKING
+        return places[spread_out(places, -self.metres[self.inside], apart, 2 * _LOOKOUTS)]
+
+    @cached_property
+    def exposure(self) -> Floats:
+        """The share of the lookouts that see each cell."""
+        tactical = self.tactical
+        near = tactical.cells_near(self.bomb, tactical.settings.sight_range)
+        shares = np.zeros(len(tactical))
+        shares[near] = views(self.level, self.lookouts, tactical.positions[near]).mean(axis=0)
+        return shares
+
+    @cached_property
     def costs(self) -> Floats:
         """Of a metre in each cell, on the way to an entrance."""
         tactical = self.tactical
@@ -62,7 +81,8 @@ class SiteGround:
 
     def towards(self, cells: Ints, scale: Floats) -> Ints:
         """From each cell, the next on its way round the site to any of `cells`; negative at the end."""
-        return search(weighted(self.tactical.graph, self.costs * scale).T.tocsr(), cells)[1]
+        costs = (self.costs + _EXPOSURE_COST * np.sqrt(self.exposure)) * scale
+        return search(weighted(self.tactical.graph, costs).T.tocsr(), cells)[1]
 
 
 def ways_by(ground: SiteGround, doors: Iterable[int]) -> list[Way]:
@@ -130,11 +150,16 @@ def walk_from(level: Level, site: Site, order: Approach, cell: int) -> Walk:
     walk = Walk(steps, points, metres_left(points), way.entry + shift if joined <= way.entry else -1, stops)
     holds = [hold for each in site.orders for hold in (each.aggressive, each.passive)]
     return Walk(
-        steps, points, walk.remaining, walk.entry, stops, start_of(level, walk, [site.position, *holds])
+        steps,
+        points,
+        walk.remaining,
+        walk.entry,
+        stops,
+        start_of(level, walk, [site.position, *holds], site.exposure),
     )
 
 
-def start_of(level: Level, way: Way | Walk, holds: Sequence[Vec3]) -> int:
+def start_of(level: Level, way: Way | Walk, holds: Sequence[Vec3], exposure: Floats) -> int:
     """The step at which to wait: short of the entrance, and hidden from as many of the holds as can be."""
     before = way.remaining - way.remaining[max(way.entry, 0)]
     steps = np.flatnonzero((before >= _START_RANGE[0]) & (before <= _START_RANGE[1]))
@@ -142,7 +167,8 @@ def start_of(level: Level, way: Way | Walk, holds: Sequence[Vec3]) -> int:
         return 0
     # A bot stops only roughly on its step, so the next must be hidden too.
     seen = views(level, way.points[steps], holds) | views(level, way.points[steps + 1], holds)
-    return int(steps[(before[steps] + _SEEN_FROM_A_HOLD * seen.sum(axis=1)).argmin()])
+    risk = seen.sum(axis=1) + np.maximum(exposure[way.cells[steps]], exposure[way.cells[steps + 1]])
+    return int(steps[(before[steps] + _SEEN_FROM_A_HOLD * risk).argmin()])
 
 
 def _steps_at(way: Way, cells: Ints) -> Ints:

@@ -38,7 +38,7 @@ def test_an_attacker_closes_on_an_enemy_that_it_has_lost_sight_of(retake):
 @pytest.mark.control({"senses.memory": 60})
 @pytest.mark.control({"retake.team_memory": 60})
 def test_an_attacker_forgets_a_lost_enemy_and_goes_back_to_its_order(retake):
-    s = retake({"kinds.rifleman.grenades": 0}, plain=True)
+    s = retake({"kinds.rifleman.grenades": 0, "red.without": "pressing_on"}, plain=True)
     bot = lose_sight(s)
     s.eventually(lambda: s.distance(bot, "west_mouth") < 5, within=2.5)
     s.eventually(lambda: s.distance(bot, "west_lane") < 3, within=6.5)

@@ -39,7 +39,7 @@ def test_first_entries_wait_for_each_other_and_go_together(retake):
 
 @pytest.mark.control({"red.without": "entering_together"})
 def test_a_first_entry_waits_out_of_the_sites_sight(retake):
-    s = retake()
+    s = retake(plain=True)
     bot = s.spawn("red", at="west_lane", order="West", role="pusher")
     s.spawn("red", at="yard_east", frozen="movement", order="East", role="pusher")
     holders = [s.spawn("blue", at=place, frozen=True) for place in ("bomb", "hall_south", "hall_east")]
@@ -94,7 +94,7 @@ def test_a_leader_that_is_too_far_ahead_waits(retake):
 
 @pytest.mark.control({"red.without": "lurking"})
 def test_a_lurker_waits_until_an_enemy_has_been_seen(retake):
-    s = retake()
+    s = retake(plain=True)
     lurker = s.spawn("red", at="east_lane", order="East", role="baiter")
     scout = s.spawn("red", at=(-11, 8), facing="west_end", frozen=True, order="West", role="pusher")
     enemy = s.spawn("blue", at="nook", frozen=True)
@@ -105,7 +105,7 @@ def test_a_lurker_waits_until_an_enemy_has_been_seen(retake):
 
 
 def test_a_pusher_that_is_alone_does_not_lurk(retake):
-    s = retake()
+    s = retake(plain=True)
     bot = s.spawn("red", at="east_lane", order="East", role="pusher")
     s.spawn("blue", at="nook", frozen=True)
     s.eventually(lambda: s.region_of(bot) == "Hall", within=5.5)
