@@ -9,6 +9,7 @@ SHARED = Path(__file__).resolve().parents[2] / "shared"
 SLOW = (
     "tests/engine/level/checks/test_report.py",
     "tests/levels/",
+    "tests/scenarios/bomb/",
     "tests/scenarios/retake/",
     "tests/scenarios/squad/",
     "tests/systems/test_fairness.py",

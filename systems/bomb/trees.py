@@ -56,7 +56,7 @@ def is_not_planted(agent: Any) -> bool:
 
 
 def planting_team(side: Side) -> Node[Side]:
-    names = side.settings.bomb.tactics
+    names = side.settings.bomb.tactics or ("",)
     tactics = [Tree(_tactic(name)) for name in names]
 
     def follow_the_tactic(side: Side) -> bool:
