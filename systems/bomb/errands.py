@@ -17,6 +17,7 @@ from defilade.systems.retake.planning.plan import Walk
 _FIRST_STOP = 0.45  # of the walk to the entrance, about where the teams could first meet
 _BOUND = (6.0, 11.0)  # metres from one stop to the next
 _BEHIND = 10.0  # metres by which each bot on a lane keeps behind the one before
+_SHOW = 8.0  # metres short of an entrance to which a fake goes
 _STRIDE = 6  # steps ahead that a bot heads for
 _ASIDE = 3.5  # metres from the lane within which it stops
 _THERE = 1.0  # metres
@@ -79,6 +80,8 @@ def is_in_place(bot: Bot, errand: Errand) -> bool:
 
 
 def _last_stop(errand: Errand, walk: Walk) -> int:
+    if errand.loud:
+        return _step_at(walk, walk.remaining[max(walk.entry, 0)] + _SHOW + errand.rank * _ASIDE)
     return _step_at(walk, walk.remaining[walk.start] + errand.rank * _BEHIND)
 
 

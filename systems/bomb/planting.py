@@ -8,7 +8,7 @@ from defilade.engine.behaviour import Candidates, Key, PositionQuery, Selector, 
 from defilade.systems.bomb.carrying import site_under
 from defilade.systems.bomb.errands import ERRAND, run_errand
 from defilade.systems.bomb.saving import save
-from defilade.systems.bomb.tactics import RUSHING, choose_site
+from defilade.systems.bomb.tactics import RUSHING, UNDER_WAY, choose_site
 from defilade.systems.bot import Bot
 from defilade.systems.brains.conditions import is_armed
 from defilade.systems.cover.places import cells_as_candidates, distances
@@ -48,6 +48,11 @@ def has_the_bomb(bot: Bot) -> bool:
 @condition
 def has_an_errand(bot: Bot) -> bool:
     return bot.blackboard[ERRAND] is not None
+
+
+@condition
+def awaits_the_call(bot: Bot) -> bool:
+    return bot.side.blackboard[UNDER_WAY] and bot.blackboard[ASSIGNMENT] is None
 
 
 @condition
@@ -132,6 +137,7 @@ planter_orders = directing(
         Sequence(cannot_plant_in_time, gives(save)),
         gives(fetch_the_bomb),
         Sequence(has_an_errand, Selector(gives(defending.await_enemy), gives(run_errand))),
+        Sequence(awaits_the_call, gives(wait)),
         Sequence(
             knows_the_site,
             Selector(

@@ -8,7 +8,7 @@ from defilade.systems.bot import Bot
 from defilade.systems.combat.throw_requests import carries_utility
 from defilade.systems.retake.assignments import ASSIGNMENT
 from defilade.systems.retake.briefing import CHOSEN_SITE, Briefing, cell_of
-from defilade.systems.retake.defending import await_enemy, hold, stand_firm, support
+from defilade.systems.retake.defending import await_enemy, hold, reposition, stand_firm, support
 from defilade.systems.retake.directing import SAY_AGAIN, directing, gives, wait
 from defilade.systems.retake.holding import take_hold
 from defilade.systems.retake.throwing import bar_ways
@@ -113,6 +113,7 @@ def find_a_station(bot: Bot) -> bool:
 guard_orders = directing(
     Selector(
         Action(find_a_station),
+        gives(reposition),
         gives(support),
         gives(await_enemy),
         gives(hold),

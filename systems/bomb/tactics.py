@@ -10,6 +10,7 @@ from defilade.systems.bomb.errands import ERRAND, Errand, is_in_place, lane_of
 from defilade.systems.bomb.reading import defenders_expected
 from defilade.systems.bot import Bot
 from defilade.systems.combat.throw_requests import request_throw
+from defilade.systems.retake.assigning import ALL_AT_START
 from defilade.systems.retake.assignments import ASSIGNMENT, assign_approach, personality_of
 from defilade.systems.retake.briefing import CHOSEN_SITE, Briefing, cell_of, site_of
 from defilade.systems.retake.planning.plan import Site
@@ -18,6 +19,7 @@ from defilade.systems.side import Side
 __all__ = ["choose_site", "fake_elsewhere", "go_in", "take_map_control"]
 
 RUSHING = Key("rushing", False)
+UNDER_WAY = Key("a tactic is under way", False)
 _CONTROL_ENDS = Key("map control ends", NEVER)
 _FAKE_ENDS = Key("fake ends", NEVER)
 _SPARE_TIME = 30.0  # seconds that are left for going in, beside the run
@@ -92,9 +94,13 @@ def go_in(ways: int = 1, rush: bool = False) -> Action[Side]:
             choose_site(side)
         bots, site = _bots(side), site_of(side)
         side.blackboard[RUSHING] = rush
-        for bot, order in zip(bots, _share_out(bots, site, _best_ways(bots, site, ways)), strict=True):
+        fakers = [bot for bot in bots if (errand := bot.blackboard[ERRAND]) and errand.loud]
+        entries = _best_ways([bot for bot in bots if bot not in fakers] or bots, site, ways)
+        for bot, order in zip(bots, _share_out(bots, site, entries), strict=True):
             del bot.blackboard[ERRAND]
-            assign_approach(bot, order)
+            assignment = assign_approach(bot, order)
+            if bot in fakers:  # they come on as they can, and nobody waits for them
+                assignment.entered = side.blackboard[ALL_AT_START] = True
 
     return Action(go_in)
 

@@ -25,7 +25,7 @@ from defilade.systems.bomb.reading import placed_enemies
 from defilade.systems.bomb.rotating import bar_the_ways_in, guard_orders, rotate, spread_out
 from defilade.systems.bomb.saving import cannot_retake, save
 from defilade.systems.bomb.signals import TacticChosen
-from defilade.systems.bomb.tactics import TACTICS, go_in
+from defilade.systems.bomb.tactics import TACTICS, UNDER_WAY, go_in
 from defilade.systems.bot import Bot
 from defilade.systems.combat.throw_planner import plan_throws
 from defilade.systems.retake import trees
@@ -40,7 +40,6 @@ from defilade.systems.side import Side
 _TACTIC = Key[tuple[int, TreeState] | None](
     "tactic", None
 )  # its place in the settings, and how far it has got
-_IS_DONE = Key("tactic is done", False)
 
 
 @condition
@@ -63,16 +62,16 @@ def planting_team(side: Side) -> Node[Side]:
         """It succeeds once the team is going in. A tactic that stops short of that ends in an entry."""
         board = side.blackboard
         placed_enemies(side)
-        if board[_IS_DONE]:
+        if (drawn := board[_TACTIC]) and not board[UNDER_WAY]:
             return True
-        if (drawn := board[_TACTIC]) is None:
+        if drawn is None:
             drawn = board[_TACTIC] = side.random.below(len(tactics)), TreeState()
             side.emit(TacticChosen(None, names[drawn[0]]))
-        if tactics[drawn[0] % len(tactics)].tick(side, drawn[1], side.now) is Status.RUNNING:
+        board[UNDER_WAY] = tactics[drawn[0] % len(tactics)].tick(side, drawn[1], side.now) is Status.RUNNING
+        if board[UNDER_WAY]:
             return False
         if not board[CHOSEN_SITE] or any(bot.blackboard[ERRAND] for bot in side.living):
             go_in()(side)
-        board[_IS_DONE] = True
         return True
 
     entering = Sequence(

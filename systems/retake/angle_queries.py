@@ -174,7 +174,7 @@ any_hold = PositionQuery(
     prefer={
         its_way_needs_watching: 14,
         apart_from_teammates: 1,
-        suits_its_gun: 5,
+        suits_its_gun: 8,
         safe_from_the_side: 4,
         by_cover: 2,
         out_of_the_way: 4,

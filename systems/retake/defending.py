@@ -14,7 +14,7 @@ from defilade.systems.knowledge.possible_positions import keep_track
 from defilade.systems.retake.assignments import approach_of, assigned_site, personality_of
 from defilade.systems.retake.briefing import Briefing
 from defilade.systems.retake.directing import SAY_AGAIN, directing, gives, wait
-from defilade.systems.retake.holding import reconsider_hold, settle
+from defilade.systems.retake.holding import has_fought, is_moving_off, note_a_fight, reconsider_hold, settle
 
 _ALARMED_AT = Key("enemy last known at the bomb", NEVER)
 _AT_THE_BOMB = 2.0  # metres, beside the error of a sound
@@ -108,15 +108,22 @@ def hold(bot: Bot) -> Move | None:
     )
 
 
+def reposition(bot: Bot) -> Move | None:
+    """Leave a place that the enemy knows of, without waiting to see whether it comes back."""
+    return hold(bot) if has_fought(bot) or is_moving_off(bot) else None
+
+
 def stand_firm(bot: Bot) -> None:
     order = bot.order
     assert order is not None
+    note_a_fight(bot)
     order.stand_ground, order.picks_fights = bot.may("standing_ground"), not order.urgency
 
 
 defender_orders = directing(
     Selector(
         Sequence(suspects_a_defuse, is_armed, gives(contest), name="contest the defuse"),
+        gives(reposition),
         gives(support),
         gives(await_enemy),
         gives(hold),

@@ -11,7 +11,7 @@ from defilade.engine.arrays import Vec3
 from defilade.engine.behaviour import Key, PositionQuery, action
 from defilade.engine.vectors import as_vec3
 from defilade.systems.bot import Bot
-from defilade.systems.brains.conditions import is_wounded
+from defilade.systems.brains.conditions import is_too_far, is_wounded
 from defilade.systems.knowledge.expecting import reports_to_act_on
 from defilade.systems.retake.angle_queries import (
     HOLDS,
@@ -41,7 +41,8 @@ _NEARBY = 25.0  # metres within which enemies and teammates are counted
 _OUTNUMBERED = 2  # more enemies than friends
 _LAST_SECONDS = 8.0  # beyond a defuse, within which only the bomb matters
 _FOUGHT = Key[tuple[float, Vec3] | None]("last fought", None)  # when, and from where
-_FELL_BACK = Key("fell back", NEVER)
+_MOVING_OFF = 2.0  # seconds for which a move away from a fight comes before waiting for the enemy
+_MOVED_OFF = Key("moved off", NEVER)
 
 
 @action
@@ -113,15 +114,36 @@ def _assign(bot: Bot, site: Site, order: int, place: Vec3 | None) -> Assignment:
     return held
 
 
+def note_a_fight(bot: Bot) -> None:
+    """Call it on each think of a defender."""
+    if _is_fighting(bot):
+        bot.blackboard[_FOUGHT] = bot.now, bot.position
+
+
+def has_fought(bot: Bot) -> bool:
+    """And the fight has just ended."""
+    fought = bot.blackboard[_FOUGHT]
+    return fought is not None and bot.now - fought[0] > _LULL and not _is_fighting(bot)
+
+
+def is_moving_off(bot: Bot) -> bool:
+    return bot.now < bot.blackboard[_MOVED_OFF] + _MOVING_OFF and not _is_fighting(bot)
+
+
+def _is_fighting(bot: Bot) -> bool:
+    contact = bot.threat
+    is_near = contact is not None and contact.visible and not is_too_far(bot, contact.position)
+    return is_near or bot.now - bot.nerves.shot_at < _LULL
+
+
 def reconsider_hold(bot: Bot, assignment: Assignment) -> Assignment:
     """Call it on each think. A defender moves in the lull after a fight, and when time is on its side."""
     board, contact, now = bot.blackboard, bot.threat, bot.now
-    if bot.under_fire or (contact and contact.visible):
-        board[_FOUGHT] = now, bot.position
+    if _is_fighting(bot):
         return assignment
-    fought, bomb = board[_FOUGHT], bot.side.objective(Bomb)
-    is_known = fought is not None and now - fought[0] > _LULL
-    is_late = bomb.planted and bomb.clock < bomb.defuse_time + _LAST_SECONDS and board[_FELL_BACK] == NEVER
+    fought, bomb, is_known = board[_FOUGHT], bot.side.objective(Bomb), has_fought(bot)
+    is_late = bomb.planted and bomb.clock < bomb.defuse_time + _LAST_SECONDS and not assignment.passive
+    is_late = is_late and bot.may("playing_for_time")
     if (
         math.isinf(assignment.moves_at)
         and assignment.watch
@@ -147,9 +169,10 @@ def reconsider_hold(bot: Bot, assignment: Assignment) -> Assignment:
     if (cause := "the clock" if is_late else _cause_to_fall_back(bot, enemies)) and bot.may(
         "playing_for_time"
     ):
-        board[_FELL_BACK] = now
+        board[_MOVED_OFF] = now
         return _take(choice, fallback_hold, f"to play for time, because of {cause}", wary=True) or assignment
     if is_known and bot.may("moving_when_seen"):
+        board[_MOVED_OFF] = now
         return _take(choice, another_hold, "from a new place, as the last is known") or assignment
     return assignment
 

@@ -117,7 +117,7 @@ def lurks(bot: Bot) -> bool:
 def is_too_far_ahead(bot: Bot) -> bool:
     assignment = bot.blackboard[ASSIGNMENT]
     behind = _assignment_of(bot, assignment.follower) if assignment and not assignment.entered else None
-    if assignment is None or behind is None or not bot.may("waiting_for_followers"):
+    if assignment is None or behind is None or behind.entered or not bot.may("waiting_for_followers"):
         return False
     gap = bot.settings.retake.lead_gap * bot.shape.run_speed
     assignment.waiting = behind.remaining - assignment.remaining > gap * (

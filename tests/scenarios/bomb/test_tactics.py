@@ -7,7 +7,7 @@ from defilade.engine.behaviour import Sequence, Wait
 from defilade.systems.bomb.signals import TacticChosen
 from defilade.systems.bomb.tactics import choose_site, go_in
 from defilade.systems.retake.signals import BombPlanted
-from defilade.systems.signals import Heard
+from defilade.systems.signals import CalledOut, Heard
 
 pytestmark = pytest.mark.seeds(2)
 wait_and_rush = Sequence(Wait(3), choose_site, go_in(rush=True))
@@ -22,7 +22,7 @@ def near(s, name, site, metres=21):
 
 
 def lanes_walked(s):
-    xs = [x for bot in team(s, "red") for x, y, _ in s.trails[bot.id] if abs(y + 10) < 2]
+    xs = [x for bot in team(s, "red") for x, y, _ in s.trails[bot.id] if abs(y + 18) < 2]
     return {round(x / 23) for x in xs}
 
 
@@ -41,17 +41,22 @@ def test_red_spreads_over_the_lanes_before_it_commits(bomb_round):
     assert len(lanes_walked(s)) >= 2
 
 
-@pytest.mark.seeds(4)
-@pytest.mark.parametrize(("stacked", "weak"), [("A", "B"), ("B", "A")])
-def test_red_goes_where_it_has_not_met_the_defenders(bomb_round, stacked, weak):
-    s = bomb_round(3, 4, {"bomb.tactics": "default"})
-    x = s.place(f"site_{stacked}")[0] * 0.9
-    park(s, team(s, "blue"), (x - 2, 17))
-    scout = next(bot for bot in team(s, "red") if bot.id != s.world.resource(Bomb).carrier)
-    park(s, [scout], (x, 4))
-    s.face(scout, (x, 17))
-    s.eventually(lambda: s.events(BombPlanted), within=40)
-    assert s.events(BombPlanted, site=weak)
+@pytest.mark.control({"red.without": "reading_the_defence"})
+def test_red_goes_where_it_has_not_met_the_defenders(bomb_round, seed):
+    for number, (stacked, weak) in enumerate(["AB", "BA"] * 4):
+        s = bomb_round(3, 4, {"bomb.tactics": "default", "bomb.control": "2,2", "seed": 8 * seed + number})
+        x = s.place(f"site_{stacked}")[0] * 0.9
+        park(s, team(s, "blue"), (x - 2, 17))
+        scout = next(bot for bot in team(s, "red") if bot.id != s.world.resource(Bomb).carrier)
+        park(s, [scout], (x, 4))
+        s.face(scout, (x, 17))
+        s.run(2.5)
+        assert [call.text for call in s.events(CalledOut, kind="site")] == [f"We go {weak}"]
+    scout.health.invulnerable = False
+    s.match.hurt(scout, 500)
+    for bot in team(s, "blue"):
+        s.teleport(bot, (bot.position[0] + 3, 33))
+    s.eventually(lambda: s.events(BombPlanted, site=weak), within=45)
 
 
 def test_a_rush_keeps_together_and_plants_early(bomb_round):
@@ -128,4 +133,4 @@ def test_one_against_five_stays_away_from_the_bomb(bomb_round):
     park(s, [blue], (20, 30))
     s.eventually(lambda: s.events(BombPlanted), within=35)
     s.unfreeze(blue)
-    s.always(lambda: s.distance(blue, "site_A") > 30, seconds=12)
+    s.always(lambda: s.distance(blue, "site_A") > 35, seconds=15)
