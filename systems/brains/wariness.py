@@ -21,7 +21,8 @@ _DEEP = 3.5  # metres that must open up behind an edge for it to be a corner
 _BEHIND = 5.0  # metres round the ground behind a corner within which an enemy makes it a threat
 _NEAREST = 1.8  # metres; a nearer corner would swing the aim too fast
 _PASSED = 80.0  # degrees from the way ahead
-_LONGEST_SLICE = 2.5  # seconds
+_LONGEST_SLICE = 1.2  # seconds before a corner is looked for again
+_ROUNDING = 1.5  # seconds more for which a bot keeps away from it
 _BETWEEN_FANS = 0.5  # seconds
 _A_TURN = 40.0  # degrees from its look that halve a corner's appeal
 _SETTLING = 2.5  # metres of path left, within which a bot heads straight for its goal
@@ -44,6 +45,7 @@ class Corner:
 
 
 _CORNER = Key("corner", Corner(None, 0.0, NEVER))
+_LAST_CORNER = Key("last corner", _CORNER.default)
 _LINE = Key("line", (0.5, NEVER))  # its share of the way from the left wall to the right, and until when
 
 
@@ -63,7 +65,7 @@ def move_warily(bot: Bot) -> None:
     if corner.edge:
         bot.watch(corner.edge)
         bot.mind.manner = "slicing a corner that an enemy could be behind"
-    if bot.may("taking_own_line") and (veer := _veer(bot, heading, corner)):
+    if bot.may("taking_own_line") and (veer := _veer(bot, heading, _corner_to_round(bot, heading, corner))):
         steering.veer, bot.mind.intent.lull = veer, 0.0
         bot.mind.manner = bot.mind.manner or "on its own line, so that one burst cannot hit the whole team"
 
@@ -86,6 +88,19 @@ def _corner_to_slice(bot: Bot, heading: float) -> Corner:
     return corner
 
 
+def _corner_to_round(bot: Bot, heading: float, sliced: Corner) -> Corner:
+    """The last one sliced, for as long as it is near and ahead, though nothing is hidden behind it now."""
+    if sliced.edge:
+        bot.blackboard[_LAST_CORNER] = sliced
+    last, berth = bot.blackboard[_LAST_CORNER], bot.settings.habits.berth
+    is_near = (
+        last.edge
+        and flat_distance(bot.position, last.edge) < 1.5 * berth
+        and bot.now < last.until + _ROUNDING
+    )
+    return last if last.edge and is_near and not _is_passed(bot, heading, last.edge) else sliced
+
+
 def _is_passed(bot: Bot, heading: float, edge: Vec3) -> bool:
     position = bot.position
     return (
@@ -105,7 +120,7 @@ def _find_corner(bot: Bot, heading: float) -> Corner:
     bearings = (_FAN[:-1] + _FAN[1:]) / 2
     # Walking on opens an edge whose wall lies outside it, away from the way ahead.
     near, far = np.where(bearings > 0, [depths[1:], depths[:-1]], [depths[:-1], depths[1:]])
-    opening = (far - near > np.maximum(_DEEP, near)) & (near > 2 * _NEAREST) & (near < reach)
+    opening = (far - near > np.maximum(_DEEP, near)) & (near > 1.3 * _NEAREST) & (near < reach)
     turns = np.abs(turn(bot.transform.yaw, heading + bearings))
     appeal = opening * (far - near) / np.maximum(near, _NEAREST) / (1 + turns / _A_TURN)
     for index in (-appeal).argsort(kind="stable")[:2].tolist():

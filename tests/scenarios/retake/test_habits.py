@@ -82,7 +82,7 @@ def test_bots_fill_a_corridor(retake):
 @pytest.mark.control({"blue.without": "peeking_for_information"})
 def test_a_holder_peeks_and_finds_an_enemy_that_waits_round_a_corner(retake, hall):
     hall.marker("hold_Inside", (-5, 13), site="A")
-    s = retake(COMPETITIVE)
+    s = retake(COMPETITIVE | {"habits.ducking": 0})
     enemy = s.spawn("red", at="nook", frozen=True, invulnerable=True)
     bot = s.spawn("blue", at=(-5, 13), facing="west_door")
     s.run(9)
