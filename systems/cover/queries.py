@@ -64,6 +64,7 @@ hiding_cover = _nearest_first(
         away_from_threat: 3,
         can_return_fire: 0.3,
         hides_from_the_others: 2.5,
+        apart_from_teammates: 0.8,
     },
 )
 # In a lull the run matters less.

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from defilade.components import NEVER
 from defilade.engine.arrays import Floats, Vec3
 from defilade.systems.bot import Bot
 from defilade.systems.knowledge.reports import VAGUE
@@ -25,7 +26,10 @@ class CoverSearch:
 
 def is_beset(bot: Bot) -> bool:
     """With so many enemies about, no spot hides it from them all, and a run to another is seen by some."""
-    return len(bot.memory.contacts) >= bot.settings.cover.beset and bot.may("sitting_tight")
+    contacts, most = bot.memory.contacts, bot.settings.cover.beset
+    # The radio fills its mind with enemies that are nowhere near.
+    seen = len(contacts) >= most and sum(each.seen_at > NEVER for each in contacts.values()) >= most
+    return seen and bot.may("sitting_tight")
 
 
 def other_threats(bot: Bot, main: Vec3) -> list[Vec3]:

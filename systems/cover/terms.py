@@ -21,7 +21,7 @@ _FIRST_RING = 11.0  # metres
 _PLENTY = 20  # spots of real cover, with which a search need look no further
 # Cosines of the widest angle between a spot's obstacle and the enemy: to hide at all, and to fight from.
 _FACING, SQUARELY = 0.2, 0.6
-_HUDDLE = 5.0  # metres
+_HUDDLE = 7.0  # metres
 _RUN_SCALE = 25.0  # metres of running that cost one point
 
 

@@ -14,6 +14,8 @@ from defilade.systems.side import Side
 
 VAGUE = 8.0  # metres of error beyond which a contact gives no place to act on
 _SAME_SPOT = 2.5  # metres; a peek round a corner is not a move
+_FLAT_OUT = 0.9  # of the run speed
+_BEEN_AWAY = 2.0  # seconds out of sight, after which one that ran off has come back, and has not stayed
 
 
 def file_report(sender: Bot, clue: Clue, harm: float, full_health: float) -> None:
@@ -22,6 +24,9 @@ def file_report(sender: Bot, clue: Clue, harm: float, full_health: float) -> Non
     if report is None or clue.enemy < 0:  # one sound with no owner says nothing of the last
         report = new_contact(reports, clue)
     else:
+        was_running = math.hypot(*report.velocity) > _FLAT_OUT * sender.shape.run_speed
+        if was_running and clue.time - report.time > _BEEN_AWAY:
+            report.since = NEVER
         revise(report, clue, sender.shape.run_speed)
     if report.since == NEVER or math.dist(report.position, report.spot) > _SAME_SPOT + report.error:
         report.spot, report.since = report.position, report.time

@@ -1,5 +1,9 @@
 """Team deathmatch: the dead respawn, and the team with the most kills when the clock runs out wins."""
 
+from functools import cached_property
+
+import numpy as np
+
 from defilade.engine.arrays import Ints, Vec3
 from defilade.engine.vectors import as_vec3
 from defilade.systems.bot import Bot
@@ -12,6 +16,7 @@ from defilade.systems.modes.spawn_points import place_in
 from defilade.systems.side import Side
 from defilade.systems.squad.front import Bases
 from defilade.systems.squad.team import squad_tree
+from defilade.systems.world.spawn_areas import SpawnArea, outskirts_of
 
 
 class Deathmatch(Mode):
@@ -25,14 +30,25 @@ class Deathmatch(Mode):
             )
 
     def spawn_point(self, bot: Bot) -> tuple[Vec3, float] | None:
-        if self.arena.settings.spawn == "scattered" and self.arena.settings.spawn_leeway:
-            area = quiet_place(self.arena, bot, self.spawn_areas[bot.side.index])
-            if place := place_in(self.arena, bot, area):
+        """At a base, never beside an enemy while there is anywhere else."""
+        arena, area = self.arena, self.spawn_areas[bot.side.index]
+        if arena.settings.spawn == "bases" and arena.world.tick:
+            place = place_in(arena, bot, area, clear=True)
+            place = place or place_in(arena, bot, self._outskirts[bot.side.index], clear=True)
+            return place or super().spawn_point(bot)
+        if arena.settings.spawn == "scattered" and arena.settings.spawn_leeway:
+            quiet = quiet_place(arena, bot, area)
+            if place := place_in(arena, bot, quiet):
                 return place
         return super().spawn_point(bot)
 
+    @cached_property
+    def _outskirts(self) -> list[SpawnArea]:
+        return [outskirts_of(self.arena.built, area) for area in self.spawn_areas]
+
     def spawn_cells(self, team: int) -> Ints:
-        return self.spawn_areas[team].all_cells(self.arena.built)
+        cells = self.spawn_areas[team].all_cells(self.arena.built)
+        return np.union1d(cells, self._outskirts[team].cells) if self.arena.world.tick > 1 else cells
 
     def brain(self, side: Side) -> Brain:
         return Brain(team=squad_tree(side), priority=soldier_priorities(self.duty(side)), lulls=True)

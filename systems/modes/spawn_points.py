@@ -8,26 +8,30 @@ import numpy as np
 
 from defilade.engine.arrays import Vec3
 from defilade.engine.level import Level
+from defilade.engine.navigation import PathStatus
 from defilade.engine.tactical.lookouts import SECTOR_ANGLE
-from defilade.engine.vectors import as_vec3, flat_distance
+from defilade.engine.vectors import as_vec3, flat_distance, raised
 from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
 from defilade.systems.world.spawn_areas import BASE_CELLS, SpawnArea
 
 _CLEARANCE = 1.0  # metres from any other body
+_BESIDE = 10.0  # metres of walking from an enemy
+_IN_ITS_SIGHTS = 15.0  # metres from one with a line to the place
 _STOREY = 1.9  # metres of height within which two bodies can touch
 _TRIES = 24
 _CORNERS = np.array([(x, y, 0.0) for x in (-0.5, 0.5) for y in (-0.5, 0.5)])  # of a cell
 _NEARLY = 0.9  # of the longest view, which is as good
 
 
-def place_in(arena: Arena, bot: Bot, area: SpawnArea) -> tuple[Vec3, float] | None:
+def place_in(arena: Arena, bot: Bot, area: SpawnArea, clear: bool = False) -> tuple[Vec3, float] | None:
     """A free place and a yaw, or None if all are taken.
 
-    Only a body that is standing on a place rules it out: to keep away from enemies further off would
-    tell the bot where they are.
+    A body that is standing on a place rules it out, and with `clear` so does an enemy beside it. To keep
+    away from enemies further off would tell the bot where they are.
     """
     level, random = arena.level, bot.random
+    fits = _is_clear if clear else is_free
     kind = bot.soldier.kind.casefold()
     others = {name.casefold() for name in arena.settings.kinds} - {kind}
     markers = [m for m in area.markers if str(m.options.get("kind")).casefold() not in others]
@@ -35,7 +39,7 @@ def place_in(arena: Arena, bot: Bot, area: SpawnArea) -> tuple[Vec3, float] | No
     first = random.below(len(markers) or 1)
     for marker in markers[first:] + markers[:first]:
         ground = level.navmesh.nearest(marker.position)
-        if ground and is_free(arena, bot, ground):
+        if ground and fits(arena, bot, ground):
             return ground, marker.yaw
     start = random.below(len(area.cells))
     for attempt in range(_TRIES + len(area.cells) * (len(area.cells) < 4 * len(arena.rows) + BASE_CELLS)):
@@ -43,10 +47,10 @@ def place_in(arena: Arena, bot: Bot, area: SpawnArea) -> tuple[Vec3, float] | No
             random.below(len(area.cells)) if attempt < _TRIES else (start + attempt) % len(area.cells)
         ]
         position = as_vec3(level.tactical.positions[cell])
-        if _is_in_play(level, area, cell) and is_free(arena, bot, position):
+        if _is_in_play(level, area, cell) and fits(arena, bot, position):
             nearest = min(area.markers, key=lambda marker: math.dist(marker.position, position), default=None)
             return position, nearest.yaw if nearest else facing(bot, cell)
-    if area.overflow is None:
+    if area.overflow is None or clear:
         return None
     return _squeezed_in(arena, bot, area) or place_in(arena, bot, area.overflow)
 
@@ -69,6 +73,25 @@ def _is_in_play(level: Level, area: SpawnArea, cell: int) -> bool:
     return bool(
         tactical.usable[cell] or (tactical.open[cell] and any(tactical.reaches(h, cell) for h in homes))
     )
+
+
+def _is_clear(arena: Arena, bot: Bot, position: Vec3) -> bool:
+    """It is free, and no enemy is a few steps from it, or near and in plain view."""
+    if not is_free(arena, bot, position):
+        return False
+    bodies = arena.bodies
+    rows = (bodies.alive & arena.hostility[bot.side.index, bodies.team]).nonzero()[0]
+    metres = np.linalg.norm(bodies.position[rows] - position, axis=1)
+    eye, near = raised(position, bot.standing_eye_height), metres < _IN_ITS_SIGHTS
+    for row in rows[near][metres[near].argsort(kind="stable")].tolist():
+        enemy = arena.rows[row]
+        if arena.clear_sight.sees(eye, enemy.eye):
+            return False
+        if enemy.distance_to(position) < _BESIDE:
+            path = arena.level.navmesh.path(enemy.position, position)
+            if path.status is PathStatus.COMPLETE and path.length < _BESIDE:
+                return False
+    return True
 
 
 def is_free(arena: Arena, bot: Bot, position: Vec3) -> bool:

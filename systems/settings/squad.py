@@ -82,6 +82,7 @@ class SquadSettings:
     outnumbered: Positive = 3.0  # to one
     swarm_time: Positive = 8.0  # seconds, at most
     search_time: NonNegative = 8.0  # seconds spent round the place where a target was lost
+    stand_off: NonNegative = 20.0  # seconds with no kill on either side, after which a squad forces the fight
 
 
 @dataclass(frozen=True, slots=True)

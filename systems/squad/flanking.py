@@ -3,9 +3,12 @@
 import math
 
 from defilade.components import NEVER, Flank, Hold
+from defilade.engine.arrays import Vec3
 from defilade.engine.behaviour import FAILURE, RUNNING, SUCCESS, Action, Status, condition
+from defilade.engine.vectors import raised, turn, yaw_towards
 from defilade.systems.bot import Bot
 from defilade.systems.squad.forming import fill_roles
+from defilade.systems.squad.front import is_a_stand_off
 from defilade.systems.squad.signals import FlankGo, FlankReady
 from defilade.systems.squad.squad import Squad
 from defilade.systems.squad.state import Plan, Target, squads_of
@@ -16,6 +19,7 @@ _VAGUEST = 4.0  # metres of error in a target's position
 _GOING_IN = 4.0  # seconds after the word, by when a flank is over
 _SIEGE = 6.0  # seconds for which holders with no flank pin the target before the squad goes in
 _LONGEST_SIEGE = 25.0  # seconds, should they never get into place
+_COMMITTED = 3.5  # seconds into a plan, after which a small move of the target does not undo it
 _CHARGE = 0.6  # of the area; a target that comes this much nearer to the base of fire is charging
 
 
@@ -30,7 +34,8 @@ def is_worth_a_plan(squad: Squad) -> bool:
         return False
     if not target.briefed:
         settled = squad.now - target.since >= tuning.settled and squad.silence < tuning.suppress_for
-        if not settled or target.error > _VAGUEST or 2 * state.enemies > len(squad.members):
+        is_outgunned = state.enemies > (len(state.fit) if is_a_stand_off(squad) else len(squad.members) / 2)
+        if not settled or target.error > _VAGUEST or is_outgunned:
             return False
     nearest, furthest = tuning.plan_range
     distances = [bot.distance_to(target.position) for bot in squad.members]
@@ -58,7 +63,7 @@ def run_flank(squad: Squad) -> Status:
     if plan.go_at == NEVER and flankers and _is_time_to_go(squad, plan, flankers):
         plan.go_at = squad.now
         for bot, order in flankers:
-            order.go = True
+            order.go, order.post = True, _post_now(squad, bot, order, target)
             bot.alert()
             bot.emit(FlankGo(bot.id, plan.id))
         flankers[0][0].call_out("go", "Going in")
@@ -66,6 +71,14 @@ def run_flank(squad: Squad) -> Status:
         return RUNNING
     target.flanked_at, state.next_plan = squad.now, squad.now + squad.tuning.regroup
     return SUCCESS
+
+
+def _post_now(squad: Squad, bot: Bot, order: Flank, target: Target) -> Vec3:
+    """Its own post, unless the target has left the ring's area and is hidden from there: then the target."""
+    ring = squad.state.ring
+    has_moved = ring is not None and math.dist(target.position, ring.centre) > squad.tuning.area
+    is_blind = has_moved and not bot.sight.has_shot(raised(order.post, bot.standing_eye_height), target.eye)
+    return squad.ground(target.position) if is_blind else order.post
 
 
 def drop_plan(squad: Squad) -> None:
@@ -96,7 +109,10 @@ def _is_over(squad: Squad, plan: Plan, flankers: list[tuple[Bot, Flank]]) -> boo
 
 @condition
 def is_wrong_footed(squad: Squad) -> bool:
-    """The target has left the ring's area, or is charging, before the flank has gone in."""
+    """The target has left the ring's area, or is charging, before the flank has gone in.
+
+    A flank that is well on its way goes on; one that is round already goes in at once.
+    """
     state, target = squad.state, squad.target
     if target is None:
         return False
@@ -104,10 +120,27 @@ def is_wrong_footed(squad: Squad) -> bool:
     if plan and ring and plan.base and plan.go_at == NEVER and squad.may("replanning"):
         gained = math.dist(ring.centre, plan.base) - math.dist(target.position, plan.base)
         charging = gained > _CHARGE * squad.tuning.area + target.error and _has_moved(target, plan)
-        if charging or math.dist(target.position, ring.centre) > squad.tuning.area + target.error:
+        moved = math.dist(target.position, ring.centre) - target.error
+        is_committed = squad.now - plan.began > _COMMITTED and squad.may("seeing_it_through")
+        if is_committed and (charging or moved > squad.tuning.area) and _is_round(squad, plan.base, target):
+            plan.deadline = squad.now
+        elif (charging and not is_committed) or moved > (
+            squad.tuning.ring_radius if is_committed else squad.tuning.area
+        ):
             state.shelter_until, state.ring = squad.now + squad.tuning.regroup, None
             squad.members[0].call_out("replan", "Target moving, take cover")
     return squad.now < state.shelter_until
+
+
+def _is_round(squad: Squad, base: Vec3, target: Target) -> bool:
+    """A flanker already has its angle on the target where that now is, and is near enough to go in."""
+    front, tuning = yaw_towards(target.position, base), squad.tuning
+    return any(
+        abs(turn(front, yaw_towards(target.position, bot.position))) >= tuning.least_angle
+        and bot.distance_to(target.position) < 2 * tuning.ring_radius
+        for bot, order in squad.under(Flank)
+        if not order.failed
+    )
 
 
 def _has_moved(target: Target, plan: Plan) -> bool:

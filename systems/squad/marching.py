@@ -5,17 +5,18 @@ import math
 from defilade.components import Move
 from defilade.engine.arrays import Vec3
 from defilade.engine.behaviour import FAILURE, RUNNING, Action, Status, condition
-from defilade.engine.vectors import stepped, turn, yaw_towards
+from defilade.engine.vectors import between, stepped, turn, yaw_towards
 from defilade.systems.brains.fighting import cautious_pace
 from defilade.systems.brains.membership import RESTING, SQUAD
-from defilade.systems.brains.patrolling import beat_of, roaming_goal
+from defilade.systems.brains.patrolling import beat_of
 from defilade.systems.squad.forming import full_strength
-from defilade.systems.squad.front import line_to_hold
+from defilade.systems.squad.front import line_to_hold, patrol_goal
 from defilade.systems.squad.squad import Squad, middle_of
 from defilade.systems.squad.targeting import cross_off
 
 _NEW_GOAL = 4.0  # metres that a goal must move before the squad turns to it
 _AT_GOAL = 3.0  # metres
+_SHORT_OF_A_WALL = 0.9
 _WAITING_PACE = 0.35  # of the run speed, for a bot that has got ahead
 
 
@@ -33,6 +34,8 @@ def march(squad: Squad, goal: Vec3, pace: float, reason: str, facing: Vec3 | Non
             )
         ):
             beside = stepped(ground, ahead + 90, squad.tuning.spacing * (rank - (len(squad.members) - 1) / 2))
+            # The nearest ground to a place beyond a wall would be in another corridor.
+            beside = between(ground, beside, squad.level.navmesh.raycast(ground, beside) * _SHORT_OF_A_WALL)
             squad.order(bot, Move(squad.ground(beside), pace, reason=reason, label="move_with_squad"))
         return True
     walking = [(bot, order) for bot, order in moves if bot.mind.destination == order.goal]
@@ -88,9 +91,7 @@ def run_advance(squad: Squad) -> Status:
         march(squad, friend, 1.0, "joining the others")
     elif len(squad.members) < 2:
         return FAILURE
-    elif not march(
-        squad, state.heading or roaming_goal(leader), squad.side.settings.patrol.pace, "on patrol"
-    ):
+    elif not march(squad, state.heading or patrol_goal(squad), squad.side.settings.patrol.pace, "on patrol"):
         state.heading = None
     return RUNNING
 

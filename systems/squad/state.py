@@ -88,6 +88,7 @@ class SquadState:
     swarm_until: float = NEVER
     swarmed: int = NOBODY
     shelter_until: float = NEVER
+    met_at: float = NEVER  # when it last went from having no target to having one
 
 
 @saved_as("Squads")
@@ -97,6 +98,8 @@ class Squads:
     formed: int = 0
     planning: list[int] = field(default_factory=list)  # squads that wait for routes, first come first served
     position_checked: bool = False  # the position to take was found empty
+    score: int = -1  # the team's kills and deaths
+    scored_at: float = NEVER
 
 
 SQUADS = Key[Squads | None]("squads", None)

@@ -30,7 +30,8 @@ def update_target(squad: Squad) -> None:
         state.target = None
     enemies = [reports[enemy] for enemy in known if enemy > 0 and enemy in reports]
     state.enemies = len(enemies)
-    if report := _most_pressing(squad, reports):
+    if report := _planned_against(squad, reports) or _most_pressing(squad, reports):
+        state.met_at = state.met_at if state.target else squad.now
         _follow(squad, report)
     _brief(squad)
     surrounded = squad.may("all_round_defence") and _is_surrounded(squad, enemies)
@@ -72,6 +73,14 @@ def _is_surrounded(squad: Squad, enemies: list[Contact]) -> bool:
         return False
     bearings = sorted(yaw_towards(centre, at) for at in close)
     return max(after - before for before, after in pairwise([*bearings, bearings[0] + 360])) < _WAY_OUT
+
+
+def _planned_against(squad: Squad, reports: dict[int, Contact]) -> Contact | None:
+    """While flankers are on their way, the squad keeps its target. Members fight any others they meet."""
+    plan, target = squad.state.plan, squad.target
+    if not (plan and plan.flankers and target and squad.may("seeing_it_through")):
+        return None
+    return reports.get(target.enemy) if target.enemy in squad.side.enemies_left else None
 
 
 def _most_pressing(squad: Squad, reports: dict[int, Contact]) -> Contact | None:

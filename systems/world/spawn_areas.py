@@ -14,6 +14,7 @@ from defilade.engine.parsing import folded
 from defilade.systems.settings import Settings
 
 BASE_CELLS = 40  # a base holds at least this many cells, or five for each bot
+_OUTSKIRTS = 600  # cells
 _FIELD_REACH = 62.0  # metres of walking from the heart of a vast level to any base, at most
 _REACH_PER_BOT = 0.3  # metres more
 _LONGEST_FIELD = 4.0  # times that reach; a level that is longer from end to end is vast
@@ -80,6 +81,12 @@ def _base(level: Level, usable: Ints, seeds: list[int], markers: Sequence[Marker
     return SpawnArea(
         _nearest(reached, distance, count), markers, SpawnArea(_nearest(usable, straight, count))
     )
+
+
+def outskirts_of(level: Level, area: SpawnArea) -> SpawnArea:
+    """A base and the ground round it, for when the enemy is in the base."""
+    usable, walks = np.flatnonzero(level.tactical.usable), level.tactical.distances_from(area.cells.item(0))
+    return SpawnArea(_nearest(usable, walks, max(min(_OUTSKIRTS, len(usable) // 2), len(area.cells))))
 
 
 def _nearest(cells: Ints, distance: Floats, count: int) -> Ints:
