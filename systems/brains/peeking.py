@@ -17,7 +17,7 @@ from defilade.systems.brains.scanning import danger_cells
 from defilade.systems.brains.stealth import silent_pace
 from defilade.systems.brains.wariness import corner_being_sliced
 from defilade.systems.cover.places import cells_as_candidates, chances, distances, near
-from defilade.systems.knowledge.possible_positions import possible_cells
+from defilade.systems.knowledge.possible_positions import HORIZON, soonest_arrivals
 from defilade.systems.knowledge.terrain import Terrain
 
 _STRIDE = 0.2  # metres between the places tried
@@ -25,7 +25,7 @@ _THERE = 0.25  # metres
 _PAST_THE_EDGE = 0.6  # metres that a peek goes on after the ground has come into view
 _SHORT_OF_THE_EDGE = 0.15  # metres; the shoulder shows, and the head does not
 _SHORTEST = 0.7  # metres
-_FURTHEST = 32.0  # metres
+_FURTHEST = 40.0  # metres
 _TOO_NEAR = 4.0  # metres
 _LOOK = (0.2, 0.7)  # seconds that a slow peek stays out
 _SLOW = 0.55  # of a silent walk
@@ -155,9 +155,11 @@ def ground_nearby(search: Unseen) -> Candidates:
     return cells_as_candidates(tactical, tactical.cells_near(bot.position, _FURTHEST))
 
 
-def an_enemy_could_be_there(search: Unseen, places: Candidates) -> Flags:
+def an_enemy_could_soon_be_there(search: Unseen, places: Candidates) -> Flags:
     bot = search.bot
-    return possible_cells(bot.side)[places.ids] & (distances(places, bot.position) > _TOO_NEAR)
+    soonest = soonest_arrivals(bot.side)
+    is_possible = soonest is None or soonest[places.ids] < HORIZON
+    return np.asarray(is_possible & (distances(places, bot.position) > _TOO_NEAR))
 
 
 def by_the_edge_of_its_view(search: Unseen, places: Candidates) -> Floats:
@@ -196,7 +198,7 @@ def by_chance(search: Unseen, places: Candidates) -> Floats:
 # The weights are in degrees off what the bot is watching.
 ground_to_check = PositionQuery(
     ground_nearby,
-    require=[an_enemy_could_be_there, just_out_of_view],
+    require=[an_enemy_could_soon_be_there, just_out_of_view],
     prefer={the_way_it_faces: 1, by_the_edge_of_its_view: 12, near: 2, by_chance: 50},
     name="ground to check",
     batch=32,

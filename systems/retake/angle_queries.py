@@ -16,8 +16,8 @@ from defilade.systems.retake.briefing import Briefing, cell_of
 from defilade.systems.retake.planning.angles import BOMB, Angles
 from defilade.systems.world.line_of_sight import every_pair
 
-_SPREAD = 14.0  # metres from a teammate, beyond which further is no better
-_LEASH = (15.0, 22.0)  # metres of walking from the site: for its first holder, and for the rest
+_SPREAD = 16.0  # metres from a teammate, beyond which further is no better
+_LEASH = (15.0, 26.0)  # metres of walking from the site: for its first holder, and for the rest
 _FORWARD = 8.0  # metres before an entrance
 _ODD = 60.0  # degrees that an enemy must turn
 _CROSSING = 50.0  # degrees between two lines of fire
@@ -173,7 +173,7 @@ any_hold = PositionQuery(
     require=[within_reach, somewhere_else, untaken],
     prefer={
         its_way_needs_watching: 14,
-        apart_from_teammates: 1,
+        apart_from_teammates: 1.8,
         suits_its_gun: 8,
         safe_from_the_side: 4,
         by_cover: 2,
@@ -199,7 +199,7 @@ STYLES: dict[str, Callable[[AngleChoice, Candidates], Flags]] = {
     )
 }
 HOLDS = {name: any_hold.plus(prefer={style: 9}) for name, style in STYLES.items()}
-another_hold = any_hold.plus(prefer={short_walk: 0.8, its_way_needs_watching: 6, apart_from_teammates: 0.6})
+another_hold = any_hold.plus(prefer={short_walk: 0.8, its_way_needs_watching: 6, apart_from_teammates: 1.3})
 next_hold = any_hold.plus(prefer={short_walk: 0.45, there_first: 0})
 fallback_hold = another_hold.plus(
     prefer={its_way_needs_watching: 0, on_the_bomb: 10, far_from_known_enemies: 0.6, short_walk: 0.3}

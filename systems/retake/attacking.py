@@ -81,8 +81,8 @@ def follow_order(bot: Bot) -> Move | None:
     is_lurker = assignment.leader == NOBODY and personality_of(bot) == "baiter"
     if patient and is_lurker and bot.side.enemies_left:
         pace = cautious_pace(bot.settings, assignment.remaining - way.remaining[way.entry], pace)
-    slower = spacing.reason_to_walk(bot, assignment) if patient else ""
-    pace = min(pace, bot.settings.patrol.search_pace) if slower else pace
+    most, slower = spacing.pace_on_the_way(bot, assignment) if patient else (1.0, "")
+    pace = min(pace, most)
     expected = expected_enemy(bot)
     return Move(
         way.point(step), pace, expected.appears_at if expected else None, f"on {approach.name}{slower}"

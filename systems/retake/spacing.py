@@ -15,31 +15,31 @@ from defilade.systems.retake.clock import seconds_to_spare
 
 _BRAKING = 0.75  # metres before the start at which a bot stops
 _EARLY = 6.0  # metres nearer to its start than the last, at which a first entry walks
-_APART = 10.0  # metres that a bot keeps behind a teammate who shares its road
+_APART = 11.0  # metres that a bot keeps behind a teammate who shares its road
 _HEELS = 4.0  # metres behind one on its own order at which it stands
 _LEVEL = 1.5  # metres within which neither of two is ahead
 _LOOK_AHEAD = 8  # steps
 _NEIGHBOURS = 3
-_SLACK = 4.0  # seconds to spare, beyond the margin, that are not spent on keeping apart
+_SLACK = 2.0  # seconds to spare, beyond the margin, that are not spent on keeping apart
 _EASING = 2.5  # metres inside its gap over which a baiter slows to a stop
 _SLOWEST = 0.3  # of the run speed; a baiter that would go slower stands
 _CATCH_UP = 0.85  # of the gap, to which it must close before a waiting leader goes on
 
 
-def reason_to_walk(bot: Bot, assignment: Assignment) -> str:
-    """On the way to its start, as the end of a sentence; or nothing, if it may run."""
+def pace_on_the_way(bot: Bot, assignment: Assignment) -> tuple[float, str]:
+    """The fastest that it may go to its start, and why, as the end of a sentence."""
     own = metres_to_start(bot, assignment)
     if own <= 0 or not (bot.side.options.teamwork and bot.side.enemies_left):
-        return ""
+        return 1.0, ""
     board = bot.side.blackboard
     is_early = assignment.rank == 0 and not board[ALL_AT_START] and own < board[LAST_FROM_START] - _EARLY
     if is_early and not board[ENEMY_SEEN] and bot.may("entering_together"):
-        return ", walking because the others have further to go"
+        return bot.settings.patrol.search_pace, ", walking because the others have further to go"
     if (
         not bot.may("keeping_apart")
         or seconds_to_spare(bot, assignment.remaining) < bot.settings.retake.hurry_margin + _SLACK
     ):
-        return ""
+        return 1.0, ""
     walk = walk_of(bot, assignment)
     ahead = walk.point(min(assignment.step + _LOOK_AHEAD, len(walk.cells) - 1))
     for mate in bot.nearest_teammates(_NEIGHBOURS):
@@ -48,16 +48,16 @@ def reason_to_walk(bot: Bot, assignment: Assignment) -> str:
             continue
         lead = bot.distance_to(ahead) - mate.distance_to(ahead)
         if lead > _LEVEL or (lead > -_LEVEL and mate.id < bot.id):
-            return ", dropping back so that one burst cannot take two"
-    return ""
+            return _SLOWEST, ", dropping back so that one burst cannot take two"
+    return 1.0, ""
 
 
 def _is_a_pair(bot: Bot, mate: Bot) -> bool:
-    """The first two on an order have their own spacing, as have a baiter and its leader."""
+    """A baiter and its leader have their own spacing."""
     own, theirs = bot.blackboard[ASSIGNMENT], mate.blackboard[ASSIGNMENT]
     if own is None or theirs is None or own.order != theirs.order:
         return False
-    return max(own.rank, theirs.rank) < 2 or mate.id == own.leader or bot.id == theirs.leader
+    return mate.id == own.leader or bot.id == theirs.leader
 
 
 @condition
