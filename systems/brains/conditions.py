@@ -87,7 +87,8 @@ def declines(bot: Bot, contact: Contact | None) -> bool:
 
 def is_too_far(bot: Bot, enemy: Vec3) -> bool:
     reach = bot.gun.best_range * bot.settings.habits.duel_range
-    return bot.distance_to(enemy) > reach and bot.may("picking_fights")
+    is_challenged = bot.now - bot.nerves.shot_at < bot.settings.habits.given_away
+    return bot.distance_to(enemy) > reach and not is_challenged and bot.may("picking_fights")
 
 
 def called_behind(bot: Bot, grace: float = 0.0) -> Contact | None:

@@ -27,7 +27,7 @@ _SWITCH = 0.3  # the chance of doubling back at the end of a sidestep
 def fight(bot: Bot) -> Status:
     """Stand to shoot; between bursts, sidestep when shot at and close in when out of range."""
     contact = bot.threat
-    if contact is None or not contact.visible or (declines(bot, contact) and not bot.under_fire):
+    if contact is None or not contact.visible or declines(bot, contact):
         return FAILURE
     if not can_hit(bot, contact):
         return _go_round(bot, contact)

@@ -19,7 +19,7 @@ from defilade.systems.retake.assignments import (
     walk_of,
 )
 from defilade.systems.retake.briefing import site_of
-from defilade.systems.retake.clock import has_time_to_spare, is_out_of_time, metres_to_bomb
+from defilade.systems.retake.clock import has_time_to_spare, is_out_of_time, metres_to_bomb, seconds_to_spare
 from defilade.systems.retake.directing import SAY_AGAIN, directing, gives, wait
 
 _STRIDE = 3  # steps of a way between the points that a bot heads for, one or two strides ahead
@@ -77,11 +77,14 @@ def follow_order(bot: Bot) -> Move | None:
     if bot.blocked:
         assignment.step = min(assignment.step + _STRIDE, len(way.cells) - 1)
     step = min((assignment.step // _STRIDE + 2) * _STRIDE, way.stop_after(assignment.step))
-    pace = spacing.following_pace(bot) if patient else 1.0
+    keeps_spacing = (
+        patient or seconds_to_spare(bot, assignment.remaining) > bot.settings.retake.hurry_margin / 2
+    )
+    pace = spacing.following_pace(bot) if keeps_spacing else 1.0
     is_lurker = assignment.leader == NOBODY and personality_of(bot) == "baiter"
     if patient and is_lurker and bot.side.enemies_left:
         pace = cautious_pace(bot.settings, assignment.remaining - way.remaining[way.entry], pace)
-    most, slower = spacing.pace_on_the_way(bot, assignment) if patient else (1.0, "")
+    most, slower = spacing.pace_on_the_way(bot, assignment) if keeps_spacing else (1.0, "")
     pace = min(pace, most)
     expected = expected_enemy(bot)
     return Move(

@@ -11,45 +11,53 @@ from defilade.systems.retake.assignments import (
     personality_of,
     walk_of,
 )
-from defilade.systems.retake.clock import seconds_to_spare
+from defilade.systems.retake.clock import has_time_to_spare, seconds_to_spare
 
 _BRAKING = 0.75  # metres before the start at which a bot stops
 _EARLY = 6.0  # metres nearer to its start than the last, at which a first entry walks
 _APART = 11.0  # metres that a bot keeps behind a teammate who shares its road
 _HEELS = 4.0  # metres behind one on its own order at which it stands
 _LEVEL = 1.5  # metres within which neither of two is ahead
-_LOOK_AHEAD = 8  # steps
+_LOOK_AHEAD = 12  # steps
 _NEIGHBOURS = 3
-_SLACK = 2.0  # seconds to spare, beyond the margin, that are not spent on keeping apart
+_SLACK = 3.0  # seconds to spare, beyond the margin, that are not spent on keeping apart
 _EASING = 2.5  # metres inside its gap over which a baiter slows to a stop
 _SLOWEST = 0.3  # of the run speed; a baiter that would go slower stands
 _CATCH_UP = 0.85  # of the gap, to which it must close before a waiting leader goes on
 
 
 def pace_on_the_way(bot: Bot, assignment: Assignment) -> tuple[float, str]:
-    """The fastest that it may go to its start, and why, as the end of a sentence."""
-    own = metres_to_start(bot, assignment)
-    if own <= 0 or not (bot.side.options.teamwork and bot.side.enemies_left):
+    """The fastest that it may go, and why, as the end of a sentence."""
+    if not (bot.side.options.teamwork and bot.side.enemies_left):
         return 1.0, ""
-    board = bot.side.blackboard
-    is_early = assignment.rank == 0 and not board[ALL_AT_START] and own < board[LAST_FROM_START] - _EARLY
-    if is_early and not board[ENEMY_SEEN] and bot.may("entering_together"):
-        return bot.settings.patrol.search_pace, ", walking because the others have further to go"
-    if (
-        not bot.may("keeping_apart")
-        or seconds_to_spare(bot, assignment.remaining) < bot.settings.retake.hurry_margin + _SLACK
-    ):
-        return 1.0, ""
+    own, board, walk = metres_to_start(bot, assignment), bot.side.blackboard, bot.settings.patrol.search_pace
+    if bot.may("keeping_apart") and (mate := _mate_just_ahead(bot, assignment)):
+        can_wait = (
+            own > 0
+            and seconds_to_spare(bot, assignment.remaining) > bot.settings.retake.hurry_margin + _SLACK
+        )
+        is_close = bot.distance_to(mate.position) < _APART * _CATCH_UP
+        pace = 0.0 if can_wait and is_close else max(mate.steering.pace * _CATCH_UP, _SLOWEST)
+        return pace, ", dropping back so that one burst cannot take two"
+    is_early = assignment.rank == 0 and not board[ALL_AT_START] and 0 < own < board[LAST_FROM_START] - _EARLY
+    if is_early and has_time_to_spare(bot) and not board[ENEMY_SEEN] and bot.may("entering_together"):
+        return walk, ", walking because the others have further to go"
+    return 1.0, ""
+
+
+def _mate_just_ahead(bot: Bot, assignment: Assignment) -> Bot | None:
     walk = walk_of(bot, assignment)
     ahead = walk.point(min(assignment.step + _LOOK_AHEAD, len(walk.cells) - 1))
     for mate in bot.nearest_teammates(_NEIGHBOURS):
-        theirs = _assignment_of(bot, mate.id)
-        if theirs is None or bot.distance_to(mate.position) > _APART or _is_a_pair(bot, mate):
-            continue
-        lead = bot.distance_to(ahead) - mate.distance_to(ahead)
-        if lead > _LEVEL or (lead > -_LEVEL and mate.id < bot.id):
-            return _SLOWEST, ", dropping back so that one burst cannot take two"
-    return 1.0, ""
+        if (
+            _assignment_of(bot, mate.id)
+            and bot.distance_to(mate.position) < _APART
+            and not _is_a_pair(bot, mate)
+        ):
+            lead = bot.distance_to(ahead) - mate.distance_to(ahead)
+            if lead > _LEVEL or (lead > -_LEVEL and mate.id < bot.id):
+                return mate
+    return None
 
 
 def _is_a_pair(bot: Bot, mate: Bot) -> bool:

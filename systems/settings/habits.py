@@ -9,7 +9,7 @@ from defilade.engine.limits import Limits, NonNegative, Positive, PositiveCount,
 @dataclass(frozen=True, slots=True)
 class HabitSettings:
     wounded: Share = 0.5  # of full health, below which a bot avoids a duel that it can put off
-    duel_range: Positive = 1.8  # times its gun's best range, beyond which a bot with a job declines a duel
+    duel_range: Positive = 2.1  # times its gun's best range, beyond which a bot with a job declines a duel
     linger: NonNegative = 0.8  # seconds that such a bot stays in cover after a fight
     given_away: NonNegative = 3.0  # seconds after a fight for which there is no point in being quiet
     line: tuple[Share, Share] = (0.2, 0.8)  # of the way across a corridor; each bot keeps to a share between
@@ -27,4 +27,4 @@ class HabitSettings:
     swing_reach: Positive = 4.0  # metres that it steps aside to get a shot
     swing_width: NonNegative = 0.9  # metres further, to come out wide of the enemy's aim
     trade_time: NonNegative = 3.0  # seconds after a teammate's death
-    trade_range: NonNegative = 20.0  # metres from it
+    trade_range: NonNegative = 16.0  # metres from it

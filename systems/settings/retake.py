@@ -36,7 +36,7 @@ class RetakeSettings:
     team_memory: NonNegative = 4.0  # seconds for which a radio report is acted on
     soon_in_view: NonNegative = 1.2  # seconds of running within which a reported enemy could appear
     support_range: NonNegative = 26.0  # metres from the bomb within which defenders go to a teammate's fight
-    attention: tuple[Positive, Positive] = (1.5, 2.5)  # seconds spent on one danger cell
+    attention: tuple[Positive, Positive] = (1.7, 2.8)  # seconds spent on one danger cell
     tracked_cells: PositiveCount = 160_000  # a team's sets times the level's cells; further enemies share one
     lookers: PositiveCount = 6  # bots whose view is taken out of the sets in one update
     plan: PlanSettings = PlanSettings()

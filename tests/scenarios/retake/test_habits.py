@@ -143,7 +143,7 @@ def test_a_rifleman_goes_on_past_a_duel_that_is_out_of_its_range(retake):
     s.spawn("blue", at="west_end", frozen=True, invulnerable=True)
     bot = s.spawn("red", at=(-11, -22), facing="west_end", order="West", role="pusher")
     s.eventually(lambda: s.events(Shot, bot=bot), within=12)
-    assert s.distance(bot, "west_end") < 31
+    assert s.distance(bot, "west_end") < 35
 
 
 def holds_taken(retake, kind="rifleman"):
