@@ -12,7 +12,7 @@ from defilade.engine.behaviour import Candidates, Key, PositionQuery, costly
 from defilade.engine.navigation.crowd import Progress
 from defilade.engine.plain_data import saved_as
 from defilade.engine.tactical import TacticalMap
-from defilade.engine.vectors import raised, turn, yaw_towards, yaws_towards
+from defilade.engine.vectors import raised, stepped, turn, yaw_towards, yaws_towards
 from defilade.systems.bot import Bot
 from defilade.systems.cover.places import near
 from defilade.systems.knowledge.expecting import remembers_enemy
@@ -26,6 +26,7 @@ _LINGER = 0.3  # seconds for which a cell stays its watcher's, who may well go o
 _STALE = 4.0  # seconds unchecked, beyond which a cell is no more pressing
 _WALKING_ARC = 70.0  # degrees off the way ahead, beyond which a walking bot does not look
 _PASSED = 100.0  # and at which it gives up what it was looking at
+_FAR = 15.0  # metres at which the way ahead is looked along
 _CHOICES_A_TICK = 4  # for a team
 
 
@@ -61,6 +62,16 @@ def look_as_ordered(bot: Bot, order: Order) -> None:
             )
         if attention.point and bot.distance_to(attention.point) > _TOO_NEAR:
             bot.watch(attention.point)
+        elif isinstance(order, Move) and bot.mind.intent.watch is None:
+            _look_where_it_is_going(bot, order.goal)
+
+
+def _look_where_it_is_going(bot: Bot, goal: Vec3) -> None:
+    head = raised(goal, bot.standing_eye_height)
+    if bot.distance_to(goal) > _TOO_NEAR and bot.has_line(bot.eye, head):
+        bot.watch(head)
+    elif _is_walking(bot):
+        bot.watch(stepped(bot.eye, yaw_towards(bot.position, bot.steering.ahead), _FAR))
 
 
 def _is_walking(bot: Bot) -> bool:

@@ -15,7 +15,7 @@ from defilade.systems.retake.clock import has_time_to_spare, seconds_to_spare
 
 _BRAKING = 0.75  # metres before the start at which a bot stops
 _EARLY = 6.0  # metres nearer to its start than the last, at which a first entry walks
-_APART = 11.0  # metres that a bot keeps behind a teammate who shares its road
+_APART = (11.5, 5.0)  # metres kept behind a teammate who shares its road: up to its start, and going in
 _HEELS = 4.0  # metres behind one on its own order at which it stands
 _LEVEL = 1.5  # metres within which neither of two is ahead
 _LOOK_AHEAD = 12  # steps
@@ -31,12 +31,12 @@ def pace_on_the_way(bot: Bot, assignment: Assignment) -> tuple[float, str]:
     if not (bot.side.options.teamwork and bot.side.enemies_left):
         return 1.0, ""
     own, board, walk = metres_to_start(bot, assignment), bot.side.blackboard, bot.settings.patrol.search_pace
-    if bot.may("keeping_apart") and (mate := _mate_just_ahead(bot, assignment)):
+    if bot.may("keeping_apart") and (mate := _mate_just_ahead(bot, assignment, _APART[own <= 0])):
         can_wait = (
             own > 0
             and seconds_to_spare(bot, assignment.remaining) > bot.settings.retake.hurry_margin + _SLACK
         )
-        is_close = bot.distance_to(mate.position) < _APART * _CATCH_UP
+        is_close = bot.distance_to(mate.position) < _APART[0] * _CATCH_UP
         pace = 0.0 if can_wait and is_close else max(mate.steering.pace * _CATCH_UP, _SLOWEST)
         return pace, ", dropping back so that one burst cannot take two"
     is_early = assignment.rank == 0 and not board[ALL_AT_START] and 0 < own < board[LAST_FROM_START] - _EARLY
@@ -45,13 +45,13 @@ def pace_on_the_way(bot: Bot, assignment: Assignment) -> tuple[float, str]:
     return 1.0, ""
 
 
-def _mate_just_ahead(bot: Bot, assignment: Assignment) -> Bot | None:
+def _mate_just_ahead(bot: Bot, assignment: Assignment, apart: float) -> Bot | None:
     walk = walk_of(bot, assignment)
     ahead = walk.point(min(assignment.step + _LOOK_AHEAD, len(walk.cells) - 1))
     for mate in bot.nearest_teammates(_NEIGHBOURS):
         if (
             _assignment_of(bot, mate.id)
-            and bot.distance_to(mate.position) < _APART
+            and bot.distance_to(mate.position) < apart
             and not _is_a_pair(bot, mate)
         ):
             lead = bot.distance_to(ahead) - mate.distance_to(ahead)
