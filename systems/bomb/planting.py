@@ -16,12 +16,14 @@ from defilade.systems.retake import attacking, defending
 from defilade.systems.retake.assigning import ALL_AT_START
 from defilade.systems.retake.assignments import ASSIGNMENT
 from defilade.systems.retake.briefing import CHOSEN_SITE, Briefing, cell_of, site_of
-from defilade.systems.retake.clock import is_out_of_time, metres_to_bomb
+from defilade.systems.retake.clock import has_time_to_spare, is_out_of_time, metres_to_bomb
 from defilade.systems.retake.directing import SAY_AGAIN, directing, gives, wait
 from defilade.systems.retake.holding import take_hold
 from defilade.systems.retake.planning.walks import views
+from defilade.systems.retake.spacing import others_are_not_at_their_starts
 
 _SPOT = Key[tuple[str, Vec3] | None]("where to plant", None)
+_OUT_OF_EARSHOT = 45.0  # metres of walking from the site
 _WELL_WITHIN = 0.6  # of the radius within which the bomb may be planted
 _NEARLY_DONE = 0.6  # seconds of planting that are worth finishing under fire
 
@@ -105,12 +107,14 @@ def cannot_plant_in_time(bot: Bot) -> bool:
 
 
 def set_the_pace(bot: Bot) -> None:
-    """Once the team goes in, speed matters more than silence."""
+    """Speed matters more than silence while the team gathers, far from the site, and once it goes in."""
     order, board = bot.order, bot.side.blackboard
     assert order is not None
     if bot.blackboard[ERRAND] is None and order.label != "save":
         assignment = bot.blackboard[ASSIGNMENT]
-        order.loud = (board[RUSHING] or board[ALL_AT_START]) and not (assignment and assignment.entered)
+        is_gathering = bot.threat is None and metres_to_bomb(bot) > _OUT_OF_EARSHOT
+        is_going_in = board[RUSHING] or board[ALL_AT_START]
+        order.loud = is_gathering or (is_going_in and not (assignment and assignment.entered))
         attacking.mind_the_clock(bot)
 
 
@@ -143,7 +147,7 @@ planter_orders = directing(
             Selector(
                 Sequence(has_the_bomb, must_plant_now, gives(plant_in_time)),
                 Sequence(is_armed, gives(attacking.close_in)),
-                attacking.wait_for_the_team,
+                Sequence(has_time_to_spare, others_are_not_at_their_starts, gives(wait, "wait_at_start")),
                 gives(attacking.follow_order),
                 Sequence(has_the_bomb, gives(plant)),
                 gives(cover_the_plant),

@@ -31,6 +31,7 @@ _LOOK = (0.2, 0.7)  # seconds that a slow peek stays out
 _SLOW = 0.55  # of a silent walk
 _INTERRUPTED = 0.5  # seconds
 _AT_A_CORNER = 4.5  # metres
+_CALM = 1.5  # times as long between peeks, with no enemy sure to be near
 _RETRY = 0.3  # seconds
 
 
@@ -76,7 +77,7 @@ def peek_as_ordered(bot: Bot, order: Move) -> bool:
     under_way, is_there = board[_PEEK], flat_distance(bot.position, order.goal) < 2 * _THERE
     if under_way and (now - under_way.made_at > _INTERRUPTED or not under_way.legs or bot.blocked):
         at_home = flat_distance(under_way.home, order.goal) < 2 * _THERE
-        board[_NEXT_PEEK] = now + bot.random.uniform(
+        board[_NEXT_PEEK] = now + (1.0 if order.tense else _CALM) * bot.random.uniform(
             *(tuning.between_peeks if at_home else tuning.between_corners)
         )
         under_way = board[_PEEK] = None

@@ -30,6 +30,7 @@ from defilade.systems.side import Side
 DEFUSER = Key("defuser", NOBODY)
 ENEMY_SEEN = Key("an enemy has been seen", False)
 ALL_AT_START = Key("first entries are ready", False)
+_WAITING_SINCE = Key("first at its start since", math.inf)
 LAST_FROM_START = Key("metres that the last first entry has to go", 0.0)
 
 _TOGETHER = 12.0  # metres within which attackers count as one party, which is to split
@@ -124,6 +125,7 @@ planned_place = PositionQuery(planned_places, [untaken], {ranked_high: 1}, name=
 def forget_the_plan(side: Side, keep_holds: bool) -> None:
     """The team's job has changed, as it does at a plant."""
     del side.blackboard[DEFUSER], side.blackboard[ENEMY_SEEN], side.blackboard[ALL_AT_START]
+    del side.blackboard[_WAITING_SINCE]
     for bot in side.bots:
         held = bot.blackboard[ASSIGNMENT]
         if not (keep_holds and held and held.site == site_of(side).name):
@@ -141,7 +143,7 @@ def note_first_sighting(side: Side) -> None:
 @action
 def line_up(side: Side) -> None:
     """On each order pushers enter first; each baiter keeps behind the last of them."""
-    last = 0.0
+    first, last = math.inf, 0.0
     files: dict[int, list[tuple[Bot, Assignment]]] = {}
     for bot, assignment in assigned(side):
         locate(bot, assignment)
@@ -161,9 +163,14 @@ def line_up(side: Side) -> None:
                 rank,
                 leader.id if rank >= len(pushers) and bot is not leader else NOBODY,
             )
-        last = max(last, _metres_to_go(*(pushers + baiters)[0]))
+        metres = _metres_to_go(*(pushers + baiters)[0])
+        first, last = min(first, metres), max(last, metres)
     side.blackboard[LAST_FROM_START] = last
-    side.blackboard[ALL_AT_START] = side.blackboard[ALL_AT_START] or last <= _AT_START
+    board = side.blackboard
+    if first <= _AT_START:
+        board[_WAITING_SINCE] = min(board[_WAITING_SINCE], side.now)
+    is_late = side.now - board[_WAITING_SINCE] > side.settings.retake.longest_wait
+    board[ALL_AT_START] = board[ALL_AT_START] or last <= _AT_START or is_late
 
 
 def _metres_to_go(bot: Bot, assignment: Assignment) -> float:

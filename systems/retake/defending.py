@@ -22,7 +22,10 @@ _ALARM = 1.5  # seconds for which a defender goes on contesting
 _FRESH = 1.0  # seconds
 _IN_A_FIGHT = 1.5  # seconds since a report within which its enemy is worth going to
 _CLOSE_ENOUGH = 3.0  # metres from the bomb
-_SETTLED = 14.0  # metres from its hold within which a defender watches its chokes
+_SETTLED = (
+    5.5,
+    14.0,
+)  # metres from its hold at which a defender watches its chokes: before a plant, and after
 
 
 @condition
@@ -96,15 +99,18 @@ def hold(bot: Bot) -> Move | None:
         return None
     held = reconsider_hold(bot, settle(bot))
     assert held.place is not None
-    approach = assigned_site(bot).orders[held.order]
+    approach, planted = assigned_site(bot).orders[held.order], bot.side.objective(Bomb).planted
     chokes = (held.watch,) if held.watch else approach.chokes
-    reason, is_there = held.reason or f"holding {approach.name}", bot.distance_to(held.place) < _SETTLED
+    reason, is_there = (
+        held.reason or f"holding {approach.name}",
+        bot.distance_to(held.place) < _SETTLED[planted],
+    )
     return Move(
         held.place,
         reason=reason,
         chokes=chokes if is_there else (),
         probe=not held.passive,
-        tense=is_there and bot.side.objective(Bomb).planted and not held.passive,
+        tense=is_there and planted and not held.passive,
     )
 
 

@@ -1,6 +1,6 @@
 """When an attacker waits, and how fast it goes. Every gap is measured along what remains of its walk."""
 
-from defilade.components import NOBODY
+from defilade.components import NOBODY, Bomb
 from defilade.engine.behaviour import condition
 from defilade.systems.bot import Bot
 from defilade.systems.retake.assigning import ALL_AT_START, DEFUSER, ENEMY_SEEN, LAST_FROM_START
@@ -23,6 +23,7 @@ _NEIGHBOURS = 3
 _SLACK = 3.0  # seconds to spare, beyond the margin, that are not spent on keeping apart
 _EASING = 2.5  # metres inside its gap over which a baiter slows to a stop
 _SLOWEST = 0.3  # of the run speed; a baiter that would go slower stands
+_OUT_OF_TOUCH = 1.8  # of the gap, beyond which a follower is not worth waiting for
 _CATCH_UP = 0.85  # of the gap, to which it must close before a waiting leader goes on
 
 
@@ -32,7 +33,7 @@ def pace_on_the_way(bot: Bot, assignment: Assignment) -> tuple[float, str]:
         return 1.0, ""
     own, board, walk = metres_to_start(bot, assignment), bot.side.blackboard, bot.settings.patrol.search_pace
     if bot.may("keeping_apart") and (mate := _mate_just_ahead(bot, assignment, _APART[own <= 0])):
-        can_wait = (
+        can_wait = bot.side.objective(Bomb).planted and (
             own > 0
             and seconds_to_spare(bot, assignment.remaining) > bot.settings.retake.hurry_margin + _SLACK
         )
@@ -128,9 +129,8 @@ def is_too_far_ahead(bot: Bot) -> bool:
     if assignment is None or behind is None or behind.entered or not bot.may("waiting_for_followers"):
         return False
     gap = bot.settings.retake.lead_gap * bot.shape.run_speed
-    assignment.waiting = behind.remaining - assignment.remaining > gap * (
-        _CATCH_UP if assignment.waiting else 1
-    )
+    lead = behind.remaining - assignment.remaining
+    assignment.waiting = gap * (_CATCH_UP if assignment.waiting else 1) < lead < gap * _OUT_OF_TOUCH
     return assignment.waiting
 
 
@@ -150,5 +150,7 @@ def following_pace(bot: Bot) -> float:
     ahead = leader.blackboard[ASSIGNMENT] if leader else None
     if assignment is None or ahead is None or ahead.entered:
         return 1.0
+    if ahead.remaining - assignment.remaining > bot.settings.retake.lead_gap * bot.shape.run_speed:
+        return 1.0  # its leader is too far behind to be let past
     gap = bot.settings.retake.bait_gap * bot.shape.run_speed
     return min(max(1 + (assignment.remaining - ahead.remaining - gap) / _EASING, 0.0), 1.0)

@@ -13,7 +13,7 @@ class BombSettings:
     plant_loudness: NonNegative = 25.0  # metres
     site: str = ""  # the one that red goes for; unset, it chooses
     tactics: tuple[str, ...] = ("default", "split", "fake", "rush")  # or module:name; each round draws one
-    control: tuple[NonNegative, NonNegative] = (22.0, 45.0)  # seconds for which red takes map control
+    control: tuple[NonNegative, NonNegative] = (20.0, 38.0)  # seconds for which red takes map control
     pause: tuple[NonNegative, NonNegative] = (1.5, 4.0)  # seconds at each place on the way
     evidence: Positive = 10.0  # seconds for which blue acts on an enemy placed near a site
     near_site: Positive = 40.0  # metres of walking

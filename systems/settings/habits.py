@@ -20,10 +20,13 @@ class HabitSettings:
     peek_reach: Positive = 5.0  # metres that a bot steps aside to look round something
     jiggle_reach: NonNegative = 1.6  # metres; a shorter peek is made quickly, and more than once
     jiggles: tuple[PositiveCount, PositiveCount] = (1, 3)
-    between_peeks: tuple[NonNegative, NonNegative] = (0.3, 1.3)  # seconds
+    between_peeks: tuple[NonNegative, NonNegative] = (
+        0.5,
+        1.8,
+    )  # seconds; half as long again before the plant
     between_corners: tuple[NonNegative, NonNegative] = (1.5, 3.5)  # seconds, for jiggles on the way
     ducking: Share = 0.7  # of a tense holder's peeks, which are in and out of the cover beside it
-    stay: tuple[Positive, Positive] = (6.0, 13.0)  # seconds at a quiet hold, before a look at another way in
+    stay: tuple[Positive, Positive] = (4.5, 10.0)  # seconds at a quiet hold, before a look at another way in
     swing_reach: Positive = 4.0  # metres that it steps aside to get a shot
     swing_width: NonNegative = 0.9  # metres further, to come out wide of the enemy's aim
     trade_time: NonNegative = 3.0  # seconds after a teammate's death
