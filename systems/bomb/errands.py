@@ -15,7 +15,7 @@ from defilade.systems.retake.briefing import Briefing
 from defilade.systems.retake.planning.plan import Walk
 
 _FIRST_STOP = 0.45  # of the walk to the entrance, about where the teams could first meet
-_BOUND = (6.0, 11.0)  # metres from one stop to the next
+_BOUND = (7.0, 13.0)  # metres from one stop to the next
 _BEHIND = 10.0  # metres by which each bot on a lane keeps behind the one before
 _SHOW = 8.0  # metres short of an entrance to which a fake goes
 _STRIDE = 6  # steps ahead that a bot heads for

@@ -1,5 +1,7 @@
 """A red bot's orders before the plant: fetch the bomb, run an errand, go in, plant, or cover the planter."""
 
+import math
+
 import numpy as np
 
 from defilade.components import NOBODY, Bomb, Move, Urgency, Use
@@ -114,7 +116,7 @@ def set_the_pace(bot: Bot) -> None:
         assignment = bot.blackboard[ASSIGNMENT]
         is_gathering = bot.threat is None and metres_to_bomb(bot) > _OUT_OF_EARSHOT
         is_going_in = board[RUSHING] or board[ALL_AT_START]
-        order.loud = is_gathering or (is_going_in and not (assignment and assignment.entered))
+        order.loud = is_gathering or (is_going_in and not (assignment and assignment.moves_at < math.inf))
         attacking.mind_the_clock(bot)
 
 

@@ -129,7 +129,8 @@ def watch_as_told(bot: Bot) -> Status:
     point = bot.mind.intent.watch
     if point is None or flat_distance(bot.position, point) < bot.shape.radius:
         return FAILURE
-    look_at(bot, point, 1.0 if bot.memory.target != NOBODY else bot.settings.aim.calm_haste)
+    calm = bot.settings.aim.calm_haste * (bot.settings.habits.sweep if bot.mind.intent.wary else 1.0)
+    look_at(bot, point, 1.0 if bot.memory.target != NOBODY else calm)
     return SUCCESS
 
 

@@ -123,7 +123,7 @@ def _duck(bot: Bot, home: Vec3) -> Peek | None:
     out = sidestep(bot, mark, reach, _PAST_THE_EDGE, to_hide=True) if mark else None
     if mark is None or out is None or flat_distance(home, out) < _SHORTEST:
         return None
-    return Peek(home, out, mark, 2 + _legs(bot), "jiggling its angle, so as not to be a still target")
+    return Peek(home, out, mark, _legs(bot), "jiggling its angle, so as not to be a still target")
 
 
 def _legs(bot: Bot) -> int:

@@ -36,6 +36,7 @@ _LIKES = {
 }
 _MOST_MINDED = 40  # teammates' holds
 _LIKELY = 0.4  # beside the likeliest way in
+_PLANTED = 1.5  # times as long at one hold, once there is a bomb to keep
 _LULL = 0.7  # seconds after a fight at which a bot moves
 _NEARBY = 25.0  # metres within which enemies and teammates are counted
 _OUTNUMBERED = 2  # more enemies than friends
@@ -149,7 +150,9 @@ def reconsider_hold(bot: Bot, assignment: Assignment) -> Assignment:
         and assignment.watch
         and bot.distance_to(assignment.place or bot.position) < 1
     ):
-        assignment.moves_at = now + bot.random.uniform(*bot.settings.habits.stay)
+        assignment.moves_at = now + bot.random.uniform(*bot.settings.habits.stay) * (
+            _PLANTED if bomb.planted else 1
+        )
     is_stale = now > assignment.moves_at and not (assignment.passive or contact)
     if not (is_known or is_late or is_stale) or not bot.side.afford("holds", 1):
         return assignment

@@ -15,6 +15,9 @@ class HabitSettings:
     line: tuple[Share, Share] = (0.2, 0.8)  # of the way across a corridor; each bot keeps to a share between
     veer: Annotated[float, Limits(0, 40)] = 33.0  # degrees off its path at most; twice that at a corner
     berth: NonNegative = 3.0  # metres that it likes to keep from a corner that threatens it
+    sweep: Positive = (
+        0.65  # multiplies `aim.calm_haste` on the move, so that the aim passes over all it clears
+    )
     slice_range: Positive = 9.0  # metres within which a corner is sliced
     corners_per_tick: PositiveCount = 6  # bots of a team that look for their line and a corner in one tick
     peek_reach: Positive = 5.0  # metres that a bot steps aside to look round something
@@ -30,4 +33,4 @@ class HabitSettings:
     swing_reach: Positive = 4.0  # metres that it steps aside to get a shot
     swing_width: NonNegative = 0.9  # metres further, to come out wide of the enemy's aim
     trade_time: NonNegative = 3.0  # seconds after a teammate's death
-    trade_range: NonNegative = 16.0  # metres from it
+    trade_range: NonNegative = 20.0  # metres from it
