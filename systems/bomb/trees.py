@@ -21,7 +21,7 @@ from defilade.engine.loading import load_object
 from defilade.engine.settings import named
 from defilade.systems.bomb.errands import ERRAND
 from defilade.systems.bomb.planting import planter_orders
-from defilade.systems.bomb.reading import placed_enemies
+from defilade.systems.bomb.reading import placed_enemies, site_near
 from defilade.systems.bomb.rotating import bar_the_ways_in, guard_orders, rotate, spread_out
 from defilade.systems.bomb.saving import cannot_retake, save
 from defilade.systems.bomb.signals import TacticChosen
@@ -62,9 +62,9 @@ def planting_team(side: Side) -> Node[Side]:
         """It succeeds once the team is going in. A tactic that stops short of that ends in an entry."""
         board = side.blackboard
         placed_enemies(side)
-        if (drawn := board[_TACTIC]) and not board[UNDER_WAY]:
+        if _follows_the_player(side) or (board[_TACTIC] and not board[UNDER_WAY]):
             return True
-        if drawn is None:
+        if (drawn := board[_TACTIC]) is None:
             drawn = board[_TACTIC] = side.random.below(len(tactics)), TreeState()
             side.emit(TacticChosen(None, names[drawn[0]]))
         board[UNDER_WAY] = tactics[drawn[0] % len(tactics)].tick(side, drawn[1], side.now) is Status.RUNNING
@@ -78,6 +78,16 @@ def planting_team(side: Side) -> Node[Side]:
         Action(follow_the_tactic), note_first_sighting, assign_attackers, line_up, cover_the_entry
     )
     return _team(AlwaysFail(entering), trees.defending_team, "plant")
+
+
+def _follows_the_player(side: Side) -> bool:
+    """A player who takes the bomb near a site has chosen it, whatever the tactic was."""
+    board, carrier = side.blackboard, side.bot(side.objective(Bomb).carrier)
+    name = site_near(side, carrier.position) if carrier and carrier.soldier.player else ""
+    if name and (board[UNDER_WAY] or name != board[CHOSEN_SITE]):
+        board[CHOSEN_SITE], board[UNDER_WAY] = name, False
+        go_in()(side)
+    return bool(name)
 
 
 def guarding_team(side: Side) -> Node[Side]:

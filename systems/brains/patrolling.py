@@ -49,6 +49,7 @@ def walk_legs(bot: Bot, key: Key[Leg | None], next_leg: Callable[[Bot, Leg | Non
         leg = bot.blackboard[key] = next_leg(bot, leg)
     if leg.reached_at == NEVER:
         bot.walk_to(leg.goal, leg.pace)
+        bot.mind.intent.wary = leg.pace > bot.settings.patrol.guard_pace  # a guard keeps to its beat
         bot.carry_on((bot.distance_to(leg.goal) - _AT_STOP) / bot.shape.run_speed)
         if bot.blocked or bot.arrived or bot.distance_to(leg.goal) < _AT_STOP:
             bot.blackboard[key] = replace(leg, reached_at=bot.now)

@@ -103,10 +103,13 @@ def short_walk(choice: AngleChoice, places: Candidates) -> Floats:
 
 
 def there_first(choice: AngleChoice, places: Candidates) -> Floats:
-    """Less for each metre that it would still have to go when the enemy could be in view."""
+    """Less for each metre that it would still have to go when the enemy could be in view.
+
+    In a given start the enemy could be anywhere.
+    """
     bot = choice.bot
     run = (bot.now - bot.side.state.began_at) * bot.shape.run_speed
-    lead = np.maximum(choice.angles.walked[places.ids] - run - _GRACE, 0)
+    lead = np.maximum(choice.angles.walked[places.ids] - run - _GRACE, 0) * (not bot.settings.starts)
     return np.asarray(np.minimum(lead - places.notes["walk"], 0))
 
 

@@ -134,3 +134,13 @@ def test_one_against_five_stays_away_from_the_bomb(bomb_round):
     s.eventually(lambda: s.events(BombPlanted), within=35)
     s.unfreeze(blue)
     s.always(lambda: s.distance(blue, "site_A") > 35, seconds=15)
+
+
+@pytest.mark.parametrize("site", ["A", "B"])
+def test_the_bots_join_a_player_who_takes_the_bomb_to_a_site(bomb_round, site):
+    s = bomb_round(3, 0, {"bomb.tactics": "default"})
+    player = s.match.bot(s.world.resource(Bomb).carrier)
+    s.match.take_over(player)
+    s.run(1)
+    s.teleport(player, f"site_{site}")
+    s.eventually(lambda: len(near(s, "red", site)) == 3, within=20)
