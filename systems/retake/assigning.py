@@ -32,9 +32,11 @@ ENEMY_SEEN = Key("an enemy has been seen", False)
 ALL_AT_START = Key("first entries are ready", False)
 _WAITING_SINCE = Key("first at its start since", math.inf)
 LAST_FROM_START = Key("metres that the last first entry has to go", 0.0)
+HANGS_BACK = Key("waits short of a crowded start", False)  # on a bot's blackboard
 
 _TOGETHER = 12.0  # metres within which attackers count as one party, which is to split
 _CROWDING = 12.0  # metres further away that an order counts as, for each of the party already on it
+_PAIR = 2  # attackers to a way, so that one can trade the other's death
 _LUCK = 9.0  # metres further away, at most, by the round's draw, so that a party does not always go one way
 _LENGTH = 0.25  # metres further away that an order counts as, for each metre of its way
 _AT_START = 2.5  # metres short of an order's start that count as there
@@ -92,6 +94,9 @@ def assign_attackers(side: Side) -> None:
             is_last = all(mate.blackboard[ASSIGNMENT] for mate in others)
             if is_last and len(party) == 1 and sum(map(math.isfinite, walks)) > 1:
                 walks[next(iter(party))] = math.inf
+            if len(party) >= max(2, math.ceil(len(side.living) / _PAIR)):
+                joined = [metres if i in party else math.inf for i, metres in enumerate(walks)]
+                walks = joined if min(joined) < math.inf else walks
         assign_approach(bot, _least(walks))
 
 
@@ -130,7 +135,7 @@ def forget_the_plan(side: Side, keep_holds: bool) -> None:
         held = bot.blackboard[ASSIGNMENT]
         if not (keep_holds and held and held.site == site_of(side).name):
             del bot.blackboard[ASSIGNMENT]
-        del bot.blackboard[HURRYING]
+        del bot.blackboard[HURRYING], bot.blackboard[HANGS_BACK]
         bot.alert()
 
 
@@ -176,7 +181,8 @@ def line_up(side: Side) -> None:
 def _metres_to_go(bot: Bot, assignment: Assignment) -> float:
     """One that has run into a fight near the site will not be waited for."""
     metres = metres_to_start(bot, assignment)
-    return 0.0 if bot.threat and bot.threat.visible and metres < _ENGAGED else metres
+    is_engaged = bot.threat and bot.threat.visible and metres < _ENGAGED
+    return 0.0 if is_engaged or bot.blackboard[HANGS_BACK] else metres
 
 
 @action

@@ -163,6 +163,7 @@ wait_for_the_team = Sequence(
             spacing.others_are_not_at_their_starts,
             _waits("wait_at_start", "the other first entries are not at their starts"),
         ),
+        Sequence(spacing.its_start_is_crowded, _waits("give_room", "others are waiting just ahead")),
         Sequence(spacing.lurks, _waits("lurk", "no enemy has been seen yet")),
         Sequence(spacing.is_too_far_ahead, _waits("wait_for_follower", "too far ahead")),
         Sequence(spacing.is_too_close_behind, _waits("bait", "too close behind its leader")),

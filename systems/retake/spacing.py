@@ -3,7 +3,7 @@
 from defilade.components import NOBODY, Bomb
 from defilade.engine.behaviour import condition
 from defilade.systems.bot import Bot
-from defilade.systems.retake.assigning import ALL_AT_START, DEFUSER, ENEMY_SEEN, LAST_FROM_START
+from defilade.systems.retake.assigning import ALL_AT_START, DEFUSER, ENEMY_SEEN, HANGS_BACK, LAST_FROM_START
 from defilade.systems.retake.assignments import (
     ASSIGNMENT,
     Assignment,
@@ -19,6 +19,7 @@ _APART = (11.5, 5.0)  # metres kept behind a teammate who shares its road: up to
 _HEELS = 4.0  # metres behind one on its own order at which it stands
 _LEVEL = 1.5  # metres within which neither of two is ahead
 _LOOK_AHEAD = 12  # steps
+_CROWDED_START = 14.0  # metres short of its start within which a bot may stop behind others
 _NEIGHBOURS = 3
 _SLACK = 3.0  # seconds to spare, beyond the margin, that are not spent on keeping apart
 _EASING = 2.5  # metres inside its gap over which a baiter slows to a stop
@@ -67,6 +68,19 @@ def _is_a_pair(bot: Bot, mate: Bot) -> bool:
     if own is None or theirs is None or own.order != theirs.order:
         return False
     return mate.id == own.leader or bot.id == theirs.leader
+
+
+@condition
+def its_start_is_crowded(bot: Bot) -> bool:
+    """Orders that part late wait at one place. Those who come later stop short, and count as there."""
+    own, board = bot.blackboard[ASSIGNMENT], bot.side.blackboard
+    is_gathering = ALL_AT_START in board and not board[ALL_AT_START] and bot.may("keeping_apart")
+    is_near = is_gathering and own is not None and 0 < metres_to_start(bot, own) < _CROWDED_START
+    bot.blackboard[HANGS_BACK] = hangs_back = is_near and any(
+        bot.distance_to(mate.position) < _HEELS and (mate.blackboard[HANGS_BACK] or _at_the_start(mate))
+        for mate in bot.nearest_teammates(_NEIGHBOURS)
+    )
+    return hangs_back
 
 
 @condition

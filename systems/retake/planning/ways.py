@@ -7,8 +7,9 @@ from itertools import pairwise
 import numpy as np
 from scipy.sparse import csr_array
 
-from defilade.engine.arrays import Floats, Ints, Vec3
+from defilade.engine.arrays import Flags, Floats, Ints, Vec3
 from defilade.engine.level import Level
+from defilade.engine.physics import Layer
 from defilade.systems.retake.planning.boundary import find_boundary
 from defilade.systems.retake.planning.plan import Approach, Site, Walk, Way
 from defilade.systems.retake.planning.walks import (
@@ -24,6 +25,8 @@ from defilade.systems.settings.retake import PlanSettings
 
 _EXPOSED_RANGE = 30.0  # metres from the bomb within which being in its view counts
 _EXPOSURE_COST = 1.0  # a metre, on top
+_OVERLOOKED_COST = 0.7  # a metre, on top, in view of the whole site
+_CRAWLING_COST = 6.0  # a metre, on top, through a vent
 _LOOKOUTS = 10
 _PACKING = 0.9  # of the spacing at which that many would cover the site evenly
 _SKIRT = 4.0  # metres round a site that a way to another entrance keeps out of, if it can
@@ -63,6 +66,13 @@ class SiteGround:
         return shares
 
     @cached_property
+    def _low(self) -> Flags:
+        """The cells with no room to stand."""
+        body, feet = self.level.settings.body, self.tactical.positions
+        knees, heads = (feet + np.array([0, 0, rise]) for rise in (body.step, body.height))
+        return self.level.physics.blocked(knees, heads, Layer.MOVEMENT)
+
+    @cached_property
     def costs(self) -> Floats:
         """Of a metre in each cell, on the way to an entrance."""
         tactical = self.tactical
@@ -81,7 +91,7 @@ class SiteGround:
 
     def towards(self, cells: Ints, scale: Floats) -> Ints:
         """From each cell, the next on its way round the site to any of `cells`; negative at the end."""
-        costs = (self.costs + _EXPOSURE_COST * np.sqrt(self.exposure)) * scale
+        costs = (self.costs + _OVERLOOKED_COST * np.sqrt(self.exposure) + _CRAWLING_COST * self._low) * scale
         return search(weighted(self.tactical.graph, costs).T.tocsr(), cells)[1]
 
 

@@ -109,6 +109,11 @@ def test_a_walk_from_anywhere_goes_round_the_site_and_waits_out_of_its_sight():
     assert not views(level, site.position, walk.point(walk.start)).any()
 
 
+def test_a_way_keeps_to_the_lane_that_names_it_and_out_of_a_vent():
+    site = plan_retake(level_called("foundry")).sites["A"]
+    assert site.orders[site.order_named("Long")].regions[-3:] == ("Rail Yard", "Long", "A Site")
+
+
 def test_one_wide_lane_is_one_way():
     lane = Sketch().floor(12, 70).marker("site_A", (0, 30)).marker("spawn_red", (0, -30))
     assert len(site_of(lane).orders) == 1
