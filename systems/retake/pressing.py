@@ -24,7 +24,7 @@ _FAR = 1.3  # times its gun's best range, beyond which a duel settles nothing
 _DASH = 12.0  # metres that a bot runs in view of a far enemy, to get out of it
 _RUN_ON = 1.0  # seconds more, so that it does not turn back to the duel
 _LOOK_AGAIN = 1.0  # seconds between two looks for dead ground
-_QUEUE = 6.0  # metres within which teammates are held up at one place
+_QUEUE = 10.0  # metres within which teammates are held up at one place
 _QUEUE_STEPS = 12  # of a walk, which must be out of the enemy's sight at their end for it to lead round
 
 

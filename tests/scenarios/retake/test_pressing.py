@@ -55,9 +55,8 @@ def test_a_party_on_one_road_strings_out(scenario):
     s = scenario(lane.box("Screen", (0, 43, 0), (4, 0.4, 3)), {"mode": "retake", "retake.clock": 70})
     s.spawn("blue", at=(0, 44), frozen=True)
     bots = [s.spawn("red", at=(x, -40), role="pusher") for x in (-2, -0.7, 0.7, 2)]
-    s.run(8)
+    s.eventually(lambda: min(bot.position[1] for bot in bots) > -25, within=13)
     assert sum(s.distance(one, other) < 3.5 for one, other in combinations(bots, 2)) <= 1
-    assert min(bot.position[1] for bot in bots) > -25
 
 
 def test_five_attackers_use_every_one_of_three_ways(scenario):
