@@ -14,12 +14,12 @@ from defilade.systems.cover.places import cells_as_candidates, chances, distance
 from defilade.systems.retake.briefing import Briefing
 from defilade.systems.retake.planning.plan import Walk
 
-_FIRST_STOP = 0.45  # of the walk to the entrance, about where the teams could first meet
+_FIRST_STOP = (0.3, 0.55)  # of the walk to the entrance, about where the teams could first meet
 _BOUND = (7.0, 13.0)  # metres from one stop to the next
 _BEHIND = 10.0  # metres by which each bot on a lane keeps behind the one before
 _SHOW = 8.0  # metres short of an entrance to which a fake goes
 _STRIDE = 6  # steps ahead that a bot heads for
-_ASIDE = 3.5  # metres from the lane within which it stops
+_ASIDE = 4.5  # metres from the lane within which it stops
 _THERE = 1.0  # metres
 _LOOKS_AHEAD = 8  # steps
 
@@ -96,7 +96,7 @@ def _choose_a_stop(bot: Bot, errand: Errand, walk: Walk) -> None:
     elif errand.stop < 0:
         left = (
             walk.length
-            - _FIRST_STOP * (walk.length - walk.remaining[max(walk.entry, 0)])
+            - bot.random.uniform(*_FIRST_STOP) * (walk.length - walk.remaining[max(walk.entry, 0)])
             + errand.rank * _BEHIND
         )
     else:

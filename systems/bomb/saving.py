@@ -3,16 +3,19 @@
 import numpy as np
 
 from defilade.components import Bomb, Move
-from defilade.engine.arrays import Floats, Vec3
+from defilade.engine.arrays import Flags, Floats, Vec3
 from defilade.engine.behaviour import Candidates, Key, PositionQuery, condition
 from defilade.systems.bot import Bot
 from defilade.systems.cover.places import distances, drawn_from
+from defilade.systems.knowledge.expecting import could_be_near
 from defilade.systems.knowledge.reports import team_reports
 from defilade.systems.retake.briefing import Briefing, cell_of
 from defilade.systems.retake.directing import SAY_AGAIN
 
 _REFUGE = Key[Vec3 | None]("saving at", None)
 _TRIES = 64
+_THERE = 1.0  # metres
+_FOLLOWED = 8.0  # metres within which an enemy could have come, at which a bot moves on
 _FAR_ENOUGH = 45.0  # metres
 
 
@@ -30,7 +33,9 @@ def cannot_retake(bot: Bot) -> bool:
 def save(bot: Bot) -> Move | None:
     if not (bot.may("saving") and bot.side.enemies_left):
         return None
-    place = bot.blackboard[_REFUGE] = bot.blackboard[_REFUGE] or bot.ask(place_to_save, bot).position
+    place = bot.blackboard[_REFUGE]
+    if place is None or (bot.distance_to(place) < _THERE and could_be_near(bot, place, _FOLLOWED)):
+        place = bot.blackboard[_REFUGE] = bot.ask(place_to_save, bot).position
     bot.call_out("saving", "Saving", 10 * SAY_AGAIN)
     return place and Move(place, reason="the round cannot be won", probe=True)
 
@@ -38,6 +43,10 @@ def save(bot: Bot) -> Move | None:
 def anywhere_in_play(bot: Bot) -> Candidates:
     tactical = bot.side.briefing(Briefing).tactical
     return drawn_from(tactical, np.flatnonzero(tactical.usable), _TRIES, bot.random)
+
+
+def not_here(bot: Bot, places: Candidates) -> Flags:
+    return distances(places, bot.position) > _FOLLOWED
 
 
 def far_from_the_enemy(bot: Bot, places: Candidates) -> Floats:
@@ -60,6 +69,7 @@ def short_walk(bot: Bot, places: Candidates) -> Floats:
 
 place_to_save = PositionQuery(
     anywhere_in_play,
+    require=[not_here],
     prefer={far_from_the_enemy: 1, enclosed: 0.6, short_walk: 0.25},
     name="a place to stay alive",
 )

@@ -15,7 +15,7 @@ from defilade.systems.cover.crossfire import AngleSearch, in_the_open
 from defilade.systems.knowledge.expecting import reports_to_act_on
 
 _READY = 0.25  # of a magazine
-_PLACED = 4.0  # metres of error within which a killer is worth going for
+_PLACED = 6.0  # metres of error within which a killer is worth going for
 _SHARP = 1.0  # and any other enemy
 _FRESH = 1.5  # seconds
 _STANDING = 2.0  # m/s; a faster enemy is coming, and is better waited for

@@ -11,6 +11,7 @@ from defilade.systems.brains.brain import Brains, CompiledBrain
 from defilade.systems.brains.hazards import mind_hazards
 from defilade.systems.brains.wariness import move_warily
 from defilade.systems.cover.claims import release
+from defilade.systems.knowledge.radio import send_last_words
 
 _DECISIONS_KEPT = 12
 
@@ -83,6 +84,7 @@ def stop_the_dead(world: World) -> None:
         bot = arena.rows[row]
         world.service(Brains).of(bot).interrupt(bot)
         bot.mind.state = "dead"
+        send_last_words(bot)
 
 
 def _think(bot: Bot, brain: CompiledBrain, now: float) -> None:

@@ -84,6 +84,15 @@ def send_reports(world: World) -> None:
         contact.unreported = 0.0
 
 
+def send_last_words(bot: Bot) -> None:
+    """A bot that has just died tells of the nearest enemy in its sight, even if it had yet to react."""
+    seen = [contact for contact in bot.memory.contacts.values() if contact.visible]
+    if seen and bot.side.has_radio and bot.may("trading"):
+        contact = min(seen, key=lambda each: bot.distance_to(each.position))
+        arrives = bot.now + bot.settings.senses.radio_delay
+        _send(bot, Message(arrives, bot.id, _clue(contact), True, contact.unreported, contact.full_health))
+
+
 def deliver_messages(world: World) -> None:
     arena = world.service(Arena)
     for side in arena.sides:

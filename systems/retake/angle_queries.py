@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from defilade.components import Bomb
 from defilade.engine.arrays import Flags, Floats, Vec3
 from defilade.engine.behaviour import Candidates, PositionQuery, costly
 from defilade.engine.vectors import turn
@@ -16,7 +17,7 @@ from defilade.systems.retake.briefing import Briefing, cell_of
 from defilade.systems.retake.planning.angles import BOMB, Angles
 from defilade.systems.world.line_of_sight import every_pair
 
-_SPREAD = 16.0  # metres from a teammate, beyond which further is no better
+_SPREAD = 14.5  # metres from a teammate, beyond which further is no better
 _LEASH = (15.0, 26.0)  # metres of walking from the site: for its first holder, and for the rest
 _FORWARD = 8.0  # metres before an entrance
 _ODD = 60.0  # degrees that an enemy must turn
@@ -123,6 +124,12 @@ def near_enough_to_the_site(choice: AngleChoice, places: Candidates) -> Floats |
     return np.asarray(np.minimum(leash - site.metres_to_bomb[choice.angles.cell[places.ids]], 0))
 
 
+def clear_of_the_bomb(choice: AngleChoice, places: Candidates) -> Floats | float:
+    """Once it is planted, the enemy's aim and its grenades go there first."""
+    bomb = choice.bot.side.objective(Bomb)
+    return np.minimum(distances(places, bomb.position), _LONG) if bomb.planted else 0.0
+
+
 def by_chance(choice: AngleChoice, places: Candidates) -> Floats:
     return chances(choice.bot.random, len(places))
 
@@ -184,6 +191,7 @@ any_hold = PositionQuery(
         short_walk: 0.1,
         there_first: 0.35,
         near_enough_to_the_site: 1.2,
+        clear_of_the_bomb: 0.6,
         by_chance: 4,
         hidden_from_known_enemies: 12,
     },

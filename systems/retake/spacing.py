@@ -25,6 +25,7 @@ _SLACK = 3.0  # seconds to spare, beyond the margin, that are not spent on keepi
 _EASING = 2.5  # metres inside its gap over which a baiter slows to a stop
 _SLOWEST = 0.3  # of the run speed; a baiter that would go slower stands
 _OUT_OF_TOUCH = 1.8  # of the gap, beyond which a follower is not worth waiting for
+_DROPPING_BACK = 0.7  # of the pace of the one ahead
 _CATCH_UP = 0.85  # of the gap, to which it must close before a waiting leader goes on
 
 
@@ -39,7 +40,7 @@ def pace_on_the_way(bot: Bot, assignment: Assignment) -> tuple[float, str]:
             and seconds_to_spare(bot, assignment.remaining) > bot.settings.retake.hurry_margin + _SLACK
         )
         is_close = bot.distance_to(mate.position) < _APART[0] * _CATCH_UP
-        pace = 0.0 if can_wait and is_close else max(mate.steering.pace * _CATCH_UP, _SLOWEST)
+        pace = 0.0 if can_wait and is_close else max(mate.steering.pace * _DROPPING_BACK, _SLOWEST)
         return pace, ", dropping back so that one burst cannot take two"
     is_early = assignment.rank == 0 and not board[ALL_AT_START] and 0 < own < board[LAST_FROM_START] - _EARLY
     if is_early and has_time_to_spare(bot) and not board[ENEMY_SEEN] and bot.may("entering_together"):

@@ -10,7 +10,7 @@ from defilade.engine.limits import Limits, NonNegative, Positive, PositiveCount,
 class HabitSettings:
     wounded: Share = 0.5  # of full health, below which a bot avoids a duel that it can put off
     duel_range: Positive = 2.1  # times its gun's best range, beyond which a bot with a job declines a duel
-    linger: NonNegative = 0.8  # seconds that such a bot stays in cover after a fight
+    linger: NonNegative = 0.5  # seconds that such a bot stays in cover after a fight
     given_away: NonNegative = 3.0  # seconds after a fight for which there is no point in being quiet
     line: tuple[Share, Share] = (0.2, 0.8)  # of the way across a corridor; each bot keeps to a share between
     veer: Annotated[float, Limits(0, 40)] = 33.0  # degrees off its path at most; twice that at a corner

@@ -40,6 +40,6 @@ class RetakeSettings:
     tracked_cells: PositiveCount = 160_000  # a team's sets times the level's cells; further enemies share one
     lookers: PositiveCount = 6  # bots whose view is taken out of the sets in one update
     plan: PlanSettings = PlanSettings()
-    longest_wait: NonNegative = 6.0  # seconds for which the first at its start waits for the others
+    longest_wait: NonNegative = 5.0  # seconds for which the first at its start waits for the others
     likely_detour: Positive = 35.0  # metres more than the shortest way, which make one a third as likely
     hold_range: Positive = 32.0  # metres of walking from a site within which it is held
