@@ -90,6 +90,10 @@ class Side:
         hostile = (side for side in self._arena.sides if self.hostile_to[side.index])
         return [bot.id for side in hostile for bot in side.bots if bot.health.alive]
 
+    def alive_in(self, team: str) -> int:
+        """How many of that team are alive, which any scoreboard shows."""
+        return len(self._arena.sides[self.settings.team_names.index(team)].living)
+
     @property
     def now(self) -> float:
         return self._arena.world.time

@@ -1,16 +1,14 @@
 """A red bot's orders before the plant: fetch the bomb, run an errand, go in, plant, or cover the planter."""
 
-import math
-
 import numpy as np
 
 from defilade.components import NOBODY, Bomb, Move, Urgency, Use
 from defilade.engine.arrays import Floats, Vec3
-from defilade.engine.behaviour import Candidates, Key, PositionQuery, Selector, Sequence, condition
+from defilade.engine.behaviour import Action, Candidates, Key, PositionQuery, Selector, Sequence, condition
 from defilade.systems.bomb.carrying import site_under
 from defilade.systems.bomb.errands import ERRAND, run_errand
 from defilade.systems.bomb.saving import save
-from defilade.systems.bomb.tactics import RUSHING, UNDER_WAY, choose_site
+from defilade.systems.bomb.tactics import RUSHING, UNDER_WAY, choose_site, nearest_site, seconds_to_spare_for
 from defilade.systems.bot import Bot
 from defilade.systems.brains.conditions import is_armed
 from defilade.systems.cover.places import cells_as_candidates, distances
@@ -19,7 +17,7 @@ from defilade.systems.retake.assigning import ALL_AT_START
 from defilade.systems.retake.assignments import ASSIGNMENT
 from defilade.systems.retake.briefing import CHOSEN_SITE, Briefing, cell_of, site_of
 from defilade.systems.retake.clock import has_time_to_spare, is_out_of_time, metres_to_bomb
-from defilade.systems.retake.directing import SAY_AGAIN, directing, gives, wait
+from defilade.systems.retake.directing import SAY_AGAIN, gives, wait
 from defilade.systems.retake.holding import take_hold
 from defilade.systems.retake.planning.walks import views
 from defilade.systems.retake.spacing import others_are_not_at_their_starts
@@ -99,13 +97,7 @@ def plant_in_time(bot: Bot) -> Use:
 
 @condition
 def cannot_plant_in_time(bot: Bot) -> bool:
-    bomb, briefing = bot.side.objective(Bomb), bot.side.briefing(Briefing)
-    cell = briefing.tactical.cell_at(bomb.position)
-    metres = min(site.metres_to_bomb.item(cell) for site in briefing.plan.sites.values())
-    return (
-        bomb.clock
-        < bomb.work_left + max(metres - 2 * bot.settings.bomb.plant_radius, 0) / bot.shape.run_speed
-    )
+    return seconds_to_spare_for(bot.side, nearest_site(bot.side)) < 0
 
 
 def set_the_pace(bot: Bot) -> None:
@@ -116,7 +108,7 @@ def set_the_pace(bot: Bot) -> None:
         assignment = bot.blackboard[ASSIGNMENT]
         is_gathering = bot.threat is None and metres_to_bomb(bot) > _OUT_OF_EARSHOT
         is_going_in = board[RUSHING] or board[ALL_AT_START]
-        order.loud = is_gathering or (is_going_in and not (assignment and assignment.moves_at < math.inf))
+        order.loud = is_gathering or (is_going_in and not (assignment and assignment.is_at_its_hold))
         attacking.mind_the_clock(bot)
 
 
@@ -138,7 +130,7 @@ def on_its_side(bot: Bot, places: Candidates) -> Floats:
 place_to_plant = PositionQuery(
     ground_on_the_site, prefer={out_of_the_entrances_sight: 2, on_its_side: 1}, name="a place to plant"
 )
-planter_orders = directing(
+plant_the_bomb = Sequence(
     Selector(
         Sequence(cannot_plant_in_time, gives(save)),
         gives(fetch_the_bomb),
@@ -159,5 +151,5 @@ planter_orders = directing(
         gives(wait),
         name="plant the bomb",
     ),
-    then=set_the_pace,
+    Action(set_the_pace),
 )

@@ -2,14 +2,14 @@
 
 from collections import Counter
 
-from defilade.engine.behaviour import Action, Key, Selector, action
+from defilade.engine.behaviour import Action, Key, Selector, Sequence, action
 from defilade.systems.bomb.reading import attackers_seen, site_near
 from defilade.systems.bot import Bot
 from defilade.systems.combat.throw_requests import carries_utility
 from defilade.systems.retake.assignments import ASSIGNMENT
 from defilade.systems.retake.briefing import CHOSEN_SITE, Briefing, cell_of
 from defilade.systems.retake.defending import await_enemy, hold, reposition, stand_firm, support
-from defilade.systems.retake.directing import SAY_AGAIN, directing, gives, wait
+from defilade.systems.retake.directing import SAY_AGAIN, gives, wait
 from defilade.systems.retake.holding import take_hold
 from defilade.systems.retake.throwing import bar_ways
 from defilade.systems.side import Side
@@ -45,10 +45,11 @@ def spread_out(side: Side) -> None:
 def rotate(side: Side) -> None:
     """Enough go to match the enemies placed at a site. Another site keeps one until most are placed."""
     seen, board = attackers_seen(side), side.blackboard
-    for fallen in side.bots:
-        if not fallen.alive and side.now - fallen.health.died_at < side.settings.bomb.evidence:
+    for fallen in side.bots if side.has_radio else ():
+        since = side.now - fallen.health.died_at
+        if not fallen.alive and side.settings.senses.radio_delay <= since < side.settings.bomb.evidence:
             seen[site_near(side, fallen.position)] += 1
-    del seen[MIDDLE]
+    del seen[""]  # those near no site
     bots = [bot for bot in side.living if bot.blackboard[HOME] is not None and not bot.soldier.player]
     name, count = max(seen.items(), key=lambda each: each[1], default=(MIDDLE, 0))
     if not side.may("rotating"):
@@ -110,7 +111,7 @@ def find_a_station(bot: Bot) -> bool:
     return False
 
 
-guard_orders = directing(
+hold_the_sites = Sequence(
     Selector(
         Action(find_a_station),
         gives(reposition),
@@ -120,5 +121,5 @@ guard_orders = directing(
         gives(wait),
         name="hold the sites",
     ),
-    then=set_the_pace,
+    Action(set_the_pace),
 )

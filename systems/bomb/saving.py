@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from defilade.components import Bomb, Move
+from defilade.components import NOBODY, Bomb, Move
 from defilade.engine.arrays import Flags, Floats, Vec3
 from defilade.engine.behaviour import Candidates, Key, PositionQuery, condition
 from defilade.systems.bot import Bot
@@ -21,13 +21,15 @@ _FAR_ENOUGH = 45.0  # metres
 
 @condition
 def cannot_retake(bot: Bot) -> bool:
-    """Nobody can reach the bomb in time, or too few are left. Once given up, it stays given up."""
+    """Nobody can reach the bomb in time; or far too few are left, and none of them is at it already."""
     side, bomb = bot.side, bot.side.objective(Bomb)
-    if bot.blackboard[_REFUGE] or not side.enemies_left:
-        return bool(side.enemies_left)
-    metres = min(mate.distance_to(bomb.position) for mate in side.living)
-    is_late = bomb.clock < bomb.work_left + max(metres - bot.settings.combat.reach, 0) / bot.shape.run_speed
-    return is_late or len(side.enemies_left) - len(side.living) >= bot.settings.bomb.hopeless
+    left, holders = side.living, side.alive_in(bomb.planters)
+    metres = min(mate.distance_to(bomb.position) for mate in left)
+    run = max(metres - bot.settings.combat.reach, 0) / bot.shape.run_speed
+    if bomb.clock < bomb.work_left + run:
+        return True
+    is_outnumbered = holders - len(left) >= bot.settings.bomb.hopeless and holders >= 2 * len(left)
+    return is_outnumbered and bomb.defuser == NOBODY
 
 
 def save(bot: Bot) -> Move | None:
@@ -63,13 +65,13 @@ def enclosed(bot: Bot, places: Candidates) -> Floats:
     return np.asarray(-bot.side.briefing(Briefing).tactical.sightlines[places.ids].mean(axis=1))
 
 
-def short_walk(bot: Bot, places: Candidates) -> Floats:
+def on_its_side_of_the_map(bot: Bot, places: Candidates) -> Floats:
     return np.asarray(-bot.side.briefing(Briefing).tactical.distances_from(cell_of(bot))[places.ids])
 
 
 place_to_save = PositionQuery(
     anywhere_in_play,
     require=[not_here],
-    prefer={far_from_the_enemy: 1, enclosed: 0.6, short_walk: 0.25},
+    prefer={far_from_the_enemy: 1, enclosed: 0.6, on_its_side_of_the_map: 0.25},
     name="a place to stay alive",
 )

@@ -6,8 +6,9 @@ import numpy as np
 
 from defilade.components import NEVER, Bomb
 from defilade.engine.behaviour import RUNNING, SUCCESS, Action, Key, Node, Sequence, Status, action
+from defilade.systems.bomb.carrying import plant_radius
 from defilade.systems.bomb.errands import ERRAND, Errand, is_in_place, lane_of
-from defilade.systems.bomb.reading import defenders_expected
+from defilade.systems.bomb.reading import defenders_expected, site_near
 from defilade.systems.bot import Bot
 from defilade.systems.combat.throw_requests import request_throw
 from defilade.systems.retake.assigning import ALL_AT_START
@@ -103,6 +104,32 @@ def go_in(ways: int = 1, rush: bool = False) -> Action[Side]:
                 assignment.entered = side.blackboard[ALL_AT_START] = True
 
     return Action(go_in)
+
+
+def nearest_site(side: Side) -> Site:
+    """To the bomb."""
+    return max(_sites(side), key=lambda site: seconds_to_spare_for(side, site))
+
+
+def seconds_to_spare_for(side: Side, site: Site) -> float:
+    """If the bomb were run straight to the edge of that site, and planted."""
+    bomb, briefing = side.objective(Bomb), side.briefing(Briefing)
+    metres = site.metres_to_bomb.item(briefing.tactical.cell_at(bomb.position))
+    metres -= plant_radius(briefing, site, side.settings.bomb.plant_radius) + briefing.tactical.cell_size
+    return bomb.clock - bomb.work_left - max(metres, 0) / side.bots[0].shape.run_speed
+
+
+def site_forced_on(side: Side) -> str:
+    """One that overrules the tactic: where a player has taken the bomb, or all that the clock leaves."""
+    carrier, chosen = side.bot(side.objective(Bomb).carrier), side.blackboard[CHOSEN_SITE]
+    if carrier and carrier.soldier.player and (name := site_near(side, carrier.position)):
+        return name
+    nearest = nearest_site(side)
+    site = site_of(side) if chosen else nearest
+    spare = seconds_to_spare_for(side, site)
+    if spare < side.settings.retake.rush_margin:
+        return nearest.name
+    return site.name if spare < 2 * side.settings.retake.hurry_margin else ""
 
 
 def _make_a_show(side: Side, bot: Bot, errand: Errand) -> None:

@@ -6,7 +6,6 @@ from defilade.components import Bomb
 from defilade.engine.behaviour import (
     Action,
     AlwaysFail,
-    Inverter,
     Key,
     Node,
     Selector,
@@ -20,19 +19,19 @@ from defilade.engine.errors import InputError
 from defilade.engine.loading import load_object
 from defilade.engine.settings import named
 from defilade.systems.bomb.errands import ERRAND
-from defilade.systems.bomb.planting import planter_orders
-from defilade.systems.bomb.reading import placed_enemies, site_near
-from defilade.systems.bomb.rotating import bar_the_ways_in, guard_orders, rotate, spread_out
+from defilade.systems.bomb.planting import plant_the_bomb
+from defilade.systems.bomb.reading import placed_enemies
+from defilade.systems.bomb.rotating import bar_the_ways_in, hold_the_sites, rotate, spread_out
 from defilade.systems.bomb.saving import cannot_retake, save
 from defilade.systems.bomb.signals import TacticChosen
-from defilade.systems.bomb.tactics import TACTICS, UNDER_WAY, go_in
+from defilade.systems.bomb.tactics import TACTICS, UNDER_WAY, go_in, site_forced_on
 from defilade.systems.bot import Bot
 from defilade.systems.combat.throw_planner import plan_throws
 from defilade.systems.retake import trees
 from defilade.systems.retake.assigning import assign_attackers, line_up, note_first_sighting
-from defilade.systems.retake.attacking import attacker_orders
+from defilade.systems.retake.attacking import retake_the_site
 from defilade.systems.retake.briefing import CHOSEN_SITE
-from defilade.systems.retake.defending import defender_orders
+from defilade.systems.retake.defending import defend_the_site
 from defilade.systems.retake.directing import directing, gives
 from defilade.systems.retake.throwing import cover_the_entry
 from defilade.systems.side import Side
@@ -62,7 +61,7 @@ def planting_team(side: Side) -> Node[Side]:
         """It succeeds once the team is going in. A tactic that stops short of that ends in an entry."""
         board = side.blackboard
         placed_enemies(side)
-        if _follows_the_player(side) or (board[_TACTIC] and not board[UNDER_WAY]):
+        if _is_overruled(side) or (board[_TACTIC] and not board[UNDER_WAY]):
             return True
         if (drawn := board[_TACTIC]) is None:
             drawn = board[_TACTIC] = side.random.below(len(tactics)), TreeState()
@@ -80,10 +79,8 @@ def planting_team(side: Side) -> Node[Side]:
     return _team(AlwaysFail(entering), trees.defending_team, "plant")
 
 
-def _follows_the_player(side: Side) -> bool:
-    """A player who takes the bomb near a site has chosen it, whatever the tactic was."""
-    board, carrier = side.blackboard, side.bot(side.objective(Bomb).carrier)
-    name = site_near(side, carrier.position) if carrier and carrier.soldier.player else ""
+def _is_overruled(side: Side) -> bool:
+    board, name = side.blackboard, site_forced_on(side)
     if name and (board[UNDER_WAY] or name != board[CHOSEN_SITE]):
         board[CHOSEN_SITE], board[UNDER_WAY] = name, False
         go_in()(side)
@@ -116,17 +113,15 @@ def _tactic(name: str) -> Node[Side]:
     return found
 
 
-@condition
-def has_an_order(bot: Bot) -> bool:
-    return bot.orders.for_one_think
+def _by_phase(before: Node[Bot], after: Node[Bot], name: str) -> Node[Bot]:
+    phases = (
+        Sequence(is_planted, after, name="after the plant"),
+        Sequence(is_not_planted, before, name="before it"),
+    )
+    return directing(Selector(*phases, name=name))
 
 
-red_orders: Node[Bot] = Selector(
-    Sequence(is_not_planted, planter_orders), Sequence(is_planted, defender_orders), name="red's orders"
-)
-blue_orders: Node[Bot] = Selector(
-    Sequence(is_not_planted, guard_orders),
-    Sequence(is_planted, cannot_retake, directing(gives(save))),
-    Sequence(is_planted, Inverter(has_an_order), attacker_orders),
-    name="blue's orders",
+red_orders = _by_phase(plant_the_bomb, defend_the_site, "red's orders")
+blue_orders = _by_phase(
+    hold_the_sites, Selector(Sequence(cannot_retake, gives(save)), retake_the_site), "blue's orders"
 )

@@ -16,7 +16,7 @@ from defilade.systems.brains.conditions import is_wounded
 from defilade.systems.brains.scanning import danger_cells
 from defilade.systems.brains.stealth import silent_pace
 from defilade.systems.brains.wariness import corner_being_sliced
-from defilade.systems.cover.places import cells_as_candidates, chances, distances, near
+from defilade.systems.cover.places import by_chance, cells_as_candidates, distances, near
 from defilade.systems.knowledge.possible_positions import HORIZON, soonest_arrivals
 from defilade.systems.knowledge.terrain import Terrain
 
@@ -190,10 +190,6 @@ def the_way_it_faces(search: Unseen, places: Candidates) -> Floats:
     watched = bot.mind.intent.watch
     facing = yaw_towards(bot.position, watched) if watched else bot.transform.yaw
     return np.asarray(-np.abs(turn(facing, yaws_towards(bot.position, places.positions))))
-
-
-def by_chance(search: Unseen, places: Candidates) -> Floats:
-    return chances(search.bot.random, len(places))
 
 
 # The weights are in degrees off what the bot is watching.

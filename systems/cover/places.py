@@ -58,6 +58,10 @@ def path_lengths(
     return np.where(paths.status == int(PathStatus.COMPLETE), paths.length, np.inf)
 
 
+def by_chance(search: ForABot, places: Candidates) -> Floats:
+    return chances(search.bot.random, len(places))
+
+
 def near(search: ForABot, places: Candidates) -> Floats:
     return -distances(places, search.bot.position)
 

@@ -21,7 +21,7 @@ from defilade.systems.modes.mode import Mode, Outcome
 from defilade.systems.modes.retake import Retake
 from defilade.systems.retake.assigning import forget_the_plan
 from defilade.systems.retake.assignments import personality_of
-from defilade.systems.retake.briefing import CHOSEN_SITE
+from defilade.systems.retake.briefing import CHOSEN_SITE, team_bases
 from defilade.systems.retake.planning import Site
 from defilade.systems.retake.signals import BombPlanted
 from defilade.systems.side import Side
@@ -36,8 +36,7 @@ class BombRound(Retake):
         super().install(match)
 
     def bases(self) -> tuple[int, int] | None:
-        red, blue = (area.cells.item(0) for area in self.spawn_areas[:2])
-        return red, blue
+        return team_bases(self.arena.built, self.arena.settings)
 
     def start_round(self) -> None:
         tuning = self.arena.settings.bomb
@@ -54,14 +53,13 @@ class BombRound(Retake):
         bomb.position = as_vec3(self.briefing.tactical.positions[self.spawn_cells(0)[0]])
         self.world.set_resource(bomb)
 
-    def round_seconds(self) -> float:
-        """The bots have spawned, so one is given the bomb: a player, or else one who will not go first."""
-        bomb, bots = self.world.resource(Bomb), self.arena.sides[0].living
-        if bots and not bomb.planted:
-            hand_to(
-                bomb, min(bots, key=lambda bot: (not bot.soldier.player, personality_of(bot) == "pusher"))
-            )
-        return bomb.clock
+    def equip(self, bot: Bot) -> None:
+        """The bomb goes to a player, or else to a bot that will not go first."""
+        super().equip(bot)
+        bomb, red = self.world.resource(Bomb), self.arena.sides[0].bots
+        first = min(red, key=lambda b: (not b.soldier.player, personality_of(b) == "pusher"), default=None)
+        if bot is first and not bomb.planted:
+            hand_to(bomb, bot)
 
     def spawn_point(self, bot: Bot) -> tuple[Vec3, float] | None:
         return Mode.spawn_point(self, bot)
@@ -86,8 +84,9 @@ class BombRound(Retake):
     def status(self) -> dict[str, Any]:
         bomb, tuning = self.world.resource(Bomb), self.arena.settings.bomb
         if bomb.planted:
-            return super().status()
+            return super().status() | {"sites": self._zones}
         return {
+            "site": self.arena.sides[0].blackboard[CHOSEN_SITE],
             "sites": self._zones,
             "unplanted": {
                 "position": bomb.position,

@@ -11,7 +11,7 @@ from defilade.engine.arrays import Flags, Floats, Vec3
 from defilade.engine.behaviour import Candidates, PositionQuery, costly
 from defilade.engine.vectors import turn
 from defilade.systems.bot import Bot
-from defilade.systems.cover.places import chances, distances
+from defilade.systems.cover.places import by_chance, distances
 from defilade.systems.retake.assignments import Assignment
 from defilade.systems.retake.briefing import Briefing, cell_of
 from defilade.systems.retake.planning.angles import BOMB, Angles
@@ -128,10 +128,6 @@ def clear_of_the_bomb(choice: AngleChoice, places: Candidates) -> Floats | float
     """Once it is planted, the enemy's aim and its grenades go there first."""
     bomb = choice.bot.side.objective(Bomb)
     return np.minimum(distances(places, bomb.position), _LONG) if bomb.planted else 0.0
-
-
-def by_chance(choice: AngleChoice, places: Candidates) -> Floats:
-    return chances(choice.bot.random, len(places))
 
 
 def forward(choice: AngleChoice, places: Candidates) -> Flags:

@@ -39,9 +39,13 @@ class Assignment:
     site: str = ""  # that a defender holds, which need not be the one that its team expects to be attacked
     watch: Vec3 | None = None  # where it expects an enemy to appear
     in_the_middle: bool = False  # between the sites
-    passive: bool = False  # it has fallen back, and makes no peeks
+    has_fallen_back: bool = False  # and so makes no peeks
     reason: str = ""
     moves_at: float = math.inf  # when it is to look at another way in, if all stays quiet
+
+    @property
+    def is_at_its_hold(self) -> bool:
+        return self.moves_at < math.inf
 
 
 ASSIGNMENT = Key[Assignment | None]("task", None)

@@ -171,7 +171,7 @@ wait_for_the_team = Sequence(
     ),
     name="keep spacing",
 )
-attacker_orders = directing(
+retake_the_site = Sequence(
     Selector(
         Sequence(must_defuse_now, gives(beat_the_clock), name="beat the clock"),
         Sequence(pressing.note_progress, gives(press_on), name="gain ground"),
@@ -183,5 +183,6 @@ attacker_orders = directing(
         gives(wait),
         name="retake the site",
     ),
-    then=mind_the_clock,
+    Action(mind_the_clock),
 )
+attacker_orders = directing(retake_the_site)

@@ -81,6 +81,12 @@ class Briefing(Public):
         return SpawnArea(usable[np.argsort(metres[usable], kind="stable")[:count]])
 
 
+def team_bases(level: Level, settings: Settings) -> tuple[int, int]:
+    """The cells from which red and blue set out in a whole round."""
+    red, blue = spawn_areas(level, team_sizes(settings), settings.spawn == "scattered")[: len(TEAMS)]
+    return red.cells.item(0), blue.cells.item(0)
+
+
 def site_of(side: Side) -> Site:
     """Where the bomb is planted; before that, the site that the team goes for or expects to be hit."""
     briefing = side.briefing(Briefing)

@@ -4,7 +4,7 @@ import math
 
 from defilade.components import NEVER, Bomb, Move, Urgency
 from defilade.engine.arrays import Vec3
-from defilade.engine.behaviour import Key, Selector, Sequence, condition
+from defilade.engine.behaviour import Action, Key, Selector, Sequence, condition
 from defilade.engine.vectors import raised
 from defilade.systems.bot import Bot
 from defilade.systems.brains.conditions import is_armed, is_too_far
@@ -109,8 +109,8 @@ def hold(bot: Bot) -> Move | None:
         held.place,
         reason=reason,
         chokes=chokes if is_there else (),
-        probe=not held.passive,
-        tense=is_there and planted and not held.passive,
+        probe=not held.has_fallen_back,
+        tense=is_there and planted and not held.has_fallen_back,
     )
 
 
@@ -126,7 +126,7 @@ def stand_firm(bot: Bot) -> None:
     order.stand_ground, order.picks_fights = bot.may("standing_ground"), not order.urgency
 
 
-defender_orders = directing(
+defend_the_site = Sequence(
     Selector(
         Sequence(suspects_a_defuse, is_armed, gives(contest), name="contest the defuse"),
         gives(reposition),
@@ -136,5 +136,6 @@ defender_orders = directing(
         gives(wait),
         name="defend the site",
     ),
-    then=stand_firm,
+    Action(stand_firm),
 )
+defender_orders = directing(defend_the_site)

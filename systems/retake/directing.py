@@ -41,7 +41,6 @@ def has_no_other_order(bot: Bot) -> bool:
     return not bot.orders.pinned
 
 
-def directing(orders: Node[Bot], then: Callable[[Bot], None] | None = None) -> Node[Bot]:
+def directing(orders: Node[Bot]) -> Node[Bot]:
     """It always fails, so that a selector goes on to the branches that carry the order out."""
-    steps = (has_no_other_order, orders, *([Action(then)] if then else []), spare_to_throw)
-    return AlwaysFail(Sequence(*steps, name="orders of the retake"))
+    return AlwaysFail(Sequence(has_no_other_order, orders, spare_to_throw, name="choose an order"))

@@ -143,17 +143,19 @@ def reconsider_hold(bot: Bot, assignment: Assignment) -> Assignment:
     if _is_fighting(bot):
         return assignment
     fought, bomb, is_known = board[_FOUGHT], bot.side.objective(Bomb), has_fought(bot)
-    is_late = bomb.planted and bomb.clock < bomb.defuse_time + _LAST_SECONDS and not assignment.passive
+    is_late = (
+        bomb.planted and bomb.clock < bomb.defuse_time + _LAST_SECONDS and not assignment.has_fallen_back
+    )
     is_late = is_late and bot.may("playing_for_time")
     if (
-        math.isinf(assignment.moves_at)
+        not assignment.is_at_its_hold
         and assignment.watch
         and bot.distance_to(assignment.place or bot.position) < 1
     ):
         assignment.moves_at = now + bot.random.uniform(*bot.settings.habits.stay) * (
             _PLANTED if bomb.planted else 1
         )
-    is_stale = now > assignment.moves_at and not (assignment.passive or contact)
+    is_stale = now > assignment.moves_at and not (assignment.has_fallen_back or contact)
     if not (is_known or is_late or is_stale) or not bot.side.afford("holds", 1):
         return assignment
     board[_FOUGHT] = None
@@ -173,7 +175,10 @@ def reconsider_hold(bot: Bot, assignment: Assignment) -> Assignment:
         "playing_for_time"
     ):
         board[_MOVED_OFF] = now
-        return _take(choice, fallback_hold, f"to play for time, because of {cause}", wary=True) or assignment
+        return (
+            _take(choice, fallback_hold, f"to play for time, because of {cause}", falls_back=True)
+            or assignment
+        )
     if is_known and bot.may("moving_when_seen"):
         board[_MOVED_OFF] = now
         return _take(choice, another_hold, "from a new place, as the last is known") or assignment
@@ -193,7 +198,7 @@ def _held(bot: Bot) -> list[Assignment]:
 
 
 def _take(
-    choice: AngleChoice, query: PositionQuery[AngleChoice], how: str, wary: bool = False
+    choice: AngleChoice, query: PositionQuery[AngleChoice], how: str, falls_back: bool = False
 ) -> Assignment | None:
     bot, angles = choice.bot, choice.angles
     result = bot.ask(query, choice)
@@ -205,7 +210,7 @@ def _take(
     nearest = min(angles.lanes, key=lambda each: math.dist(each.walk.entrance, angles.place[result.id]))
     lane = nearest if index == BOMB else angles.lanes[index]
     held = _assign(bot, lane.site, lane.order, result.position)
-    held.watch, held.passive = as_vec3(angles.watched[result.id]), wary
+    held.watch, held.has_fallen_back = as_vec3(angles.watched[result.id]), falls_back
     held.in_the_middle = lane.site is not angles.lanes[0].site or lane.site is not angles.lanes[-1].site
     held.reason = (
         f"holding {'the site' if index == BOMB else lane.site.orders[lane.order].name} {how}".strip()

@@ -54,7 +54,7 @@ _GROWS_HARDER = ("radius", "height", "crouch_height")  # for the rest, less is h
 
 @dataclass(frozen=True, slots=True)
 class Settings:
-    mode: str = "deathmatch"  # deathmatch, assault, retake or module:name
+    mode: str = "deathmatch"  # deathmatch, assault, retake, bomb or module:name
     seed: int = 1
     tick_rate: Annotated[int, Limits(10, 240)] = 30  # ticks a second
     spawn: Literal["bases", "scattered"] = "bases"

@@ -40,7 +40,7 @@ def wanted(start):
     return sorted((bot["team"].lower(), *bot["pos"][:2]) for bot in start["bots"])
 
 
-@pytest.mark.parametrize("mode", ["deathmatch", "assault", "retake"])
+@pytest.mark.parametrize("mode", ["deathmatch", "assault", "retake", "bomb"])
 def test_each_round_opens_with_the_next_start_in_every_mode(scenario, mode):
     s = scenario(YARD, SHORT | {"mode": mode, "starts": STARTS})
     assert (s.match.bots[0].transform.yaw, s.match.bots[0].health.current) == (144, 35)

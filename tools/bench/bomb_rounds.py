@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from defilade.components import TEAMS
+from defilade.components import TEAMS, Bomb
 from defilade.engine.level import Level
 from defilade.systems import Match
 from defilade.systems.retake.planning import plan_retake
@@ -17,7 +17,7 @@ _ROUNDS_A_SEED = 10
 def play(level: Level, seed: int, settings: Mapping[str, Any] | None = None) -> tuple[str, str]:
     """The winner of one round, and the site of its plant, if there was one."""
     match = Match(level, {**(settings or {}), "mode": "bomb", "seed": seed})
-    return match.run(rounds=1)["rounds"][0]["winner"], match.mode.status().get("site", "")
+    return match.run(rounds=1)["rounds"][0]["winner"], match.world.resource(Bomb).site
 
 
 def balance(level: Level, seeds: Sequence[int]) -> Iterator[Figure]:

@@ -29,6 +29,7 @@ def export(
 ) -> None:
     """Write the navmesh, cover spots, regions, sites, orders and throws as JSON or glTF."""
     from defilade.levels import find_level
+    from defilade.systems.retake.briefing import team_bases
     from defilade.systems.retake.planning import plan_retake
     from defilade.tools.export import describe_level, write_export
     from defilade.tools.export.files import check_suffix
@@ -38,7 +39,9 @@ def export(
     settings = build_settings(settings_file, assignments)
     baked = open_level(level, settings, scale)
     try:
-        plan = plan_retake(baked, settings.retake)
+        plan = plan_retake(
+            baked, settings.retake, team_bases(baked, settings) if settings.mode == "bomb" else None
+        )
     except UnplayableLevel as error:  # the rest is still of use, not least to see why
         plan = None
         say(f"warning: no sites or orders are exported. {error}", error=True)

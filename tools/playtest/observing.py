@@ -117,6 +117,7 @@ class _Watcher:
         status = readable(self._match.mode.status())
         site, bomb = status.get("site"), status.get("bomb")
         at = bomb.get("position") if site and isinstance(bomb, dict) else None
+        at = status.get("sites", {}).get(site, {}).get("position", at) if site else None
         return {"site": str(site) if site else None, "at": at}
 
     def _are_players(self, *ids: int | None) -> bool:

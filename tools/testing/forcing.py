@@ -18,7 +18,7 @@ def force_order(bot: Bot, order: str | Order) -> None:
         assignments.assign_approach(bot, order)
         bot.alert()
     else:
-        raise InputError(f'"{order}" names an order, and only a retake has those. Set mode to retake.')
+        raise InputError(f'"{order}" names an order, and this mode has none. Set mode to retake or bomb.')
 
 
 def force_role(bot: Bot, role: str) -> None:

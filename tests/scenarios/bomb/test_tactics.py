@@ -6,7 +6,7 @@ from defilade.components import Bomb
 from defilade.engine.behaviour import Sequence, Wait
 from defilade.systems.bomb.signals import TacticChosen
 from defilade.systems.bomb.tactics import choose_site, go_in
-from defilade.systems.retake.signals import BombPlanted
+from defilade.systems.retake.signals import BombDefused, BombPlanted
 from defilade.systems.signals import CalledOut, Heard
 
 pytestmark = pytest.mark.seeds(2)
@@ -144,3 +144,49 @@ def test_the_bots_join_a_player_who_takes_the_bomb_to_a_site(bomb_round, site):
     s.run(1)
     s.teleport(player, f"site_{site}")
     s.eventually(lambda: len(near(s, "red", site)) == 3, within=20)
+
+
+def planted_by_five(bomb_round, blue, settings=None):
+    s = bomb_round(5, blue, settings)
+    carrier = s.match.bot(s.world.resource(Bomb).carrier)
+    park(s, team(s, "blue"), (20, 33))
+    park(s, team(s, "red"), (20, -33))
+    s.teleport(carrier, "site_A")
+    carrier.drive(use=True)
+    s.eventually(lambda: s.events(BombPlanted), within=4)
+    s.teleport(carrier, (18, -33))
+    for bot in s.match.bots:
+        bot.health.invulnerable = False
+    for bot in team(s, "blue"):
+        s.unfreeze(bot)
+    return s
+
+
+def test_a_defuse_is_finished_though_the_odds_turn_hopeless(bomb_round):
+    s = planted_by_five(bomb_round, 3)
+    s.eventually(lambda: s.world.resource(Bomb).work_left < 3, within=30)
+    for bot in team(s, "blue"):
+        if bot.id != s.world.resource(Bomb).defuser:
+            s.match.hurt(bot, 500)
+    s.eventually(lambda: s.events(BombDefused), within=3.2)
+
+
+def test_a_saving_bot_comes_back_when_the_odds_turn(bomb_round):
+    s = planted_by_five(bomb_round, 1)
+    s.run(2)
+    for bot in team(s, "red")[1:]:
+        s.match.hurt(bot, 500)
+    s.eventually(lambda: s.events(BombDefused), within=38)
+
+
+def test_a_third_team_does_not_make_a_retake_hopeless(bomb_round):
+    s = planted_by_five(bomb_round, 3, {"green.bots": 0})
+    park(s, [s.spawn("green", at="nook") for _ in range(3)], (-26, -34))
+    s.eventually(lambda: s.events(BombDefused), within=35)
+
+
+def test_short_of_time_red_plants_at_the_site_that_it_can_reach(bomb_round):
+    s = bomb_round(1, 0, {"bomb.tactics": "default", "bomb.site": "B"})
+    s.teleport(team(s, "red")[0], (-20, 6))
+    s.world.resource(Bomb).clock = 8
+    s.eventually(lambda: s.events(BombPlanted, site="A"), within=8)

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 from panda3d.core import NodePath
 
-from defilade.components.teams import DEFENDERS
+from defilade.components.teams import ATTACKERS, DEFENDERS
 from defilade.engine.arrays import Floats, Vec3
 from defilade.engine.debug_draw import YELLOW, Colour
 from defilade.engine.vectors import as_vec3, raised, stepped
@@ -49,12 +49,18 @@ def draw_effects(shapes: Shapes, moment: Moment, camera: Camera) -> None:
     for name, (middle, radius) in plant_zones(moment.frame).items():
         shapes.ring(lifted(middle), radius, with_alpha(ACCENT, 0.6), 2.0)
         shapes.label(raised(middle, 3.0), f"Site {name}", ACCENT)
-    if (dropped := unplanted_bomb(moment.frame)) and dropped.carrier is None:
-        shapes.ring(lifted(dropped.position), 0.6, ACCENT, 3.0)
+    if (unplanted := unplanted_bomb(moment.frame)) and not _is_a_defender_playing(moment):
+        shapes.ring(lifted(unplanted.position), 0.9, ACCENT, 3.0)
+        shapes.label(raised(unplanted.position, 2.9), "Bomb" if unplanted.carrier else "Dropped bomb", ACCENT)
     if bomb := bomb_of(moment.frame):
         pulse = moment.time % 1
         shapes.ring(lifted(bomb.position), 0.5 + 1.5 * pulse, with_alpha(ACCENT, 1 - pulse), 3.0)
         shapes.label(raised(bomb.position, 0.9), f"Bomb {bomb.site}".strip(), ACCENT)
+
+
+def _is_a_defender_playing(moment: Moment) -> bool:
+    frame = moment.frame
+    return bool((frame.is_player & (frame.team != moment.team_named(ATTACKERS))).any())
 
 
 def _bomb_places(moment: Moment) -> list[Vec3]:
