@@ -92,9 +92,9 @@ def _trade(bot: Bot) -> Swing | None:
         )
         if killer and not declines(bot, killer) and bot.side.afford("angles", 1):
             bot.blackboard[_NEXT_SWING] = now + _RETRY
-            place = (
-                _wide_of_the_corner(bot, killer) or bot.ask(in_the_open, AngleSearch(bot, killer)).position
-            )
+            place = _wide_of_the_corner(bot, killer)
+            if place is None and not (bot.order and bot.order.tense):  # there are other enemies to mind
+                place = bot.ask(in_the_open, AngleSearch(bot, killer)).position
             until = died_at + tuning.trade_time + _FRESH
             if place and bot.distance_to(place) < (until - now) * bot.shape.run_speed:
                 return Swing(killer.enemy, killer.eye, place, until, f"to trade {mate.name}'s death")

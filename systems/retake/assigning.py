@@ -36,7 +36,6 @@ HANGS_BACK = Key("waits short of a crowded start", False)  # on a bot's blackboa
 
 _TOGETHER = 12.0  # metres within which attackers count as one party, which is to split
 _CROWDING = 12.0  # metres further away that an order counts as, for each of the party already on it
-_PAIR = 2  # attackers to a way, so that one can trade the other's death
 _LUCK = 9.0  # metres further away, at most, by the round's draw, so that a party does not always go one way
 _LENGTH = 0.25  # metres further away that an order counts as, for each metre of its way
 _AT_START = 2.5  # metres short of an order's start that count as there
@@ -94,9 +93,6 @@ def assign_attackers(side: Side) -> None:
             is_last = all(mate.blackboard[ASSIGNMENT] for mate in others)
             if is_last and len(party) == 1 and sum(map(math.isfinite, walks)) > 1:
                 walks[next(iter(party))] = math.inf
-            if len(party) >= max(2, math.ceil(len(side.living) / _PAIR)):
-                joined = [metres if i in party else math.inf for i, metres in enumerate(walks)]
-                walks = joined if min(joined) < math.inf else walks
         assign_approach(bot, _least(walks))
 
 

@@ -1,6 +1,6 @@
 """When an attacker waits, and how fast it goes. Every gap is measured along what remains of its walk."""
 
-from defilade.components import NOBODY, Bomb
+from defilade.components import NOBODY
 from defilade.engine.behaviour import condition
 from defilade.systems.bot import Bot
 from defilade.systems.retake.assigning import ALL_AT_START, DEFUSER, ENEMY_SEEN, HANGS_BACK, LAST_FROM_START
@@ -11,17 +11,17 @@ from defilade.systems.retake.assignments import (
     personality_of,
     walk_of,
 )
-from defilade.systems.retake.clock import has_time_to_spare, seconds_to_spare
+from defilade.systems.retake.clock import has_time_to_spare
 
 _BRAKING = 0.75  # metres before the start at which a bot stops
 _EARLY = 6.0  # metres nearer to its start than the last, at which a first entry walks
-_APART = (11.5, 5.0)  # metres kept behind a teammate who shares its road: up to its start, and going in
+_APART = (10.0, 4.0)  # metres kept behind a teammate who shares its road: up to its start, and going in
 _HEELS = 4.0  # metres behind one on its own order at which it stands
+_CLEAR = 13.0  # metres
 _LEVEL = 1.5  # metres within which neither of two is ahead
 _LOOK_AHEAD = 12  # steps
 _CROWDED_START = 14.0  # metres short of its start within which a bot may stop behind others
 _NEIGHBOURS = 3
-_SLACK = 3.0  # seconds to spare, beyond the margin, that are not spent on keeping apart
 _EASING = 2.5  # metres inside its gap over which a baiter slows to a stop
 _SLOWEST = 0.3  # of the run speed; a baiter that would go slower stands
 _OUT_OF_TOUCH = 1.8  # of the gap, beyond which a follower is not worth waiting for
@@ -34,18 +34,23 @@ def pace_on_the_way(bot: Bot, assignment: Assignment) -> tuple[float, str]:
     if not (bot.side.options.teamwork and bot.side.enemies_left):
         return 1.0, ""
     own, board, walk = metres_to_start(bot, assignment), bot.side.blackboard, bot.settings.patrol.search_pace
+    is_early = (
+        not board[ALL_AT_START] and 0 < own < board[LAST_FROM_START] - _EARLY and has_time_to_spare(bot)
+    )
+    if is_early and bot.may("keeping_apart") and bot.threat is None and _is_in_anothers_way(bot, own):
+        return 0.0, ", letting one who has further to go get clear"
     if bot.may("keeping_apart") and (mate := _mate_just_ahead(bot, assignment, _APART[own <= 0])):
-        can_wait = bot.side.objective(Bomb).planted and (
-            own > 0
-            and seconds_to_spare(bot, assignment.remaining) > bot.settings.retake.hurry_margin + _SLACK
-        )
-        is_close = bot.distance_to(mate.position) < _APART[0] * _CATCH_UP
-        pace = 0.0 if can_wait and is_close else max(mate.steering.pace * _DROPPING_BACK, _SLOWEST)
+        pace = max(mate.steering.pace * _DROPPING_BACK, _SLOWEST)
         return pace, ", dropping back so that one burst cannot take two"
-    is_early = assignment.rank == 0 and not board[ALL_AT_START] and 0 < own < board[LAST_FROM_START] - _EARLY
-    if is_early and has_time_to_spare(bot) and not board[ENEMY_SEEN] and bot.may("entering_together"):
+    if is_early and assignment.rank == 0 and not board[ENEMY_SEEN] and bot.may("entering_together"):
         return walk, ", walking because the others have further to go"
     return 1.0, ""
+
+
+def _is_in_anothers_way(bot: Bot, own: float) -> bool:
+    near = (mate for mate in bot.nearest_teammates(_NEIGHBOURS) if bot.distance_to(mate.position) < _CLEAR)
+    theirs = ((mate, _assignment_of(bot, mate.id)) for mate in near)
+    return any(each and not each.rank and metres_to_start(mate, each) > own + _LEVEL for mate, each in theirs)
 
 
 def _mate_just_ahead(bot: Bot, assignment: Assignment, apart: float) -> Bot | None:

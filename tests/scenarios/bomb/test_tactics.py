@@ -76,6 +76,7 @@ def test_a_fake_is_heard_at_one_site_before_the_bomb_goes_to_the_other(bomb_roun
     park(s, team(s, "blue"), (24, 16))
     s.eventually(lambda: s.events(Heard, bot=team(s, "blue")[0]), within=16)
     assert not near(s, "red", "A", 8)
+    s.teleport(team(s, "blue")[0], (26, 33))
     s.eventually(lambda: s.events(BombPlanted, site="A"), within=35)
 
 
