@@ -66,7 +66,7 @@ def move_warily(bot: Bot) -> None:
         bot.watch(corner.edge)
         bot.mind.manner = "slicing a corner that an enemy could be behind"
     if bot.may("taking_own_line") and (veer := _veer(bot, heading, _corner_to_round(bot, heading, corner))):
-        steering.veer, bot.mind.intent.lull = veer, 0.0
+        steering.veer = veer
         bot.mind.manner = bot.mind.manner or "on its own line, so that one burst cannot hit the whole team"
 
 

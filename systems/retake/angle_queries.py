@@ -131,9 +131,8 @@ def clear_of_the_bomb(choice: AngleChoice, places: Candidates) -> Floats | float
 
 
 def forward(choice: AngleChoice, places: Candidates) -> Flags:
-    return np.logical_and(
-        off_the_site(choice, places), choice.angles.early[places.ids] > _FORWARD + places.notes["range"] / 2
-    )
+    looks_far_out = choice.angles.early[places.ids] > _FORWARD + places.notes["range"] / 2
+    return np.asarray(off_the_site(choice, places) & looks_far_out)
 
 
 def off_the_site(choice: AngleChoice, places: Candidates) -> Flags:
@@ -180,7 +179,7 @@ any_hold = PositionQuery(
     prefer={
         its_way_needs_watching: 14,
         apart_from_teammates: 1.8,
-        suits_its_gun: 8,
+        suits_its_gun: 11,
         safe_from_the_side: 4,
         by_cover: 2,
         out_of_the_way: 4,
@@ -188,7 +187,7 @@ any_hold = PositionQuery(
         there_first: 0.35,
         near_enough_to_the_site: 1.2,
         clear_of_the_bomb: 0.6,
-        by_chance: 4,
+        by_chance: 6,
         hidden_from_known_enemies: 12,
     },
     name="a hold",

@@ -8,6 +8,7 @@ from defilade.engine.vectors import turn, yaw_towards
 
 pytestmark = pytest.mark.seeds(2)
 DOORS = ("west_door", "east_door")
+QUICK = {"retake.attention": "0.85,1.25"}  # so that a few seconds hold many looks
 FILLED = 7.5  # seconds by which an enemy from the yard could be at either door
 
 
@@ -34,8 +35,8 @@ def share(samples, test):
     return sum(map(test, samples)) / len(samples)
 
 
-def threatened(retake):
-    s = retake({"blue.without": "watching_chokes"})
+def threatened(retake, settings=QUICK):
+    s = retake({"blue.without": "watching_chokes", **settings})
     s.spawn("red", at="nook", frozen=True)
     return s
 
@@ -49,13 +50,13 @@ def test_a_lone_bot_checks_both_doors_in_turn(retake):
     assert all(share(samples, lambda doors, door=door: doors == [door]) > 0.25 for door in DOORS)
 
 
-@pytest.mark.control({"retake.attention": "3,3"})
-def test_attention_holds_for_about_a_second(retake):
-    s = threatened(retake)
+@pytest.mark.control({"retake.attention": "13,13"})
+def test_attention_holds_for_a_few_seconds(retake):
+    s = threatened(retake, {})
     bot = sentry(s, (0, 22))
     s.run(FILLED)
-    doors = [door for (door,) in doors_watched(s, [bot], seconds=6) if door]
-    assert 4 <= len(list(groupby(doors))) <= 7
+    doors = [door for (door,) in doors_watched(s, [bot], seconds=12) if door]
+    assert 3 <= len(list(groupby(doors))) <= 7
     assert len(doors) > 30
 
 
@@ -83,7 +84,7 @@ def test_a_pair_splits_the_doors(retake):
 def test_an_attacker_has_its_aim_on_the_door_as_it_comes_up(retake):
     s = retake(plain=True)
     s.spawn("blue", at="nook", frozen=True)
-    bot = s.spawn("red", at=(-13, 7), facing="west_end", frozen="movement", order="West", role="pusher")
+    bot = s.spawn("red", at=(-13, 7), facing="west_end", frozen="movement", order="East", role="pusher")
     s.run(1)
     samples = doors_watched(s, [bot], seconds=3)
     assert share(samples, lambda doors: doors == ["west_door"]) > 0.9

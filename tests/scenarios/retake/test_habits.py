@@ -150,7 +150,7 @@ def holds_taken(retake, kind="rifleman"):
     places = []
     s = retake(COMPETITIVE)
     s.spawn("red", at="nook", frozen=True)
-    for _ in range(10):
+    for _ in range(20):
         bot = s.spawn("blue", at="bomb", kind=kind)
         s.run(0.3)
         places.append((bot.order.goal, bot.blackboard.values["task"].watch))

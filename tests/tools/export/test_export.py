@@ -8,9 +8,10 @@ import trimesh
 from pytest import approx
 
 from defilade.engine.importing import Sketch
-from defilade.engine.level import build_level
+from defilade.engine.level import build_level, load_level
 from defilade.engine.physics import Layer
 from defilade.engine.vectors import raised
+from defilade.levels import find_level
 from defilade.systems import Settings
 from defilade.systems.combat.flight import foresee, launch_velocity
 from defilade.systems.retake.planning import plan_retake
@@ -118,8 +119,10 @@ def test_the_gltf_passes_the_khronos_validator(document, tmp_path, bare):
     assert issues["numErrors"] == issues["numWarnings"] == 0, issues["messages"]
 
 
-def test_a_listed_throw_bursts_where_it_is_said_to(level, document):
-    throws = [throw for order in document["sites"][0]["orders"] for throw in order["throws"]]
+def test_a_listed_throw_bursts_where_it_is_said_to():
+    level = load_level(find_level("three-lanes"))
+    sites = describe_level(level, plan_retake(level))["sites"]
+    throws = [throw for site in sites for order in site["orders"] for throw in order["throws"]]
     assert {throw["kind"] for throw in throws} == {"smoke", "flash", "fire"}
     for throw in throws:
         kind, eye = Settings().throwable(throw["kind"]), raised(throw["from"], level.settings.body.eye_height)

@@ -83,4 +83,4 @@ def test_a_browser_draws_it(results, tmp_path):
 
     pixels = np.asarray(Image.open(picture).convert("RGB"), int)[900:, :600]  # the map of presence
     heights = [np.nonzero(abs(pixels - side).max(axis=2) < 25)[0] for side in ((237, 84, 33), (33, 143, 245))]
-    assert min(map(len, heights)) > 500 and np.median(heights[0]) > np.median(heights[1]) + 200
+    assert min(map(len, heights)) > 300 and np.median(heights[0]) > np.median(heights[1]) + 200

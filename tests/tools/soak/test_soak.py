@@ -7,6 +7,7 @@ import pytest
 from defilade.components import NO_SPOT
 from defilade.engine.level import build_level
 from defilade.systems import Match
+from defilade.systems.modes.catalogue import MODES
 from defilade.tools.soak.bouts import GENERATED, plan_bout, play_bout
 from defilade.tools.soak.growth import growth
 from defilade.tools.soak.rules import Inspector
@@ -14,10 +15,10 @@ from defilade.tools.soak.scrapyard import scrapyard
 from defilade.tools.testing import Scenario, Sketch
 
 
-@pytest.mark.parametrize("number", range(4))
+@pytest.mark.parametrize("number", range(len(MODES) + 1))
 def test_a_bout_in_each_mode_and_one_of_three_teams_end_with_no_fault(number):
     outcome = play_bout(plan_bout(number, [GENERATED], 20))
-    assert ("green" in outcome.bout.settings) == (number == 3)
+    assert ("green" in outcome.bout.settings) == (number == len(MODES))
     assert (outcome.faults, outcome.seconds) == ([], 20)
 
 
