@@ -48,10 +48,10 @@ def test_a_defender_takes_the_nearest_hold(retake, side):
 @pytest.mark.control({"blue.teamwork": False})
 def test_a_second_defender_takes_the_hold_that_has_no_holder(retake):
     s = retake({"retake.baiters": 0}, plain=True)
-    s.spawn("blue", at="hall_west", order="West")
-    second = s.spawn("blue", at=(-5, 20))
+    s.spawn("blue", at="hall_east", order="East")
+    second = s.spawn("blue", at=(5, 20))
     s.run(4)
-    assert s.distance(second, "east_door") < 7
+    assert order_of(second).name == "West" and s.distance(second, "west_door") < 7
 
 
 @pytest.mark.control({"blue.without": "doubling_up"})
