@@ -115,7 +115,7 @@ class Retake(Mode):
         if tactics is None:
             return Brain(squad_tree(side), soldier_priorities(self.duty(side)))
         team, orders = tactics
-        return Brain(team, Selector(orders, soldier_priorities(stand_by), name="soldier"))
+        return Brain(team, Selector(orders, soldier_priorities(stand_by), name="play for the bomb"))
 
     def status(self) -> dict[str, Any]:
         bomb = self.world.resource(Bomb)

@@ -43,4 +43,4 @@ def has_no_other_order(bot: Bot) -> bool:
 
 def directing(orders: Node[Bot]) -> Node[Bot]:
     """It always fails, so that a selector goes on to the branches that carry the order out."""
-    return AlwaysFail(Sequence(has_no_other_order, orders, spare_to_throw, name="choose an order"))
+    return AlwaysFail(Sequence(has_no_other_order, orders, spare_to_throw), name="choose an order")

@@ -22,7 +22,7 @@ __all__ = ["draw_effects", "held_weapon", "small_things"]
 
 _TRACER_SECONDS = 0.22
 _FLASH_SECONDS = 0.05
-_PACK_DEPTH, _PACK_HEIGHT = 0.3, 1.05  # metres behind a carrier, and above its feet
+_PACK_DEPTH, _PACK_HEIGHT = 0.3, 1.0  # metres behind a carrier, and above its feet
 _BLAST_SECONDS = 0.6
 _MOST_TRACERS = 300
 _MUZZLE = (0.12, 0.9, -0.17)  # metres right of, ahead of and above the eye
@@ -81,7 +81,7 @@ def small_things(moment: Moment) -> NodePath:
     kinds: tuple[tuple[list[Vec3], Solid, Vec3, Colour], ...] = (
         (moment.frame.grenades, _BALL, (0.08, 0.08, 0.1), (0.25, 0.33, 0.18)),
         (moment.frame.ammunition, BOX, (0.17, 0.1, 0.09), (0.45, 0.5, 0.2)),
-        (_bomb_places(moment), BOX, (0.28, 0.18, 0.11), (0.9, 0.68, 0.15)),
+        (_bomb_places(moment), BOX, (0.17, 0.17, 0.14), (0.9, 0.68, 0.15)),
     )
     for places, solid, half, colour in kinds:
         if places:
