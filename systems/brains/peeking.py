@@ -31,7 +31,7 @@ _LOOK = (0.2, 0.7)  # seconds that a slow peek stays out
 _SLOW = 0.55  # of a silent walk
 _INTERRUPTED = 0.5  # seconds
 _AT_A_CORNER = 4.5  # metres
-_CALM = 1.5  # times as long between peeks, with no enemy sure to be near
+_CALM = 1.25  # times as long between peeks, with no enemy sure to be near
 _RETRY = 0.3  # seconds
 
 

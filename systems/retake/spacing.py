@@ -15,9 +15,9 @@ from defilade.systems.retake.clock import has_time_to_spare
 
 _BRAKING = 0.75  # metres before the start at which a bot stops
 _EARLY = 6.0  # metres nearer to its start than the last, at which a first entry walks
-_APART = (10.0, 4.0)  # metres kept behind a teammate who shares its road: up to its start, and going in
+_APART = (11.0, 5.0)  # metres kept behind a teammate who shares its road: up to its start, and going in
 _HEELS = 4.0  # metres behind one on its own order at which it stands
-_CLEAR = 13.0  # metres
+_CLEAR = 15.0  # metres
 _LEVEL = 1.5  # metres within which neither of two is ahead
 _LOOK_AHEAD = 12  # steps
 _CROWDED_START = 14.0  # metres short of its start within which a bot may stop behind others

@@ -14,7 +14,7 @@ class BombSettings:
     site: str = ""  # the one that red goes for; unset, it chooses
     tactics: tuple[str, ...] = ("default", "split", "fake", "rush")  # or module:name; each round draws one
     control: tuple[NonNegative, NonNegative] = (20.0, 38.0)  # seconds for which red takes map control
-    pause: tuple[NonNegative, NonNegative] = (1.0, 3.0)  # seconds at each place on the way
+    pause: tuple[NonNegative, NonNegative] = (0.7, 2.5)  # seconds at each place on the way
     evidence: Positive = 10.0  # seconds for which blue acts on an enemy placed near a site
     near_site: Positive = 40.0  # metres of walking
     hopeless: PositiveCount = 3  # enemies more than its own number, at which a team gives up a retake

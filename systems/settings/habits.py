@@ -26,7 +26,7 @@ class HabitSettings:
     between_peeks: tuple[NonNegative, NonNegative] = (
         0.5,
         1.8,
-    )  # seconds; half as long again before the plant
+    )  # seconds; a quarter longer before the plant
     between_corners: tuple[NonNegative, NonNegative] = (1.5, 3.5)  # seconds, for jiggles on the way
     ducking: Share = 0.7  # of a tense holder's peeks, which are in and out of the cover beside it
     stay: tuple[Positive, Positive] = (4.5, 10.0)  # seconds at a quiet hold, before a look at another way in
