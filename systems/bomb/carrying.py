@@ -1,7 +1,5 @@
 """Carrying, dropping, picking up and planting the bomb, by the same rules for a bot and the player."""
 
-import math
-
 import numpy as np
 
 from defilade.components import NOBODY, Bomb, Controls
@@ -20,18 +18,11 @@ from defilade.systems.world.ground import can_use, ground_at
 _TOSS = 2.5  # metres ahead that a bomb is handed on
 
 
-def plant_radius(briefing: Briefing, site: Site, least: float) -> float:
-    """Metres of walking from its middle within which the bomb may be planted."""
-    markers = (m for m in briefing.level.markers if m.kind == "site" and m.extent)
-    boxes = (m.extent for m in markers if m.extent and math.dist(m.position[:2], site.position[:2]) < least)
-    return max([least, *(math.hypot(*box[:2]) for box in boxes)])
-
-
 def site_under(bot: Bot) -> Site | None:
     briefing = bot.side.briefing(Briefing)
-    cell, least = briefing.cell_of(bot), bot.settings.bomb.plant_radius
+    cell = briefing.cell_of(bot)
     sites = briefing.plan.sites.values()
-    return next((s for s in sites if s.metres_to_bomb[cell] <= plant_radius(briefing, s, least)), None)
+    return next((s for s in sites if s.metres_to_bomb[cell] <= briefing.plant_radii[s.name]), None)
 
 
 def hand_to(bomb: Bomb, bot: Bot) -> None:

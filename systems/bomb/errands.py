@@ -12,13 +12,13 @@ from defilade.engine.vectors import raised
 from defilade.systems.bot import Bot
 from defilade.systems.cover.places import cells_as_candidates, chances, distances
 from defilade.systems.retake.briefing import Briefing
-from defilade.systems.retake.planning.plan import Walk
+from defilade.systems.retake.planning.plan import STRIDE, Walk
 
 _FIRST_STOP = (0.3, 0.55)  # of the walk to the entrance, about where the teams could first meet
 _BOUND = (7.0, 13.0)  # metres from one stop to the next
 _BEHIND = 10.0  # metres by which each bot on a lane keeps behind the one before
 _SHOW = 8.0  # metres short of an entrance to which a fake goes
-_STRIDE = 6  # steps ahead that a bot heads for
+_AHEAD = 2 * STRIDE  # steps to the furthest point that a bot heads for
 _ASIDE = 4.5  # metres from the lane within which it stops
 _THERE = 1.0  # metres
 _LOOKS_AHEAD = 8  # steps
@@ -62,12 +62,11 @@ def run_errand(bot: Bot) -> Move | None:
     walk = lane_of(bot, errand)
     if errand.stop < 0 or NEVER < errand.leaves_at <= bot.now:
         _choose_a_stop(bot, errand, walk)
-    ahead = walk.points[errand.step : errand.step + 2 * _STRIDE]
+    ahead = walk.points[errand.step : errand.step + 2 * _AHEAD]
     errand.step += int(np.linalg.norm(ahead - bot.position, axis=1).argmin()) + bot.blocked
     errand.step = min(errand.step, errand.stop)
-    if errand.place is None or errand.stop - errand.step > _STRIDE:
-        step = min((errand.step // (_STRIDE // 2) + 2) * (_STRIDE // 2), errand.stop)
-        return Move(walk.point(step), reason=errand.reason, loud=errand.loud)
+    if errand.place is None or errand.stop - errand.step > _AHEAD:
+        return Move(walk.waypoint(errand.step, errand.stop), reason=errand.reason, loud=errand.loud)
     if errand.leaves_at == NEVER and (bot.distance_to(errand.place) < _THERE or bot.blocked):
         errand.leaves_at = bot.now + bot.random.uniform(*bot.settings.bomb.pause)
     further = walk.point(min(errand.stop + _LOOKS_AHEAD, len(walk.points) - 1))

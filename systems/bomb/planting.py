@@ -104,7 +104,7 @@ def set_the_pace(bot: Bot) -> None:
     """Speed matters more than silence while the team gathers, far from the site, and once it goes in."""
     order, board = bot.order, bot.side.blackboard
     assert order is not None
-    if bot.blackboard[ERRAND] is None and order.label != "save":
+    if bot.blackboard[ERRAND] is None:
         assignment = bot.blackboard[ASSIGNMENT]
         is_gathering = bot.threat is None and metres_to_bomb(bot) > _OUT_OF_EARSHOT
         is_going_in = board[RUSHING] or board[ALL_AT_START]
@@ -130,9 +130,8 @@ def on_its_side(bot: Bot, places: Candidates) -> Floats:
 place_to_plant = PositionQuery(
     ground_on_the_site, prefer={out_of_the_entrances_sight: 2, on_its_side: 1}, name="a place to plant"
 )
-plant_the_bomb = Sequence(
+_go_for_the_plant = Sequence(
     Selector(
-        Sequence(cannot_plant_in_time, gives(save)),
         gives(fetch_the_bomb),
         Sequence(has_an_errand, Selector(gives(defending.await_enemy), gives(run_errand))),
         Sequence(awaits_the_call, gives(wait)),
@@ -153,3 +152,4 @@ plant_the_bomb = Sequence(
     ),
     Action(set_the_pace),
 )
+plant_the_bomb = Selector(Sequence(cannot_plant_in_time, gives(save)), _go_for_the_plant)

@@ -6,7 +6,6 @@ import numpy as np
 
 from defilade.components import NEVER, Bomb
 from defilade.engine.behaviour import RUNNING, SUCCESS, Action, Key, Node, Sequence, Status, action
-from defilade.systems.bomb.carrying import plant_radius
 from defilade.systems.bomb.errands import ERRAND, Errand, is_in_place, lane_of
 from defilade.systems.bomb.reading import defenders_expected, site_near
 from defilade.systems.bot import Bot
@@ -115,7 +114,7 @@ def seconds_to_spare_for(side: Side, site: Site) -> float:
     """If the bomb were run straight to the edge of that site, and planted."""
     bomb, briefing = side.objective(Bomb), side.briefing(Briefing)
     metres = site.metres_to_bomb.item(briefing.tactical.cell_at(bomb.position))
-    metres -= plant_radius(briefing, site, side.settings.bomb.plant_radius) + briefing.tactical.cell_size
+    metres -= briefing.plant_radii[site.name] + briefing.tactical.cell_size
     return bomb.clock - bomb.work_left - max(metres, 0) / side.bots[0].shape.run_speed
 
 

@@ -13,7 +13,7 @@ from defilade.engine.behaviour import Node
 from defilade.engine.vectors import as_vec3
 from defilade.engine.world import World
 from defilade.systems.bomb import trees
-from defilade.systems.bomb.carrying import carry_bomb, hand_to, plant_radius
+from defilade.systems.bomb.carrying import carry_bomb, hand_to
 from defilade.systems.bomb.errands import ERRAND
 from defilade.systems.bot import Bot
 from defilade.systems.modes.clock import Rounds
@@ -97,9 +97,8 @@ class BombRound(Retake):
 
     @cached_property
     def _zones(self) -> dict[str, Any]:
-        least = self.arena.settings.bomb.plant_radius
         return {
-            name: {"position": site.position, "radius": plant_radius(self.briefing, site, least)}
+            name: {"position": site.position, "radius": self.briefing.plant_radii[name]}
             for name, site in self.briefing.plan.sites.items()
         }
 

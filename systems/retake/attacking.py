@@ -21,8 +21,8 @@ from defilade.systems.retake.assignments import (
 from defilade.systems.retake.briefing import site_of
 from defilade.systems.retake.clock import has_time_to_spare, is_out_of_time, metres_to_bomb, seconds_to_spare
 from defilade.systems.retake.directing import SAY_AGAIN, directing, gives, wait
+from defilade.systems.retake.planning.plan import STRIDE
 
-_STRIDE = 3  # steps of a way between the points that a bot heads for, one or two strides ahead
 _WORTH_A_DETOUR = 25.0  # metres from a reported enemy; a bot keeps to its way past one that is further
 _NEARLY_DONE = 0.8  # seconds of defusing that are worth finishing under fire
 _SET_UP = 45.0  # metres from a planted bomb within which any corner may be held
@@ -75,8 +75,8 @@ def follow_order(bot: Bot) -> Move | None:
     approach = site_of(bot.side).orders[assignment.order]
     way, patient = walk_of(bot, assignment), has_time_to_spare(bot)
     if bot.blocked:
-        assignment.step = min(assignment.step + _STRIDE, len(way.cells) - 1)
-    step = min((assignment.step // _STRIDE + 2) * _STRIDE, way.stop_after(assignment.step))
+        assignment.step = min(assignment.step + STRIDE, len(way.cells) - 1)
+    goal = way.waypoint(assignment.step, way.stop_after(assignment.step))
     keeps_spacing = (
         patient or seconds_to_spare(bot, assignment.remaining) > bot.settings.retake.hurry_margin / 2
     )
@@ -87,9 +87,7 @@ def follow_order(bot: Bot) -> Move | None:
     most, slower = spacing.pace_on_the_way(bot, assignment) if keeps_spacing else (1.0, "")
     pace = min(pace, most)
     expected = expected_enemy(bot)
-    return Move(
-        way.point(step), pace, expected.appears_at if expected else None, f"on {approach.name}{slower}"
-    )
+    return Move(goal, pace, expected.appears_at if expected else None, f"on {approach.name}{slower}")
 
 
 def press_on(bot: Bot) -> Move | None:

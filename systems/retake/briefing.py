@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
@@ -53,6 +53,21 @@ class Briefing(Public):
         tuning = self._settings.retake
         detour = math.inf if self._settings.starts else tuning.likely_detour  # the enemy could start anywhere
         return angles_round(self.level, sites, origin, tuning.hold_range, detour)
+
+    @cached_property
+    def plant_radii(self) -> dict[str, float]:
+        """By site: the metres of walking from its middle within which the bomb may be planted."""
+        least = self._settings.bomb.plant_radius
+        boxes = [(m.position[:2], m.extent[:2]) for m in self.level.markers if m.kind == "site" and m.extent]
+        return {
+            name: max(
+                [
+                    least,
+                    *(math.hypot(*half) for at, half in boxes if math.dist(at, site.position[:2]) < least),
+                ]
+            )
+            for name, site in self.plan.sites.items()
+        }
 
     def cell_of(self, bot: Bot) -> int:
         """On the level as built, which is the one that the plan knows."""

@@ -11,6 +11,7 @@ from defilade.engine.vectors import as_vec3
 from defilade.systems.retake.planning.overrides import SiteOverride
 
 PLAN_FORMAT = 1
+STRIDE = 3  # steps of a walk between the points that a bot heads for
 _DECIMALS = 3
 
 
@@ -27,6 +28,10 @@ class _Steps:
 
     def point(self, step: int) -> Vec3:
         return as_vec3(self.points[step])
+
+    def waypoint(self, step: int, stop: int) -> Vec3:
+        """Where to head for from `step`: one or two strides on, and not past `stop`."""
+        return self.point(min((step // STRIDE + 2) * STRIDE, stop))
 
     def stop_after(self, step: int) -> int:
         return next((stop for stop in self.stops if stop > step), self.stops[-1])
