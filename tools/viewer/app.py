@@ -12,7 +12,7 @@ from defilade.engine.errors import InputError
 from defilade.systems.recording import Timeline
 from defilade.tools.viewer.devices import Devices
 from defilade.tools.viewer.handling import Handling
-from defilade.tools.viewer.hud.canvas import Area, Canvas
+from defilade.tools.viewer.hud.canvas import Canvas, Rect
 from defilade.tools.viewer.hud.screen import draw_hud
 from defilade.tools.viewer.notices import describe
 from defilade.tools.viewer.picture import Picture
@@ -74,8 +74,8 @@ class Viewer:
         self.window.close()
 
     @property
-    def _free_area(self) -> Area:
-        return self.panels.free_area if self.panels else Area(0, 0, *self.window.size)
+    def _free_area(self) -> Rect:
+        return self.panels.free_area if self.panels else Rect(0, 0, *self.window.size)
 
     def watch(self, sources: Sources) -> None:
         self._reloader = Reloader(self.session, sources)

@@ -8,7 +8,7 @@ from defilade.engine.physics import Layer, Physics
 from defilade.engine.vectors import as_vec3, direction
 from defilade.tools.viewer.camera import Camera, CameraMode
 from defilade.tools.viewer.first_view import best_cut, play_area_points
-from defilade.tools.viewer.hud.canvas import Area
+from defilade.tools.viewer.hud.canvas import Rect
 from defilade.tools.viewer.moment import Moment
 from defilade.tools.viewer.scene.shapes import lifted
 from defilade.tools.viewer.walker import Walker
@@ -32,7 +32,7 @@ class Viewpoint:
     def __init__(self, level: Level, size: tuple[int, int]) -> None:
         self.level = level
         self.camera = Camera(size=size)
-        self.room: Area | None = None  # the part of the picture that no panel covers
+        self.room: Rect | None = None  # the part of the picture that no panel covers
         self.walker: Walker | None = None
         self.follow_distance = _FOLLOW_DISTANCE
         self._rise = 0.0
@@ -50,7 +50,7 @@ class Viewpoint:
             self.switch("orbit")
         self._flight = None
         camera, (width, height) = self.camera, self.camera.size
-        room = self.room or Area(0, 0, width, height)
+        room = self.room or Rect(0, 0, width, height)
         fill = _MAP_FILL if camera.is_map else _FILL
         camera.overview(
             play_area_points(self.level), (fill[0] * room.width / width, fill[1] * room.height / height)

@@ -12,7 +12,7 @@ from defilade.tools.viewer import fonts
 from defilade.tools.viewer.palette import INK, PANEL, Rgba, with_alpha
 from defilade.tools.viewer.scene.meshes import mesh_node
 
-__all__ = ["Area", "Canvas"]
+__all__ = ["Canvas", "Rect"]
 
 _Point = tuple[float, float]
 _Words = tuple[str, int, bool, float]  # text, size, bold, wrap
@@ -21,7 +21,7 @@ _MOST_REMEMBERED = 600  # laid-out texts
 
 
 @dataclass(frozen=True, slots=True)
-class Area:
+class Rect:
     left: float
     top: float
     right: float

@@ -12,7 +12,7 @@ from defilade.engine.physics import Layer
 from defilade.engine.vectors import as_vec3, direction, yaw_towards
 from defilade.systems.world.line_of_sight import LineOfSight
 from defilade.tools.viewer.camera import Camera
-from defilade.tools.viewer.hud.canvas import Area, Canvas
+from defilade.tools.viewer.hud.canvas import Canvas, Rect
 from defilade.tools.viewer.hud.guides import MARGIN
 from defilade.tools.viewer.moment import Moment
 from defilade.tools.viewer.objective import bomb_of, plant_zones, unplanted_bomb
@@ -61,7 +61,7 @@ def draw_veil(canvas: Canvas, session: Session, row: int) -> None:
         )
 
 
-def draw_first_person(canvas: Canvas, session: Session, row: int, area: Area) -> None:
+def draw_first_person(canvas: Canvas, session: Session, row: int, area: Rect) -> None:
     moment, camera, keys = session.moment, session.camera, session.preferences
     frame = moment.frame
     bot, here = frame.roster.ids[row], as_vec3(frame.position[row])
@@ -142,7 +142,7 @@ def _use_hint(session: Session, row: int) -> str:
     return f"{key} to shut" if part.node in moment.frame.poses else f"{key} to open"
 
 
-def _draw_vitals(canvas: Canvas, moment: Moment, row: int, area: Area) -> None:
+def _draw_vitals(canvas: Canvas, moment: Moment, row: int, area: Rect) -> None:
     frame, share = moment.frame, min(float(moment.stances.health[row]), 1.0)
     x, y = area.left + MARGIN, area.bottom - MARGIN - 54
     colour = BAD if share < _BADLY_HURT else GOOD

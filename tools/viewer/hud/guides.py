@@ -6,7 +6,7 @@ import numpy as np
 
 from defilade.engine.debug_draw import Colour
 from defilade.tools.viewer.camera import Camera
-from defilade.tools.viewer.hud.canvas import Area, Canvas
+from defilade.tools.viewer.hud.canvas import Canvas, Rect
 from defilade.tools.viewer.palette import ACCENT, BAD, FAINT, INK
 from defilade.tools.viewer.preferences import ACTIONS, Preferences
 from defilade.tools.viewer.scene.shapes import Label
@@ -37,7 +37,7 @@ _MOUSE_HELP = (
 )
 
 
-def draw_labels(canvas: Canvas, labels: Sequence[Label], camera: Camera, area: Area, covered: Area) -> None:
+def draw_labels(canvas: Canvas, labels: Sequence[Label], camera: Camera, area: Rect, covered: Rect) -> None:
     """Earlier labels win where two would overlap."""
     taken: list[tuple[float, float, float]] = []
     pixels = camera.project(np.array([label[0] for label in labels]).reshape(-1, 3))
@@ -57,7 +57,7 @@ def draw_labels(canvas: Canvas, labels: Sequence[Label], camera: Camera, area: A
             return
 
 
-def draw_legends(canvas: Canvas, legends: Sequence[Legend], area: Area) -> Area:
+def draw_legends(canvas: Canvas, legends: Sequence[Legend], area: Rect) -> Rect:
     """Stacked up from the bottom left, in as many columns as they need. Returns what they cover."""
     x, bottom, column = area.left + MARGIN, area.bottom - MARGIN, 0.0
     for title, entries in legends:
@@ -75,10 +75,10 @@ def draw_legends(canvas: Canvas, legends: Sequence[Legend], area: Area) -> Area:
             canvas.rect(x + 10, top + 9 + row * _ROW, 11, 11, colour)
             canvas.text(x + 10 + _ROW, top + 6 + row * _ROW, meaning, 13)
         bottom, column = top - 4, max(column, width)
-    return Area(area.left, bottom if x == area.left + MARGIN else area.top, x + column, area.bottom)
+    return Rect(area.left, bottom if x == area.left + MARGIN else area.top, x + column, area.bottom)
 
 
-def draw_tooltip(canvas: Canvas, lines: Sequence[str], at: tuple[float, float], area: Area) -> None:
+def draw_tooltip(canvas: Canvas, lines: Sequence[str], at: tuple[float, float], area: Rect) -> None:
     width = max(canvas.measure(line, 13, row == 0)[0] for row, line in enumerate(lines)) + 16
     height = _ROW * len(lines) + 10
     x, y = min(at[0] + 20, area.right - width), min(at[1] + 20, area.bottom - height)
@@ -87,7 +87,7 @@ def draw_tooltip(canvas: Canvas, lines: Sequence[str], at: tuple[float, float], 
         canvas.text(x + 8, y + 5 + row * _ROW, line, 13, bold=row == 0)
 
 
-def draw_notice(canvas: Canvas, text: str, top: float, area: Area, *, is_error: bool = False) -> float:
+def draw_notice(canvas: Canvas, text: str, top: float, area: Rect, *, is_error: bool = False) -> float:
     """Returns where the next can go."""
     wrap = max(min(area.width - 60, 620), 100)
     width, height = canvas.measure(text, 14, wrap=wrap)
@@ -98,7 +98,7 @@ def draw_notice(canvas: Canvas, text: str, top: float, area: Area, *, is_error: 
     return top + height + 18
 
 
-def draw_hints(canvas: Canvas, hints: Sequence[tuple[str, str]], area: Area) -> float:
+def draw_hints(canvas: Canvas, hints: Sequence[tuple[str, str]], area: Rect) -> float:
     """A strip of keys along the bottom, dropping the last where room is short. Returns its top."""
     widths = [canvas.measure(key, 12, True)[0] + canvas.measure(what, 12)[0] + 19 for key, what in hints]
     fitting = int((np.cumsum(widths) < area.width - 3 * MARGIN).sum())
@@ -110,7 +110,7 @@ def draw_hints(canvas: Canvas, hints: Sequence[tuple[str, str]], area: Area) -> 
     return top
 
 
-def draw_help(canvas: Canvas, preferences: Preferences, area: Area) -> None:
+def draw_help(canvas: Canvas, preferences: Preferences, area: Rect) -> None:
     groups: dict[str, list[tuple[str, str]]] = {"Mouse": list(_MOUSE_HELP)}
     for name, action in ACTIONS.items():
         groups.setdefault(action.group, []).append((preferences.label(name), action.title))

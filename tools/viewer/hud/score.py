@@ -5,7 +5,7 @@ import math
 
 from defilade.components import TEAMS
 from defilade.engine.debug_draw import Colour
-from defilade.tools.viewer.hud.canvas import Area, Canvas
+from defilade.tools.viewer.hud.canvas import Canvas, Rect
 from defilade.tools.viewer.hud.guides import MARGIN
 from defilade.tools.viewer.moment import Moment
 from defilade.tools.viewer.objective import bomb_of
@@ -27,7 +27,7 @@ def clock(seconds: float) -> str:
     return "{}:{:02}".format(*divmod(int(seconds), 60))
 
 
-def draw_score(canvas: Canvas, moment: Moment, area: Area, *, by_rounds: bool) -> Area:
+def draw_score(canvas: Canvas, moment: Moment, area: Rect, *, by_rounds: bool) -> Rect:
     """Returns what it covers."""
     frame, middle, top = moment.frame, area.middle, area.top + MARGIN
     bomb, scores = bomb_of(frame), frame.rounds_won if by_rounds else frame.score
@@ -54,7 +54,7 @@ def draw_score(canvas: Canvas, moment: Moment, area: Area, *, by_rounds: bool) -
         canvas.text(middle, top + 3, doing, 13, align="centre", bold=True)
         top += 26
     half = in_a_row * width / 2 + 2
-    return Area(middle - half, area.top, middle + half, _draw_result(canvas, moment, middle, top))
+    return Rect(middle - half, area.top, middle + half, _draw_result(canvas, moment, middle, top))
 
 
 def _team_titles(moment: Moment, scores: tuple[int, ...]) -> dict[int, str]:
@@ -103,7 +103,7 @@ def _draw_result(canvas: Canvas, moment: Moment, middle: float, top: float) -> f
     return top
 
 
-def draw_kill_feed(canvas: Canvas, moment: Moment, area: Area, player: int | None, score: Area) -> None:
+def draw_kill_feed(canvas: Canvas, moment: Moment, area: Rect, player: int | None, score: Rect) -> None:
     top = area.top + MARGIN if area.right - score.right > _FEED_WIDTH else score.bottom
     for line, (_, death) in enumerate(itertools.islice(moment.recent("died", _FEED_SECONDS), _FEED_LINES)):
         killer, victim = death["killer"], death["bot"]
@@ -121,7 +121,7 @@ def _named(moment: Moment, bot: int, player: int | None) -> tuple[str, Colour]:
     return name, moment.text_colour(moment.team_of(bot))
 
 
-def draw_subtitles(canvas: Canvas, moment: Moment, area: Area, team: int | None) -> None:
+def draw_subtitles(canvas: Canvas, moment: Moment, area: Rect, team: int | None) -> None:
     """What bots call out: one team's, or with None every team's."""
     calls = (call for _, call in moment.recent("called_out", _SUBTITLE_SECONDS))
     heard = (call for call in calls if team in (None, moment.team_of(call["bot"])))

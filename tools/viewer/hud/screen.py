@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from defilade.tools.viewer.hud import guides
-from defilade.tools.viewer.hud.canvas import Area, Canvas
+from defilade.tools.viewer.hud.canvas import Canvas, Rect
 from defilade.tools.viewer.hud.first_person import draw_crosshair, draw_first_person, draw_veil
 from defilade.tools.viewer.hud.score import clock, draw_kill_feed, draw_score, draw_subtitles
 from defilade.tools.viewer.palette import ACCENT, INK
@@ -30,14 +30,14 @@ def draw_hud(
     canvas: Canvas,
     session: Session,
     captions: Captions,
-    area: Area,
+    area: Rect,
     pointer: tuple[float, float] | None,
     *,
     hints: bool,
 ) -> None:
     moment, camera, row = session.moment, session.camera, session.row
     if session.shows_help:
-        guides.draw_help(canvas, session.preferences, Area(0, 0, *camera.size))
+        guides.draw_help(canvas, session.preferences, Rect(0, 0, *camera.size))
         return
     if camera.mode == "eyes" and row is not None:
         draw_veil(canvas, session, row)
@@ -71,7 +71,7 @@ def draw_hud(
         guides.draw_tooltip(canvas, captions.tooltip, pointer, area)
 
 
-def _draw_status(canvas: Canvas, session: Session, area: Area, score: Area, interactive: bool) -> None:
+def _draw_status(canvas: Canvas, session: Session, area: Rect, score: Rect, interactive: bool) -> None:
     timeline, playback = session.timeline, session.playback
     words = [timeline.level.name, clock(timeline.time)]
     if interactive:

@@ -7,7 +7,7 @@ from functools import partial
 from imgui_bundle import imgui
 
 from defilade.tools.viewer.camera import CAMERA_MODES
-from defilade.tools.viewer.hud.canvas import Area
+from defilade.tools.viewer.hud.canvas import Rect
 from defilade.tools.viewer.panels import options, why
 from defilade.tools.viewer.panels.explorer import SceneTreePanel, draw_inspector, draw_overlays, draw_problems
 from defilade.tools.viewer.panels.host import ImGuiHost
@@ -44,13 +44,13 @@ class Panels:
         self._last_selected: int | None = None
         self.free_area = self._room_left()  # as the panels were last drawn
 
-    def _room_left(self) -> Area:
+    def _room_left(self) -> Rect:
         width, height = self._window.size
         if not self._are_shown:
-            return Area(0, 0, width, height)
+            return Rect(0, 0, width, height)
         has_right = self.tool is not None or self._session.selected is not None
         right = min(_RIGHT, width * 2 // 5) * has_right
-        return Area(min(_LEFT, width // 3), _TOOLBAR, width - right, height - _TIMELINE)
+        return Rect(min(_LEFT, width // 3), _TOOLBAR, width - right, height - _TIMELINE)
 
     def close(self) -> None:
         self.host.close()
@@ -72,11 +72,11 @@ class Panels:
             session.is_scrubbing = False
             return
         (width, height), free = self._window.size, self.free_area
-        with _fixed("toolbar", Area(0, 0, width, free.top), scrolls=False):
+        with _fixed("toolbar", Rect(0, 0, width, free.top), scrolls=False):
             self._draw_toolbar(width >= _ROOMY)
-        with _fixed("timeline", Area(0, free.bottom, width, height), scrolls=False):
+        with _fixed("timeline", Rect(0, free.bottom, width, height), scrolls=False):
             self._timeline.draw()
-        with _fixed("level", Area(0, free.top, free.left, free.bottom)):
+        with _fixed("level", Rect(0, free.top, free.left, free.bottom)):
             count = len(session.known_problems or ())
             problems = f"Problems{f' {count}' if count else ''}###Problems"
             self._tabs(
@@ -84,7 +84,7 @@ class Panels:
                 {"Overlays": draw_overlays, "Scene": lambda _: self._tree.draw(), problems: draw_problems},
             )
         if free.right < width:
-            with _fixed("selection", Area(free.right, free.top, width, free.bottom)):
+            with _fixed("selection", Rect(free.right, free.top, width, free.bottom)):
                 self._tabs("right", self._right_tabs())
         self.raised_tab = ""
 
@@ -163,7 +163,7 @@ def _tool_button(icon: str, word: str, hint: str, *, lit: bool, roomy: bool) -> 
 
 
 @contextmanager
-def _fixed(name: str, area: Area, scrolls: bool = True) -> Iterator[None]:
+def _fixed(name: str, area: Rect, scrolls: bool = True) -> Iterator[None]:
     imgui.set_next_window_pos(imgui.ImVec2(area.left, area.top))
     imgui.set_next_window_size(imgui.ImVec2(area.width, area.height))
     still = imgui.WindowFlags_.no_scrollbar.value | imgui.WindowFlags_.no_scroll_with_mouse.value
