@@ -20,6 +20,7 @@ class Controls(ColumnComponent):
     weapon = Column(NO_CHANGE)  # draw the inventory's weapon of this index; cleared once acted on
     throwable = Column(NO_CHANGE)  # ready the inventory's throwable of this index; cleared once acted on
     drop = Column(False)  # put the bomb down; cleared once acted on
+    actions = Column(0)  # a bit for each of the match's own actions; cleared once acted on
 
 
 @saved_as("Restraints")

@@ -2,7 +2,19 @@
 
 from collections.abc import Iterable, Mapping
 
+from panda3d.core import ButtonHandle, ButtonRegistry
+
 from defilade.engine.errors import InputError, suggestion
+
+
+def key_named(key: str, subject: str) -> str:
+    """The name under which a window reports that key or button."""
+    name = str(key).strip().lower().replace(" ", "_")
+    if ButtonRegistry.ptr().find_button(name) == ButtonHandle.none():
+        raise InputError(
+            f'{subject} cannot be "{key}". Use a letter, a digit, or a name such as "f3", "tab" or "mouse2".'
+        )
+    return name
 
 
 class InputMap:

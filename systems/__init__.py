@@ -7,6 +7,7 @@ from defilade.systems.combat.damage import deal_damage
 from defilade.systems.combat.throw_requests import request_throw
 from defilade.systems.cover.queries import CoverQueries
 from defilade.systems.cover.search import CoverSearch
+from defilade.systems.hud import HudBar, HudMarker, HudPointer, HudText
 from defilade.systems.knowledge.possible_positions import possible_cells
 from defilade.systems.knowledge.reports import team_reports
 from defilade.systems.match.match import Match
@@ -23,6 +24,10 @@ __all__ = [
     "CoverQueries",
     "CoverSearch",
     "CrowdMover",
+    "HudBar",
+    "HudMarker",
+    "HudPointer",
+    "HudText",
     "Match",
     "Mode",
     "Mover",

@@ -30,8 +30,10 @@ from defilade.engine.level import Level
 from defilade.engine.pool import UNSHELVED, Pool
 from defilade.engine.world import World
 from defilade.systems.bot import Bot
+from defilade.systems.hud import Hud
 from defilade.systems.settings import Settings
 from defilade.systems.side import Side
+from defilade.systems.world.actions import GameActions
 from defilade.systems.world.stage import Stage
 
 # A team's bots look and think in turns, this many together: a batch costs much the same for one as for eight.
@@ -70,6 +72,8 @@ class Arena(Stage):
         self.bots: dict[int, Bot] = {}  # by entity: every row of the table, extras included
         self.rows: list[Bot] = []  # in the table's order
         self.layers: dict[str, DebugLayer] = {}
+        self.huds: list[Hud] = []
+        self.actions = GameActions(self.table)
         self.due_rows: Ints = np.zeros(0, np.int64)  # of the living bots that look and think in this tick
         self.is_due: Flags = np.zeros(0, np.bool_)  # the same, by row
         self.due: list[Bot] = []
@@ -80,6 +84,7 @@ class Arena(Stage):
         self._queries: list[object] = []
         self._turns: list[Flags] = []
         world.provide(self)
+        world.provide(self.actions)
         self.refresh()
 
     def add_layer(self, layer: DebugLayer) -> None:

@@ -258,13 +258,16 @@ class Bot:
             self.controls.reload = True
 
     def drive(self, **controls: Any) -> None:
-        """Write `Controls` directly, in place of the built-in steering and aim."""
+        """Write `Controls` directly, in place of the built-in steering and aim, or press actions."""
         if not controls.keys().isdisjoint(("move", "jump", "crouch")):
             self.steering.active = False
         if not controls.keys().isdisjoint(("look", "fire")):
             self.aim.active = False
         for name, value in controls.items():
-            setattr(self.controls, name, value)
+            if name in Controls.columns:
+                setattr(self.controls, name, value)
+            else:
+                self._arena.actions.press(self.controls, name, value)
 
     def give_order(self, order: Order | None, *, pinned: bool = True) -> None:
         """It stands until the bot dies or is given another; None withdraws it.

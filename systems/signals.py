@@ -199,6 +199,15 @@ class GlassStruck(Event):
     pos: Vec3
 
 
+@saved_as("ActionPressed")
+@dataclass(frozen=True, slots=True)
+class ActionPressed(Event):
+    """One of the actions that `Match.add_action` has added. The dead can press them too."""
+
+    name = "action_pressed"
+    action: str
+
+
 @saved_as("RoundStarted")
 @dataclass(frozen=True, slots=True)
 class RoundStarted(Event):

@@ -24,6 +24,7 @@ from defilade.systems.bot import Bot
 from defilade.systems.brains.brain import Brain, BrainsCover
 from defilade.systems.combat.damage import deal_damage
 from defilade.systems.combat.inventory import loadout, rearm
+from defilade.systems.hud import Hud, HudItem, hud_items
 from defilade.systems.knowledge.company import rank_teammates
 from defilade.systems.knowledge.terrain import Terrain
 from defilade.systems.match import trace
@@ -161,6 +162,21 @@ class Match:
     def add_layer(self, layer: DebugLayer) -> None:
         """Offer a drawing in the viewer's menu of overlays."""
         self.arena.add_layer(layer)
+
+    def add_hud(self, hud: Hud) -> None:
+        """Show the items that `hud(world)` yields. It is asked for every frame, and must change nothing."""
+        self.arena.huds.append(hud)
+
+    def hud(self) -> list[HudItem]:
+        """All that is on the HUD now."""
+        return hud_items(self.arena.huds, self.world)
+
+    def add_action(self, name: str, *keys: str, title: str = "", repeats: bool = False) -> None:
+        """Add an input action with its default keys. A key, or `bot.drive(name=True)`, emits `ActionPressed`.
+
+        One that `repeats` is pressed on every tick for which its key is held.
+        """
+        self.arena.actions.add(name, keys, title, repeats)
 
     def step(self) -> None:
         self.world.step()

@@ -26,12 +26,13 @@ from defilade.systems.match.admitting import admit_newcomers
 from defilade.systems.match.rounds import judge_round
 from defilade.systems.match.spawning import respawn
 from defilade.systems.perception.senses import perceive
+from defilade.systems.world.actions import announce_actions
 from defilade.systems.world.fixtures import swing_doors
 from defilade.systems.world.movement import move, steer
 from defilade.systems.world.props import drift, settle_props
 
 SCHEDULE: dict[str, tuple[Callable[[World], None], ...]] = {
-    "input": (admit_newcomers, take_turns, drift, swing_doors, settle_props),
+    "input": (admit_newcomers, take_turns, announce_actions, drift, swing_doors, settle_props),
     "sense": (
         find_nearest_teammates,
         forget_the_dead,

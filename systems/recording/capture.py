@@ -21,6 +21,7 @@ from defilade.components import (
 from defilade.components.weapon import Stowed
 from defilade.engine.arrays import Floats
 from defilade.systems.arena import Arena
+from defilade.systems.hud import hud_items, to_fact
 from defilade.systems.match.trace import rounded
 from defilade.systems.modes.clock import Rounds
 from defilade.systems.modes.mode import Mode
@@ -142,4 +143,6 @@ def _facts(arena: Arena, before: Frame | None) -> dict[str, Any]:
         "props": list(world.resource(Props).placed.items()),
         "poses": [(node, pose and tuple(pose)) for node, pose in arena.level.physics.poses.items()],
     }
+    if hud := hud_items(arena.huds, world):
+        facts["hud"] = list(map(to_fact, hud))
     return before.facts if before is not None and before.facts == facts else facts  # type: ignore[return-value]

@@ -15,6 +15,7 @@ from defilade.engine.arrays import Flags, Floats, Ints, Vec3
 from defilade.engine.debug_draw import Colour
 from defilade.engine.physics.pose import Pose
 from defilade.engine.vectors import as_vec3
+from defilade.systems.hud import HudItem, from_fact
 from defilade.systems.settings import Settings
 
 A = TypeVar("A")
@@ -253,11 +254,17 @@ class Frame:
             for node, pose in self.facts.get("poses", ())
         }
 
+    @cached_property
+    def hud(self) -> list[HudItem]:
+        """What the mode and the plugins show."""
+        return [from_fact(fact) for fact in self.facts.get("hud", ())]
+
     def check(self) -> None:
         """Raise now if data from a file would make a property raise later."""
         _ = self.ids, self.round_number, self.round_seconds_left, self.objective, self.props, self.grenades
         _ = self.ammunition, sum(self.score), sum(self.rounds_won), "".join(self.roster.names)
         _ = self.weapons, self.throwables, self.poses, self.grenade_effects, self.smokes, self.fires
+        _ = self.hud
 
     def _areas(self, fact: str) -> list[AreaEffect]:
         return [

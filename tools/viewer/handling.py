@@ -9,12 +9,13 @@ import numpy as np
 
 from defilade.engine.vectors import direction
 from defilade.systems.combat.inventory import next_throwable
+from defilade.systems.world.actions import GameAction
 from defilade.tools.viewer.camera import CAMERA_MODES
 from defilade.tools.viewer.devices import Devices, Press
 from defilade.tools.viewer.overlays.catalogue import overlay_entries
 from defilade.tools.viewer.overlays.probes import HOVERS
 from defilade.tools.viewer.picking import Spot, body_at, spot_at
-from defilade.tools.viewer.preferences import ACTIONS, preferences_path
+from defilade.tools.viewer.preferences import GAME, preferences_path
 from defilade.tools.viewer.session import Session
 
 __all__ = ["Handling"]
@@ -43,6 +44,7 @@ class Handling:
 
     def update(self, seconds: float, *, over_panel: bool, typing: bool) -> None:
         session = self._session
+        self._adopt_actions()
         was_captured, motion = self._devices.captured, self._devices.motion()
         if was_captured:
             self._turn_head(*motion)
@@ -61,10 +63,16 @@ class Handling:
         """The player's, for the coming tick."""
         session, keys = self._session, self._keys
         look = self._player_look()
+        actions = {
+            name: True
+            for name, action in self._game_actions().items()
+            if (keys.is_pressed if action.repeats else keys.is_just_pressed)(f"{GAME}/{name}")
+        }
         if look is None:
             keys.flush()
-            return None
+            return actions if session.is_playing and actions else None
         controls = {
+            **actions,
             "move": self._stride(look[0]),
             "look": look,
             **{
@@ -97,6 +105,16 @@ class Handling:
         physics = session.timeline.level.physics.changed(session.moment.frame.props)
         return pixel and spot_at(physics, session.camera, pixel, session.viewpoint.cut)
 
+    def _game_actions(self) -> dict[str, GameAction]:
+        match = self._session.timeline.match
+        return match.arena.actions.by_name if match else {}
+
+    def _adopt_actions(self) -> None:
+        preferences = self._session.preferences
+        for pair in preferences.adopt(self._game_actions()):
+            one, other = (preferences.actions[name].title for name in pair)
+            self._session.notices.tell(f'"{one}" shares its key with "{other}". Change one under Keys.')
+
     def _take(self, press: Press, over_panel: bool, typing: bool) -> None:
         session, key = self._session, press.key
         if not press.down:
@@ -119,14 +137,10 @@ class Handling:
         session, actions = self._session, self._keys.actions_of(key)
         if not session.has_mouse:
             return actions
-        needed = (
-            ("jump", "crouch")
-            if session.camera.mode == "walk"
-            else [a for a in ACTIONS if ACTIONS[a].group == "Play"]
-        )
-        if any(action in needed for action in actions):
+        preferences, walks = session.preferences, session.camera.mode == "walk"
+        if any(a in ("jump", "crouch") if walks else preferences.is_for_playing(a) for a in actions):
             return []
-        return [action for action in actions if not session.is_playing or ACTIONS[action].group != "Look"]
+        return [a for a in actions if not session.is_playing or preferences.actions[a].group != "Look"]
 
     def _press_in_view(self, key: str) -> None:
         session = self._session
@@ -234,9 +248,8 @@ class Handling:
         session.rebinding = None
         if key != "escape":
             for loser in session.preferences.bind(action, key):
-                session.notices.tell(
-                    f'"{ACTIONS[loser].title}" had that key, and now has {session.preferences.label(loser)}.'
-                )
+                title, now = session.preferences.actions[loser].title, session.preferences.label(loser)
+                session.notices.tell(f'"{title}" had that key, and now has {now}.')
             with session.notices.refusals():
                 session.preferences.save(preferences_path())
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,10 +11,12 @@ import platformdirs
 from defilade.engine.errors import InputError
 from defilade.engine.files import write_atomically
 from defilade.engine.input_map import InputMap
+from defilade.systems.world.actions import GameAction
 
-__all__ = ["ACTIONS", "InputAction", "Preferences", "key_label", "preferences_path"]
+__all__ = ["ACTIONS", "GAME", "InputAction", "Preferences", "key_label", "preferences_path"]
 
 FORMAT = 1
+GAME = "Game"  # the group of a match's own actions, each of which goes by "Game/NAME" here
 SENSITIVITIES = (0.02, 0.6)  # degrees a pixel
 
 
@@ -115,8 +118,8 @@ def preferences_path() -> Path:
     return Path(os.environ.get("DEFILADE_CONFIG") or platformdirs.user_config_dir("defilade")) / "viewer.json"
 
 
-def _default_keys() -> InputMap:
-    return InputMap({name: action.keys for name, action in ACTIONS.items()})
+def _default_keys(actions: Mapping[str, InputAction] = ACTIONS) -> InputMap:
+    return InputMap({name: action.keys for name, action in actions.items()})
 
 
 @dataclass(slots=True)
@@ -124,6 +127,8 @@ class Preferences:
     keys: InputMap = field(default_factory=_default_keys)
     sensitivity: float = 0.14  # degrees a pixel
     invert_mouse: bool = False
+    actions: dict[str, InputAction] = field(default_factory=ACTIONS.copy)  # with those of the match on show
+    game_keys: dict[str, tuple[str, ...]] = field(default_factory=dict)  # chosen for any match's own actions
 
     @classmethod
     def load(cls, path: Path) -> "Preferences":
@@ -132,10 +137,9 @@ class Preferences:
             saved = json.loads(path.read_bytes())
             if saved["format"] != FORMAT:
                 raise ValueError(f"it has format {saved['format']}, and this version reads {FORMAT}")
-            for action, keys in saved.get("keys", {}).items():
-                if not isinstance(keys, list) or not all(isinstance(key, str) for key in keys):
-                    raise ValueError(f'"{action}" needs a list of key names')
+            for action, keys in _key_lists(saved.get("keys", {})).items():
                 preferences.keys.rebind(action, *keys)
+            preferences.game_keys = _key_lists(saved.get("game_keys", {}))
             least, most = SENSITIVITIES
             preferences.sensitivity = max(
                 least, min(float(saved.get("sensitivity", preferences.sensitivity)), most)
@@ -149,30 +153,68 @@ class Preferences:
 
     def save(self, path: Path) -> None:
         """Only changed keys are written, so that a later version's new defaults still arrive."""
-        keys = {name: keys for name, keys in self.keys.bindings.items() if keys != ACTIONS[name].keys}
+        bound = self.keys.bindings
+        keys = {name: bound[name] for name, action in ACTIONS.items() if bound[name] != action.keys}
         saved = {
             "format": FORMAT,
             "keys": keys,
+            **({"game_keys": self.game_keys} if self.game_keys else {}),
             "sensitivity": self.sensitivity,
             "invert_mouse": self.invert_mouse,
         }
         write_atomically(path, json.dumps(saved, indent=2) + "\n")
 
+    def adopt(self, actions: Mapping[str, GameAction]) -> list[tuple[str, str]]:
+        """Take a match's own actions, in place of the last one's. Returns new pairs that share a key."""
+        wanted = ACTIONS | {f"{GAME}/{name}": InputAction(GAME, a.title, a.keys) for name, a in actions.items()}
+        if wanted == self.actions:
+            return []
+        self.actions, self.keys.bindings = wanted, {name: self.keys.bindings[name] for name in ACTIONS}
+        clashes = []
+        for name, action in actions.items():
+            keys = self.game_keys.get(name, action.keys)
+            self.keys.add_action(own := f"{GAME}/{name}", *keys)
+            clashes += [(own, rival) for key in keys for rival in self._rivals(own, key)]
+        return clashes
+
     def bind(self, action: str, key: str) -> list[str]:
         """Give `key` to `action`. Returns the actions that lost it because they would clash."""
-        rivals = [other for other in self.keys.actions_of(key) if other != action and _clash(action, other)]
+        rivals = self._rivals(action, key)
         for rival in rivals:
             self.keys.rebind(rival, *(kept for kept in self.keys.bindings[rival] if kept != key))
         self.keys.rebind(action, key)
+        for changed in (action, *rivals):
+            if changed not in ACTIONS:
+                self.game_keys[changed.removeprefix(f"{GAME}/")] = self.keys.bindings[changed]
         return rivals
 
     def reset_keys(self) -> None:
-        self.keys.bindings = _default_keys().bindings
+        self.keys.bindings, self.game_keys = _default_keys(self.actions).bindings, {}
 
     def label(self, action: str) -> str:
         keys = self.keys.bindings[action]
         return key_label(keys[0]) if keys else "no key"
 
+    def game_label(self, action: str) -> str:
+        """The key of a match's own action, or else of the viewer's. A recording's action has only a name."""
+        known = (name for name in (f"{GAME}/{action}", action) if name in self.actions)
+        return next(map(self.label, known), key_label(action))
 
-def _clash(one: str, other: str) -> bool:
-    return {ACTIONS[one].group, ACTIONS[other].group} not in ({"Play", "Look"}, {"Play", "Time"})
+    def is_for_playing(self, action: str) -> bool:
+        return self.actions[action].group in ("Play", GAME)
+
+    def _rivals(self, action: str, key: str) -> list[str]:
+        def may_share(one: str, other: str) -> bool:
+            return self.is_for_playing(one) and self.actions[other].group in ("Look", "Time")
+
+        others = (other for other in self.keys.actions_of(key) if other != action)
+        return [other for other in others if not (may_share(action, other) or may_share(other, action))]
+
+
+def _key_lists(saved: Mapping[str, object]) -> dict[str, tuple[str, ...]]:
+    lists = {}
+    for action, keys in saved.items():
+        if not isinstance(keys, list) or not all(isinstance(key, str) for key in keys):
+            raise ValueError(f'"{action}" needs a list of key names')
+        lists[action] = tuple(keys)
+    return lists

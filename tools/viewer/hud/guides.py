@@ -8,7 +8,7 @@ from defilade.engine.debug_draw import Colour
 from defilade.tools.viewer.camera import Camera
 from defilade.tools.viewer.hud.canvas import Canvas, Rect
 from defilade.tools.viewer.palette import ACCENT, BAD, FAINT, INK
-from defilade.tools.viewer.preferences import ACTIONS, Preferences
+from defilade.tools.viewer.preferences import GAME, Preferences
 from defilade.tools.viewer.scene.shapes import Label
 
 __all__ = [
@@ -112,9 +112,9 @@ def draw_hints(canvas: Canvas, hints: Sequence[tuple[str, str]], area: Rect) -> 
 
 def draw_help(canvas: Canvas, preferences: Preferences, area: Rect) -> None:
     groups: dict[str, list[tuple[str, str]]] = {"Mouse": list(_MOUSE_HELP)}
-    for name, action in ACTIONS.items():
+    for name, action in preferences.actions.items():
         groups.setdefault(action.group, []).append((preferences.label(name), action.title))
-    columns = (("Mouse", "Move", "Window"), ("Look",), ("Time", "Play"))
+    columns = (("Mouse", "Move", "Window", *[GAME] * (GAME in groups)), ("Look",), ("Time", "Play"))
     size = 14 if area.width > 900 else 11
     row, width = size + 6, size * 20
     height = row * max(sum(len(groups[group]) + 2 for group in column) for column in columns) + row

@@ -103,17 +103,20 @@ def _draw_result(canvas: Canvas, moment: Moment, middle: float, top: float) -> f
     return top
 
 
-def draw_kill_feed(canvas: Canvas, moment: Moment, area: Rect, player: int | None, score: Rect) -> None:
+def draw_kill_feed(canvas: Canvas, moment: Moment, area: Rect, player: int | None, score: Rect) -> float:
+    """Returns where it ends."""
     top = area.top + MARGIN if area.right - score.right > _FEED_WIDTH else score.bottom
-    for line, (_, death) in enumerate(itertools.islice(moment.recent("died", _FEED_SECONDS), _FEED_LINES)):
+    for _, death in itertools.islice(moment.recent("died", _FEED_SECONDS), _FEED_LINES):
         killer, victim = death["killer"], death["bot"]
         words = [killer, "killed", victim] if killer not in (None, victim) else [victim, "died"]
         pieces = [(word, FAINT) if isinstance(word, str) else _named(moment, word, player) for word in words]
         width = sum(canvas.measure(text, 13, True)[0] + 6 for text, _ in pieces) + 10
-        x, y = area.right - MARGIN - width, top + line * 25
+        x, y = area.right - MARGIN - width, top
         canvas.card(x, y, width, 22)
         for text, colour in pieces:
             x += canvas.text(x + 8, y + 3, text, 13, colour, bold=True) + 6
+        top += 25
+    return top
 
 
 def _named(moment: Moment, bot: int, player: int | None) -> tuple[str, Colour]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from defilade.tools.viewer.hud import guides
 from defilade.tools.viewer.hud.canvas import Canvas, Rect
 from defilade.tools.viewer.hud.first_person import draw_crosshair, draw_first_person, draw_veil
+from defilade.tools.viewer.hud.game import draw_game_hud
 from defilade.tools.viewer.hud.score import clock, draw_kill_feed, draw_score, draw_subtitles
 from defilade.tools.viewer.palette import ACCENT, INK
 from defilade.tools.viewer.scene.shapes import Label
@@ -14,7 +15,7 @@ from defilade.tools.viewer.session import Session
 
 __all__ = ["Captions", "draw_hud"]
 
-_VITALS_HEIGHT, _SUBTITLE_WIDTH = 60, 250  # pixels
+_VITALS_HEIGHT, _SUBTITLE_WIDTH, _SUBTITLES_HEIGHT, _STATUS_HEIGHT = 60, 250, 58, 26  # pixels
 
 
 @dataclass(slots=True)
@@ -43,7 +44,7 @@ def draw_hud(
         draw_veil(canvas, session, row)
     player = session.selected if session.is_playing else None
     score = draw_score(canvas, moment, area, by_rounds=session.settings.mode != "deathmatch")
-    draw_kill_feed(canvas, moment, area, player, score)
+    feed = draw_kill_feed(canvas, moment, area, player, score)
     floor = guides.draw_hints(canvas, _hints(session), area) if hints else area.bottom
     above_hints = dataclasses.replace(area, bottom=floor)
     if camera.mode == "eyes" and row is not None:
@@ -61,17 +62,19 @@ def draw_hud(
         above_hints = dataclasses.replace(above_hints, left=covered.right)
     if above_hints.width >= _SUBTITLE_WIDTH:
         draw_subtitles(canvas, moment, above_hints, moment.team_of(session.selected))
-    if area.top == 0:  # no toolbar says it
-        _draw_status(canvas, session, area, score, hints)
+    left = _draw_status(canvas, session, area, score, hints) if area.top == 0 else area.top + guides.MARGIN
     top = score.bottom
     for text, is_error in ((session.notices.error, True), (session.notices.news, False)):
         if text:
             top = guides.draw_notice(canvas, text, top, area, is_error=is_error)
+    bottom = min(floor - guides.MARGIN, above_hints.bottom - _SUBTITLES_HEIGHT)
+    draw_game_hud(canvas, session, dataclasses.replace(area, bottom=bottom), (left, top, feed))
     if captions.tooltip and pointer:
         guides.draw_tooltip(canvas, captions.tooltip, pointer, area)
 
 
-def _draw_status(canvas: Canvas, session: Session, area: Rect, score: Rect, interactive: bool) -> None:
+def _draw_status(canvas: Canvas, session: Session, area: Rect, score: Rect, interactive: bool) -> float:
+    """What a toolbar would say. Returns where it ends."""
     timeline, playback = session.timeline, session.playback
     words = [timeline.level.name, clock(timeline.time)]
     if interactive:
@@ -89,6 +92,8 @@ def _draw_status(canvas: Canvas, session: Session, area: Rect, score: Rect, inte
             13,
             ACCENT if interactive and playback.paused else INK,
         )
+        return top + _STATUS_HEIGHT
+    return area.top + guides.MARGIN
 
 
 def _hints(session: Session) -> Sequence[tuple[str, str]]:

@@ -11,7 +11,7 @@ from defilade.engine.settings import flattened
 from defilade.systems import Settings
 from defilade.tools.viewer.palette import ACCENT, FAINT, INK
 from defilade.tools.viewer.panels.widgets import button, cell, edit_value, plain, table, text, tip
-from defilade.tools.viewer.preferences import ACTIONS, SENSITIVITIES, key_label, preferences_path
+from defilade.tools.viewer.preferences import SENSITIVITIES, key_label, preferences_path
 from defilade.tools.viewer.session import Session
 
 __all__ = ["SettingsPanel", "draw_keys", "draw_monitors"]
@@ -153,11 +153,12 @@ def draw_keys(session: Session) -> None:
     if changed or flipped or was_reset:
         with session.notices.refusals():
             preferences.save(preferences_path())
-    for group, names in itertools.groupby(ACTIONS, lambda name: ACTIONS[name].group):
+    actions = preferences.actions
+    for group, names in itertools.groupby(actions, lambda name: actions[name].group):
         imgui.separator_text(group)
         with table(group, "action", "keys", stretch=0, headed=False) as is_seen:
             for name in names if is_seen else ():
-                cell(ACTIONS[name].title, INK)
+                cell(actions[name].title, INK)
                 imgui.table_next_column()
                 keys = " or ".join(map(key_label, preferences.keys.bindings[name])) or "no key"
                 waiting = session.rebinding == name
