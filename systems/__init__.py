@@ -7,7 +7,6 @@ from defilade.systems.combat.damage import deal_damage
 from defilade.systems.combat.throw_requests import request_throw
 from defilade.systems.cover.queries import CoverQueries
 from defilade.systems.cover.search import CoverSearch
-from defilade.systems.hud import HudBar, HudMarker, HudPointer, HudText
 from defilade.systems.knowledge.possible_positions import possible_cells
 from defilade.systems.knowledge.reports import team_reports
 from defilade.systems.match.match import Match
@@ -16,6 +15,7 @@ from defilade.systems.perception.hearing import make_noise
 from defilade.systems.settings import Settings
 from defilade.systems.side import Side
 from defilade.systems.world.crowd_mover import CrowdMover
+from defilade.systems.world.hud import HudBar, HudMarker, HudPointer, HudText
 from defilade.systems.world.mover import Mover
 
 __all__ = [

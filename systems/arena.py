@@ -30,10 +30,10 @@ from defilade.engine.level import Level
 from defilade.engine.pool import UNSHELVED, Pool
 from defilade.engine.world import World
 from defilade.systems.bot import Bot
-from defilade.systems.hud import Hud
 from defilade.systems.settings import Settings
 from defilade.systems.side import Side
 from defilade.systems.world.actions import GameActions
+from defilade.systems.world.hud import Hud
 from defilade.systems.world.stage import Stage
 
 # A team's bots look and think in turns, this many together: a batch costs much the same for one as for eight.

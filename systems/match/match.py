@@ -24,7 +24,6 @@ from defilade.systems.bot import Bot
 from defilade.systems.brains.brain import Brain, BrainsCover
 from defilade.systems.combat.damage import deal_damage
 from defilade.systems.combat.inventory import loadout, rearm
-from defilade.systems.hud import Hud, HudItem, hud_items
 from defilade.systems.knowledge.company import rank_teammates
 from defilade.systems.knowledge.terrain import Terrain
 from defilade.systems.match import trace
@@ -46,6 +45,7 @@ from defilade.systems.squad.overlays import add_squad_overlays
 from defilade.systems.world.crowd_mover import CrowdMover
 from defilade.systems.world.fixtures import add_doors
 from defilade.systems.world.ground import GROUND_REACH
+from defilade.systems.world.hud import Hud, HudItem, hud_items
 from defilade.systems.world.mover import Mover
 from defilade.systems.world.props import add_props, damage_prop, show_props
 from defilade.systems.world.spawn_areas import team_of, team_sizes

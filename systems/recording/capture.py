@@ -21,13 +21,13 @@ from defilade.components import (
 from defilade.components.weapon import Stowed
 from defilade.engine.arrays import Floats
 from defilade.systems.arena import Arena
-from defilade.systems.hud import hud_items, to_fact
 from defilade.systems.match.trace import rounded
 from defilade.systems.modes.clock import Rounds
 from defilade.systems.modes.mode import Mode
 from defilade.systems.recording.frame import KEYS, QUANTITIES, WIDTH, Frame, RecordedEvent, Roster, TeamView
 from defilade.systems.recording.readable import readable
 from defilade.systems.signals import Event
+from defilade.systems.world.hud import hud_items, to_fact
 from defilade.systems.world.movement import is_walking
 from defilade.systems.world.props import Props
 

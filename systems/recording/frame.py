@@ -15,8 +15,8 @@ from defilade.engine.arrays import Flags, Floats, Ints, Vec3
 from defilade.engine.debug_draw import Colour
 from defilade.engine.physics.pose import Pose
 from defilade.engine.vectors import as_vec3
-from defilade.systems.hud import HudItem, from_fact
 from defilade.systems.settings import Settings
+from defilade.systems.world.hud import HudItem, from_fact
 
 A = TypeVar("A")
 

@@ -24,6 +24,7 @@ from defilade.systems.recording.frame import (
 _LARGEST_PART = 1 << 29  # bytes once unpacked, so that a small file cannot fill the memory
 _LARGEST_NUMBER = 1e13
 _ESCAPE = 255  # in place of a number that needs more than a byte
+_GONE = "-"  # among a frame's changed facts: the names of those that it no longer has
 _COMPRESSION = [{"id": lzma.FILTER_LZMA2, "preset": 2, "pb": 0}]
 _DECOMPRESSOR_MEMORY = 1 << 27  # bytes
 
@@ -90,7 +91,11 @@ def _describe(run: list[Frame]) -> dict[str, Any]:
     roster = run[0].roster
     facts, states = [dict(run[0].facts)], [list(enumerate(run[0].states))]
     for before, frame in itertools.pairwise(run):
-        facts.append({name: fact for name, fact in frame.facts.items() if before.facts[name] != fact})
+        facts.append(
+            {name: fact for name, fact in frame.facts.items() if before.facts.get(name, ...) != fact}
+        )
+        if gone := [name for name in before.facts if name not in frame.facts]:
+            facts[-1][_GONE] = gone
         states.append([(row, new) for row, new in enumerate(frame.states) if new != before.states[row]])
     return {
         "roster": [roster.ids, roster.names, roster.kinds, roster.teams, roster.heights],
@@ -123,6 +128,8 @@ def _frames(run: dict[str, Any], roster: Roster, values: Floats, first: int, tic
     ticks = zip(values, run["facts"], run["states"], run["events"], strict=True)
     for tick, (numbers, new_facts, new_states, happened) in enumerate(ticks, first):
         facts = facts | new_facts if new_facts else facts
+        for name in facts.pop(_GONE, ()):
+            del facts[name]
         states = states.copy() if new_states else states
         for row, state in new_states:
             states[row] = str(state)

@@ -8,7 +8,7 @@ import numpy as np
 
 from defilade.engine.debug_draw import Colour
 from defilade.engine.vectors import yaw_towards
-from defilade.systems.hud import HudBar, HudItem, HudMarker, HudPointer, HudText
+from defilade.systems.world.hud import HudBar, HudItem, HudMarker, HudPointer, HudText
 from defilade.tools.viewer.hud.canvas import Canvas, Rect
 from defilade.tools.viewer.hud.guides import MARGIN
 from defilade.tools.viewer.palette import ACCENT, FAINT, INK, PANEL

@@ -67,7 +67,12 @@ class HudMarker(HudItem):
 
 
 Hud: TypeAlias = Callable[[World], Iterable[HudItem] | None]
-_KINDS: dict[str, type[HudItem]] = {"text": HudText, "bar": HudBar, "pointer": HudPointer, "marker": HudMarker}
+_KINDS: dict[str, type[HudItem]] = {
+    "text": HudText,
+    "bar": HudBar,
+    "pointer": HudPointer,
+    "marker": HudMarker,
+}
 
 
 def hud_items(huds: Iterable[Hud], world: World) -> list[HudItem]:
