@@ -1,5 +1,6 @@
 """Data with no behaviour. Systems read and write it; a saved match holds all of it."""
 
+from defilade.components.areas import Area
 from defilade.components.body import Body, Health
 from defilade.components.bomb import Bomb
 from defilade.components.controls import Controls, Restraints
@@ -13,6 +14,7 @@ from defilade.components.props import Door, Drift, Prop
 from defilade.components.senses import Company, Hearing, Nerves, Noise, Vision
 from defilade.components.steering import Steering
 from defilade.components.teams import TEAMS, Team, TeamName
+from defilade.components.timers import Timer
 from defilade.components.times import NEVER, NOBODY
 from defilade.components.weapon import Aim, Inventory, Weapon
 from defilade.engine.transform import Transform
@@ -23,6 +25,7 @@ __all__ = [
     "NO_SPOT",
     "TEAMS",
     "Aim",
+    "Area",
     "Body",
     "Bomb",
     "Company",
@@ -57,6 +60,7 @@ __all__ = [
     "Team",
     "TeamName",
     "Throw",
+    "Timer",
     "Transform",
     "Urgency",
     "Use",

@@ -208,6 +208,32 @@ class ActionPressed(Event):
     action: str
 
 
+@saved_as("BodyEntered")
+@dataclass(frozen=True, slots=True)
+class BodyEntered(Event):
+    name = "body_entered"
+    node: str  # the area's path
+    area: int  # its entity
+
+
+@saved_as("BodyExited")
+@dataclass(frozen=True, slots=True)
+class BodyExited(Event):
+    """It has left the area, died in it or been freed."""
+
+    name = "body_exited"
+    node: str
+    area: int
+
+
+@saved_as("TimedOut")
+@dataclass(frozen=True, slots=True)
+class TimedOut(Event):
+    name = "timed_out"
+    node: str  # the timer's path
+    timer: int  # its entity
+
+
 @saved_as("RoundStarted")
 @dataclass(frozen=True, slots=True)
 class RoundStarted(Event):

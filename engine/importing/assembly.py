@@ -16,6 +16,7 @@ from defilade.engine.importing.markup.markers import find_markers, read_markers
 from defilade.engine.importing.markup.names import MarkerName
 from defilade.engine.importing.markup.properties import FIXTURE_KEYS, MARKER_KEYS
 from defilade.engine.importing.markup.routes import Places
+from defilade.engine.importing.markup.triggers import read_triggers
 from defilade.engine.importing.model import ImportedScene, Marker, Part
 from defilade.engine.importing.outline import Item, outline, too_far
 from defilade.engine.importing.parts import PartBuilder
@@ -39,6 +40,7 @@ def assemble(source: SourceScene, name: str, scale: float = 1.0) -> ImportedScen
     builder = PartBuilder(kept, placed, found, scale)
     parts = builder.build()
     fixtures = read_fixtures(parts, builder.item_of, Places(kept, scale), problems)
+    markers = read_triggers(markers, kept, fixtures, problems)
     problems += still_mesh_problems([item for item in kept if builder.is_solid(item)], fixtures)
     scene = PackedScene(tuple(builder.nodes))
     return ImportedScene(

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 MarkerKind: TypeAlias = Literal[
     "spawn", "patrol", "patrol_area", "cover", "region", "site", "hold", "choke", "link", "area", "bounds",
-    "ammo", "order",
+    "ammo", "order", "trigger",
 ]  # fmt: skip
 
 

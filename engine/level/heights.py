@@ -19,7 +19,7 @@ TALLEST = 400.0  # metres above a tile's lowest ground, past which Recast has no
 SMALLEST_LEVEL = 30.0  # m² of floor
 LOWEST_WALL = 0.5  # metres above a layer's main floor
 BARE = 0.05  # share of the level's walls under which a layer has nothing on it
-_VOLUMES = ("bounds", "area", "region")  # markers that do not say that bots go there
+_VOLUMES = ("bounds", "area", "region", "trigger")  # markers that do not say that bots go there
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
-from defilade.components import Drift, Health, Prop, Steering, Team, Transform
+from defilade.components import Area, Drift, Health, Prop, Steering, Team, Timer, Transform
 from defilade.engine.arrays import Vec3
 from defilade.engine.debug_draw import DebugLayer
 from defilade.engine.errors import InputError, Problem
@@ -42,6 +42,7 @@ from defilade.systems.modes.starts import start_problems
 from defilade.systems.settings import Settings
 from defilade.systems.side import Side
 from defilade.systems.squad.overlays import add_squad_overlays
+from defilade.systems.world.areas import AreaFrames
 from defilade.systems.world.crowd_mover import CrowdMover
 from defilade.systems.world.fixtures import add_doors
 from defilade.systems.world.ground import GROUND_REACH
@@ -80,7 +81,8 @@ class Match:
         self.arena = arena = Arena(self.world, level, self.settings)
         self.tree = arena.tree
         arena.mover = CrowdMover(self.world)
-        self.tree.register(Drift)
+        self.tree.register(Drift, Area, Timer)
+        self.world.provide(AreaFrames(arena))
         for phase, systems in SCHEDULE.items():
             for system in systems:
                 self.add_system(system, phase)

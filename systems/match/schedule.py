@@ -27,9 +27,11 @@ from defilade.systems.match.rounds import judge_round
 from defilade.systems.match.spawning import respawn
 from defilade.systems.perception.senses import perceive
 from defilade.systems.world.actions import announce_actions
+from defilade.systems.world.areas import watch_areas
 from defilade.systems.world.fixtures import swing_doors
 from defilade.systems.world.movement import move, steer
 from defilade.systems.world.props import drift, settle_props
+from defilade.systems.world.timers import run_timers
 
 SCHEDULE: dict[str, tuple[Callable[[World], None], ...]] = {
     "input": (admit_newcomers, take_turns, announce_actions, drift, swing_doors, settle_props),
@@ -51,5 +53,5 @@ SCHEDULE: dict[str, tuple[Callable[[World], None], ...]] = {
     "move": (move,),
     "fire": (hold_on, use_things, throw_grenades, work_weapons, fly_bullets, pick_up_ammunition),
     "resolve": (fly_grenades, burn, burst_barrels, apply_wounds, stop_the_dead, recover),
-    "flush": (judge_round, respawn),
+    "flush": (watch_areas, run_timers, judge_round, respawn),
 }

@@ -26,7 +26,7 @@ from defilade.components import (
     Weapon,
 )
 from defilade.engine.level import Level
-from defilade.engine.scene_tree import SceneTree
+from defilade.engine.scene_tree import Name, SceneTree
 from defilade.engine.world import World
 from defilade.systems.settings import Settings
 from defilade.systems.world.line_of_sight import LineOfSight
@@ -70,6 +70,10 @@ class Stage:
 
     def use_level(self, level: Level) -> None:
         self.level, self.clear_sight = level, LineOfSight(level)
+
+    def path_of(self, entity: int) -> str:
+        """Its path in the scene tree, or nothing if it is not a node."""
+        return self.tree.node(entity).path if self.world.has(entity, Name) else ""
 
     @property
     def sight(self) -> LineOfSight:

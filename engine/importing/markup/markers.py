@@ -12,6 +12,7 @@ from defilade.engine.arrays import Floats, Vec3
 from defilade.engine.errors import Problem, suggestion
 from defilade.engine.importing.markup.names import (
     MARKER_KINDS,
+    PLAYER,
     TEAMS,
     USUAL_TEAMS,
     MarkerName,
@@ -20,10 +21,11 @@ from defilade.engine.importing.markup.names import (
     words_of,
 )
 from defilade.engine.importing.markup.routes import join_links, join_patrols
+from defilade.engine.importing.markup.triggers import add_area, is_a_trigger_mesh
 from defilade.engine.importing.model import Marker, MarkerKind
 from defilade.engine.importing.outline import Item
 
-VOLUMES: tuple[MarkerKind, ...] = ("patrol_area", "region", "site", "area", "bounds")
+VOLUMES: tuple[MarkerKind, ...] = ("patrol_area", "region", "site", "area", "bounds", "trigger")
 
 _OPTIONS: dict[MarkerKind, tuple[str, ...]] = {
     "spawn": ("kind",), "cover": ("weight",), "hold": ("site", "style"), "choke": ("site",),
@@ -61,6 +63,8 @@ def read_markers(
     plain = {item: _marker(item, identity, scale) for item, identity in found.items()}
     for item, marker in plain.items():
         problems.extend(_omissions(item, marker, found[item]))
+        if marker.kind == "trigger":
+            add_area(item, scale)
     markers = [marker for marker in plain.values() if marker.kind not in _SEVERAL_POINTS]
     markers += join_patrols({i: m for i, m in plain.items() if m.kind == "patrol"}, scale, problems)
     markers += join_patrols({i: m for i, m in plain.items() if m.kind == "order"}, scale, problems)
@@ -78,7 +82,7 @@ def _identify(item: Item) -> MarkerName | None:
         team = min((w for w in map(str.casefold, words) if w in USUAL_TEAMS), key=_is_further, default=None)
         label = "" if stated in ("spawn", "cover") or words == ["Empty"] else split_copy_number(item.name)[0]
         return MarkerName(stated, team if stated == "spawn" else None, label)
-    if stated:
+    if stated or (named and named.kind == "trigger" and named.label and is_a_trigger_mesh(item)):
         return named
     if named is None or item.holds_meshes or item.source.is_device or item.suffixes:
         return None
@@ -120,7 +124,7 @@ def _marker(item: Item, identity: MarkerName, scale: float) -> Marker:
     if "site" in options:
         options["site"] = _site_label(options["site"])
     team = values.get("team") or identity.team or item.value("team")
-    position, extent = item.position, _extent(item, scale)
+    position, extent = item.position, _extent(item, scale, is_a_box=kind == "trigger")
     if item.source.mesh and item.source.mesh.primitives and kind in VOLUMES:
         position, extent = _mesh_box(item)
     label = _site_label(label) if kind == "site" else label
@@ -140,14 +144,14 @@ def _site_label(label: str) -> str:
     return label.upper() if len(label) == 1 else label
 
 
-def _extent(item: Item, scale: float) -> Vec3 | None:
+def _extent(item: Item, scale: float, is_a_box: bool) -> Vec3 | None:
     values = item.markup.values
     if "size" in values:
         return _vector(np.multiply(values["size"], scale / 2))
     if "radius" in values:
         return _vector(np.full(3, values["radius"] * scale))
     own_scale = np.linalg.norm(item.source.matrix[:3, :3], axis=0)
-    if "defilade_size" not in values and np.abs(own_scale - 1).max() < _SAME_SCALE:
+    if not is_a_box and "defilade_size" not in values and np.abs(own_scale - 1).max() < _SAME_SCALE:
         return None
     axes = item.world[:3, :3].T @ _turn(item)
     return _vector(np.abs(axes).sum(axis=0) * values.get("defilade_size", 1))
@@ -178,7 +182,8 @@ def _vector(row: Floats) -> Vec3:
 
 
 def _omissions(item: Item, marker: Marker, identity: MarkerName) -> Iterator[Problem]:
-    if marker.kind == "spawn" and not marker.team and item.value("team") != "any":
+    is_open = item.value("team") == "any" or marker.label.casefold() == PLAYER
+    if marker.kind == "spawn" and not marker.team and not is_open:
         label, cure = marker.label.casefold(), 'Call it "spawn_red" or "spawn_blue"'
         if (hint := suggestion(label, USUAL_TEAMS)) or not label.isidentifier():
             yield item.warning(f"names no team, so any may use it. {cure}.{hint}")

@@ -9,6 +9,7 @@ from defilade.engine.importing.model import MarkerKind
 MARKER_KINDS: tuple[MarkerKind, ...] = get_args(MarkerKind)
 TEAMS = ("red", "blue")  # every match has these two, and they come first
 USUAL_TEAMS = (*TEAMS, "green", "yellow", "purple", "cyan", "white", "brown")  # in the order of `--bots`
+PLAYER = "player"  # the label of the spawn at which a mission's player starts
 KIND_SPELLINGS: dict[str, MarkerKind] = {
     **{kind: kind for kind in MARKER_KINDS},
     "spawn_point": "spawn", "spawnpoint": "spawn", "bomb_site": "site", "bombsite": "site",
@@ -59,6 +60,13 @@ def suffixes(name: str) -> list[str]:
         found.append(suffix[1] or suffix[2])
         name = name[: suffix.start()]
     return [suffix.lower() for suffix in (*found, *_DOLLAR_SUFFIX.findall(name))]
+
+
+def without_suffixes(name: str) -> str:
+    """Shorten "Gate-door.001" to "Gate"."""
+    while suffix := _SUFFIX.search(name):
+        name = name[: suffix.start()]
+    return name
 
 
 def marker_name(name: str) -> MarkerName | None:

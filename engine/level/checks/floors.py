@@ -133,9 +133,8 @@ def _is_overhead(corners: Floats, played: NavMesh, body: BodyShape) -> Flags:
 
 def _stood_on(imported: ImportedScene, floors: Physics, ceilings: Physics, body: BodyShape) -> Ints:
     """The parts whose undersides are the only thing beneath some marker."""
-    feet = np.array([marker.position for marker in imported.markers if marker.kind != "bounds"]).reshape(
-        -1, 3
-    )
+    standing = (marker for marker in imported.markers if marker.kind not in ("bounds", "trigger"))
+    feet = np.array([marker.position for marker in standing]).reshape(-1, 3)
     starts, ends = feet + UP * body.step, feet - UP * body.crouch_height
     parts = ceilings.cast(starts, ends, Layer.MOVEMENT).part
     return np.asarray(parts[~floors.blocked(starts, ends, Layer.MOVEMENT)])

@@ -22,14 +22,14 @@ NAME = "markers"
 
 def legend(sides: Sequence[TeamView]) -> dict[str, Colour]:
     owned = {f"{side.name.title()}'s": lightened(side.colour) for side in sides}
-    return owned | {"Site": YELLOW, "Other": WHITE}
+    return owned | {"Site or trigger": YELLOW, "Other": WHITE}
 
 
 def draw_markers(shapes: Shapes, level: Level, sides: Sequence[TeamView]) -> None:
     colours = {side.name: lightened(side.colour) for side in sides}
     for marker in level.markers:
         team = team_of(marker, list(colours))
-        colour = colours.get(team or "", YELLOW if marker.kind == "site" else WHITE)
+        colour = colours.get(team or "", YELLOW if marker.kind in ("site", "trigger") else WHITE)
         shapes.discs(lifted(marker.position, 0.1), 0.25, colour)
         if marker.kind == "spawn":
             shapes.ring(lifted(marker.position, 0.1), 1.0, colour)
