@@ -1,6 +1,7 @@
 """Data with no behaviour. Systems read and write it; a saved match holds all of it."""
 
 from defilade.components.areas import Area
+from defilade.components.audio import AudioStreamPlayer3D
 from defilade.components.body import Body, Health
 from defilade.components.bomb import Bomb
 from defilade.components.controls import Controls, Restraints
@@ -26,6 +27,7 @@ __all__ = [
     "TEAMS",
     "Aim",
     "Area",
+    "AudioStreamPlayer3D",
     "Body",
     "Bomb",
     "Company",

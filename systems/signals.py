@@ -234,6 +234,15 @@ class TimedOut(Event):
     timer: int  # its entity
 
 
+@saved_as("SoundFinished")
+@dataclass(frozen=True, slots=True)
+class SoundFinished(Event):
+    """An `AudioStreamPlayer3D` has reached its end."""
+
+    name = "sound_finished"
+    node: str
+
+
 @saved_as("RoundStarted")
 @dataclass(frozen=True, slots=True)
 class RoundStarted(Event):

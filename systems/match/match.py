@@ -7,7 +7,17 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
-from defilade.components import Area, Drift, Health, Prop, Steering, Team, Timer, Transform
+from defilade.components import (
+    Area,
+    AudioStreamPlayer3D,
+    Drift,
+    Health,
+    Prop,
+    Steering,
+    Team,
+    Timer,
+    Transform,
+)
 from defilade.engine.arrays import Vec3
 from defilade.engine.debug_draw import DebugLayer
 from defilade.engine.errors import InputError, Problem
@@ -39,6 +49,7 @@ from defilade.systems.modes.catalogue import find_mode
 from defilade.systems.modes.clock import Rounds
 from defilade.systems.modes.mode import Mode
 from defilade.systems.modes.starts import start_problems
+from defilade.systems.perception.audio_players import sound_problems
 from defilade.systems.settings import Settings
 from defilade.systems.side import Side
 from defilade.systems.squad.overlays import add_squad_overlays
@@ -81,7 +92,7 @@ class Match:
         self.arena = arena = Arena(self.world, level, self.settings)
         self.tree = arena.tree
         arena.mover = CrowdMover(self.world)
-        self.tree.register(Drift, Area, Timer)
+        self.tree.register(AudioStreamPlayer3D, Drift, Area, Timer)
         self.world.provide(AreaFrames(arena))
         for phase, systems in SCHEDULE.items():
             for system in systems:
@@ -153,7 +164,11 @@ class Match:
     @property
     def problems(self) -> list[Problem]:
         """What the level's markup asks for that this match does not know, and starts that miss the ground."""
-        return markup_problems(self.arena) + start_problems(self.arena.built, self.settings)
+        return (
+            markup_problems(self.arena)
+            + start_problems(self.arena.built, self.settings)
+            + sound_problems(self.arena)
+        )
 
     def add_system(self, system: Callable[[World], object], phase: str = "resolve") -> None:
         self.world.schedule.add(system, phase)

@@ -25,6 +25,7 @@ from defilade.systems.knowledge.warnings import warn_of_enemies_behind
 from defilade.systems.match.admitting import admit_newcomers
 from defilade.systems.match.rounds import judge_round
 from defilade.systems.match.spawning import respawn
+from defilade.systems.perception.audio_players import play_sounds
 from defilade.systems.perception.senses import perceive
 from defilade.systems.world.actions import announce_actions
 from defilade.systems.world.areas import watch_areas
@@ -53,5 +54,5 @@ SCHEDULE: dict[str, tuple[Callable[[World], None], ...]] = {
     "move": (move,),
     "fire": (hold_on, use_things, throw_grenades, work_weapons, fly_bullets, pick_up_ammunition),
     "resolve": (fly_grenades, burn, burst_barrels, apply_wounds, stop_the_dead, recover),
-    "flush": (watch_areas, run_timers, judge_round, respawn),
+    "flush": (play_sounds, watch_areas, run_timers, judge_round, respawn),
 }

@@ -3,10 +3,12 @@
 import math
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from defilade.components import NOBODY, Hearing, Noise
 from defilade.components.times import ROUNDING
 from defilade.engine.arrays import Flags, Floats, Ints, Vec3
+from defilade.engine.body_shape import BodyShape
 from defilade.engine.errors import InputError
 from defilade.engine.vectors import between, checked_point, flat_distance, raised, stepped, yaw_towards
 from defilade.engine.world import World
@@ -14,7 +16,10 @@ from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
 from defilade.systems.perception.broad_phase import pairs_within
 from defilade.systems.perception.evidence import Clue, Evidence
+from defilade.systems.settings import Settings
+from defilade.systems.settings.tuning import SenseSettings
 from defilade.systems.world.ground import ground_at
+from defilade.systems.world.line_of_sight import LineOfSight
 
 _BEARING_ERROR = 5.0  # degrees, at most, in the direction of a shot that hits or passes close
 _MUFFLED_ERROR = 1.5  # times the usual error, through a wall
@@ -112,8 +117,20 @@ def _hear_unowned(arena: Arena, place: Vec3, reach: float) -> None:
 
 def carries(arena: Arena, listeners: Ints, sources: Floats, faintness: Floats) -> tuple[Flags, Flags]:
     """Whether each sound is heard, and whether through a wall. `faintness` is 1 at the end of its reach."""
-    muffled = arena.sight.shielded(arena.bodies.eyes(listeners), sources)
-    return ~muffled | (faintness < arena.settings.senses.muffling), muffled
+    return through_walls(arena.sight, arena.settings.senses, arena.bodies.eyes(listeners), sources, faintness)
+
+
+def through_walls(
+    sight: LineOfSight, senses: SenseSettings, ears: ArrayLike, sources: Floats, faintness: Floats
+) -> tuple[Flags, Flags]:
+    """As `carries`, for any ears. The viewer plays sounds by it too."""
+    muffled = sight.shielded(ears, sources)
+    return ~muffled | (faintness < senses.muffling), muffled
+
+
+def quiet_speed(settings: Settings, body: BodyShape) -> float:
+    """The fastest that it can go without footsteps, in m/s."""
+    return body.run_speed * settings.senses.quiet_pace
 
 
 def _placed(bot: Bot, maker: int, position: Vec3, time: float, muffled: bool) -> Clue:
@@ -124,7 +141,7 @@ def _placed(bot: Bot, maker: int, position: Vec3, time: float, muffled: bool) ->
 
 def _sound_footsteps(arena: Arena) -> None:
     table, now, senses, bodies = arena.table, arena.world.time, arena.settings.senses, arena.bodies
-    quiet = np.array([body.run_speed * senses.quiet_pace for body in arena.settings.bodies.values()])
+    quiet = np.array([quiet_speed(arena.settings, body) for body in arena.settings.bodies.values()])
     running = bodies.alive & (np.hypot(bodies.velocity[:, 0], bodies.velocity[:, 1]) > quiet[bodies.shape])
     drowned = (table[Noise.reach] > senses.footsteps) & (table[Noise.made_at] >= now - senses.sound_interval)
     rows = (running > drowned).nonzero()[0]

@@ -24,6 +24,7 @@ from defilade.systems.arena import Arena
 from defilade.systems.match.trace import rounded
 from defilade.systems.modes.clock import Rounds
 from defilade.systems.modes.mode import Mode
+from defilade.systems.perception.audio_players import playing_sounds
 from defilade.systems.recording.frame import KEYS, QUANTITIES, WIDTH, Frame, RecordedEvent, Roster, TeamView
 from defilade.systems.recording.readable import readable
 from defilade.systems.signals import Event
@@ -145,4 +146,6 @@ def _facts(arena: Arena, before: Frame | None) -> dict[str, Any]:
     }
     if hud := hud_items(arena.huds, world):
         facts["hud"] = list(map(to_fact, hud))
+    if sounds := playing_sounds(arena):
+        facts["sounds"] = sounds
     return before.facts if before is not None and before.facts == facts else facts  # type: ignore[return-value]

@@ -71,6 +71,8 @@ def _may_be_code(settings: Settings, key: str, value: Any) -> bool:
     name = key.rpartition(".")[2]
     if not any(isinstance(one, str) and one for one in listed(value)) or name in _PLAIN_TEXT:
         return False
+    if key.startswith("sounds."):
+        return False
     if name in _BUILT_IN_OR_CODE:
         return ":" in value
     try:

@@ -15,6 +15,7 @@ from defilade.engine.arrays import Flags, Floats, Ints, Vec3
 from defilade.engine.debug_draw import Colour
 from defilade.engine.physics.pose import Pose
 from defilade.engine.vectors import as_vec3
+from defilade.systems.perception.audio_players import PlayingSound
 from defilade.systems.settings import Settings
 from defilade.systems.world.hud import HudItem, from_fact
 
@@ -259,12 +260,17 @@ class Frame:
         """What the mode and the plugins show."""
         return [from_fact(fact) for fact in self.facts.get("hud", ())]
 
+    @cached_property
+    def sounds(self) -> list[PlayingSound]:
+        """Each `AudioStreamPlayer3D` that is playing."""
+        return [PlayingSound.from_fact(fact) for fact in self.facts.get("sounds", ())]
+
     def check(self) -> None:
         """Raise now if data from a file would make a property raise later."""
         _ = self.ids, self.round_number, self.round_seconds_left, self.objective, self.props, self.grenades
         _ = self.ammunition, sum(self.score), sum(self.rounds_won), "".join(self.roster.names)
         _ = self.weapons, self.throwables, self.poses, self.grenade_effects, self.smokes, self.fires
-        _ = self.hud
+        _ = self.sounds, self.hud
 
     def _areas(self, fact: str) -> list[AreaEffect]:
         return [

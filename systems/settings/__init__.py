@@ -10,9 +10,10 @@ from typing import Annotated, Any, Literal, Self
 
 from defilade.components.grenades import FRAG
 from defilade.components.teams import TEAMS, USUAL_TEAMS
+from defilade.engine.audio.clips import shipped_sounds
 from defilade.engine.body_shape import BodyShape
 from defilade.engine.debug_draw import Colour
-from defilade.engine.errors import InputError
+from defilade.engine.errors import InputError, suggestion
 from defilade.engine.level import LevelSettings
 from defilade.engine.limits import Limits, NonNegative, Positive, PositiveCount
 from defilade.engine.navigation import BakeSettings
@@ -92,6 +93,7 @@ class Settings:
     first_start: PositiveCount = 1  # the one that the first round opens with
     habits: HabitSettings = field(default_factory=HabitSettings)
     bomb: BombSettings = field(default_factory=BombSettings)
+    sounds: dict[str, str] = field(default_factory=dict)  # files, by the shipped sound that each replaces
     _origin: Origin = field(default=Origin(), repr=False, compare=False, metadata=NOT_A_SETTING)
 
     def __post_init__(self) -> None:
@@ -110,6 +112,11 @@ class Settings:
                 named(self.weapons, weapon, f"kinds.{name}.spare_weapons")
             for throwable in spec.throwables:
                 named(self.all_throwables, throwable, f"kinds.{name}.throwables")
+        for name in self.sounds:
+            sounds = (*shipped_sounds(), *(f"shot_{weapon}" for weapon in self.weapons))
+            if name not in sounds:
+                cure = suggestion(name, sounds) or f" Use one of {', '.join(dict.fromkeys(sounds))}."
+                raise InputError(f'"sounds.{name}" names no sound.{cure}')
         for name, body in self.bodies.items():
             if not body.eye_depth < body.crouch_height <= body.height:
                 raise InputError(

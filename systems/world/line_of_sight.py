@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from defilade.engine.arrays import Flags, Floats, Vec3
 from defilade.engine.level import Level
-from defilade.engine.physics import Hit, Hits, Layer
+from defilade.engine.physics import Hit, Hits, Layer, Physics
 from defilade.engine.physics.layers import share_stopped
 from defilade.engine.physics.volumes import Volumes
 
@@ -44,11 +44,11 @@ _materials: WeakKeyDictionary[Level, _Materials] = WeakKeyDictionary()
 class LineOfSight:
     """On one level, as it stands. Batches take points of shape (n, 3); either side may be one point."""
 
-    def __init__(self, level: Level) -> None:
+    def __init__(self, level: Level, physics: Physics | None = None) -> None:
         built = level.as_built or level
         if built not in _materials:
             _materials[built] = _Materials(built)
-        self._physics, self._materials = level.physics, _materials[built]
+        self._physics, self._materials = physics or level.physics, _materials[built]
         self._widest = self._materials.volumes.widest
         self.has_shields = self._materials.has_shields  # something can be seen through and not shot through
         self._clouds: Floats | None = None  # a row each: the middle, then the radius

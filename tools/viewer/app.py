@@ -19,6 +19,8 @@ from defilade.tools.viewer.picture import Picture
 from defilade.tools.viewer.preferences import Preferences, preferences_path
 from defilade.tools.viewer.reloading import Reloader, Sources
 from defilade.tools.viewer.session import Session, unused_path
+from defilade.tools.viewer.sound.mixer import Mixer
+from defilade.tools.viewer.sound.speakers import Speakers
 from defilade.tools.viewer.window import Quality, Window, save_picture
 
 if TYPE_CHECKING:
@@ -45,8 +47,15 @@ class Viewer:
         visible: bool = True,
         quality: Quality = "auto",
         panels: bool | None = None,
+        sound: bool | None = None,
     ) -> None:
-        self.window = Window(size, visible=visible, quality=quality, title=f"Defilade: {timeline.level.name}")
+        self.window = Window(
+            size,
+            visible=visible,
+            quality=quality,
+            title=f"Defilade: {timeline.level.name}",
+            sound=visible if sound is None else sound,
+        )
         self.session = session = Session(timeline, self.window.size)
         if visible:
             self._load_preferences()
@@ -55,6 +64,7 @@ class Viewer:
         self.canvas = Canvas(self.window.base.pixel2d)
         self.panels = self._open_panels() if (visible if panels is None else panels) else None
         self._picture = Picture(self.window, session)
+        self._mixer, self._speakers = Mixer(session), Speakers(self.window.base.sfxManagerList[0])
         self._reloader: Reloader | None = None
         self._is_open = True
         self._seconds = 0.0  # that the frame being drawn stands for
@@ -71,6 +81,7 @@ class Viewer:
         self.window.base.taskMgr.remove("draw")
         if self.panels:
             self.panels.close()
+        self._speakers.close()
         self.window.close()
 
     @property
@@ -132,6 +143,8 @@ class Viewer:
         session.settle()
         session.viewpoint.update(seconds, session.moment, session.row)
         self.handling.aim_camera()
+        if self._speakers.work:
+            self._speakers.play(self._mixer.voices())
         spot = self.handling.spot_under_mouse() if session.hover and not over_panel else None
         area = session.viewpoint.room = self._free_area
         captions = self._picture.draw(spot.point if spot else None)

@@ -127,6 +127,7 @@ class Preferences:
     keys: InputMap = field(default_factory=_default_keys)
     sensitivity: float = 0.14  # degrees a pixel
     invert_mouse: bool = False
+    volume: float = 0.7  # from 0, silent, to 1
     actions: dict[str, InputAction] = field(default_factory=ACTIONS.copy)  # with those of the match on show
     game_keys: dict[str, tuple[str, ...]] = field(default_factory=dict)  # chosen for any match's own actions
 
@@ -144,6 +145,7 @@ class Preferences:
             preferences.sensitivity = max(
                 least, min(float(saved.get("sensitivity", preferences.sensitivity)), most)
             )
+            preferences.volume = max(0.0, min(float(saved.get("volume", preferences.volume)), 1.0))
             preferences.invert_mouse = bool(saved.get("invert_mouse"))
         except FileNotFoundError:
             pass
@@ -161,6 +163,7 @@ class Preferences:
             **({"game_keys": self.game_keys} if self.game_keys else {}),
             "sensitivity": self.sensitivity,
             "invert_mouse": self.invert_mouse,
+            "volume": self.volume,
         }
         write_atomically(path, json.dumps(saved, indent=2) + "\n")
 

@@ -3,6 +3,8 @@
 import io
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
@@ -32,7 +34,6 @@ Quality: TypeAlias = Literal["auto", "full", "fast", "plain"]
 _SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swrast", "software", "gdi generic", "basic render")
 _CONFIG = """
 window-type none
-audio-library-name null
 print-pipe-types false
 notify-level fatal
 default-directnotify-level error
@@ -66,9 +67,15 @@ class Window:
     """One at a time in a process, because Panda3D keeps its `base` in the builtins."""
 
     def __init__(
-        self, size: tuple[int, int], *, visible: bool, quality: Quality = "auto", title: str = "Defilade"
+        self,
+        size: tuple[int, int],
+        *,
+        visible: bool,
+        quality: Quality = "auto",
+        title: str = "Defilade",
+        sound: bool = False,
     ) -> None:
-        load_prc_file_data("defilade", _CONFIG)
+        load_prc_file_data("defilade", f"{_CONFIG}audio-library-name {'p3openal_audio' if sound else 'null'}")
         driver = _find_driver(visible)
         if not driver.has_shaders:
             quality = "plain"
@@ -79,7 +86,8 @@ class Window:
         self.has_shaders = driver.has_shaders
         self.is_software = driver.is_software
         self._copy: Texture | None = None
-        self.base: Any = ShowBase(windowType="none")
+        with _hushed():  # OpenAL and ALSA complain at length where there is no audio device
+            self.base: Any = ShowBase(windowType="none")
         self.base.pipe = driver.pipe
         self.base.windowType = "onscreen" if visible else "offscreen"
         if not (self._open(size, title, 4 if quality == "full" else 0) or self._open(size, title, 0)):
@@ -122,6 +130,19 @@ def save_picture(pixels: NDArray[np.uint8], path: Path) -> None:
     encoded = io.BytesIO()
     Image.fromarray(pixels).save(encoded, "JPEG" if path.suffix.lower() in (".jpg", ".jpeg") else "PNG")
     write_atomically(path, encoded.getvalue())
+
+
+@contextmanager
+def _hushed() -> Iterator[None]:
+    """Drop what native libraries write to standard error."""
+    kept = os.dup(2)
+    with Path(os.devnull).open("wb") as nowhere:
+        os.dup2(nowhere.fileno(), 2)
+    try:
+        yield
+    finally:
+        os.dup2(kept, 2)
+        os.close(kept)
 
 
 def _buffer_properties(samples: int) -> FrameBufferProperties:

@@ -146,6 +146,9 @@ def draw_keys(session: Session) -> None:
         "Mouse speed", preferences.sensitivity, *SENSITIVITIES, "%.2f"
     )
     changed = imgui.is_item_deactivated_after_edit()
+    imgui.set_next_item_width(imgui.get_item_rect_size().x - imgui.calc_text_size("Mouse speed ").x)
+    _, preferences.volume = imgui.slider_float("Volume", preferences.volume, 0, 1, "%.2f")
+    changed |= imgui.is_item_deactivated_after_edit()
     flipped, preferences.invert_mouse = imgui.checkbox("Invert up and down", preferences.invert_mouse)
     imgui.same_line()
     if was_reset := button("Default keys"):

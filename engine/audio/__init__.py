@@ -1,0 +1,1 @@
+"""Sound files as samples. Nothing here needs an audio device."""
