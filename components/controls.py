@@ -21,6 +21,7 @@ class Controls(ColumnComponent):
     throwable = Column(NO_CHANGE)  # ready the inventory's throwable of this index; cleared once acted on
     drop = Column(False)  # put the bomb down; cleared once acted on
     actions = Column(0)  # a bit for each of the match's own actions; cleared once acted on
+    sights = Column(False)  # aim down the weapon's sights; it changes the view, and no rule
 
 
 @saved_as("Restraints")

@@ -1,6 +1,7 @@
 """The engine: worlds, scenes, navigation, physics and map knowledge. It knows nothing of bots."""
 
 from defilade.engine.body_shape import BodyShape
+from defilade.engine.camera import Camera3D
 from defilade.engine.columns import Column, ColumnComponent, Table, VectorColumn
 from defilade.engine.debug_draw import DebugDraw, DebugLayer
 from defilade.engine.errors import DefiladeError, InputError, Problem, UnplayableLevel
@@ -13,6 +14,7 @@ from defilade.engine.world import World
 
 __all__ = [
     "BodyShape",
+    "Camera3D",
     "ChildOf",
     "Column",
     "ColumnComponent",

@@ -19,6 +19,7 @@ from defilade.components import (
     Transform,
 )
 from defilade.engine.arrays import Vec3
+from defilade.engine.camera import Camera3D
 from defilade.engine.debug_draw import DebugLayer
 from defilade.engine.errors import InputError, Problem
 from defilade.engine.files import atomic_writer
@@ -92,7 +93,7 @@ class Match:
         self.arena = arena = Arena(self.world, level, self.settings)
         self.tree = arena.tree
         arena.mover = CrowdMover(self.world)
-        self.tree.register(AudioStreamPlayer3D, Drift, Area, Timer)
+        self.tree.register(AudioStreamPlayer3D, Camera3D, Drift, Area, Timer)
         self.world.provide(AreaFrames(arena))
         for phase, systems in SCHEDULE.items():
             for system in systems:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from defilade.engine.camera import switch_cameras
 from defilade.engine.world import World
 from defilade.systems.arena import take_turns
 from defilade.systems.brains.thinking import act, coordinate, decide, stop_the_dead
@@ -54,5 +55,5 @@ SCHEDULE: dict[str, tuple[Callable[[World], None], ...]] = {
     "move": (move,),
     "fire": (hold_on, use_things, throw_grenades, work_weapons, fly_bullets, pick_up_ammunition),
     "resolve": (fly_grenades, burn, burst_barrels, apply_wounds, stop_the_dead, recover),
-    "flush": (play_sounds, watch_areas, run_timers, judge_round, respawn),
+    "flush": (play_sounds, watch_areas, run_timers, judge_round, respawn, switch_cameras),
 }

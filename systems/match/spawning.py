@@ -113,7 +113,7 @@ def hand_over(arena: Arena, bot: Bot, player: bool) -> None:
         bot.aim.engaged, bot.orders.may_throw, bot.mind.state = False, False, "player"
     bot.soldier.player = bot.body.free = player
     bot.steering.active, bot.aim.active = bot.has_legs and not player, bot.has_mind and not player
-    bot.controls.reset("move", "fire", "jump", "crouch", "use")
+    bot.controls.reset("move", "fire", "jump", "crouch", "use", "sights")
 
 
 def respawn(world: World) -> None:

@@ -9,6 +9,7 @@ from defilade.components import (
     NEVER,
     NO_SPOT,
     Body,
+    Controls,
     CoverClaim,
     Grenades,
     Health,
@@ -20,12 +21,15 @@ from defilade.components import (
 )
 from defilade.components.weapon import Stowed
 from defilade.engine.arrays import Floats
+from defilade.engine.camera import Camera3D, current_camera
+from defilade.engine.transform import transform_of
 from defilade.systems.arena import Arena
 from defilade.systems.match.trace import rounded
 from defilade.systems.modes.clock import Rounds
 from defilade.systems.modes.mode import Mode
 from defilade.systems.perception.audio_players import playing_sounds
 from defilade.systems.recording.frame import KEYS, QUANTITIES, WIDTH, Frame, RecordedEvent, Roster, TeamView
+from defilade.systems.recording.player_view import PlayerView
 from defilade.systems.recording.readable import readable
 from defilade.systems.signals import Event
 from defilade.systems.world.hud import hud_items, to_fact
@@ -57,6 +61,7 @@ _COPIED: dict[str, Any] = {
     "peeking": CoverClaim.peeking,
     "died_at": Health.died_at,
     "using": Body.using,
+    "sights": Controls.sights,
 }
 _GESTURES = {"grenade_thrown": "threw_at", "flank_go": "waved_at", "swarm_started": "waved_at"}
 _CLAIM = slice(QUANTITIES["cover_position"].span.start, QUANTITIES["cover_threat"].span.stop)
@@ -148,4 +153,10 @@ def _facts(arena: Arena, before: Frame | None) -> dict[str, Any]:
         facts["hud"] = list(map(to_fact, hud))
     if sounds := playing_sounds(arena):
         facts["sounds"] = sounds
+    if players := arena.table[Body.free].nonzero()[0].tolist():
+        facts["players"] = [tuple(PlayerView.of(arena.rows[row])) for row in players]
+    if (camera := current_camera(world)) is not None:
+        place = transform_of(arena.tree.node(camera).global_matrix)
+        view = camera, place.position, (place.yaw, place.pitch, place.roll), world.get(camera, Camera3D).fov
+        facts["camera"] = readable(view, 4)
     return before.facts if before is not None and before.facts == facts else facts  # type: ignore[return-value]

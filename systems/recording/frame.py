@@ -12,10 +12,12 @@ import numpy as np
 from defilade.components import NEVER, NO_SPOT
 from defilade.components.grenades import FRAG, AreaEffect
 from defilade.engine.arrays import Flags, Floats, Ints, Vec3
+from defilade.engine.camera import FIELDS_OF_VIEW
 from defilade.engine.debug_draw import Colour
 from defilade.engine.physics.pose import Pose
 from defilade.engine.vectors import as_vec3
 from defilade.systems.perception.audio_players import PlayingSound
+from defilade.systems.recording.player_view import PlayerView
 from defilade.systems.settings import Settings
 from defilade.systems.world.hud import HudItem, from_fact
 
@@ -45,6 +47,15 @@ class TeamView(NamedTuple):
             tuple(i for i, other in enumerate(names) if settings.is_hostile(name, other)) for name in names
         )
         return tuple(map(cls, names, map(settings.team_colour, names), enemies))
+
+
+class CameraView(NamedTuple):
+    """Where the current `Camera3D` is in the world."""
+
+    entity: int
+    position: Vec3
+    angles: Vec3  # yaw, pitch and roll, in degrees
+    fov: float  # degrees, top to bottom
 
 
 _RED_AND_BLUE = TeamView.all_of(Settings())  # the teams of every recording of format 1
@@ -133,6 +144,7 @@ class Frame:
     waved_at = Quantity[Floats](float, 1, 1000)
     using = Quantity[Ints](int)  # an engine.navigation.crowd.Using
     blind_for = Quantity[Floats](float, 1, 100)  # seconds more
+    sights = Quantity[Flags](bool)  # it holds the control that aims down them
 
     def __len__(self) -> int:
         return len(self.values)
@@ -265,12 +277,26 @@ class Frame:
         """Each `AudioStreamPlayer3D` that is playing."""
         return [PlayingSound.from_fact(fact) for fact in self.facts.get("sounds", ())]
 
+    @property
+    def camera(self) -> CameraView | None:
+        if "camera" not in self.facts:
+            return None
+        entity, position, angles, fov = self.facts["camera"]
+        least, most = FIELDS_OF_VIEW
+        return CameraView(int(entity), as_vec3(position), as_vec3(angles), min(max(least, float(fov)), most))
+
+    @cached_property
+    def players(self) -> dict[int, PlayerView]:
+        """By id."""
+        return {view.bot: view for view in map(PlayerView.from_fact, self.facts.get("players", ()))}
+
     def check(self) -> None:
         """Raise now if data from a file would make a property raise later."""
         _ = self.ids, self.round_number, self.round_seconds_left, self.objective, self.props, self.grenades
         _ = self.ammunition, sum(self.score), sum(self.rounds_won), "".join(self.roster.names)
         _ = self.weapons, self.throwables, self.poses, self.grenade_effects, self.smokes, self.fires
         _ = self.sounds, self.hud
+        _ = self.camera, self.players
 
     def _areas(self, fact: str) -> list[AreaEffect]:
         return [

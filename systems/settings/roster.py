@@ -25,6 +25,7 @@ class WeaponSpec:
     pellets: Annotated[int, Limits(1, 64)] = 1  # in a round; each does the whole `damage`
     cone: Annotated[float, Limits(0, 45)] = 0.0  # degrees from the middle pellet to the outermost
     head_bias: Share = 0.0  # of the way from the middle of a body to its head, at which bots aim it
+    zoom: Annotated[float, Limits(1, 20)] = 1.3  # by which its sights magnify; from 3, they are a scope
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +69,7 @@ WEAPONS = {
         moving_spread=1.0,
         recoil=0.4,
         loudness=35,
+        zoom=1.2,
     ),
     "marksman": WeaponSpec(
         damage=55,
@@ -81,6 +83,7 @@ WEAPONS = {
         moving_spread=4,
         recoil=2,
         loudness=60,
+        zoom=2.2,
     ),
 }
 KINDS = {

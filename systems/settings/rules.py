@@ -46,6 +46,7 @@ _WEAPONS = {
         draw_time=0.6,
         penetration=0.06,
         head_bias=0.55,
+        zoom=1.15,
     ),
     "shotgun": WeaponSpec(
         damage=20,
@@ -63,6 +64,7 @@ _WEAPONS = {
         draw_time=1.0,
         pellets=9,
         cone=4,
+        zoom=1.15,
     ),
     "scoped_rifle": WeaponSpec(
         damage=110,
@@ -79,6 +81,7 @@ _WEAPONS = {
         loudness=100,
         draw_time=1.2,
         penetration=0.2,
+        zoom=4,
     ),
 }
 

@@ -143,6 +143,8 @@ class Viewer:
         session.settle()
         session.viewpoint.update(seconds, session.moment, session.row)
         self.handling.aim_camera()
+        session.magnify()
+        session.viewpoint.follow_scene(session.moment.camera, is_playing=session.is_playing)
         if self._speakers.work:
             self._speakers.play(self._mixer.voices())
         spot = self.handling.spot_under_mouse() if session.hover and not over_panel else None

@@ -11,7 +11,7 @@ from defilade.engine.vectors import as_vec3, direction
 
 __all__ = ["CAMERA_MODES", "Camera", "CameraMode"]
 
-CameraMode: TypeAlias = Literal["orbit", "fly", "top", "follow", "eyes", "walk"]
+CameraMode: TypeAlias = Literal["orbit", "fly", "top", "follow", "eyes", "walk", "scene"]
 CAMERA_MODES: tuple[CameraMode, ...] = ("orbit", "fly", "top", "follow", "eyes", "walk")
 
 _OVERVIEW_ANGLES = (24.0, -48.0)  # yaw and pitch
@@ -31,6 +31,9 @@ class Camera:
     distance: float = 30.0  # metres; 0 in the first person
     size: tuple[int, int] = (1280, 720)  # pixels
     ceiling: float = 100.0  # metres; the map looks down from this height
+    roll: float = 0.0  # degrees
+    lens: float = _OVERVIEW_FIELD  # degrees, top to bottom, of a camera in the scene
+    magnification: float = 1.0  # by a weapon's sights
 
     @property
     def is_map(self) -> bool:
@@ -38,11 +41,12 @@ class Camera:
 
     @property
     def is_first_person(self) -> bool:
-        return self.mode in ("eyes", "walk")
+        return self.mode in ("eyes", "walk", "scene")
 
     @property
     def field_of_view(self) -> float:
-        return _FIELDS_OF_VIEW.get(self.mode, _OVERVIEW_FIELD)
+        half = math.radians(_FIELDS_OF_VIEW.get(self.mode, self.lens)) / 2
+        return 2 * math.degrees(math.atan(math.tan(half) / self.magnification))
 
     @property
     def angles(self) -> tuple[float, float]:
@@ -52,7 +56,11 @@ class Camera:
     def axes(self) -> Floats:
         """Unit vectors to the right, ahead and up."""
         yaw, pitch = self.angles
-        return np.array([direction(yaw - 90, 0), direction(yaw, pitch), direction(yaw, pitch + 90)])
+        axes = np.array([direction(yaw - 90, 0), direction(yaw, pitch), direction(yaw, pitch + 90)])
+        if self.roll:
+            cos, sin = math.cos(math.radians(self.roll)), math.sin(math.radians(self.roll))
+            axes[::2] = np.array([(cos, -sin), (sin, cos)]) @ axes[::2]
+        return axes
 
     @property
     def eye(self) -> Vec3:

@@ -8,14 +8,15 @@ from typing import Any
 import numpy as np
 
 from defilade.engine.vectors import direction
-from defilade.systems.combat.inventory import next_throwable
+from defilade.systems.bot import Bot
+from defilade.systems.combat.inventory import next_throwable, throwables_held
 from defilade.systems.world.actions import GameAction
 from defilade.tools.viewer.camera import CAMERA_MODES
 from defilade.tools.viewer.devices import Devices, Press
 from defilade.tools.viewer.overlays.catalogue import overlay_entries
 from defilade.tools.viewer.overlays.probes import HOVERS
 from defilade.tools.viewer.picking import Spot, body_at, spot_at
-from defilade.tools.viewer.preferences import GAME, preferences_path
+from defilade.tools.viewer.preferences import GAME, WEAPON_ACTIONS, preferences_path
 from defilade.tools.viewer.session import Session
 
 __all__ = ["Handling"]
@@ -77,17 +78,14 @@ class Handling:
             "look": look,
             **{
                 name: keys.is_pressed(name) and session.has_mouse
-                for name in ("fire", "jump", "crouch", "use")
+                for name in ("fire", "jump", "crouch", "use", "sights")
             },
             "reload": keys.is_pressed("reload"),
             "drop": keys.is_just_pressed("drop"),
             "throw": _THROW if keys.is_just_pressed("throw") else 0.0,
         }
-        if keys.is_just_pressed("next_weapon") and (match := session.timeline.match):
-            carried = match.arena.bots[session.selected or 0].inventory
-            controls["weapon"] = (carried.weapon + 1) % max(len(carried.weapons), 1)
-        if keys.is_just_pressed("next_throwable") and (match := session.timeline.match):
-            controls["throwable"] = next_throwable(match.arena.bots[session.selected or 0])
+        if match := session.timeline.match:
+            controls |= self._switches(match.arena.bots[session.selected or 0])
         keys.flush()
         return controls
 
@@ -96,7 +94,8 @@ class Handling:
         session, match = self._session, self._session.timeline.match
         if (look := self._player_look()) and match and session.selected is not None:
             yaw, pitch = match.arena.bots[session.selected].weapon.recoil
-            session.camera.yaw, session.camera.pitch = look[0] + yaw, min(look[1] + pitch, _STEEPEST)
+            camera = session.viewpoint.camera
+            camera.yaw, camera.pitch = look[0] + yaw, min(look[1] + pitch, _STEEPEST)
 
     def spot_under_mouse(self) -> Spot | None:
         session = self._session
@@ -104,6 +103,18 @@ class Handling:
         pixel = middle if session.has_mouse else self._devices.pointer
         physics = session.timeline.level.physics.changed(session.moment.frame.props)
         return pixel and spot_at(physics, session.camera, pixel, session.viewpoint.cut)
+
+    def _switches(self, player: Bot) -> dict[str, int]:
+        """The weapon and the throwable that have just been asked for, if any."""
+        struck, carried, wanted = self._keys.is_just_pressed, player.inventory, {}
+        if step := struck("next_weapon") - struck("previous_weapon"):
+            wanted["weapon"] = (carried.weapon + step) % max(len(carried.weapons), 1)
+        for index, action in enumerate(WEAPON_ACTIONS[: len(carried.weapons)]):
+            if struck(action):
+                wanted["weapon"] = index
+        if struck("next_throwable") or (not player.weapon.grenades and any(throwables_held(player).values())):
+            wanted["throwable"] = next_throwable(player)
+        return wanted
 
     def _game_actions(self) -> dict[str, GameAction]:
         match = self._session.timeline.match
@@ -202,8 +213,9 @@ class Handling:
 
     def _turn_head(self, across: float, down: float) -> None:
         preferences = self._session.preferences
-        yaw = -across * preferences.sensitivity
-        pitch = down * preferences.sensitivity * (1 if preferences.invert_mouse else -1)
+        sensitivity = preferences.sensitivity / self._session.camera.magnification
+        yaw = -across * sensitivity
+        pitch = down * sensitivity * (1 if preferences.invert_mouse else -1)
         if look := self._player_look():
             self._look = (look[0] + yaw) % 360, min(max(look[1] + pitch, -_STEEPEST), _STEEPEST)
         else:
@@ -220,7 +232,10 @@ class Handling:
 
     def _stride(self, yaw: float) -> tuple[float, float]:
         ahead, aside = self._keys.axis("back", "forward"), self._keys.axis("left", "right")
-        pace = (_SOFT_PACE if self._keys.is_pressed("hurry") else 1.0) / max(math.hypot(ahead, aside), 1.0)
+        walks = self._keys.is_pressed("hurry") or (
+            self._session.is_playing and self._keys.is_pressed("sights")
+        )
+        pace = (_SOFT_PACE if walks else 1.0) / max(math.hypot(ahead, aside), 1.0)
         x, y, _ = direction(yaw, 0)
         return (x * ahead + y * aside) * pace, (y * ahead - x * aside) * pace
 

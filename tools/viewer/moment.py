@@ -15,9 +15,10 @@ from defilade.engine.navigation.crowd import Using
 from defilade.engine.physics.pose import AS_BUILT, Pose
 from defilade.engine.vectors import as_vec3, between, yaw_towards
 from defilade.systems.recording import Frame, RecordedEvent, Timeline
-from defilade.systems.recording.frame import TeamView
+from defilade.systems.recording.frame import CameraView, TeamView
 from defilade.tools.viewer.palette import INK, lightened
 from defilade.tools.viewer.scene.figure_pose import BodyStates
+from defilade.tools.viewer.scene_camera import view_between
 
 __all__ = ["Moment", "Moments"]
 
@@ -36,6 +37,9 @@ class Moment:
     eyes: Floats
     poses: dict[int, Pose | None]  # as in `Frame.poses`
     events: dict[str, list[RecordedEvent]]  # of the last few seconds, by name
+    camera: CameraView | None
+    sights: Floats  # for each row, from 0 to 1 as its weapon comes up to its eye
+    travel: Floats  # m/s, over the last few ticks
 
     def recent(self, name: str, seconds: float) -> Iterator[tuple[float, dict[str, Any]]]:
         """The age and fields of each such event, newest first."""
@@ -44,6 +48,12 @@ class Moment:
             if age > seconds:
                 return
             yield age, event.fields
+
+    def since(self, name: str, bot: int, field: str = "bot") -> float:
+        """Seconds since the last such event of that bot's; infinite if there has been none lately."""
+        return next(
+            (age for age, fields in self.recent(name, math.inf) if fields.get(field) == bot), math.inf
+        )
 
     def team_of(self, bot: int | None) -> int | None:
         row = self.frame.row(bot)
@@ -109,6 +119,9 @@ class _Tick:
         frames = [*(other for other in earlier if other.roster.ids == frame.roster.ids), frame]
         self._before = frames[max(len(frames) - 2, 0)]
         self._postures = np.array(list(map(_posture, frames)))
+        # From positions, which a recording keeps more exactly than velocities.
+        steps = np.diff([each.position for each in (frames[0], *frames)], axis=0)[len(frames) > 1 :]
+        self._velocities = steps * (np.abs(steps).max(2, keepdims=True) < _TELEPORT) * self._tick_rate
         self._ladder_yaw = frame.yaw.copy()
         for row in np.flatnonzero(np.any([f.using == Using.LADDER for f in frames], axis=0)).tolist():
             self._ladder_yaw[row] = _facing_ladder(timeline.level, frame.position[row], frame.yaw[row])
@@ -127,7 +140,8 @@ class _Tick:
         frame, before = self._frame, self._before
         step = frame.position - before.position
         lag = (1 - blend) * (np.abs(step).max(1, initial=0) < _TELEPORT)
-        crouch, lean, climb, vault, eye_height = _eased(self._postures, blend)
+        crouch, lean, climb, vault, sights, eye_height = _eased(self._postures, blend)
+        sights = sights * self._armed
         time = (frame.tick - 1 + blend) / self._tick_rate
         stances = BodyStates(
             ids=frame.ids,
@@ -155,12 +169,17 @@ class _Tick:
         )
         eyes = stances.position + np.outer(eye_height, (0, 0, 1))
         poses = _poses_between(before.poses, frame.poses, blend)
-        return Moment(frame, time, self._tick_rate, stances, eyes, poses, self._events)
+        camera = view_between(before.camera, frame.camera, blend)
+        travel = _eased(self._velocities, blend)
+        return Moment(
+            frame, time, self._tick_rate, stances, eyes, poses, self._events, camera, sights, travel
+        )
 
 
 def _posture(frame: Frame) -> tuple[Floats | Flags, ...]:
     climbs, vaults = frame.using == Using.LADDER, frame.using == Using.VAULT
-    return frame.crouched, frame.lean, climbs, vaults, frame.eye_z - frame.position[:, 2]
+    sights = frame.sights & frame.alive & ~(frame.reloading | climbs | vaults)
+    return frame.crouched, frame.lean, climbs, vaults, sights, frame.eye_z - frame.position[:, 2]
 
 
 def _facing_ladder(level: Level, feet: Floats, otherwise: float) -> float:

@@ -18,9 +18,11 @@ from defilade.tools.viewer.overlays.of_level import LEVEL_OVERLAYS
 from defilade.tools.viewer.overlays.of_match import MATCH_OVERLAYS, name_tag
 from defilade.tools.viewer.palette import ACCENT
 from defilade.tools.viewer.scene import effects, figures
+from defilade.tools.viewer.scene.bullet_marks import BulletMarks
 from defilade.tools.viewer.scene.scenery import Scenery, Shelf
 from defilade.tools.viewer.scene.shapes import Label, Shapes, lifted
 from defilade.tools.viewer.scene.smoke_and_fire import draw_smoke_and_fire
+from defilade.tools.viewer.scene.view_model import view_model
 from defilade.tools.viewer.session import Session
 from defilade.tools.viewer.window import Window
 
@@ -30,6 +32,7 @@ _OF_LEVEL = {overlay.name: overlay for overlay in LEVEL_OVERLAYS}
 _OF_MATCH = {overlay.name: overlay for overlay in MATCH_OVERLAYS}
 _LEAST_DOT_PIXELS = 2.4  # of radius
 _LABEL_HEADROOM = 1.2  # metres above the cut; a higher label belongs to what has been cut away
+_MARKS_SEEN_FROM = 25.0  # metres from the camera to its target, within which bullet marks are drawn
 _Draw = Callable[[Shapes], object]
 
 
@@ -43,6 +46,8 @@ class Picture:
         self._wanted: set[str] = set()
         self._second = 0  # of the match; moving props get new shadows once in each
         self._tooltip: list[str] = []
+        self._muzzles: dict[int, Vec3] = {}  # by bot
+        self._bullet_marks = BulletMarks()
 
     def draw(self, pointed_at: Vec3 | None = None) -> Captions:
         """`pointed_at` is the place under the mouse, where that matters."""
@@ -59,6 +64,7 @@ class Picture:
         stage.level.pose(session.moment.poses)
         if room := session.viewpoint.room:
             stage.confine(room.left, room.top, room.right, room.bottom)
+        session.viewpoint.camera.size = stage.window.size
         stage.look_through(session.camera)
         camera, captions, self._wanted = session.camera, Captions(), set()
         view = (
@@ -66,12 +72,16 @@ class Picture:
             session.state,
             camera.eye,
             camera.angles,
+            camera.roll,
+            camera.field_of_view,
             camera.distance,
             camera.size,
             stage.cut,
         )
         self._draw_bodies(view)
         self._keep("marks", (view, session.candidate), self._draw_marks, captions, "marks", 1)
+        if camera.distance < _MARKS_SEEN_FROM:
+            self._keep("bullet marks", session.state, self._draw_bullet_marks, captions, order=-1)
         if not (session.is_playing and session.has_mouse):
             self._draw_overlays(view, captions)
             self._draw_probes(pointed_at, captions)
@@ -110,26 +120,34 @@ class Picture:
         stances = figures.on_screen(moment.stances.take(shown), camera)
         stage.put("bodies", figures.figure_bodies(stances, moment.time, camera), "lit")
         stage.put("things", effects.small_things(moment), "lit")
-        holder = inside if inside is not None and moment.stances.armed[inside] else None
-        stage.put("weapon", None if holder is None else effects.held_weapon(moment, holder, camera), "lit")
+        weapon, self._muzzles = None, {}
+        if inside is not None and moment.stances.armed[inside]:
+            weapon, muzzle = view_model(moment, inside, camera, session.settings)
+            self._muzzles[moment.frame.roster.ids[inside]] = muzzle
+        stage.put("weapon", weapon, "lit")
         living, marks, bars = stances.take(stances.alive), Shapes(), Shapes()
         if session.is_playing and row is not None:  # only friends are pointed out
             living = living.take(np.isin(living.team, moment.friends_of(moment.frame.roster.teams[row])))
         if not camera.is_first_person:
             figures.ground_marks(marks, living, camera, session.selected)
-        figures.health_bars(bars, living, camera)
+        if camera.mode != "scene":
+            figures.health_bars(bars, living, camera)
         stage.put("pointers", marks.node(through_walls=True), "marks")
         stage.put("bars", bars.node(through_walls=False), "front")
 
     def _draw_marks(self, shapes: Shapes) -> None:
         session = self._session
-        if session.row is not None and session.camera.mode != "eyes":
+        if session.row is not None and session.camera.mode not in ("eyes", "scene"):
             name_tag(shapes, session, session.row)
-        effects.draw_effects(shapes, session.moment, session.camera)
+        effects.draw_effects(shapes, session.moment, session.camera, self._muzzles)
         draw_smoke_and_fire(shapes, session.moment, session.camera, session.level)
         if session.candidate:
             shapes.ring(lifted(session.candidate, 0.16), 0.6, WHITE, 4.0)
             shapes.line([session.candidate, raised(session.candidate, 3.0)], WHITE, width=3.0)
+
+    def _draw_bullet_marks(self, shapes: Shapes) -> None:
+        session = self._session
+        self._bullet_marks.draw(shapes, session.timeline, session.level.physics.posed(session.moment.poses))
 
     def _draw_overlays(self, view: object, captions: Captions) -> None:
         session = self._session

@@ -17,6 +17,7 @@ __all__ = ["ACTIONS", "GAME", "InputAction", "Preferences", "key_label", "prefer
 
 FORMAT = 1
 GAME = "Game"  # the group of a match's own actions, each of which goes by "Game/NAME" here
+WEAPON_ACTIONS = ("weapon_1", "weapon_2", "weapon_3")
 SENSITIVITIES = (0.02, 0.6)  # degrees a pixel
 
 
@@ -78,10 +79,15 @@ ACTIONS = {
     **_group(
         "Play",
         fire=("Fire", "mouse1"),
+        sights=("Aim down the sights (hold)", "mouse3"),
         jump=("Jump", "space"),
         crouch=("Crouch", "c", "control"),
         reload=("Reload", "r"),
-        next_weapon=("Next weapon", "q"),
+        next_weapon=("Next weapon", "q", "wheel_down"),
+        previous_weapon=("Previous weapon", "wheel_up"),
+        weapon_1=("First weapon", "1"),
+        weapon_2=("Second weapon", "2"),
+        weapon_3=("Third weapon", "3"),
         throw=("Throw a grenade", "g"),
         next_throwable=("Next kind of grenade", "4"),
         use=("Use; plant or defuse (hold)", "e"),

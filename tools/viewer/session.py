@@ -17,12 +17,13 @@ from defilade.engine.vectors import as_vec3
 from defilade.systems import Match, Settings
 from defilade.systems.recording import Explanation, Timeline
 from defilade.systems.settings.starts import Start, StartingBot, append_start
-from defilade.tools.viewer.camera import CameraMode
+from defilade.tools.viewer.camera import Camera, CameraMode
 from defilade.tools.viewer.moment import Moment, Moments
 from defilade.tools.viewer.notices import Notices
 from defilade.tools.viewer.objective import bomb_of
 from defilade.tools.viewer.playback import Playback
 from defilade.tools.viewer.preferences import Preferences
+from defilade.tools.viewer.scene.view_model import magnification
 from defilade.tools.viewer.viewpoint import Viewpoint
 
 __all__ = ["Session", "unused_path"]
@@ -37,7 +38,6 @@ class Session:
     ) -> None:
         self.playback = Playback(timeline)
         self.viewpoint = Viewpoint(timeline.level, size)
-        self.camera = self.viewpoint.camera
         self.preferences = preferences or Preferences()
         self.notices = Notices()
         self.layers: dict[str, DebugLayer] = timeline.layers
@@ -65,6 +65,11 @@ class Session:
     @property
     def timeline(self) -> Timeline:
         return self.playback.timeline
+
+    @property
+    def camera(self) -> Camera:
+        """The one that is looked through: the match's current `Camera3D`, or else the user's."""
+        return self.viewpoint.scene_camera or self.viewpoint.camera
 
     @property
     def moment(self) -> Moment:
@@ -177,6 +182,7 @@ class Session:
             self.select(self.moment.frame.roster.ids[next(later, rows[0])])
 
     def frame_selection(self) -> None:
+        self.viewpoint.leave_scene(self.moment.camera)
         if (row := self.row) is not None:
             self.viewpoint.fly_to(self.moment.eyes[[row]])
         elif self.selection_points is not None:
@@ -193,6 +199,7 @@ class Session:
         self.frame_selection()
 
     def use_camera(self, mode: CameraMode) -> None:
+        self.viewpoint.leave_scene(self.moment.camera)
         if self.is_playing and mode != "eyes":
             self.hand_back()
         if mode in ("follow", "eyes") and self.row is None:
@@ -214,11 +221,19 @@ class Session:
 
     def settle(self) -> None:
         """Leave no body without a driver, and no mouse captured for nothing."""
-        is_driven = self.is_playing and self.camera.mode == "eyes"
+        mode = self.viewpoint.camera.mode
+        is_driven = self.is_playing and mode == "eyes"
         if self.timeline.is_live and self.moment.frame.is_player.any() and not is_driven:
             self.timeline.take_over(None)
             self.edits += 1
-        self.has_mouse &= self.is_playing or self.camera.mode == "walk"
+        self.has_mouse &= self.is_playing or mode == "walk"
+
+    def magnify(self) -> None:
+        """Zoom in with the sights of the body whose eyes the camera has."""
+        camera, row = self.viewpoint.camera, self.row
+        camera.magnification = 1.0
+        if camera.mode == "eyes" and row is not None:
+            camera.magnification = magnification(self.moment, row, self.settings)
 
     def step(self, ticks: int) -> None:
         """Pause, and go one tick on or back."""

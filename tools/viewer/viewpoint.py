@@ -6,6 +6,7 @@ from defilade.engine.arrays import Floats, Vec3
 from defilade.engine.level import Level
 from defilade.engine.physics import Layer, Physics
 from defilade.engine.vectors import as_vec3, direction
+from defilade.systems.recording.frame import CameraView
 from defilade.tools.viewer.camera import Camera, CameraMode
 from defilade.tools.viewer.first_view import best_cut, play_area_points
 from defilade.tools.viewer.hud.canvas import Rect
@@ -32,6 +33,10 @@ class Viewpoint:
     def __init__(self, level: Level, size: tuple[int, int]) -> None:
         self.level = level
         self.camera = Camera(size=size)
+        self.scene_camera: Camera | None = None  # it takes the place of `camera` while there is one
+        self._left_camera: int | None = (
+            None  # the entity of a scene camera that the user has looked away from
+        )
         self.room: Rect | None = None  # the part of the picture that no panel covers
         self.walker: Walker | None = None
         self.follow_distance = _FOLLOW_DISTANCE
@@ -43,7 +48,23 @@ class Viewpoint:
     @property
     def cut(self) -> float | None:
         """The height above which nothing is drawn. A camera among the bodies needs no cut."""
-        return self.cut_height if self.is_cutting and self.camera.mode in ("orbit", "fly", "top") else None
+        mode = (self.scene_camera or self.camera).mode
+        return self.cut_height if self.is_cutting and mode in ("orbit", "fly", "top") else None
+
+    def follow_scene(self, view: CameraView | None, *, is_playing: bool) -> None:
+        """A player has no choice. Anyone else may have left this camera, until another becomes current."""
+        self.scene_camera = None
+        if view and (is_playing or view.entity != self._left_camera):
+            yaw, pitch, roll = view.angles
+            size = self.camera.size
+            self.scene_camera = Camera(
+                "scene", view.position, yaw, pitch, 0.0, size, roll=roll, lens=view.fov
+            )
+        if view is None or view.entity != self._left_camera:
+            self._left_camera = None
+
+    def leave_scene(self, view: CameraView | None) -> None:
+        self.scene_camera, self._left_camera = None, view.entity if view else None
 
     def frame_level(self) -> None:
         if self.camera.mode not in ("orbit", "fly", "top"):

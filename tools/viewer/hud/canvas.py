@@ -1,22 +1,27 @@
 """Immediate-mode 2D drawing, in pixels from the top left."""
 
+import itertools
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from panda3d.core import DynamicTextFont, Filename, NodePath, TextFont, TextNode, TransparencyAttrib
+from panda3d.core import DynamicTextFont, Filename, NodePath, TextFont, TextNode, Texture, TransparencyAttrib
+from PIL.Image import Image
 
 from defilade.engine.debug_draw import Colour
 from defilade.tools.viewer import fonts
 from defilade.tools.viewer.palette import INK, PANEL, Rgba, with_alpha
-from defilade.tools.viewer.scene.meshes import mesh_node
+from defilade.tools.viewer.scene.meshes import fan_faces, mesh_node
+from defilade.tools.viewer.scene.textures import texture_of
 
 __all__ = ["Canvas", "Rect"]
 
 _Point = tuple[float, float]
 _Words = tuple[str, int, bool, float]  # text, size, bold, wrap
 _CORNER = [(1.0, 0.0), (0.866, 0.5), (0.5, 0.866), (0.0, 1.0)]
+_ROUND = [(math.cos(step * math.tau / 64), math.sin(step * math.tau / 64)) for step in range(65)]
 _MOST_REMEMBERED = 600  # laid-out texts
 
 
@@ -48,6 +53,8 @@ class Canvas:
         self._laid_out: dict[_Words, tuple[NodePath, float, float]] = {}
         self._shapes: list[tuple[tuple[_Point, ...], Rgba]] = []
         self._texts: list[tuple[_Words, int, int, Rgba, bool]] = []
+        self._images: list[tuple[int, Texture, tuple[_Point, ...], tuple[_Point, ...]]] = []
+        self._textures: dict[int, tuple[Image, Texture]] = {}  # of the last image
         self._shown: object = None
         self.written: list[str] = []  # the texts of the last finished frame
 
@@ -70,6 +77,19 @@ class Canvas:
         points += [(left - r * c, top - r * s) for c, s in _CORNER]
         points += [(right + r * s, top - r * c) for c, s in _CORNER]
         self.polygon(points, colour, alpha)
+
+    def ring(
+        self, x: float, y: float, inner: float, outer: float, colour: Colour, alpha: float = 1.0
+    ) -> None:
+        for (a, b), (c, d) in itertools.pairwise(_ROUND):
+            corners = ((a, b, inner), (c, d, inner), (c, d, outer), (a, b, outer))
+            self.polygon([(x + across * r, y + down * r) for across, down, r in corners], colour, alpha)
+
+    def image(self, image: Image, points: Sequence[_Point], uvs: Sequence[_Point]) -> None:
+        """Fill a convex outline from an RGBA image, whose bottom left is at (0, 0) in `uvs`."""
+        if id(image) not in self._textures:
+            self._textures = {id(image): (image, texture_of(image))}
+        self._images.append((len(self._shapes), self._textures[id(image)][1], tuple(points), tuple(uvs)))
 
     def measure(self, text: str, size: int = 14, bold: bool = False, wrap: float = 0) -> tuple[float, float]:
         return self._lay_out((text, size, bold, wrap))[1:]
@@ -96,16 +116,24 @@ class Canvas:
 
     def finish(self) -> None:
         """Show what has been drawn since the last call, with all text over all shapes."""
-        drawn = self._shapes, self._texts
+        drawn = self._shapes, self._texts, self._images
         self.written = [words[0] for words, *_ in self._texts]
         if drawn != self._shown:
             self._root.get_children().detach()
-            self._shape_node().reparent_to(self._root)
+            first = 0
+            for last, texture, points, uvs in self._images:
+                _shape_node(self._shapes[first:last]).reparent_to(self._root)
+                corners = [(x, 0, -y) for x, y in points]
+                filled = mesh_node("image", corners, fan_faces(len(points)), (1, 1, 1, 1), uvs=uvs)
+                filled.set_texture(texture)
+                filled.reparent_to(self._root)
+                first = last
+            _shape_node(self._shapes[first:]).reparent_to(self._root)
             for words, x, y, colour, shadow in self._texts:
                 if shadow:
                     self._stamp(words, x + 1, y + 1, (0, 0, 0, colour[3] * 0.85))
                 self._stamp(words, x, y, colour)
-        self._shown, self._shapes, self._texts = drawn, [], []
+        self._shown, self._shapes, self._texts, self._images = drawn, [], [], []
         if len(self._laid_out) > _MOST_REMEMBERED:
             self._laid_out.clear()
 
@@ -113,16 +141,6 @@ class Canvas:
         node = self._lay_out(words)[0].copy_to(self._root)
         node.set_pos(x, 0, -y - round(words[1] * 0.95))
         node.set_color_scale(*colour)
-
-    def _shape_node(self) -> NodePath:
-        vertices: list[tuple[float, float, float]] = []
-        faces, colours = [], []
-        for points, colour in self._shapes:
-            first = len(vertices)
-            faces += [(first, first + n, first + n + 1) for n in range(1, len(points) - 1)]
-            vertices += [(x, 0, -y) for x, y in points]
-            colours += [colour] * len(points)
-        return mesh_node("shapes", vertices, np.array(faces), colours)
 
     def _lay_out(self, words: _Words) -> tuple[NodePath, float, float]:
         if words not in self._laid_out:
@@ -154,3 +172,14 @@ class Canvas:
             font.set_line_height(1.3)
             self._fonts[size, bold] = font
         return self._fonts[size, bold]
+
+
+def _shape_node(shapes: Sequence[tuple[tuple[_Point, ...], Rgba]]) -> NodePath:
+    vertices: list[tuple[float, float, float]] = []
+    faces, colours = [], []
+    for points, colour in shapes:
+        first = len(vertices)
+        faces += [(first, first + n, first + n + 1) for n in range(1, len(points) - 1)]
+        vertices += [(x, 0, -y) for x, y in points]
+        colours += [colour] * len(points)
+    return mesh_node("shapes", vertices, np.array(faces), colours)

@@ -1,5 +1,6 @@
 """What a soldier needs to know: aim, health, ammunition, and where danger comes from."""
 
+import itertools
 import math
 
 import numpy as np
@@ -10,6 +11,7 @@ from defilade.engine.arrays import Vec3
 from defilade.engine.debug_draw import YELLOW, Colour
 from defilade.engine.physics import Layer
 from defilade.engine.vectors import as_vec3, direction, yaw_towards
+from defilade.systems.recording.player_view import PlayerView
 from defilade.systems.world.line_of_sight import LineOfSight
 from defilade.tools.viewer.camera import Camera
 from defilade.tools.viewer.hud.canvas import Canvas, Rect
@@ -17,20 +19,24 @@ from defilade.tools.viewer.hud.guides import MARGIN
 from defilade.tools.viewer.moment import Moment
 from defilade.tools.viewer.objective import bomb_of, plant_zones, unplanted_bomb
 from defilade.tools.viewer.palette import ACCENT, BAD, FAINT, GOOD, INK, PANEL
+from defilade.tools.viewer.preferences import WEAPON_ACTIONS
 from defilade.tools.viewer.scene.shapes import circle
 from defilade.tools.viewer.scene.smoke_and_fire import SMOKE
 from defilade.tools.viewer.session import Session
 
-__all__ = ["draw_crosshair", "draw_first_person", "draw_veil"]
+__all__ = ["draw_crosshair", "draw_first_person", "draw_kit", "draw_veil"]
 
 _HIT_MARK_SECONDS = 0.2
 _HURT_SECONDS = 1.2
 _GRENADE_WARNING = 9.0  # metres
+_OWN_GRENADE_LEAVES = 0.8  # seconds after a throw, in which the thrower needs no warning
 _PROMPT_REACH = 1.2  # metres
 _ARMS_LENGTH = 1.5  # metres round the eye in which smoke is measured
 _THICKEST = 0.85
 _GLARE_FADES = 0.5  # seconds
 _BADLY_HURT = 0.35
+_SIGHTS_UP = 0.6  # of the way to the eye, from where a weapon's sights take the crosshair's place
+_CHIP = 21  # pixels high
 
 
 def draw_crosshair(canvas: Canvas, camera: Camera, gap: int = 4) -> None:
@@ -73,7 +79,11 @@ def draw_first_person(canvas: Canvas, session: Session, row: int, area: Rect) ->
         killer = frame.name(next(killers, None))
         _prompt(canvas, camera, f"Killed by {killer}" if killer else "Dead", BAD)
         return
-    draw_crosshair(canvas, camera, 4 + round(1.5 * math.hypot(*frame.velocity[row, :2])))
+    if moment.sights[row] < _SIGHTS_UP:
+        draw_crosshair(canvas, camera, 4 + round(1.5 * math.hypot(*moment.travel[row, :2])))
+    else:
+        for half, colour in ((2, PANEL), (1, ACCENT)):
+            canvas.rect(camera.size[0] // 2 - half, camera.size[1] // 2 - half, 2 * half, 2 * half, colour)
     if any(hurt["attacker"] == bot for _, hurt in moment.recent("hurt", _HIT_MARK_SECONDS)):
         for bearing in (45, 135, 225, 315):
             _wedge(canvas, camera, bearing, 9, 20, 9, ACCENT, 1.0)
@@ -85,7 +95,8 @@ def draw_first_person(canvas: Canvas, session: Session, row: int, area: Rect) ->
         for g, effect in zip(frame.grenades, frame.grenade_effects, strict=True)
         if effect in ("blast", "fire")
     )
-    near = [grenade for grenade in harmful if math.dist(grenade, here) < _GRENADE_WARNING]
+    reach = _GRENADE_WARNING * (frame.since_throw[row] > _OWN_GRENADE_LEAVES)
+    near = [grenade for grenade in harmful if math.dist(grenade, here) < reach]
     for grenade in near:
         _pointer(canvas, camera, here, grenade, 0.12, YELLOW, 1.0)
     bomb, unplanted = bomb_of(frame), unplanted_bomb(frame)
@@ -172,6 +183,33 @@ def _draw_arms(canvas: Canvas, moment: Moment, row: int, right: float, y: float)
         canvas.text(x + 18 + width, y + 15, f"/ {frame.reserve[row]}", 15, FAINT)
     canvas.text(x + 12, y + 35, title, 12, bold=True)
     canvas.text(right - 12, y + 35, note, 12, ACCENT if frame.reloading[row] else FAINT, align="right")
+
+
+def draw_kit(canvas: Canvas, session: Session, row: int, kit: PlayerView, area: Rect) -> float:
+    """At the bottom right, what there is to switch to, and the keys that do it. Returns its top."""
+    frame, label = session.moment.frame, session.preferences.label
+    keys = itertools.chain(map(label, WEAPON_ACTIONS), itertools.repeat(""))
+    weapons = [(key, name, name == frame.weapons[row]) for name, key in zip(kit.weapons, keys, strict=False)]
+    held = [(name, count) for name, count in kit.throwables if count]
+    throwables = [
+        ("" if number else label("next_throwable"), f"{name} ×{count}", name == frame.throwables[row])
+        for number, (name, count) in enumerate(held)
+    ]
+    y = area.bottom
+    for chips in (chips for chips in (weapons, throwables) if len(chips) > 1):
+        x, y = area.right - MARGIN, y - _CHIP - 3
+        for key, name, is_chosen in reversed(chips):
+            title = name.replace("_", " ").capitalize()
+            room = canvas.measure(key, 12, True)[0] + 6 if key else 0
+            width = canvas.measure(title, 12, is_chosen)[0] + room + 14
+            x -= width
+            canvas.card(x, y, width, _CHIP, alpha=0.82 if is_chosen else 0.55)
+            canvas.text(x + 7, y + 3, key, 12, ACCENT, bold=True)
+            canvas.text(x + 7 + room, y + 3, title, 12, INK if is_chosen else FAINT, bold=is_chosen)
+            if is_chosen:
+                canvas.rect(x + 5, y + _CHIP - 2, width - 10, 2, ACCENT)
+            x -= 3
+    return y
 
 
 def _prompt(canvas: Canvas, camera: Camera, text: str, colour: Colour) -> None:

@@ -6,11 +6,14 @@ from dataclasses import dataclass, field
 
 from defilade.tools.viewer.hud import guides
 from defilade.tools.viewer.hud.canvas import Canvas, Rect
-from defilade.tools.viewer.hud.first_person import draw_crosshair, draw_first_person, draw_veil
+from defilade.tools.viewer.hud.first_person import draw_crosshair, draw_first_person, draw_kit, draw_veil
 from defilade.tools.viewer.hud.game import draw_game_hud
+from defilade.tools.viewer.hud.minimap import draw_minimap
+from defilade.tools.viewer.hud.scope import draw_scope
 from defilade.tools.viewer.hud.score import clock, draw_kill_feed, draw_score, draw_subtitles
 from defilade.tools.viewer.palette import ACCENT, INK
 from defilade.tools.viewer.scene.shapes import Label
+from defilade.tools.viewer.scene.view_model import is_scoped
 from defilade.tools.viewer.session import Session
 
 __all__ = ["Captions", "draw_hud"]
@@ -42,6 +45,8 @@ def draw_hud(
         return
     if camera.mode == "eyes" and row is not None:
         draw_veil(canvas, session, row)
+        if is_scoped(moment, row, session.settings):
+            draw_scope(canvas, camera.size)
     player = session.selected if session.is_playing else None
     score = draw_score(canvas, moment, area, by_rounds=session.settings.mode != "deathmatch")
     feed = draw_kill_feed(canvas, moment, area, player, score)
@@ -63,6 +68,14 @@ def draw_hud(
     if above_hints.width >= _SUBTITLE_WIDTH:
         draw_subtitles(canvas, moment, above_hints, moment.team_of(session.selected))
     left = _draw_status(canvas, session, area, score, hints) if area.top == 0 else area.top + guides.MARGIN
+    if (
+        camera.mode == "eyes"
+        and row is not None
+        and (known := moment.frame.players.get(session.selected or 0))
+    ):
+        if moment.frame.alive[row]:
+            floor = draw_kit(canvas, session, row, known, dataclasses.replace(area, bottom=floor - 4))
+        left = draw_minimap(canvas, session, row, known, dataclasses.replace(area, top=left - guides.MARGIN))
     top = score.bottom
     for text, is_error in ((session.notices.error, True), (session.notices.news, False)):
         if text:
@@ -100,11 +113,14 @@ def _hints(session: Session) -> Sequence[tuple[str, str]]:
     key = session.preferences.label
     move = "".join(key(action) for action in ("forward", "left", "back", "right"))
     helping = (key("help"), "help")
+    if session.camera.mode == "scene" and not session.is_playing:
+        return [helping, (key("orbit"), "leave the scene's camera"), (key("pause"), "pause")]
     if session.is_playing and session.has_mouse:
         return [
             helping,
             (key("release"), "pause"),
             (move, "move"),
+            (key("sights"), "aim"),
             (key("reload"), "reload"),
             (key("throw"), "grenade"),
         ]

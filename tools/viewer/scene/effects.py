@@ -1,6 +1,7 @@
 """Tracers, blasts and small things. Each is a function of its age, so that it rewinds."""
 
 import itertools
+from collections.abc import Mapping
 
 import numpy as np
 from panda3d.core import NodePath
@@ -13,12 +14,11 @@ from defilade.tools.viewer.camera import Camera
 from defilade.tools.viewer.moment import Moment
 from defilade.tools.viewer.objective import bomb_of, plant_zones, unplanted_bomb
 from defilade.tools.viewer.palette import ACCENT, with_alpha
-from defilade.tools.viewer.scene.figure_model import BOX, HELD_WEAPON, Solid, ball, dress
-from defilade.tools.viewer.scene.figure_pose import Joint, skeletons
+from defilade.tools.viewer.scene.figure_model import BOX, Solid, ball
 from defilade.tools.viewer.scene.meshes import mesh_node, repeated_faces, unit
 from defilade.tools.viewer.scene.shapes import Shapes, circle, lifted
 
-__all__ = ["draw_effects", "held_weapon", "small_things"]
+__all__ = ["draw_effects", "small_things"]
 
 _TRACER_SECONDS = 0.22
 _FLASH_SECONDS = 0.05
@@ -26,14 +26,14 @@ _PACK_DEPTH, _PACK_HEIGHT = 0.3, 1.0  # metres behind a carrier, and above its f
 _BLAST_SECONDS = 0.6
 _MOST_TRACERS = 300
 _MUZZLE = (0.12, 0.9, -0.17)  # metres right of, ahead of and above the eye
-_LOWERED = 50.0  # degrees by which a held weapon drops while its owner climbs or vaults
 _FLAME: Colour = (1.0, 0.86, 0.45)
 _RINGS: dict[str, Colour] = {"smoke": (0.6, 0.65, 0.7), "flash": (1.0, 1.0, 1.0), "fire": (1.0, 0.45, 0.1)}
 _BALL = ball(12)
 
 
-def draw_effects(shapes: Shapes, moment: Moment, camera: Camera) -> None:
-    _tracers(shapes, moment, camera)
+def draw_effects(shapes: Shapes, moment: Moment, camera: Camera, muzzles: Mapping[int, Vec3]) -> None:
+    """`muzzles` are those of the bots whose guns are not where a figure holds its own."""
+    _tracers(shapes, moment, camera, muzzles)
     for age, blast in moment.recent("exploded", _BLAST_SECONDS):
         share = age / _BLAST_SECONDS
         for size, colour in ((0.25, _FLAME), (0.5, (1.0, 0.45, 0.1))):
@@ -92,23 +92,7 @@ def small_things(moment: Moment) -> NodePath:
     return root
 
 
-def held_weapon(moment: Moment, row: int, camera: Camera) -> NodePath:
-    """The weapon and hands of the body whose eyes these are."""
-    stances = moment.stances.take(np.array([row]))
-    stances.position[:], stances.yaw[:], stances.pitch[:], stances.lean[:] = 0, 0, 0, 0
-    lowered = float(max(stances.climb[0], stances.vault[0]))
-    stances.crouch[:], stances.climb[:], stances.vault[:] = 0, 0, 0
-    joints, right = skeletons(stances, moment.time)
-    shots = moment.recent("shot", 2 * _FLASH_SECONDS)
-    kick = next((0.03 for _, shot in shots if shot["bot"] == stances.ids[0]), 0.0)
-    joints += (0.08, 0.3 - kick, -0.02) - joints[:, None, Joint.HEAD]
-    weapon = dress(HELD_WEAPON, stances, joints, right)
-    # Shrunk towards the eye, it looks the same but cannot poke through a wall.
-    weapon.set_pos_hpr_scale(camera.eye, (camera.yaw, camera.pitch - _LOWERED * lowered, 0), (0.3, 0.3, 0.3))
-    return weapon
-
-
-def _tracers(shapes: Shapes, moment: Moment, camera: Camera) -> None:
+def _tracers(shapes: Shapes, moment: Moment, camera: Camera, placed: Mapping[int, Vec3]) -> None:
     shots = list(itertools.islice(moment.recent("shot", _TRACER_SECONDS), _MOST_TRACERS))
     if not shots:
         return
@@ -118,6 +102,10 @@ def _tracers(shapes: Shapes, moment: Moment, camera: Camera) -> None:
     muzzles = eyes + unit(np.cross(ahead, (0, 0, 1))) * _MUZZLE[0] + ahead * _MUZZLE[1] + (0, 0, _MUZZLE[2])
     is_loose = np.array([[shot["bot"] is None] for _, shot in shots])  # fired by no body, so by no gun
     muzzles = np.where(is_loose, eyes, muzzles)
+    if placed:
+        muzzles = np.array(
+            [placed.get(shot["bot"], at) for (_, shot), at in zip(shots, muzzles, strict=True)]
+        )
     colours = np.ones((len(shots), 2, 4))
     colours[:, 0, :3] = [moment.text_colour(moment.team_of(shot["bot"])) for _, shot in shots]
     colours[:, 1, :3] = _FLAME

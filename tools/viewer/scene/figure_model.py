@@ -13,7 +13,7 @@ from defilade.tools.viewer.scene.figure_pose import STANDARD_HEIGHT, BodyStates
 from defilade.tools.viewer.scene.figure_pose import Joint as J
 from defilade.tools.viewer.scene.meshes import mesh_node, repeated_faces, unit
 
-__all__ = ["BOX", "DETAILED", "DISTANT", "HELD_WEAPON", "Outfit", "Solid", "ball", "dress"]
+__all__ = ["BOX", "DETAILED", "DISTANT", "TUBE", "Outfit", "Solid", "ball", "dress"]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -55,6 +55,7 @@ _LIMB = _lathe([(-1, 0.6, -0.8), (-0.75, 1, -0.1), (0.8, 0.8, 0.1), (1, 0.5, 0.8
 _TRUNK = _lathe([(-1, 0.75, -0.6), (-0.4, 0.82, 0), (0.62, 1, 0.1), (1, 0.62, 0.85)], 8)
 _BLOCK = _lathe([(-1, 1, -0.2), (1, 1, 0.6)], 4)
 BOX = _faceted(_BLOCK)
+TUBE = _lathe([(-1, 1, -1), (-1, 1, 0), (1, 1, 0), (1, 1, 1)], 12)
 
 # A paint is a share of the team's colour, plus a colour of its own.
 _TEAM, _SLEEVE = (1.0, (0, 0, 0)), (0.8, (0.03, 0.03, 0.03))
@@ -92,7 +93,6 @@ _RIFLE = (
     _FigurePiece(J.BUTT, J.MUZZLE, 0.004, 0.02, _BLACK, (0.8, 0.82), 0.03),
 )
 _FOREARMS = _pair(J.ELBOW_L, J.HAND_L, 0.055, 0.055, _SLEEVE, (-0.1, 0.88))
-_LONG_SLEEVES = _pair(J.ELBOW_L, J.HAND_L, 0.055, 0.055, _SLEEVE, (-1.6, 0.9))  # they run out of the picture
 _GLOVES = _pair(J.ELBOW_L, J.HAND_L, 0.045, 0.045, _WEBBING, (0.8, 1.2))
 
 DETAILED: Outfit = (
@@ -135,7 +135,6 @@ DISTANT: Outfit = (
         ),
     ),
 )
-HELD_WEAPON: Outfit = ((BOX, _RIFLE), (_LIMB, (*_LONG_SLEEVES, *_GLOVES)))
 
 
 def dress(outfit: Outfit, stances: BodyStates, joints: Floats, right: Floats) -> NodePath:

@@ -1,25 +1,23 @@
 """Draws the very triangles that the simulation uses, in as few batches as their materials allow."""
 
-import io
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from panda3d.core import AlphaTestAttrib, CullFaceAttrib, NodePath, SamplerState, Texture, TransparencyAttrib
-from PIL import Image
+from panda3d.core import AlphaTestAttrib, CullFaceAttrib, NodePath, Texture, TransparencyAttrib
 
 from defilade.engine.arrays import Vec3
 from defilade.engine.importing.model import Material, Part
 from defilade.engine.physics.pose import AS_BUILT, Pose
 from defilade.tools.viewer.scene.lighting import SKY_CAMERA, SUN_CAMERA
 from defilade.tools.viewer.scene.meshes import mesh_node, unit
+from defilade.tools.viewer.scene.textures import decode_image, texture_of
 
 __all__ = ["LevelView"]
 
 _Look: TypeAlias = tuple[bytes | None, "_Alpha", bool, Vec3]  # texture, alpha, double-sided, emission
 _BATCH_TRIANGLES = 250_000
-_LARGEST_TEXTURE = 2048  # pixels a side
 _BLACK, _MASK_FLOOR = 0.01, 0.2  # linear
 _GAMMA = 1 / 2.2
 _GLASS_OPACITY = 0.25  # of a material that lets all light through, so that it can still be seen
@@ -94,7 +92,7 @@ class LevelView:
     def _dress(self, node: NodePath, look: _Look) -> NodePath:
         image, alpha, double_sided, emission = look
         if image is not None and image not in self._textures:
-            self._textures[image] = _decoded(image)
+            self._textures[image] = None if (decoded := decode_image(image)) is None else texture_of(decoded)
         if image is not None and (texture := self._textures[image]):
             node.set_texture(texture)
         else:
@@ -165,18 +163,3 @@ def _tints(painted: NDArray[np.float32]) -> NDArray[np.float32]:
     """Vertex colours that are mostly black are a mask for some game's shader, and would hide the shape."""
     is_mask = (painted[:, :3].max(1) < _BLACK).mean() > 0.5
     return np.maximum(painted, np.float32(_MASK_FLOOR)) if is_mask else painted
-
-
-def _decoded(encoded: bytes) -> Texture | None:
-    try:
-        image = Image.open(io.BytesIO(encoded)).convert("RGBA")
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
-        return None  # the surface keeps its plain colour
-    # Powers of two suit every renderer, Panda3D's own included.
-    width, height = (min(1 << (side - 1).bit_length(), _LARGEST_TEXTURE) for side in image.size)
-    image = image.resize((width, height), Image.Resampling.BILINEAR)
-    texture = Texture("colour")
-    texture.setup_2d_texture(width, height, Texture.T_unsigned_byte, Texture.F_rgba8)
-    texture.set_ram_image(image.tobytes("raw", "BGRA", 0, -1))
-    texture.set_minfilter(SamplerState.FT_linear_mipmap_linear)
-    return texture

@@ -31,7 +31,7 @@ __all__ = ["Scenery"]
 Shelf: TypeAlias = Literal["lit", "ground", "marks", "front"]
 
 _NEAR_SHARE = 0.02  # of the distance to the target
-_NEAREST = 0.06  # metres
+_NEAREST = 0.03  # metres
 
 
 class Scenery:
@@ -124,7 +124,7 @@ class Scenery:
             near = camera.distance * _NEAR_SHARE if camera.mode != "fly" else 0.15
             perspective.set_near_far(max(near, _NEAREST), far)
         base.cam.node().set_lens(flat if camera.is_map else perspective)
-        base.camera.set_pos_hpr(eye, (*camera.angles, 0))
+        base.camera.set_pos_hpr(eye, (*camera.angles, camera.roll))
         (self.lighting.sky.hide if camera.is_map else self.lighting.sky.show)()
         is_cut = self.cut is not None
         self.level.show_insides(at_all=is_cut, filled=self.cut is not None and eye[2] > self.cut)
