@@ -2,6 +2,7 @@
 
 from defilade.components.areas import Area
 from defilade.components.audio import AudioStreamPlayer3D
+from defilade.components.awareness import Awareness
 from defilade.components.body import Body, Health
 from defilade.components.bomb import Bomb
 from defilade.components.controls import Controls, Restraints
@@ -28,6 +29,7 @@ __all__ = [
     "Aim",
     "Area",
     "AudioStreamPlayer3D",
+    "Awareness",
     "Body",
     "Bomb",
     "Company",

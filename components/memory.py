@@ -13,7 +13,7 @@ from defilade.engine.columns import ChoiceColumn, Column, VectorColumn
 from defilade.engine.plain_data import saved_as
 from defilade.engine.pool import Pool, Record, Shelf
 
-Source: TypeAlias = Literal["sight", "sound", "hit", "radio"]
+Source: TypeAlias = Literal["sight", "sound", "hit", "radio", "sense"]  # the last is any of a user's own
 SOURCES: tuple[Source, ...] = get_args(Source)
 # The shelves of the match's pool of contacts: a bot's three, and its team's one.
 CONTACTS, LEADS, NEUTRALS, REPORTS = range(4)

@@ -28,6 +28,11 @@ class Order:
     picks_fights: bool = False  # leave alone an enemy that is well out of its gun's range
     probe: bool = False  # once there, peek for information
     tense: bool = False  # an enemy is sure to be near: jiggle the corners on the way, and the angle there
+    quiet: bool = (
+        False  # hold fire and take no cover, whatever is in sight; and run only when the leader does
+    )
+    crouch: bool = False  # while `quiet`
+    commander: int | None = None  # the player who gave it, for whom the bot makes way
 
 
 @saved_as("Move")
@@ -55,6 +60,7 @@ class Follow(Order):
     leader: int
     gap: float = 3.0  # metres
     reason: str = ""
+    aside: bool = False  # keep behind or beside a teammate, out of its line of fire
 
 
 @saved_as("Use")

@@ -11,6 +11,7 @@ from defilade.systems.knowledge.possible_positions import possible_cells
 from defilade.systems.knowledge.reports import team_reports
 from defilade.systems.match.match import Match
 from defilade.systems.modes.mode import Mode, Outcome
+from defilade.systems.perception.custom import add_evidence
 from defilade.systems.perception.hearing import make_noise
 from defilade.systems.settings import Settings
 from defilade.systems.side import Side
@@ -34,6 +35,7 @@ __all__ = [
     "Outcome",
     "Settings",
     "Side",
+    "add_evidence",
     "deal_damage",
     "fire_bullet",
     "make_noise",

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from defilade.components import (
     NEVER,
     Aim,
+    Awareness,
     Body,
     Company,
     Contact,
@@ -135,6 +136,12 @@ class Bot:
     @property
     def is_blind(self) -> bool:
         return self.vision.blind_until > self._world.time
+
+    @property
+    def is_off_guard(self) -> bool:
+        """It notices gradually, and has not been alerted."""
+        awareness = self._world.try_get(self.id, Awareness)
+        return awareness is not None and not awareness.alerted and not self.soldier.player
 
     @property
     def now(self) -> float:

@@ -41,6 +41,44 @@ class Heard(Event):
     pos: Vec3  # where the bot takes the sound to be
 
 
+@saved_as("Sensed")
+@dataclass(frozen=True, slots=True)
+class Sensed(Event):
+    """By a sense of a user's own."""
+
+    name = "sensed"
+    target: int
+    pos: Vec3
+    sense: str
+
+
+@saved_as("Suspected")
+@dataclass(frozen=True, slots=True)
+class Suspected(Event):
+    """A guard has become suspicious of a place."""
+
+    name = "suspected"
+    target: int | None
+    cause: str
+    pos: Vec3
+
+
+@saved_as("Alerted")
+@dataclass(frozen=True, slots=True)
+class Alerted(Event):
+    name = "alerted"
+    target: int | None
+    cause: str
+
+
+@saved_as("StoodDown")
+@dataclass(frozen=True, slots=True)
+class StoodDown(Event):
+    """A suspicious or alerted guard is unaware again."""
+
+    name = "stood_down"
+
+
 @saved_as("Shot")
 @dataclass(frozen=True, slots=True)
 class Shot(Event):
@@ -241,6 +279,16 @@ class SoundFinished(Event):
 
     name = "sound_finished"
     node: str
+
+
+@saved_as("CommandGiven")
+@dataclass(frozen=True, slots=True)
+class CommandGiven(Event):
+    """A player's companions have accepted a command."""
+
+    name = "command_given"
+    command: str  # "follow", "hold", "move" or "throw"
+    pos: Vec3 | None  # that the player pointed at
 
 
 @saved_as("RoundStarted")

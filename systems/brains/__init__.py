@@ -10,6 +10,7 @@ from defilade.systems.brains.conditions import (
     sees_enemy,
 )
 from defilade.systems.brains.fighting import fight, hunt
+from defilade.systems.brains.guarding import is_off_guard, keep_watch
 from defilade.systems.brains.patrolling import patrol
 from defilade.systems.brains.priority import deathmatch_duty, soldier_priorities
 from defilade.systems.brains.searching import investigate, resupply
@@ -22,8 +23,10 @@ __all__ = [
     "hunt",
     "investigate",
     "is_badly_hurt",
+    "is_off_guard",
     "is_out_of_ammunition",
     "is_under_fire",
+    "keep_watch",
     "knows_of_enemy",
     "must_reload",
     "patrol",

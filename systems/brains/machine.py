@@ -18,7 +18,13 @@ from defilade.systems.brains import conditions as asks
 from defilade.systems.brains import taking_cover as cover
 from defilade.systems.brains.dodging import is_near_a_grenade, stands_in_fire
 from defilade.systems.brains.fighting import fight
-from defilade.systems.brains.obeying import has_a_desperate_order, play_a_role
+from defilade.systems.brains.guarding import keep_watch
+from defilade.systems.brains.obeying import (
+    has_a_desperate_order,
+    is_to_keep_quiet,
+    mind_the_player,
+    play_a_role,
+)
 from defilade.systems.brains.priority import (
     carries_a_weapon,
     fight_in_the_open,
@@ -91,9 +97,14 @@ class Patrol(RunsATree, Soldiering):
     """Follows its order, or else does the mode's duty: in a deathmatch it patrols, hunts and searches."""
 
     def __init__(self, duty: Node[Bot]) -> None:
-        self.tree = Tree(Selector(play_a_role, fight_in_the_open, follow_orders, duty))
+        self.tree = Tree(
+            Selector(keep_watch, mind_the_player, play_a_role, fight_in_the_open, follow_orders, duty)
+        )
 
     def act(self, bot: Bot) -> Transition | None:
+        if is_to_keep_quiet(bot):
+            self.tick(bot)
+            return None
         if _has_cover(bot):
             return _to_cover(bot)
         if asks.is_out_of_ammunition(bot) and carries_a_weapon(bot):

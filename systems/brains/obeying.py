@@ -7,12 +7,14 @@ from defilade.engine.behaviour import FAILURE, RUNNING, Selector, Sequence, Stat
 from defilade.engine.vectors import flat_distance, raised
 from defilade.systems.bot import Bot
 from defilade.systems.brains.conditions import can_hit, declines, is_armed
+from defilade.systems.brains.escorting import keep_station, make_way
 from defilade.systems.brains.fighting import approach, close_on
 from defilade.systems.brains.flanker import be_a_flanker
 from defilade.systems.brains.holder import be_a_holder
 from defilade.systems.brains.peeking import peek_as_ordered
 from defilade.systems.brains.scanning import look_as_ordered
 from defilade.systems.brains.searching import watch_if_in_view
+from defilade.systems.brains.stealth import silent_pace
 from defilade.systems.world.ground import can_use
 
 _TURN_IN = 2.0  # metres from its way in at which a rushing bot makes for the target
@@ -20,6 +22,7 @@ _ARMS_LENGTH = 2.5  # metres from a target in sight at which a rush stops
 _CHARGE_FROM = 10.0  # metres within which a rushing bot no longer stops to shoot
 _KNEEL = 0.7  # of the reach, at which a bot stops to use a thing
 _CATCH_UP = 2.0  # metres beyond its gap over which a follower speeds up to a run
+_STRAGGLING = 9.0  # metres behind its leader, at which a crouching follower stands up to catch up
 _SLOWEST = 0.3  # of the run speed
 
 
@@ -32,6 +35,18 @@ def has_orders(bot: Bot) -> bool:
 def has_a_desperate_order(bot: Bot) -> bool:
     order = bot.orders.current
     return order is not None and order.urgency is Urgency.DESPERATE
+
+
+@condition
+def has_a_companions_order(bot: Bot) -> bool:
+    order = bot.orders.current
+    return order is not None and (order.quiet or order.commander is not None)
+
+
+@condition
+def is_to_keep_quiet(bot: Bot) -> bool:
+    order = bot.orders.current
+    return order is not None and order.quiet
 
 
 @action
@@ -75,7 +90,9 @@ def move_as_ordered(bot: Bot) -> Status:
     elif not ((order.probe or order.tense) and peek_as_ordered(bot, order)):
         bot.walk_to(order.goal, order.pace)
         bot.mind.intent.wary = not bot.orders.pinned
-    if not (order.scan or order.probe):
+    if order.quiet:
+        _hush(bot, order)
+    if not (order.scan or order.probe or order.commander is not None):
         bot.carry_on()
     return RUNNING
 
@@ -93,10 +110,14 @@ def follow(bot: Bot) -> Status:
     if not mate:
         bot.watch(leader.eye)
     behind = bot.distance_to(leader.position) - order.gap
-    if behind > 0:
+    if mate and order.aside:
+        keep_station(bot, mate, order.gap)
+    elif behind > 0:
         approach(bot, leader.position, min(max(behind / _CATCH_UP, _SLOWEST), 1.0))
     else:
         bot.stop()
+    if order.quiet:
+        _hush(bot, order)
     return _carry_on(bot, order, order.reason)
 
 
@@ -133,9 +154,23 @@ def _carry_on(bot: Bot, order: Order, reason: str = "") -> Status:
     return RUNNING
 
 
+def _hush(bot: Bot, order: Order) -> None:
+    leader = bot.side.bot(order.leader) if isinstance(order, Follow) else None
+    bot.mind.intent.hold_fire, bot.mind.manner = True, "holding its fire, as there is no fight"
+    bot.steering.crouch |= order.crouch and not (leader and bot.distance_to(leader.position) > _STRAGGLING)
+    is_heard = leader is not None and bot.now - leader.noise.made_at < bot.settings.senses.memory
+    if not (is_heard or bot.steering.crouch):
+        bot.steering.wished_pace = min(bot.steering.wished_pace, silent_pace(bot))
+
+
 # A role comes before the bot's own use of cover; a routine order comes after fighting.
 play_a_role = Sequence(has_orders, Selector(rush, be_a_flanker, be_a_holder), name="role")
 follow_routine_orders = Selector(search_as_ordered, move_as_ordered, follow, use, name="routine orders")
+mind_the_player = Sequence(
+    has_a_companions_order,
+    Selector(make_way, Sequence(is_to_keep_quiet, Selector(move_as_ordered, follow), name="keep quiet")),
+    name="companion",
+)
 obey_at_any_cost = Sequence(
     has_a_desperate_order, Selector(play_a_role, follow_routine_orders), name="desperate order"
 )

@@ -1,11 +1,12 @@
 """Patrolling: a designer's route or area, or else the whole play area."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from defilade.components import NEVER
+from defilade.components import NEVER, Awareness
 from defilade.engine.arrays import Flags, Floats, Vec3
 from defilade.engine.behaviour import FAILURE, RUNNING, Candidates, Key, PositionQuery, Status, action
 from defilade.engine.importing.model import Marker
@@ -58,10 +59,28 @@ def walk_legs(bot: Bot, key: Key[Leg | None], next_leg: Callable[[Bot, Leg | Non
 
 
 def beat_of(bot: Bot) -> Marker | None:
-    """The route or area that the bot guards. A team's bots share out the ones open to it."""
+    """The route or area that the bot guards. A team's bots share out the ones open to it.
+
+    A guard with a post has only one that passes by that post.
+    """
     beats = [m for m in bot.level.markers if m.kind in ("patrol", "patrol_area")]
     beats = [beat for beat in beats if team_of(beat, bot.settings.team_names) in (None, bot.team)]
+    if (awareness := bot.get(Awareness)) and awareness.post:
+        post, tuning = awareness.post[0], bot.settings.patrol
+        away = [_distance_to_beat(beat, post, tuning.area_radius) for beat in beats]
+        is_near = min(away, default=math.inf) <= bot.settings.stealth.beat_reach
+        return beats[away.index(min(away))] if is_near else None
     return beats[bot.soldier.number % len(beats)] if beats else None
+
+
+def _distance_to_beat(beat: Marker, place: Vec3, area_radius: float) -> float:
+    if beat.kind == "patrol_area" or not beat.points:
+        radius = max(beat.extent[:2]) if beat.extent else area_radius
+        return max(flat_distance(beat.position, place) - radius, abs(beat.position[2] - place[2]), 0.0)
+    starts = np.array(beat.points)
+    legs = np.roll(starts, -1, axis=0) - starts
+    shares = ((place - starts) * legs).sum(axis=1) / np.maximum((legs * legs).sum(axis=1), 1e-9)
+    return float(np.linalg.norm(starts + legs * shares.clip(0, 1)[:, None] - place, axis=1).min())
 
 
 def _next_leg(bot: Bot, last: Leg | None) -> Leg:

@@ -11,7 +11,14 @@ from defilade.systems.brains.conditions import (
 )
 from defilade.systems.brains.dodging import dodge_grenade, leave_fire
 from defilade.systems.brains.fighting import fight, hunt
-from defilade.systems.brains.obeying import follow_routine_orders, has_orders, obey_at_any_cost, play_a_role
+from defilade.systems.brains.guarding import keep_watch
+from defilade.systems.brains.obeying import (
+    follow_routine_orders,
+    has_orders,
+    mind_the_player,
+    obey_at_any_cost,
+    play_a_role,
+)
 from defilade.systems.brains.patrolling import patrol
 from defilade.systems.brains.searching import investigate, resupply
 from defilade.systems.brains.stacking import stack_at_a_door
@@ -48,6 +55,8 @@ deathmatch_duty = Selector(Sequence(knows_of_enemy, hunt), resupply, investigate
 def soldier_priorities(duty: Node[Bot]) -> Node[Bot]:
     return Selector(
         reflexes,
+        keep_watch,
+        mind_the_player,
         Sequence(looks_after_itself, Selector(mind_the_squads_state, survive, unarmed), name="keep alive"),
         stack_at_a_door,
         play_a_role,

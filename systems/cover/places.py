@@ -1,6 +1,6 @@
 """Pieces that position queries of every kind are made from."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -13,6 +13,9 @@ from defilade.engine.navigation import PathStatus
 from defilade.engine.streams import Stream
 from defilade.engine.tactical import TacticalMap
 from defilade.systems.bot import Bot
+from defilade.systems.world.ground import nearest_ground
+
+_SPOKES = np.exp(1j * np.linspace(0, 2 * np.pi, 16, endpoint=False))
 
 
 class ForABot(Protocol):
@@ -30,6 +33,15 @@ def points_as_candidates(points: ArrayLike) -> Candidates:
     """Each one's id is its place in the list."""
     positions = np.array(points, np.float64).reshape(-1, 3)
     return Candidates(np.arange(len(positions)), positions)
+
+
+def ring_round(level: Level, middle: Vec3, radii: Sequence[float]) -> Candidates:
+    """Ground at those distances from a place, that a straight walk from it would reach."""
+    start, spokes = nearest_ground(level, middle), np.unique(np.outer(radii, _SPOKES).round(3))
+    ends = start + np.column_stack((spokes.real, spokes.imag, np.zeros(len(spokes))))
+    ends = ends[level.navmesh.raycast_many(np.broadcast_to(start, ends.shape).copy(), ends) >= 1]
+    ground, found = level.navmesh.nearest_many(ends)
+    return points_as_candidates(ground[found])
 
 
 def drawn_from(tactical: TacticalMap, cells: Ints, count: int, random: Stream) -> Candidates:

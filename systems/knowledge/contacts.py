@@ -11,7 +11,7 @@ from defilade.engine.world import World
 from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
 from defilade.systems.perception.evidence import Clue, Evidence, Sightings
-from defilade.systems.signals import Heard, Spotted
+from defilade.systems.signals import Heard, Sensed, Spotted
 
 _BLINK = 0.35  # seconds out of sight that need no new reaction
 _EXPECTED = 0.6  # of the reaction time, for an enemy that is already in mind
@@ -107,7 +107,8 @@ def _take_in_clue(bot: Bot, clue: Clue) -> None:
         keep_as_lead(memory, new_contact(memory.leads, clue))
     elif clue.source != "hit":
         if learn(bot, clue, senses.memory):
-            bot.emit(Heard(bot.id, clue.enemy, clue.position))
+            news = bot.id, clue.enemy, clue.position
+            bot.emit(Sensed(*news, clue.sense) if clue.source == "sense" else Heard(*news))
     elif (known := memory.contacts.get(clue.enemy)) and clue.time - known.time < senses.sound_interval:
         known.expires = clue.time + senses.memory
     else:

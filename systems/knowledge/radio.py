@@ -8,7 +8,7 @@ from dataclasses import replace
 from operator import attrgetter
 from typing import NamedTuple
 
-from defilade.components import NEVER, Contact
+from defilade.components import NEVER, Awareness, Contact
 from defilade.components.memory import CONTACTS, LEADS, SOURCES, Danger
 from defilade.components.times import ROUNDING
 from defilade.engine.behaviour import Key
@@ -26,7 +26,7 @@ from defilade.systems.world.areas_of_effect import is_doused
 _HANDS_FULL = 5  # enemies in mind, with which a bot takes in no more by radio
 _CALL_INTERVAL = 6.0  # seconds between a bot's "Contact" calls
 _INCOMING = {"blast": "Grenade, move", "flash": "Flash, look away", "fire": "Fire, move"}
-_CLUE_FIELDS = attrgetter(*Clue._fields)
+_CLUE_FIELDS = attrgetter(*(name for name in Clue._fields if hasattr(Contact, name)))
 _HEARSAY = SOURCES.index("radio")
 
 
@@ -93,6 +93,13 @@ def send_last_words(bot: Bot) -> None:
         _send(bot, Message(arrives, bot.id, _clue(contact), True, contact.unreported, contact.full_health))
 
 
+def raise_the_alarm(bot: Bot, contact: Contact) -> None:
+    """A guard that has just been alerted tells those about it, however it has sensed the enemy."""
+    if bot.side.has_radio and contact.enemy > 0:
+        _call_contact(bot, contact)
+        _send(bot, Message(bot.now + bot.settings.senses.radio_delay, bot.id, _clue(contact)))
+
+
 def deliver_messages(world: World) -> None:
     arena = world.service(Arena)
     for side in arena.sides:
@@ -111,7 +118,7 @@ def _deliver(arena: Arena, sender: Bot, message: Message) -> None:
     elif not has_died_since(arena, news):
         file_report(sender, news, message.harm, message.full_health)
         if message.for_teammates:
-            _pass_on(sender, hearsay(news))
+            _pass_on(arena, sender, hearsay(news))
 
 
 def hearsay(news: Clue | Contact) -> Clue:
@@ -158,7 +165,7 @@ def warn_teammates(bot: Bot, danger: Danger) -> None:
 
 
 def _clue(contact: Contact) -> Clue:
-    return Clue._make(_CLUE_FIELDS(contact))
+    return Clue(*_CLUE_FIELDS(contact))
 
 
 def _call_contact(bot: Bot, contact: Contact) -> None:
@@ -167,9 +174,15 @@ def _call_contact(bot: Bot, contact: Contact) -> None:
     bot.call_out("contact", f"Contact, {region.name}", _CALL_INTERVAL)
 
 
-def _pass_on(sender: Bot, clue: Clue) -> None:
-    lasts = sender.settings.senses.radio_memory
-    for mate in sender.teammates:
+def _pass_on(arena: Arena, sender: Bot, clue: Clue) -> None:
+    """Guards who have not been alerted are not listening in, and hear only a call from close by."""
+    lasts, mates = sender.settings.senses.radio_memory, sender.teammates
+    if guards := arena.world.query(Awareness):
+        reach, own = sender.settings.stealth.call_range, (sender.side.bot(entity) for entity, _ in guards)
+        calm = [mate for mate in own if mate and mate.alive and mate.is_off_guard]
+        mates = [mate for mate in mates if mate not in calm]
+        mates += [mate for mate in calm if mate.has_memory and mate.distance_to(sender.position) < reach]
+    for mate in mates:
         contacts = mate.memory.contacts
         known = contacts.get(clue.enemy)
         if not known.visible if known else len(contacts) < _HANDS_FULL:

@@ -40,7 +40,9 @@ from defilade.systems.knowledge.terrain import Terrain
 from defilade.systems.match import trace
 from defilade.systems.match.admitting import admit, admit_newcomers
 from defilade.systems.match.choosing_brains import choose_brains
+from defilade.systems.match.companions import add_companions
 from defilade.systems.match.markup_problems import markup_problems
+from defilade.systems.match.meters import awareness_meters
 from defilade.systems.match.overlays import add_overlays
 from defilade.systems.match.rounds import start_round
 from defilade.systems.match.saving import SNAPSHOT_FORMAT, bake_digest, current_format, forget_the_bake
@@ -100,10 +102,12 @@ class Match:
                 self.add_system(system, phase)
         add_overlays(arena)
         add_squad_overlays(arena)
+        self.add_hud(awareness_meters)
         self.mode = mode(arena)
         self.world.provide(self.mode, Mode)
         self.world.provide(Terrain(level, self.settings, self.mode.suspected_cells))
         self.mode.install(self)
+        add_companions(arena, self.mode)
         chosen = choose_brains(arena, self.mode, brains or {})
         self.world.provide(chosen)
         self.world.provide(BrainsCover(chosen))

@@ -23,7 +23,7 @@ from defilade.systems.brains.scanning import ATTENTION, danger_cells
 from defilade.systems.cover.from_sight import LAST_FAN, cover_from_sight
 from defilade.systems.knowledge.possible_positions import POSSIBLE
 
-_SOURCES = {"sight": YELLOW, "sound": PURPLE, "radio": GREEN, "hit": ORANGE}
+_SOURCES = {"sight": YELLOW, "sound": PURPLE, "radio": GREEN, "hit": ORANGE, "sense": WHITE}
 VERDICT_COLOURS = {"chosen": GREEN, "outscored": YELLOW, "not tested": GREY, "rejected": PURPLE}
 _MOST_DRAWN = 40  # bots
 _FAN_SHOWN = 1.5  # seconds

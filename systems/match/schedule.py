@@ -19,6 +19,7 @@ from defilade.systems.combat.weapons import work_weapons
 from defilade.systems.cover.exposure import check_cover
 from defilade.systems.knowledge.company import find_nearest_teammates
 from defilade.systems.knowledge.contacts import take_in_evidence
+from defilade.systems.knowledge.noticing import notice_gradually
 from defilade.systems.knowledge.possible_positions import track_possible_positions
 from defilade.systems.knowledge.radio import deliver_messages, heed_grenades, send_reports
 from defilade.systems.knowledge.remembering import forget_the_dead, remember
@@ -41,6 +42,7 @@ SCHEDULE: dict[str, tuple[Callable[[World], None], ...]] = {
         find_nearest_teammates,
         forget_the_dead,
         perceive,
+        notice_gradually,
         take_in_evidence,
         heed_grenades,
         deliver_messages,

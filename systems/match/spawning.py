@@ -2,6 +2,7 @@
 
 from defilade.components import (
     Aim,
+    Awareness,
     Body,
     Health,
     Hearing,
@@ -68,6 +69,17 @@ def outfit(arena: Arena, bot: Bot) -> None:
     bot.aim.recoil_control = skill.recoil_control * bot.may("recoil_control")
     if bot.aim.haste:
         set_haste(bot, bot.aim.haste)
+    _outfit_awareness(arena.world, bot)
+
+
+def _outfit_awareness(world: World, bot: Bot) -> None:
+    """Its kind decides, or else its team, or else the mode. One that it was given by hand is kept."""
+    chosen = bot.side.options.unaware if bot.kind.unaware is None else bot.kind.unaware
+    if world.has(bot.id, Awareness):
+        if chosen is False and bot.soldier.enlisted:
+            world.remove(bot.id, Awareness)
+    elif bot.has_memory and (world.service(Mode).is_unaware(bot.side) if chosen is None else chosen):
+        world.add(bot.id, Awareness())
 
 
 def spawn(arena: Arena, bot: Bot, position: Vec3, yaw: float) -> None:
@@ -81,8 +93,8 @@ def spawn(arena: Arena, bot: Bot, position: Vec3, yaw: float) -> None:
     bot.body.reset(*(Body.columns.keys() - {"shape", "eye_height"}))
     bot.health.reset("alive", "hurt_at")
     bot.vision.reset("blind_until")
-    for blank, held in ((Memory(), bot.memory), (Mind(), bot.mind), (Orders(), bot.orders)):
-        for name, value in fields_of(blank).items():
+    for held in filter(None, (bot.memory, bot.mind, bot.orders, bot.get(Awareness))):
+        for name, value in fields_of(type(held)()).items():
             setattr(held, name, value)
     bot.health.current = bot.health.maximum
     if bot.has_weapon:

@@ -89,6 +89,14 @@ class Mode:
         fighting = sum(any(side.hostile_to) and bool(side.bots) for side in self.arena.sides)
         return None if fighting > len(TEAMS) else DEFENDERS, "timeout"
 
+    def is_unaware(self, side: Side) -> bool:
+        """Whether that team's bots notice gradually until they are alerted, unless the settings say."""
+        return False
+
+    def has_companions(self, side: Side) -> bool:
+        """Whether that team's bots follow its player and take commands, unless the settings say."""
+        return False
+
     def duty(self, side: Side) -> Node[Bot]:
         """What a bot of that team does when it is not fighting."""
         return deathmatch_duty

@@ -13,7 +13,7 @@ from defilade.engine.plain_data import saved_as
 
 @saved_as("Clue")
 class Clue(NamedTuple):
-    """One piece of news of one entity. Its fields mean what those of a `Contact` do."""
+    """One piece of news of one entity. The fields that a `Contact` has too mean the same."""
 
     enemy: int
     source: Source
@@ -24,6 +24,8 @@ class Clue(NamedTuple):
     bound: float = 0.0
     velocity: Vec3 = (0.0, 0.0, 0.0)
     seen_at: float = NEVER
+    strength: float = 1.0  # how much of the meter it fills, for a guard who has not been alerted
+    sense: str = ""  # the name of a user's own sense
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +41,7 @@ class Sightings:
     full_health: Floats
     aim_point: Floats
     hittable: Flags
+    shown: Flags  # for each point of the body
 
 
 @saved_as("Evidence")

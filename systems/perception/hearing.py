@@ -86,7 +86,9 @@ def hear(arena: Arena) -> None:
             known, made_at = bot.memory.contacts.get(enemy.id), enemy.noise.made_at
             if known is None or (known.time < made_at and not known.visible):
                 owner = enemy.id if bot.side.hostile_to[enemy.side.index] else NOBODY
-                clues.append((bot.id, _placed(bot, owner, enemy.noise.position, made_at, walled)))
+                clues.append(
+                    (bot.id, _placed(bot, owner, enemy.noise.position, enemy.noise.reach, made_at, walled))
+                )
                 satisfied = row
 
 
@@ -112,7 +114,7 @@ def _hear_unowned(arena: Arena, place: Vec3, reach: float) -> None:
     clues = arena.world.resource(Evidence).clues
     for row, walled in zip(rows[heard].tolist(), muffled[heard].tolist(), strict=True):
         bot = arena.rows[row]
-        clues.append((bot.id, _placed(bot, NOBODY, place, bot.now, walled)))
+        clues.append((bot.id, _placed(bot, NOBODY, place, reach, bot.now, walled)))
 
 
 def carries(arena: Arena, listeners: Ints, sources: Floats, faintness: Floats) -> tuple[Flags, Flags]:
@@ -133,10 +135,11 @@ def quiet_speed(settings: Settings, body: BodyShape) -> float:
     return body.run_speed * settings.senses.quiet_pace
 
 
-def _placed(bot: Bot, maker: int, position: Vec3, time: float, muffled: bool) -> Clue:
+def _placed(bot: Bot, maker: int, position: Vec3, reach: float, time: float, muffled: bool) -> Clue:
     error = bot.settings.senses.sound_error * bot.distance_to(position) * (_MUFFLED_ERROR if muffled else 1)
     guess = stepped(position, bot.random.uniform(0, 360), error * bot.random.random())
-    return Clue(maker, "sound", time, guess, raised(guess, bot.standing_eye_height), error, error)
+    eye, strength = raised(guess, bot.standing_eye_height), reach / bot.settings.stealth.alarming_noise
+    return Clue(maker, "sound", time, guess, eye, error, error, strength=strength)
 
 
 def _sound_footsteps(arena: Arena) -> None:

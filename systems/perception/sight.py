@@ -46,7 +46,7 @@ def see(arena: Arena) -> None:
     seen = visible.any(axis=1).nonzero()[0]
     seen = seen[_tracked(arena, observer[seen], other[seen], (distance + _AFTER_ENEMIES * ~hostile)[seen])]
     if len(seen):
-        rows = other[seen]
+        rows, shown = other[seen], visible.take(seen, axis=0)
         arena.world.resource(Evidence).sightings = Sightings(
             observer[seen],
             arena.table.ids[rows],
@@ -55,7 +55,8 @@ def see(arena: Arena) -> None:
             heads.take(seen, axis=0),
             bodies.velocity.take(rows, axis=0),
             arena.table[Health.maximum][rows],
-            *_aim_points(arena, *(each.take(seen, axis=0) for each in (observer, eyes, points, visible))),
+            *_aim_points(arena, observer[seen], eyes.take(seen, axis=0), points.take(seen, axis=0), shown),
+            shown,
         )
 
 

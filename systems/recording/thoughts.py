@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeAlias
 
-from defilade.components import NEVER, NOBODY, Contact
+from defilade.components import NEVER, NOBODY, Awareness, Contact
 from defilade.components.orders import Order
 from defilade.engine.behaviour import Blackboard, QueryResult, Tree
 from defilade.engine.plain_data import fields_of
@@ -77,7 +77,7 @@ def squad_name(team: str, squad: object) -> str:
 
 def _bot_topics(arena: Arena, bot: Bot) -> Topics:
     mind, memory = bot.mind, bot.memory
-    topics = {
+    topics: Topics = {
         "reason": mind.explanation,
         "decisions": tuple(mind.decisions),
         "priority": tuple(mind.priority.statuses.items()),
@@ -90,6 +90,12 @@ def _bot_topics(arena: Arena, bot: Bot) -> Topics:
         topics[f"{BELIEF}{enemy}"] = _belief(contact)
     if order := bot.order:
         topics["order"], topics[f"{BOARD}order"] = type(order).__name__.lower(), _particulars(order)
+    if (meter := bot.get(Awareness)) and not bot.soldier.player:
+        topics[f"{BOARD}awareness"] = {
+            "state": meter.state,
+            "level": round(meter.level, 2),
+            "cause": meter.cause,
+        }
     if bot.orders.throw:
         topics[f"{BOARD}throw"] = _particulars(bot.orders.throw)
     if (brain := _brain_name(arena, bot)) != bot.team:

@@ -35,6 +35,7 @@ from defilade.systems.settings.roster import (
 from defilade.systems.settings.rules import ARCADE, PRESETS, RULES_OF_MODE, Origin
 from defilade.systems.settings.squad import AssaultSettings, GrenadeSettings, SquadSettings, UtilitySettings
 from defilade.systems.settings.starts import Starts, parse_starts, starts_text
+from defilade.systems.settings.stealth import CompanionSettings, StealthSettings
 from defilade.systems.settings.teams import ALL, COLOURS, NONE, TeamSettings, parse_colour
 from defilade.systems.settings.tuning import (
     AimSettings,
@@ -94,6 +95,8 @@ class Settings:
     habits: HabitSettings = field(default_factory=HabitSettings)
     bomb: BombSettings = field(default_factory=BombSettings)
     sounds: dict[str, str] = field(default_factory=dict)  # files, by the shipped sound that each replaces
+    stealth: StealthSettings = field(default_factory=StealthSettings)
+    companion: CompanionSettings = field(default_factory=CompanionSettings)
     _origin: Origin = field(default=Origin(), repr=False, compare=False, metadata=NOT_A_SETTING)
 
     def __post_init__(self) -> None:

@@ -39,6 +39,8 @@ class Kind:
     spare_weapons: tuple[str, ...] = ()
     throwables: dict[str, Count] = field(default_factory=dict)  # how many of each other kind
     brain: str = ""  # tree, fsm or module:name; unset, its team's
+    unaware: bool | None = None  # it notices gradually until it is alerted; unset, as its team does
+    companion: bool | None = None  # it takes commands from its team's player; unset, as its team does
 
 
 @dataclass(frozen=True, slots=True)

@@ -30,6 +30,8 @@ class TeamSettings:
     without: tuple[Behaviour, ...] = ()
     enemies: tuple[str, ...] = (ALL,)  # team names, or "none"; "all" spares those who leave this team out
     colour: str = ""  # such as "#80ff00" or "green"; unset, that of its name or else of its place in order
+    unaware: bool | None = None  # its bots notice gradually until they are alerted; unset, the mode decides
+    companions: bool | None = None  # its bots take commands from its player; unset, the mode decides
 
 
 def parse_colour(text: str) -> Colour | None:

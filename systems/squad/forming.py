@@ -21,7 +21,7 @@ def full_strength(side: Side) -> int:
 
 
 def takes_orders(bot: Bot) -> bool:
-    is_free = not (bot.soldier.player or bot.restraints.mind or bot.orders.pinned)
+    is_free = not (bot.soldier.player or bot.restraints.mind or bot.orders.pinned or bot.is_off_guard)
     return is_free and bot.health.alive and bot.has_mind and bot.has_legs and bot.soldier.enlisted
 
 

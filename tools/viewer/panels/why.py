@@ -103,6 +103,9 @@ def _draw_headline(session: Session, explanation: Explanation) -> None:
         arms = f"{_spaced(weapon)} {frame.loaded[row]} / {frame.reserve[row]}" if weapon else "unarmed"
         text(f"{kind}, {frame.health[row]:.0f} health, {arms}", FAINT, wrap=True)
     board = explanation.blackboard
+    if isinstance(meter := board.get("awareness"), dict) and {"state", "level", "cause"} <= meter.keys():
+        caption = f"{meter['state']}, {meter['level']:.0%}" + f", by {meter['cause']}" * bool(meter["level"])
+        imgui.progress_bar(meter["level"], imgui.ImVec2(-1, 0), plain(caption))
     orders = {key: _gist(board[key]) for key in board if any(word in key for word in _HEADLINES)}
     _draw_pairs("orders", {**session.last_order(), **orders})
     if button("Follow", session.preferences.label("follow")):

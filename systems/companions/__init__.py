@@ -1,0 +1,1 @@
+"""A player's companions. Commands become orders, which their brains carry out."""
