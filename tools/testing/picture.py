@@ -13,6 +13,7 @@ from defilade.engine.arrays import Vec3
 from defilade.engine.files import write_atomically
 from defilade.engine.vectors import flat_distance, stepped
 from defilade.systems import Match
+from defilade.tools.viewer.fonts import REGULAR, font_file, font_for
 
 _SIZE = 1100  # pixels, along the longer side
 _MARGIN = 3.0  # metres
@@ -31,7 +32,7 @@ def save_picture(match: Match, trails: Mapping[int, Sequence[Vec3]], path: Path)
 
     width, height = at((x1 + _MARGIN, y0 - _MARGIN))
     image = Image.new("RGB", (round(width), round(height)), _SOLID)
-    draw, font = ImageDraw.Draw(image), ImageFont.load_default(13 * _SMOOTHING)
+    draw = ImageDraw.Draw(image)
     polygons = match.level.navmesh.polygons
     for index in np.argsort(polygons.centre[:, 2]).tolist():
         rise = (polygons.centre[index, 2] - z0) / max(z1 - z0, 3.0)
@@ -58,9 +59,14 @@ def save_picture(match: Match, trails: Mapping[int, Sequence[Vec3]], path: Path)
             draw.line([(x, y), at(stepped(bot.position, bot.transform.yaw, 3 * radius / zoom))], _INK, 3)
         draw.circle((x, y), radius, colour if bot.alive else None, _INK, _SMOOTHING)
         label = f"{bot.name}: {bot.mind.state}" if bot.has_mind else bot.name
-        draw.text((x, y + 1.6 * radius), label, _INK, font, "ma", stroke_width=3, stroke_fill="white")
+        draw.text((x, y + 1.6 * radius), label, _INK, _font(label), "ma", stroke_width=3, stroke_fill="white")
     caption = f"{match.level.name}, seed {match.world.seed}, {match.time:.2f} s; {x1 - x0:.0f} m across"
-    draw.text((12, 8), caption, "white", font)
+    draw.text((12, 8), caption, "white", _font(caption))
     encoded = io.BytesIO()
     image.reduce(_SMOOTHING).save(encoded, "PNG")
     write_atomically(path, encoded.getvalue())
+
+
+def _font(text: str) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+    file, size = font_for(text, font_file(REGULAR)), 13 * _SMOOTHING
+    return ImageFont.truetype(file, size) if file else ImageFont.load_default(size)

@@ -59,9 +59,11 @@ class Viewer:
         self.session = session = Session(timeline, self.window.size)
         if visible:
             self._load_preferences()
+            self.window.set_scale(session.preferences.scale)
+            session.camera.size = self.window.size
         self.devices = Devices(self.window)
         self.handling = Handling(session, self.devices, self._save_picture)
-        self.canvas = Canvas(self.window.base.pixel2d)
+        self.canvas = Canvas(self.window.overlay)
         self.panels = self._open_panels() if (visible if panels is None else panels) else None
         self._picture = Picture(self.window, session)
         self._mixer, self._speakers = Mixer(session), Speakers(self.window.base.sfxManagerList[0])
@@ -107,6 +109,8 @@ class Viewer:
         now = time.perf_counter()
         seconds = min(now - self._last_frame, _LONGEST_FRAME) if seconds is None else seconds
         self._last_frame, self._seconds = now, seconds
+        self.window.set_scale(self.session.preferences.scale)
+        self.canvas.set_scale(self.window.scale)
         self.window.base.taskMgr.step()
         monitors = self.session.playback.monitors
         if monitors.simulating:

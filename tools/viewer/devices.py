@@ -50,8 +50,7 @@ class Devices:
         """How far the mouse has gone since the last call, which also brings `pointer` up to date."""
         if not self._window.visible:
             return 0.0, 0.0
-        mouse = self._window.base.win.get_pointer(0)
-        now = self.pointer = (mouse.get_x(), mouse.get_y()) if mouse.get_in_window() else None
+        now = self.pointer = self._window.pointer
         last, self._last = self._last, now
         if now != last:
             self.used_at = time.perf_counter()
@@ -77,10 +76,11 @@ class Devices:
 
     @property
     def _middle(self) -> _Pixel:
-        return self._window.size[0] // 2, self._window.size[1] // 2
+        (width, height), scale = self._window.base.win.get_size(), self._window.scale
+        return width // 2 / scale, height // 2 / scale
 
     def _recentre(self) -> None:
-        if self._window.base.win.move_pointer(0, *self._middle):
+        if self._window.move_pointer(*self._middle):
             self._warping = 3
 
     def _note(self, down: bool, key: str) -> None:

@@ -18,6 +18,7 @@ __all__ = ["ACTIONS", "GAME", "InputAction", "Preferences", "key_label", "prefer
 FORMAT = 1
 GAME = "Game"  # the group of a match's own actions, each of which goes by "Game/NAME" here
 WEAPON_ACTIONS = ("weapon_1", "weapon_2", "weapon_3")
+SCALES = (0.75, 1.0, 1.25, 1.5, 1.75, 2.0, 2.5, 3.0)
 SENSITIVITIES = (0.02, 0.6)  # degrees a pixel
 
 
@@ -136,6 +137,7 @@ class Preferences:
     volume: float = 0.7  # from 0, silent, to 1
     actions: dict[str, InputAction] = field(default_factory=ACTIONS.copy)  # with those of the match on show
     game_keys: dict[str, tuple[str, ...]] = field(default_factory=dict)  # chosen for any match's own actions
+    scale: float = 0.0  # of the HUD and the panels; 0 follows the display
 
     @classmethod
     def load(cls, path: Path) -> "Preferences":
@@ -152,6 +154,8 @@ class Preferences:
                 least, min(float(saved.get("sensitivity", preferences.sensitivity)), most)
             )
             preferences.volume = max(0.0, min(float(saved.get("volume", preferences.volume)), 1.0))
+            scale = float(saved.get("scale", 0))
+            preferences.scale = scale and max(SCALES[0], min(scale, SCALES[-1]))
             preferences.invert_mouse = bool(saved.get("invert_mouse"))
         except FileNotFoundError:
             pass
@@ -170,6 +174,7 @@ class Preferences:
             "sensitivity": self.sensitivity,
             "invert_mouse": self.invert_mouse,
             "volume": self.volume,
+            "scale": self.scale,
         }
         write_atomically(path, json.dumps(saved, indent=2) + "\n")
 

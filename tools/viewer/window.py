@@ -18,6 +18,7 @@ from panda3d.core import (
     GraphicsOutput,
     GraphicsPipe,
     GraphicsPipeSelection,
+    NodePath,
     Texture,
     WindowProperties,
     load_prc_file_data,
@@ -32,6 +33,7 @@ __all__ = ["NoDisplay", "Quality", "Window", "has_display", "save_picture"]
 Quality: TypeAlias = Literal["auto", "full", "fast", "plain"]
 
 _SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swrast", "software", "gdi generic", "basic render")
+_MOST_OF_SCREEN = 0.9
 _CONFIG = """
 window-type none
 print-pipe-types false
@@ -64,7 +66,10 @@ class _Driver:
 
 
 class Window:
-    """One at a time in a process, because Panda3D keeps its `base` in the builtins."""
+    """One at a time in a process, because Panda3D keeps its `base` in the builtins.
+
+    Sizes and places are in scaled pixels, each of which is `scale` of the screen's.
+    """
 
     def __init__(
         self,
@@ -81,6 +86,8 @@ class Window:
             quality = "plain"
         elif quality == "auto":
             quality = "fast" if visible and driver.is_software else "full"
+        self.scale = self._display_scale = max(driver.pipe.get_display_zoom(), 1.0) if visible else 1.0
+        size = _on_screen(size, self.scale, driver.pipe)
         self.quality: Quality = quality
         self.visible = visible
         self.has_shaders = driver.has_shaders
@@ -94,11 +101,29 @@ class Window:
             self.close()
             raise InputError(f"A {size[0]}x{size[1]} picture could not be made. Try a smaller --size.")
         self.base.disableMouse()
-        self.base.pixel2d.set_scale(2 / self.size[0], 1, 2 / self.size[1])
+        self.base.pixel2d.set_scale(2 / self.base.win.get_x_size(), 1, 2 / self.base.win.get_y_size())
+        self.overlay: NodePath = self.base.pixel2d.attach_new_node("scaled")  # for the HUD and the panels
+        self.set_scale(0)
 
     @property
     def size(self) -> tuple[int, int]:
-        return max(self.base.win.get_x_size(), 1), max(self.base.win.get_y_size(), 1)
+        width, height = (max(round(side / self.scale), 1) for side in self.base.win.get_size())
+        return width, height
+
+    @property
+    def pointer(self) -> tuple[float, float] | None:
+        """None outside the window, or where there is no mouse."""
+        if not self.visible or not (mouse := self.base.win.get_pointer(0)).get_in_window():
+            return None
+        return mouse.get_x() / self.scale, mouse.get_y() / self.scale
+
+    def move_pointer(self, x: float, y: float) -> bool:
+        return bool(self.base.win.move_pointer(0, round(x * self.scale), round(y * self.scale)))
+
+    def set_scale(self, scale: float) -> None:
+        """0 is the display's."""
+        self.scale = scale or self._display_scale
+        self.overlay.set_scale(self.scale)
 
     def render(self) -> None:
         self.base.graphicsEngine.render_frame()
@@ -143,6 +168,13 @@ def _hushed() -> Iterator[None]:
     finally:
         os.dup2(kept, 2)
         os.close(kept)
+
+
+def _on_screen(size: tuple[int, int], scale: float, pipe: GraphicsPipe) -> tuple[int, int]:
+    """In the screen's pixels. A window grows with the scale only as far as the screen has room."""
+    room = min(pipe.get_display_width() / size[0], pipe.get_display_height() / size[1]) * _MOST_OF_SCREEN
+    growth = min(scale, max(room, 1.0))
+    return round(size[0] * growth), round(size[1] * growth)
 
 
 def _buffer_properties(samples: int) -> FrameBufferProperties:

@@ -121,6 +121,23 @@ def user(watching):
     return watching
 
 
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("xprop"), reason="needs xprop")
+def test_the_panels_follow_the_displays_scale_and_still_take_clicks(display, yard_file, tmp_path):
+    pytest.importorskip("imgui_bundle")
+    xprop = ["xprop", "-display", display, "-root"]
+    subprocess.run(
+        [*xprop, "-f", "RESOURCE_MANAGER", "8s", "-set", "RESOURCE_MANAGER", "Xft.dpi:\t144"], check=True
+    )
+    try:
+        with viewer(display, tmp_path, yard_file) as user:
+            left, top, right, bottom = user.state["controls"]["toolbar Map"]
+            user.point((left + right) / 2 * 1.5, (top + bottom) / 2 * 1.5)
+            assert user.do("click", 1)["camera"] == "top"
+    finally:
+        subprocess.run([*xprop, "-remove", "RESOURCE_MANAGER"], check=True)
+
+
 def test_the_player_walks_and_shoots_a_bot_dead(display, yard_file, tmp_path):
     with viewer(
         display,

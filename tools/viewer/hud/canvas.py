@@ -1,9 +1,10 @@
-"""Immediate-mode 2D drawing, in pixels from the top left."""
+"""Immediate-mode 2D drawing, in the window's scaled pixels from the top left."""
 
 import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -49,7 +50,12 @@ class Canvas:
     def __init__(self, parent: NodePath) -> None:
         self._root = parent.attach_new_node("hud")
         self._root.set_transparency(TransparencyAttrib.M_alpha)
-        self._fonts: dict[tuple[int, bool], TextFont] = {}
+        self._fonts: dict[tuple[int, Path | None], TextFont] = {}
+        self._files = {
+            False: fonts.font_file(fonts.REGULAR),
+            True: fonts.font_file(fonts.BOLD),
+        }  # by boldness
+        self._scale = 1.0
         self._laid_out: dict[_Words, tuple[NodePath, float, float]] = {}
         self._shapes: list[tuple[tuple[_Point, ...], Rgba]] = []
         self._texts: list[tuple[_Words, int, int, Rgba, bool]] = []
@@ -57,6 +63,11 @@ class Canvas:
         self._textures: dict[int, tuple[Image, Texture]] = {}  # of the last image
         self._shown: object = None
         self.written: list[str] = []  # the texts of the last finished frame
+
+    def set_scale(self, scale: float) -> None:
+        """How many of the screen's pixels one of these is, so that text can be kept sharp."""
+        if scale != self._scale:
+            self._scale, self._shown, self._laid_out = scale, None, {}
 
     def polygon(self, points: Sequence[_Point], colour: Colour, alpha: float = 1.0) -> None:
         self._shapes.append((tuple(points), with_alpha(colour, alpha)))
@@ -139,27 +150,28 @@ class Canvas:
 
     def _stamp(self, words: _Words, x: int, y: int, colour: Rgba) -> None:
         node = self._lay_out(words)[0].copy_to(self._root)
-        node.set_pos(x, 0, -y - round(words[1] * 0.95))
+        left, line = (round(at * self._scale) / self._scale for at in (x, y + round(words[1] * 0.95)))
+        node.set_pos(left, 0, -line)
         node.set_color_scale(*colour)
 
     def _lay_out(self, words: _Words) -> tuple[NodePath, float, float]:
         if words not in self._laid_out:
             text, size, bold, wrap = words
+            drawn = round(size * self._scale) / self._scale  # a whole number of the screen's pixels
             node = TextNode("text")
-            node.set_font(self._font(size, bold))
+            node.set_font(self._font(round(size * self._scale), fonts.font_for(text, self._files[bold])))
             if wrap:
-                node.set_wordwrap(wrap / size)
+                node.set_wordwrap(wrap / drawn)
             # Control characters would be read as Panda3D's markup.
             node.set_text("".join(c if c.isprintable() or c == "\n" else " " for c in text))
             path = NodePath(node.generate())
-            path.set_scale(size)
-            self._laid_out[words] = path, node.get_width() * size, max(node.get_height(), 1.2) * size
+            path.set_scale(drawn)
+            self._laid_out[words] = path, node.get_width() * drawn, max(node.get_height(), 1.2) * size
         return self._laid_out[words]
 
-    def _font(self, size: int, bold: bool) -> TextFont:
+    def _font(self, size: int, path: Path | None) -> TextFont:
         """A font for each size, so that a texel of a glyph is a pixel of the screen."""
-        if (size, bold) not in self._fonts:
-            path = fonts.font_file(fonts.BOLD if bold else fonts.REGULAR)
+        if (size, path) not in self._fonts:
             font = (
                 DynamicTextFont(Filename.from_os_specific(str(path)))
                 if path
@@ -169,9 +181,10 @@ class Canvas:
                 font.clear()
                 font.set_pixels_per_unit(size)
                 font.set_scale_factor(1)
+                font.set_page_size(max(256, 4 * size), max(256, 4 * size))
             font.set_line_height(1.3)
-            self._fonts[size, bold] = font
-        return self._fonts[size, bold]
+            self._fonts[size, path] = font
+        return self._fonts[size, path]
 
 
 def _shape_node(shapes: Sequence[tuple[tuple[_Point, ...], Rgba]]) -> NodePath:

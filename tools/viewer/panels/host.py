@@ -35,20 +35,21 @@ _COLOURS: dict[Rgba, tuple[str, ...]] = {
 class ImGuiHost:
     def __init__(self, window: Window, draw: Callable[[], object]) -> None:
         base = window.base
-        target = base.win
+        self._window, self._draw_panels = window, draw
         if not window.visible:  # the backend expects a keyboard and a pointer
             base.buttonThrowers = [NodePath(ButtonThrower("no keys"))]
-            away = SimpleNamespace(getInWindow=lambda: False)
-            target = SimpleNamespace(
-                getXSize=target.get_x_size, getYSize=target.get_y_size, getPointer=lambda _: away
-            )
-        self._backend = _backend_class()(target, base.pixel2d)
+        scaled = SimpleNamespace(
+            getXSize=lambda: window.size[0],
+            getYSize=lambda: window.size[1],
+            getPointer=lambda _: _pointer_data(window.pointer),
+        )
+        self._backend = _backend_class()(scaled, window.overlay)
         self._tasks = base.taskMgr
         self._io = imgui.get_io()
         self._io.set_ini_filename("")
         self._use_fonts()
         _use_style()
-        self._backend.accept("imgui-new-frame", draw)
+        self._backend.accept("imgui-new-frame", self._draw)
 
     @property
     def wants_mouse(self) -> bool:
@@ -67,14 +68,28 @@ class ImGuiHost:
         self._backend.ignoreAll()
         self._backend.cleanup()
 
+    def _draw(self) -> None:
+        """The backend clips wrongly at any scale but 1, so the scale is set only while glyphs are made."""
+        self._io.display_framebuffer_scale = imgui.ImVec2(self._window.scale, self._window.scale)
+        self._draw_panels()
+        self._io.display_framebuffer_scale = imgui.ImVec2(1, 1)
+        self._io.display_size = imgui.ImVec2(*self._window.size)
+
     def _use_fonts(self) -> None:
         if text := fonts.font_file(fonts.REGULAR):
             self._io.font_default = self._io.fonts.add_font_from_file_ttf(str(text), FONT_SIZE)
+        merged = imgui.ImFontConfig()
+        merged.merge_mode = True
         if icons := fonts.font_file(fonts.ICONS):
-            merged = imgui.ImFontConfig()
-            merged.merge_mode = True
             self._io.fonts.add_font_from_file_ttf(str(icons), FONT_SIZE - 3, merged)
+        for file in fonts.system_fonts():
+            self._io.fonts.add_font_from_file_ttf(str(file), FONT_SIZE, merged)
         imgui.get_style().font_size_base = FONT_SIZE
+
+
+def _pointer_data(pointer: tuple[float, float] | None) -> SimpleNamespace:
+    x, y = pointer or (0, 0)
+    return SimpleNamespace(getInWindow=lambda: pointer is not None, getX=lambda: x, getY=lambda: y)
 
 
 def _backend_class() -> Any:

@@ -11,7 +11,7 @@ from defilade.engine.settings import flattened
 from defilade.systems import Settings
 from defilade.tools.viewer.palette import ACCENT, FAINT, INK
 from defilade.tools.viewer.panels.widgets import button, cell, edit_value, plain, table, text, tip
-from defilade.tools.viewer.preferences import SENSITIVITIES, key_label, preferences_path
+from defilade.tools.viewer.preferences import SCALES, SENSITIVITIES, Preferences, key_label, preferences_path
 from defilade.tools.viewer.session import Session
 
 __all__ = ["SettingsPanel", "draw_keys", "draw_monitors"]
@@ -149,6 +149,7 @@ def draw_keys(session: Session) -> None:
     imgui.set_next_item_width(imgui.get_item_rect_size().x - imgui.calc_text_size("Mouse speed ").x)
     _, preferences.volume = imgui.slider_float("Volume", preferences.volume, 0, 1, "%.2f")
     changed |= imgui.is_item_deactivated_after_edit()
+    changed |= _choose_scale(preferences)
     flipped, preferences.invert_mouse = imgui.checkbox("Invert up and down", preferences.invert_mouse)
     imgui.same_line()
     if was_reset := button("Default keys"):
@@ -172,6 +173,18 @@ def draw_keys(session: Session) -> None:
                     name=f"bind {name}",
                 ):
                     session.rebinding = name
+
+
+def _choose_scale(preferences: Preferences) -> bool:
+    titles = {0.0: "As the display"} | {
+        scale: f"{scale:.0%}" for scale in sorted({*SCALES, preferences.scale} - {0})
+    }
+    imgui.set_next_item_width(150)
+    changed, chosen = imgui.combo(
+        "Scale", list(titles).index(preferences.scale), list(titles.values()), len(titles)
+    )
+    preferences.scale = list(titles)[chosen]
+    return changed
 
 
 def _mean(series: deque[float]) -> float:

@@ -98,6 +98,9 @@ class Scenery:
         if name in self._slots:
             self._slots.pop(name).remove_node()
         if node is not None:
+            for lines in node.get_children() if self.window.scale != 1 else ():
+                if lines.has_render_mode():
+                    lines.set_render_mode_thickness(lines.get_render_mode_thickness() * self.window.scale)
             node.reparent_to(self._shelves[shelf], order)
             self._slots[name] = node
 
