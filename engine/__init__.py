@@ -6,6 +6,7 @@ from defilade.engine.columns import Column, ColumnComponent, Table, VectorColumn
 from defilade.engine.debug_draw import DebugDraw, DebugLayer
 from defilade.engine.errors import DefiladeError, InputError, Problem, UnplayableLevel
 from defilade.engine.input_map import InputMap
+from defilade.engine.limits import Limits
 from defilade.engine.packed_scene import PackedNode, PackedScene
 from defilade.engine.scene_tree import ChildOf, Groups, Name, Node, SceneTree
 from defilade.engine.streams import Stream
@@ -24,6 +25,7 @@ __all__ = [
     "Groups",
     "InputError",
     "InputMap",
+    "Limits",
     "Name",
     "Node",
     "PackedNode",

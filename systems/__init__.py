@@ -14,6 +14,7 @@ from defilade.systems.modes.mode import Mode, Outcome
 from defilade.systems.perception.custom import add_evidence
 from defilade.systems.perception.hearing import make_noise
 from defilade.systems.settings import Settings
+from defilade.systems.settings.plugins import has_settings
 from defilade.systems.side import Side
 from defilade.systems.world.crowd_mover import CrowdMover
 from defilade.systems.world.hud import HudBar, HudMarker, HudPointer, HudText
@@ -38,6 +39,7 @@ __all__ = [
     "add_evidence",
     "deal_damage",
     "fire_bullet",
+    "has_settings",
     "make_noise",
     "possible_cells",
     "request_throw",

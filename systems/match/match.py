@@ -54,6 +54,7 @@ from defilade.systems.modes.mode import Mode
 from defilade.systems.modes.starts import start_problems
 from defilade.systems.perception.audio_players import sound_problems
 from defilade.systems.settings import Settings
+from defilade.systems.settings.plugins import declared_by, typed
 from defilade.systems.side import Side
 from defilade.systems.squad.overlays import add_squad_overlays
 from defilade.systems.world.areas import AreaFrames
@@ -88,12 +89,17 @@ class Match:
     ) -> None:
         self.settings = settings if isinstance(settings, Settings) else Settings().with_values(settings or {})
         mode = mode or find_mode(self.settings.mode)
+        plugins = [*(load_object(name, "plugin") for name in self.settings.plugins), *plugins]
+        declared = declared_by([mode, *plugins])
+        self.settings = self.settings.declaring(declared)
         if not isinstance(level, Level):
             level = load_level(find_level(str(level)), self.settings.for_level())
         level = (level.as_built or level) if snapshot else level  # the save says what has changed
         self.world = World(self.settings.seed, self.settings.tick_rate)
         self.arena = arena = Arena(self.world, level, self.settings)
         self.tree = arena.tree
+        for group in typed(declared, self.settings.plugin).values():
+            self.world.provide(group)
         arena.mover = CrowdMover(self.world)
         self.tree.register(AudioStreamPlayer3D, Camera3D, Drift, Area, Timer)
         self.world.provide(AreaFrames(arena))
@@ -111,7 +117,7 @@ class Match:
         chosen = choose_brains(arena, self.mode, brains or {})
         self.world.provide(chosen)
         self.world.provide(BrainsCover(chosen))
-        for plugin in (*(load_object(name, "plugin") for name in self.settings.plugins), *plugins):
+        for plugin in plugins:
             plugin(self)
         if snapshot is None:
             self._populate()

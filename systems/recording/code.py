@@ -12,6 +12,7 @@ from defilade.engine.errors import InputError
 from defilade.engine.loading import source_file
 from defilade.engine.settings import flattened
 from defilade.systems.settings import Settings, TeamSettings
+from defilade.systems.settings.plugins import PLUGIN
 
 _BUILT_IN_OR_CODE = ("mode", "brain")  # these name code only as module:name
 _PLAIN_TEXT = ("site",)
@@ -70,6 +71,8 @@ def own_fingerprint() -> str:
 def _may_be_code(settings: Settings, key: str, value: Any) -> bool:
     name = key.rpartition(".")[2]
     if not any(isinstance(one, str) and one for one in listed(value)) or name in _PLAIN_TEXT:
+        return False
+    if key.startswith(f"{PLUGIN}."):  # only a plugin that the user has allowed reads it
         return False
     if key.startswith("sounds."):
         return False

@@ -22,6 +22,7 @@ from defilade.engine.settings import NOT_A_SETTING, flattened, named, read_toml,
 from defilade.engine.tactical import TacticalSettings
 from defilade.systems.settings.bomb import BombSettings
 from defilade.systems.settings.habits import HabitSettings
+from defilade.systems.settings.plugins import PLUGIN, as_plain, typed
 from defilade.systems.settings.retake import RetakeSettings
 from defilade.systems.settings.roster import (
     DIFFICULTIES,
@@ -97,6 +98,10 @@ class Settings:
     sounds: dict[str, str] = field(default_factory=dict)  # files, by the shipped sound that each replaces
     stealth: StealthSettings = field(default_factory=StealthSettings)
     companion: CompanionSettings = field(default_factory=CompanionSettings)
+    plugin: dict[str, Any] = field(default_factory=dict)  # those that plugins and modes declare
+    _plugin_defaults: dict[str, Any] = field(
+        default_factory=dict, repr=False, compare=False, metadata=NOT_A_SETTING
+    )
     _origin: Origin = field(default=Origin(), repr=False, compare=False, metadata=NOT_A_SETTING)
 
     def __post_init__(self) -> None:
@@ -135,8 +140,18 @@ class Settings:
         )
         # The rules come first, since the other values may name their weapons and kinds.
         first = {key: placed.pop(key) for key in list(placed) if _group(key) in ("mode", "rules")}
+        own = {key: placed.pop(key) for key in list(placed) if _group(key) == PLUGIN}
         settings = self._given(first, source) if first else self
-        return settings._given(placed, source)
+        return settings._given(placed, source)._with_plugin_values(own)
+
+    def declaring(self, kinds: Mapping[str, type], source: str = "") -> Self:
+        """A copy whose `plugin` settings are checked against those dataclasses, and filled in from them."""
+        if not (kinds or self.plugin):
+            return self
+        defaults = self._plugin_defaults
+        given = {key: value for key, value in flattened(self.plugin) if defaults.get(key, _ABSENT) != value}
+        values = as_plain(typed(kinds, given, source))
+        return replace(self, plugin=values, _plugin_defaults=as_plain(typed(kinds, {})))
 
     def with_file(self, path: str | Path) -> Self:
         values = {key.casefold(): value for key, value in read_toml(Path(path)).items()}
@@ -150,6 +165,7 @@ class Settings:
         Any that was set by name is among them if other rules, or another mode, would change it.
         """
         defaults = _defaults(self.rules) | {"rules": RULES_OF_MODE.get(self.mode, ARCADE)}
+        defaults |= flattened(self._plugin_defaults, f"{PLUGIN}.")
         return {
             key: value
             for key, value in flattened(self)
@@ -223,6 +239,17 @@ class Settings:
     def _given(self, values: Mapping[str, Any], source: str) -> Self:
         given = self._origin.given | {name_key(key) for key, _ in flattened(values)}
         return with_values(replace(self, _origin=Origin(self.rules, given)), values, source)
+
+    def _with_plugin_values(self, values: Mapping[str, Any]) -> Self:
+        """They are checked by `declaring`, once the plugins have been loaded."""
+        if not values:
+            return self
+        merged = dict(flattened(self.plugin))
+        for dotted, value in flattened(values):
+            if not (key := dotted.partition(".")[2].strip()):
+                raise InputError(f'"{PLUGIN}" is a group of settings. To load a plugin, set "plugins".')
+            merged[next((known for known in merged if name_key(known) == name_key(key)), key)] = value
+        return replace(self, plugin=merged)
 
     def _follow_rules(self) -> None:
         """If the rules have changed, start again from their preset, and put the user's values over it."""

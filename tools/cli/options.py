@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from defilade.engine.errors import InputError, suggestion
+from defilade.engine.loading import load_object
 from defilade.engine.settings import flattened, settable_fields
 from defilade.tools.cli.console import progress_bar, say, warn
 
@@ -78,7 +79,21 @@ def build_settings(
     if starts:
         settings = settings.with_values({"starts": starts.absolute() if str(starts)[0] in "{[" else starts})
     find_mode(settings.mode)  # so that a mistake is reported before a long bake
+    if settings.plugin:
+        kinds = declared_settings(settings)
+        before.declaring(kinds, str(file))
+        settings = settings.declaring(kinds, "--set")
     return settings
+
+
+def declared_settings(settings: "Settings") -> dict[str, type]:
+    """The groups of settings that the mode and the plugins declare."""
+    from defilade.systems.modes.catalogue import find_mode
+    from defilade.systems.settings.plugins import declared_by
+
+    return declared_by(
+        [find_mode(settings.mode), *(load_object(name, "plugin") for name in settings.plugins)]
+    )
 
 
 def parse_bots(bots: str, settings: "Settings") -> dict[str, str]:
@@ -106,7 +121,8 @@ def _misspelt_names(before: "Settings", after: "Settings") -> Iterator[str]:
     used = {str(item).casefold() for items in values for item in items}
     for group, entries in settable_fields(after).items():
         known = getattr(before, group)
-        for name in entries if isinstance(entries, dict) and group != "teams" else ():  # a team plays anyway
+        is_checked = isinstance(entries, dict) and group not in ("teams", "plugin")  # a team plays anyway
+        for name in entries if is_checked else ():
             if name not in known and name.casefold() not in used and (hint := suggestion(name, known, 0.75)):
                 yield f'"{group}.{name}" is new, and no setting uses it.{hint}'
 

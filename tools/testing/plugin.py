@@ -102,6 +102,7 @@ def _is_ours(metafunc: pytest.Metafunc) -> bool:
 @pytest.fixture
 def scenario(request: pytest.FixtureRequest) -> Callable[..., Scenario]:
     """Call it with a level, a `Sketch` or a level's name; see `Scenario` for the rest."""
+    from defilade.systems.settings.plugins import declared_by
     from defilade.tools.testing.scenario import Scenario
 
     given = getattr(request, "param", None)
@@ -111,6 +112,10 @@ def scenario(request: pytest.FixtureRequest) -> Callable[..., Scenario]:
 
     def make(level: Any, settings: Mapping[str, Any] | None = None, **options: Any) -> Scenario:
         chosen = {"seed": run.seed, **(settings or {}), **run.settings}
+        if "plugins" in run.options:  # a plugin that a control leaves out takes its settings with it
+            gone = declared_by(options.get("plugins", ())).keys() - declared_by(run.options["plugins"]).keys()
+            groups = tuple(f"plugin.{name}." for name in gone)
+            chosen = {key: value for key, value in chosen.items() if not key.startswith(groups)}
         defaults = {
             "folders": folders,
             "record": not (run.control or request.node.stash.get(_UNRECORDED, False)),
