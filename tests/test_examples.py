@@ -16,6 +16,7 @@ PRINTS = {
     "ambush": r"fired from 1[012] m",
     "cover_term": r"Without the term: the Crate .*\nWith it: the Wall .*room_to_stand 3",
     "extras": r"^[\d.]+ s: Decoy is down\n(?!.*Civilian)",
+    "guard_dog": r"^6\.\d s: suspicious of a smell\n9\.\d s: alerted by smell\n$",
     "king_of_the_hill": r"'reason': 'held'",
     "medkit": r"^[\d.]+ s: healed to 90\n$",
     "no_bots": r"Spot \d+ of \d+ nearby is the best",

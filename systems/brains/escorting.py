@@ -63,7 +63,7 @@ def make_way(bot: Bot) -> Status:
     """Step aside for the player who commands it."""
     order = bot.order
     player = bot.side.bot(order.commander) if order and order.commander is not None else None
-    if order is None or player is None:
+    if order is None or player is None or not bot.may("making_way"):
         return FAILURE
     place, until = bot.blackboard[_ASIDE]
     if place is None or bot.now > until or bot.distance_to(place) < _THERE:

@@ -111,6 +111,8 @@ def _look_ahead(bot: Bot) -> None:
 
 keep_watch = Sequence(
     is_off_guard,
-    Selector(check_suspicion, Sequence(has_no_errand, Selector(walk_its_beat, stand_its_post))),
+    Selector(
+        check_suspicion, Sequence(has_no_errand, Selector(walk_its_beat, stand_its_post), name="on duty")
+    ),
     name="keep watch",
 )

@@ -103,6 +103,7 @@ Behaviour: TypeAlias = Literal[
     "fetching_the_bomb",
     "rotating",
     "saving",
+    "making_way",
 ]
 
 # What makes bots hold and move as players do. The bench plays them against a team without these.

@@ -12,7 +12,8 @@ from defilade.tools.testing import Sketch
 
 FIELD = Sketch().floor(30, 70).box("Wall", (8, 0, 0), (6, 0.5, 2.4)).box("Tower", (-11, 10, 0), (7, 14, 6))
 PARTY = {"red.companions": True}
-ALONE = {"red.companions": False}
+ALONE = {"kinds.rifleman.companion": False}
+STUBBORN = {"red.without": "making_way"}
 
 pytestmark = pytest.mark.seeds(2)
 
@@ -47,6 +48,7 @@ def test_they_follow_behind_and_apart(scenario):
     assert all(s.distance(a, b) > 1 for a in mates for b in mates if a is not b)
 
 
+@pytest.mark.control(ALONE)
 def test_they_hold_until_told_to_follow(scenario):
     s, player, (mate,) = party(scenario, (2, -17))
     command(player, "hold")
@@ -58,13 +60,14 @@ def test_they_hold_until_told_to_follow(scenario):
     assert [call.text for call in s.events(CalledOut, bot=mate)] == ["Holding here", "On you"]
 
 
+@pytest.mark.control(ALONE)
 def test_they_go_to_where_the_player_points(scenario):
     s, player, mates = party(scenario, (-2, -18), (2, -18))
     command(player, "move", (4, -4, 0))
     s.step()
-    (marker,) = (item for item in s.match.hud() if isinstance(item, HudMarker))
-    assert s.distance(marker.position, (4, -4)) < 0.6
+    markers = [item for item in s.match.hud() if isinstance(item, HudMarker)]
     s.eventually(lambda: all(s.distance(mate, (4, -4)) < 2.5 for mate in mates), within=7)
+    assert [s.distance(marker.position, (4, -4)) < 0.6 for marker in markers] == [True]
     s.run(1)
     assert s.distance(*mates) > 1
 
@@ -88,6 +91,7 @@ def test_they_say_why_they_cannot(scenario, name, at, answer):
 
 
 @pytest.mark.parametrize("place", [(2, -17), (-11, -25)], ids=["beside the player", "out of range"])
+@pytest.mark.control(ALONE)
 def test_one_throws_at_where_the_player_points(scenario, place):
     s, player, _ = party(scenario, place)
     command(player, "hold")
@@ -97,6 +101,7 @@ def test_one_throws_at_where_the_player_points(scenario, place):
     assert s.distance(s.events(Exploded)[0].pos, (0, 6)) < 3.5 and not s.events(Hurt)
 
 
+@pytest.mark.control(STUBBORN)
 def test_one_that_holds_makes_way_for_the_player(scenario):
     s, player, (mate,) = party(scenario, (0, -11))
     command(player, "hold")
@@ -106,9 +111,12 @@ def test_one_that_holds_makes_way_for_the_player(scenario):
 
 
 @pytest.mark.parametrize("name", ["follow", "hold"])
+@pytest.mark.control(STUBBORN)
 def test_they_leave_the_line_of_fire(scenario, name):
-    s, player, (mate,) = party(scenario, (0, -12))
+    s, player, (mate,) = party(scenario, (0, -18))
     command(player, name)
+    s.run(1.5)
+    s.face(player, mate)
     player.drive(fire=True)
     s.eventually(lambda: off_the_line(player, mate) > 0.9, within=1.2)
     s.always(lambda: off_the_line(player, mate) > 0.9, seconds=2)

@@ -180,9 +180,8 @@ class Preferences:
 
     def adopt(self, actions: Mapping[str, GameAction]) -> list[tuple[str, str]]:
         """Take a match's own actions, in place of the last one's. Returns new pairs that share a key."""
-        wanted = ACTIONS | {
-            f"{GAME}/{name}": InputAction(GAME, a.title, a.keys) for name, a in actions.items()
-        }
+        wanted = {f"{GAME}/{name}": InputAction(GAME, a.title, a.keys) for name, a in actions.items()}
+        wanted |= ACTIONS
         if wanted == self.actions:
             return []
         self.actions, self.keys.bindings = wanted, {name: self.keys.bindings[name] for name in ACTIONS}

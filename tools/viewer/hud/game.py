@@ -33,12 +33,12 @@ def draw_game_hud(canvas: Canvas, session: Session, area: Rect, tops: tuple[floa
     """`tops` are where the room begins at the left, in the middle and at the right."""
     items = [item for item in session.moment.frame.hud if item.bot in (None, session.selected)]
     stacks: dict[str, list[HudText | HudBar]] = {}
+    pointers = [item for item in items if isinstance(item, HudPointer) and session.camera.mode == "eyes"]
+    for pointer in sorted(pointers, key=lambda each: each.fill):  # the fullest on top
+        _draw_pointer(canvas, session, pointer)
     for item in items:
         if isinstance(item, HudMarker):
             _draw_marker(canvas, session, item, area)
-        elif isinstance(item, HudPointer):
-            if session.camera.mode == "eyes":
-                _draw_pointer(canvas, session, item)
         elif isinstance(item, HudBar) or (isinstance(item, HudText) and (item.text or item.action)):
             stacks.setdefault(item.anchor, []).append(item)
     for anchor, stack in stacks.items():

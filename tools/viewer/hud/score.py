@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from typing import Any
 
 from defilade.components import TEAMS
 from defilade.engine.debug_draw import Colour
@@ -15,6 +16,7 @@ __all__ = ["clock", "draw_kill_feed", "draw_score", "draw_subtitles"]
 
 _FEED_SECONDS, _FEED_LINES = 6.0, 5
 _SUBTITLE_SECONDS, _SUBTITLE_LINES = 2.5, 2
+_SAID_ALOUD, _EARSHOT = ("suspicious", "stand_down"), 25.0  # guards' remarks, and metres
 _BANNER_SECONDS = 3.0
 _MOST_PIPS = 10
 _MOST_TEAMS = 11  # on the board; of more, the leaders are shown
@@ -124,10 +126,19 @@ def _named(moment: Moment, bot: int, player: int | None) -> tuple[str, Colour]:
     return name, moment.text_colour(moment.team_of(bot))
 
 
-def draw_subtitles(canvas: Canvas, moment: Moment, area: Rect, team: int | None) -> None:
-    """What bots call out: one team's, or with None every team's."""
+def _is_heard(moment: Moment, call: dict[str, Any], listener: int | None) -> bool:
+    frame = moment.frame
+    if moment.team_of(listener) in (None, moment.team_of(call["bot"])):
+        return True
+    rows = frame.row(listener), frame.row(call["bot"])
+    is_aloud = call["kind"] in _SAID_ALOUD and None not in rows
+    return is_aloud and math.dist(*frame.position[list(rows)]) < _EARSHOT
+
+
+def draw_subtitles(canvas: Canvas, moment: Moment, area: Rect, listener: int | None) -> None:
+    """What that bot's team calls out, and what guards near it say; with None, every team's calls."""
     calls = (call for _, call in moment.recent("called_out", _SUBTITLE_SECONDS))
-    heard = (call for call in calls if team in (None, moment.team_of(call["bot"])))
+    heard = (call for call in calls if _is_heard(moment, call, listener))
     for line, call in enumerate(itertools.islice(heard, _SUBTITLE_LINES)):
         speaker, text = f"{moment.frame.name(call['bot'])}:", str(call["text"])
         width = canvas.measure(speaker, 14, True)[0] + canvas.measure(text, 14)[0] + 6

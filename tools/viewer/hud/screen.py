@@ -66,7 +66,7 @@ def draw_hud(
     if covered.right > area.middle - _SUBTITLE_WIDTH / 2:
         above_hints = dataclasses.replace(above_hints, left=covered.right)
     if above_hints.width >= _SUBTITLE_WIDTH:
-        draw_subtitles(canvas, moment, above_hints, moment.team_of(session.selected))
+        draw_subtitles(canvas, moment, above_hints, session.selected)
     left = _draw_status(canvas, session, area, score, hints) if area.top == 0 else area.top + guides.MARGIN
     if (
         camera.mode == "eyes"
