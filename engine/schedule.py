@@ -38,10 +38,12 @@ class Schedule(Generic[Context]):
         self.systems = sorted(added, key=lambda each: self.phases.index(each.phase))
 
     def remove(self, name: str) -> None:
-        names = [system.name for system in self.systems]
-        if name not in names:
-            raise InputError(f'No system is called "{name}".{suggestion(name, names)}')
+        self._named(name)
         self.systems = [system for system in self.systems if system.name != name]
+
+    def replace(self, name: str, system: Callable[[Context], object]) -> None:
+        """Run `system` in the place, and under the name, of another."""
+        self._named(name).run = system
 
     def run(self, context: Context) -> None:
         started = perf_counter()
@@ -58,3 +60,9 @@ class Schedule(Generic[Context]):
         for system in self.systems:
             totals[system.name] = totals.get(system.name, 0.0) + system.total_seconds
         return totals
+
+    def _named(self, name: str) -> ScheduledSystem[Context]:
+        systems = {system.name: system for system in self.systems}
+        if name not in systems:
+            raise InputError(f'No system is called "{name}".{suggestion(name, systems)}')
+        return systems[name]

@@ -81,10 +81,13 @@ def stop_the_dead(world: World) -> None:
     """Whatever their trees were running is told that it has ended."""
     arena = world.service(Arena)
     for row in (arena.table[Health.died_at] == world.time).nonzero()[0].tolist():
-        bot = arena.rows[row]
-        world.service(Brains).of(bot).interrupt(bot)
-        bot.mind.state = "dead"
-        send_last_words(bot)
+        stop_thinking(world, arena.rows[row])
+
+
+def stop_thinking(world: World, bot: Bot) -> None:
+    world.service(Brains).of(bot).interrupt(bot)
+    bot.mind.state = "dead"
+    send_last_words(bot)
 
 
 def _think(bot: Bot, brain: CompiledBrain, now: float) -> None:

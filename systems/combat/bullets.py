@@ -76,6 +76,19 @@ def fire_bullet(
     world.resource(Bullets).fired.append((start, way, weapon, shooter.id if shooter else None))
 
 
+def note_shot(arena: Arena, shooter: Bot | None, start: Vec3, end: Vec3, victim: Bot | None) -> None:
+    """A round that another program has flown is heard, and frightens. It wounds nobody."""
+    gun, length = shooter.gun if shooter else arena.settings.weapons["rifle"], math.dist(start, end)
+    if shooter:
+        sound(shooter, gun.loudness)
+    else:
+        make_noise(arena.world, start, gun.loudness)
+    way = as_vec3(np.subtract(end, start) / max(length, _PAST))
+    bullet = Bullet(shooter, gun, start, way, length, victim=victim)
+    _find_bodies(arena, [bullet], np.array([start]))
+    _make_known(arena, [bullet], bullet)
+
+
 def fly_bullets(world: World) -> None:
     fired = world.resource(Bullets).fired
     if fired:
@@ -180,6 +193,13 @@ def _land(arena: Arena, pellets: list[Bullet]) -> None:
             harm[pellet.victim] = harm.get(pellet.victim, 0.0) + damage
     for victim, damage in harm.items():
         wound(arena, victim, damage, by, start)
+    _make_known(arena, pellets, max(pellets, key=lambda p: harm[p.victim] if p.victim else -1.0))
+
+
+def _make_known(arena: Arena, pellets: list[Bullet], told: Bullet) -> None:
+    """Frighten those whom a round has hit or passed, and emit its `Shot` along `told`."""
+    shooter, start = told.shooter, told.start
+    by = shooter.id if shooter else None
     under_fire = (
         bot
         for pellet in pellets
@@ -190,7 +210,6 @@ def _land(arena: Arena, pellets: list[Bullet]) -> None:
         come_under_fire(arena, bot, shooter, start)
     if shooter:
         shooter.side.state.shots += 1
-    told = max(pellets, key=lambda pellet: harm[pellet.victim] if pellet.victim else -1.0)
     arena.world.emit(Shot(by, start, told.at(told.length), told.victim.id if told.victim else None))
 
 

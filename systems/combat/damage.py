@@ -67,19 +67,23 @@ def apply_wounds(world: World) -> None:
         victim, attacker = arena.bots.get(hurt.bot or 0), arena.bots.get(hurt.attacker or 0)
         if victim is None or not victim.alive:
             continue
-        world.emit(hurt)
-        health = victim.health
-        health.hurt_at = world.time
-        if not health.invulnerable:
-            health.current = min(health.current - hurt.damage, max(health.current, health.maximum))
-        if attacker:
-            note_hit(attacker, victim.id, hurt.damage)
-        if health.current <= 0:
+        suffer(victim, attacker, hurt)
+        if victim.health.current <= 0:
             killers.setdefault(victim.id, attacker)
     wounds.clear()
     fallen.clear()
     for entity, killer in killers.items():
-        _kill(arena, arena.bots[entity], killer)
+        kill(arena, arena.bots[entity], killer)
+
+
+def suffer(victim: Bot, attacker: Bot | None, hurt: Hurt) -> None:
+    victim.emit(hurt)
+    health = victim.health
+    health.hurt_at = victim.now
+    if not health.invulnerable:
+        health.current = min(health.current - hurt.damage, max(health.current, health.maximum))
+    if attacker:
+        note_hit(attacker, victim.id, hurt.damage)
 
 
 def take_out_of_play(bot: Bot) -> None:
@@ -90,7 +94,7 @@ def take_out_of_play(bot: Bot) -> None:
     bot.aim.reset("engaged", "target")
 
 
-def _kill(arena: Arena, victim: Bot, killer: Bot | None) -> None:
+def kill(arena: Arena, victim: Bot, killer: Bot | None) -> None:
     """Only an enemy on a roster scores: not a friend, a neutral or a decoy."""
     take_out_of_play(victim)
     victim.health.died_at = victim.now
@@ -107,8 +111,14 @@ def _kill(arena: Arena, victim: Bot, killer: Bot | None) -> None:
 def recover(world: World) -> None:
     arena = world.service(Arena)
     table, combat = arena.table, arena.settings.combat
-    health, suppression = table[Health.current], table[Nerves.suppression]
+    health = table[Health.current]
     healing = arena.bodies.alive & (table[Health.hurt_at] <= world.time - combat.heal_delay)
     healing &= (health < table[Health.maximum]) & table.has(Steering)  # a turret does not mend
     np.minimum(health + combat.heal_rate * world.dt, table[Health.maximum], out=health, where=healing)
+    calm_down(world)
+
+
+def calm_down(world: World) -> None:
+    arena = world.service(Arena)
+    suppression, combat = arena.table[Nerves.suppression], arena.settings.combat
     np.maximum(suppression - combat.suppression_recovery * world.dt, 0.0, out=suppression)

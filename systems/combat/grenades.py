@@ -1,10 +1,13 @@
 """Throwables answer `Controls`, whoever writes them: they are readied, thrown, fly, and burst."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from defilade.components import Controls, Grenade, Grenades
 from defilade.components.controls import NO_CHANGE
 from defilade.components.times import ROUNDING
+from defilade.engine.arrays import Vec3
 from defilade.engine.world import World
 from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
@@ -15,7 +18,7 @@ from defilade.systems.combat.inventory import ready_throwable
 from defilade.systems.signals import GrenadeThrown
 
 
-def throw_grenades(world: World) -> None:
+def throw_grenades(world: World, throw: Callable[[Arena, Bot], None] | None = None) -> None:
     arena = world.service(Arena)
     asked = np.logical_or(arena.table[Controls.throw], arena.table[Controls.throwable] != NO_CHANGE)
     for row in asked.nonzero()[0].tolist():
@@ -24,7 +27,7 @@ def throw_grenades(world: World) -> None:
             ready_throwable(bot, bot.controls.throwable)
             busy = is_climbing(bot) or _has_just_thrown(arena, bot)
             if bot.controls.throw > 0 and bot.weapon.grenades > 0 and not busy:
-                _throw(arena, bot)
+                (throw or _throw)(arena, bot)
         bot.controls.reset("throw", "throwable")
 
 
@@ -52,13 +55,22 @@ def _has_just_thrown(arena: Arena, bot: Bot) -> bool:
 
 
 def _throw(arena: Arena, bot: Bot) -> None:
+    launch(arena, bot, *let_go(bot))
+
+
+def let_go(bot: Bot) -> tuple[str, Vec3, Vec3]:
+    """Use up the throwable at the ready. Returns its kind, its start and its velocity."""
     name, weapon = bot.inventory.throwables[bot.inventory.throwable].name, bot.weapon
-    kind = arena.settings.throwable(name)
-    velocity = launch_velocity(bot.transform.yaw, bot.transform.pitch, bot.controls.throw, kind)
-    arc = foresee(arena.level.physics, bot.eye, velocity, kind)
+    kind = bot.settings.throwable(name)
     weapon.grenades -= 1
     weapon.ready_at = max(weapon.ready_at, bot.now + kind.recovery)
-    grenade = Grenade(bot.id, bot.eye, velocity, bot.now + kind.fuse, arc, kind=name)
+    return name, bot.eye, launch_velocity(bot.transform.yaw, bot.transform.pitch, bot.controls.throw, kind)
+
+
+def launch(arena: Arena, bot: Bot, name: str, start: Vec3, velocity: Vec3) -> None:
+    kind = arena.settings.throwable(name)
+    arc = foresee(arena.level.physics, start, velocity, kind)
+    grenade = Grenade(bot.id, start, velocity, bot.now + kind.fuse, arc, kind=name)
     grenade.lands_at = bot.now + flight_time(arc, kind)
     arena.world.resource(Grenades).flying.append(grenade)
     bot.emit(GrenadeThrown(bot.id, arc[-1], name))

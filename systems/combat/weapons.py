@@ -1,6 +1,7 @@
 """Weapons answer `Controls`: they are drawn, reload, recoil and fire."""
 
 import math
+from collections.abc import Callable
 
 from defilade.components import Controls, Weapon
 from defilade.components.controls import NO_CHANGE
@@ -16,7 +17,7 @@ _CROUCHED_SPREAD = 0.7  # of the standing spread
 _SIDEWAYS_RECOIL = 0.5  # of the climb, either way
 
 
-def work_weapons(world: World) -> None:
+def work_weapons(world: World, fire: Callable[[World, Bot], None] | None = None) -> None:
     arena = world.service(Arena)
     table = arena.table
     table[Weapon.recoil][:] *= math.exp(-world.dt / arena.settings.aim.recoil_recovery)
@@ -37,7 +38,7 @@ def work_weapons(world: World) -> None:
         elif controls.reload or (controls.fire and not weapon.loaded):
             _start_reload(bot)
         elif controls.fire and ready[row]:
-            _fire(world, bot)
+            (fire or _fire)(world, bot)
         controls.reload, controls.weapon = False, NO_CHANGE
 
 
@@ -59,10 +60,16 @@ def _finish_reload(bot: Bot) -> None:
     weapon.reloading = False
 
 
+def cycle(world: World, bot: Bot) -> None:
+    """The next round is ready at the weapon's rate."""
+    weapon, now = bot.weapon, world.time
+    weapon.ready_at = (weapon.ready_at if now - weapon.ready_at < world.dt else now) + 1 / bot.gun.rate
+
+
 def _fire(world: World, bot: Bot) -> None:
-    weapon, gun, body, now = bot.weapon, bot.gun, bot.body, bot.now
+    weapon, gun, body = bot.weapon, bot.gun, bot.body
     weapon.loaded -= 1
-    weapon.ready_at = (weapon.ready_at if now - weapon.ready_at < world.dt else now) + 1 / gun.rate
+    cycle(world, bot)
     pace = 1.0 if body.airborne else min(math.hypot(*body.velocity) / bot.shape.run_speed, 1.0)
     spread = gun.spread * (_CROUCHED_SPREAD if body.crouched else 1.0) + gun.moving_spread * pace
     side, up = bot.random.scatter(spread)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from defilade.engine.arrays import Vec3
 from defilade.engine.level import Level
 from defilade.engine.navigation.crowd import Bodies, Crowd
 from defilade.engine.world import World
+from defilade.systems.settings import Kind
 from defilade.systems.world.stage import Stage
 
 
@@ -52,7 +53,7 @@ class CrowdMover:
                 self._crowd.physics = level.physics
             else:
                 settings = self._stage.settings
-                costs = [kind.area_costs for kind in settings.kinds.values()]
+                costs = [self._costs(kind) for kind in settings.kinds.values()]
                 self._crowd = Crowd(level.navmesh, level.physics, list(settings.bodies.values()), costs)
             self._level = level
         if table.version != self._version:
@@ -61,6 +62,9 @@ class CrowdMover:
         if not self._all_have_legs:
             np.logical_and(table[Health.alive], table.has(Steering), out=self._bodies.active)
         return self._crowd
+
+    def _costs(self, kind: Kind) -> Mapping[str, float]:
+        return kind.area_costs
 
     def _columns(self) -> Bodies:
         table = self._table
