@@ -10,6 +10,7 @@ from defilade.systems.cover.search import CoverSearch
 from defilade.systems.knowledge.possible_positions import possible_cells
 from defilade.systems.knowledge.reports import team_reports
 from defilade.systems.match.match import Match
+from defilade.systems.modes.mission.mode import Mission
 from defilade.systems.modes.mode import Mode, Outcome
 from defilade.systems.perception.custom import add_evidence
 from defilade.systems.perception.hearing import make_noise
@@ -31,6 +32,7 @@ __all__ = [
     "HudPointer",
     "HudText",
     "Match",
+    "Mission",
     "Mode",
     "Mover",
     "Outcome",

@@ -291,6 +291,30 @@ class CommandGiven(Event):
     pos: Vec3 | None  # that the player pointed at
 
 
+@saved_as("Triggered")
+@dataclass(frozen=True, slots=True)
+class Triggered(Event):
+    """One of a mission's triggers has fired. `bot` set it off."""
+
+    name = "triggered"
+    node: str
+
+
+@saved_as("CheckpointSaved")
+@dataclass(frozen=True, slots=True)
+class CheckpointSaved(Event):
+    name = "checkpoint_saved"
+
+
+@saved_as("Retried")
+@dataclass(frozen=True, slots=True)
+class Retried(Event):
+    """A mission has gone back to its last checkpoint, or to its start. Every component has been replaced."""
+
+    name = "retried"
+    checkpoint: bool
+
+
 @saved_as("RoundStarted")
 @dataclass(frozen=True, slots=True)
 class RoundStarted(Event):

@@ -160,13 +160,13 @@ def _work_door(arena: Arena, bot: Bot, doorway: Doorway) -> None:
         level_with = leaf.bottom < doorway.leaf.top and doorway.leaf.bottom < leaf.top
         if door and not door.locked and level_with and min(map(doorway.leaf.gap_to, ends)) < _TWINS:
             if not door.ajar:
-                door.swing = _swing_for(bot, each)
+                door.swing = swing_for(bot, each)
             door.open, door.used_by = opens, bot.id
     sound(bot, bot.settings.traversal.door_noise)
     _lower_gun(bot)
 
 
-def _swing_for(bot: Bot, doorway: Doorway) -> float:
+def swing_for(bot: Bot, doorway: Doorway) -> float:
     """Away from the body, unless the open leaf would bar a corridor and has more room on this side."""
     leaf, (along, _) = doorway.leaf, doorway.leaf.local(doorway.hinge)
     near = math.copysign(1, leaf.local(bot.position)[1])

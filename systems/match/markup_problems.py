@@ -3,6 +3,7 @@
 from defilade.components.teams import USUAL_TEAMS
 from defilade.engine.errors import Problem, suggestion
 from defilade.systems.arena import Arena
+from defilade.systems.modes.mission.problems import trigger_problems
 from defilade.systems.world.spawn_areas import team_of
 
 
@@ -32,4 +33,4 @@ def markup_problems(arena: Arena) -> list[Problem]:
             problems.append(
                 Problem("warning", f"{arena.built.name}: {message}", marker.path, marker.position)
             )
-    return problems
+    return [*problems, *trigger_problems(arena.built, arena.settings)]

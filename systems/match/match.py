@@ -64,7 +64,7 @@ from defilade.systems.world.ground import GROUND_REACH
 from defilade.systems.world.hud import Hud, HudItem, hud_items
 from defilade.systems.world.mover import Mover
 from defilade.systems.world.props import add_props, damage_prop, show_props
-from defilade.systems.world.spawn_areas import team_of, team_sizes
+from defilade.systems.world.spawn_areas import team_of
 
 S = TypeVar("S")
 Plugin: TypeAlias = Callable[["Match"], object]
@@ -95,6 +95,7 @@ class Match:
         if not isinstance(level, Level):
             level = load_level(find_level(str(level)), self.settings.for_level())
         level = (level.as_built or level) if snapshot else level  # the save says what has changed
+        self.settings = mode.settings_for(level, self.settings)
         self.world = World(self.settings.seed, self.settings.tick_rate)
         self.arena = arena = Arena(self.world, level, self.settings)
         self.tree = arena.tree
@@ -179,6 +180,7 @@ class Match:
             markup_problems(self.arena)
             + start_problems(self.arena.built, self.settings)
             + sound_problems(self.arena)
+            + self.mode.problems()
         )
 
     def add_system(self, system: Callable[[World], object], phase: str = "resolve") -> None:
@@ -332,7 +334,7 @@ class Match:
     def _populate(self) -> None:
         arena = self.arena
         # Bots come first, so that adding a prop to a level changes no bot's id.
-        sizes = team_sizes(self.settings)
+        sizes = self.mode.team_sizes()
         for team in sizes:
             self.tree.add(team.title())
         for number in range(max(sizes.values())):

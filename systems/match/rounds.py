@@ -10,12 +10,12 @@ from defilade.systems.combat.ammunition import place_ammunition
 from defilade.systems.combat.damage import take_out_of_play
 from defilade.systems.knowledge.company import rank_teammates
 from defilade.systems.match.spawning import interrupt, spawn
-from defilade.systems.modes.clock import Rounds
+from defilade.systems.modes.clock import Rounds, begin_round
 from defilade.systems.modes.mode import Mode
 from defilade.systems.modes.spawn_points import facing
 from defilade.systems.perception.evidence import Evidence
 from defilade.systems.settings.starts import Start, StartingBot
-from defilade.systems.signals import RoundEnded, RoundStarted
+from defilade.systems.signals import RoundEnded
 from defilade.systems.world.props import restore_props
 
 
@@ -27,10 +27,7 @@ def start_round(world: World) -> None:
         mode.start_round()
     else:
         _reset(arena, mode, is_first=not rounds.results)
-    rounds.started_at, rounds.next_at = world.time, None
-    rounds.ends_at = world.time + mode.round_seconds()
-    rounds.kills_before = tuple(side.state.kills for side in arena.sides)
-    world.emit(RoundStarted(None, len(rounds.results) + 1))
+    begin_round(arena, mode.round_seconds())
 
 
 def judge_round(world: World) -> None:
@@ -43,7 +40,7 @@ def judge_round(world: World) -> None:
     if outcome:
         rounds.results.append(RoundEnded(None, *outcome))
         world.emit(rounds.results[-1])
-        rounds.next_at = world.time + world.service(Arena).settings.round_break
+        rounds.next_at = world.time + mode.break_seconds()
         if mode.respawns:
             start_round(world)
 

@@ -6,6 +6,7 @@ from defilade.engine.settings import named
 from defilade.systems.modes.assault.mode import Assault
 from defilade.systems.modes.bomb import BombRound
 from defilade.systems.modes.deathmatch import Deathmatch
+from defilade.systems.modes.mission.mode import Mission
 from defilade.systems.modes.mode import Mode
 from defilade.systems.modes.retake import Retake
 
@@ -14,6 +15,7 @@ MODES: dict[str, type[Mode]] = {
     "assault": Assault,
     "retake": Retake,
     "bomb": BombRound,
+    "mission": Mission,
 }
 
 

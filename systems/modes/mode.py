@@ -8,6 +8,8 @@ from typing import Any, ClassVar, TypeAlias
 from defilade.components.teams import DEFENDERS, TEAMS
 from defilade.engine.arrays import Ints, Vec3
 from defilade.engine.behaviour import Node, Selector
+from defilade.engine.errors import Problem
+from defilade.engine.level import Level
 from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
 from defilade.systems.brains.brain import Brain
@@ -15,6 +17,7 @@ from defilade.systems.brains.priority import deathmatch_duty, soldier_priorities
 from defilade.systems.modes.clock import Rounds
 from defilade.systems.modes.spawn_points import place_in
 from defilade.systems.modes.starts import on_the_ground
+from defilade.systems.settings import Settings
 from defilade.systems.settings.starts import Start
 from defilade.systems.side import Side
 from defilade.systems.world.spawn_areas import SpawnArea, spawn_areas, team_sizes
@@ -34,6 +37,11 @@ class Mode:
         self.arena = arena
         self.world = arena.world
 
+    @classmethod
+    def settings_for(cls, level: Level, settings: Settings) -> Settings:
+        """The settings that a match on that level is built with."""
+        return settings
+
     @property
     def given_start(self) -> Start | None:
         """The situation that this round opens with, with its places on the ground, if starts were given."""
@@ -47,12 +55,24 @@ class Mode:
     def install(self, match: Any) -> None:
         """Add the mode's systems and debug layers to the `Match`."""
 
+    def team_sizes(self) -> dict[str, int]:
+        """How many bots each team has as the match is built."""
+        return team_sizes(self.arena.settings)
+
+    def problems(self) -> list[Problem]:
+        """What the level or the settings lack for this mode."""
+        return []
+
     def start_round(self) -> None:
         """Set up the objective. The bots spawn next, unless they play on from the last round."""
 
     def round_seconds(self) -> float:
         """The length of the round that is starting; the bots have spawned."""
         return self.arena.settings.deathmatch_time
+
+    def break_seconds(self) -> float:
+        """The time until the next round; one has just ended."""
+        return self.arena.settings.round_break
 
     def spawn_point(self, bot: Bot) -> tuple[Vec3, float] | None:
         """A position and a yaw, or None if there is no room now."""

@@ -22,6 +22,7 @@ from defilade.engine.settings import NOT_A_SETTING, flattened, named, read_toml,
 from defilade.engine.tactical import TacticalSettings
 from defilade.systems.settings.bomb import BombSettings
 from defilade.systems.settings.habits import HabitSettings
+from defilade.systems.settings.mission import MissionSettings
 from defilade.systems.settings.plugins import PLUGIN, as_plain, typed
 from defilade.systems.settings.retake import RetakeSettings
 from defilade.systems.settings.roster import (
@@ -57,7 +58,7 @@ _GROWS_HARDER = ("radius", "height", "crouch_height")  # for the rest, less is h
 
 @dataclass(frozen=True, slots=True)
 class Settings:
-    mode: str = "deathmatch"  # deathmatch, assault, retake, bomb or module:name
+    mode: str = "deathmatch"  # deathmatch, assault, retake, bomb, mission or module:name
     seed: int = 1
     tick_rate: Annotated[int, Limits(10, 240)] = 30  # ticks a second
     spawn: Literal["bases", "scattered"] = "bases"
@@ -102,6 +103,7 @@ class Settings:
     _plugin_defaults: dict[str, Any] = field(
         default_factory=dict, repr=False, compare=False, metadata=NOT_A_SETTING
     )
+    mission: MissionSettings = field(default_factory=MissionSettings)
     _origin: Origin = field(default=Origin(), repr=False, compare=False, metadata=NOT_A_SETTING)
 
     def __post_init__(self) -> None:

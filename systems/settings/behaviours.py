@@ -104,6 +104,8 @@ Behaviour: TypeAlias = Literal[
     "rotating",
     "saving",
     "making_way",
+    "attacking_in_waves",
+    "playing_missions",
 ]
 
 # What makes bots hold and move as players do. The bench plays them against a team without these.

@@ -31,12 +31,17 @@ TACTICS: tuple[Node[Squad], ...] = (
 )
 
 
-def squad_tree(side: Side, objective: Callable[[Side], Vec3] | None = None) -> Node[Side] | None:
-    """The team tree for that team, unless it has no teamwork. `objective` gives a position to take."""
+def squad_tree(
+    side: Side, objective: Callable[[Side], Vec3] | None = None, idle: Node[Squad] = advance
+) -> Node[Side] | None:
+    """The team tree for that team, unless it has no teamwork. `objective` gives a position to take.
+
+    `idle` is the tactic of a squad that has no enemy to go after.
+    """
     own = [_tactic(reference) for reference in side.options.tactics]
     if not side.options.teamwork or side.options.brain.casefold() == "fsm":
         return None
-    tactics = Tree(Selector(*own, *TACTICS, name="tactics"))
+    tactics = Tree(Selector(*own, *TACTICS[:-1], idle, name="tactics"))
     for node in tactics.nodes:
         # So that no tactic of a user's can leave an order behind it.
         if isinstance(node, Action) and node.on_stop is None:

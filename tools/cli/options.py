@@ -23,7 +23,9 @@ LevelArgument = Annotated[
 ]
 ModeOption = Annotated[
     str | None,
-    typer.Option("--mode", help="deathmatch (the default), assault, retake, bomb, or your module:name."),
+    typer.Option(
+        "--mode", help="deathmatch (the default), assault, retake, bomb, mission, or your module:name."
+    ),
 ]
 BotsOption = Annotated[
     str | None, typer.Option("--bots", metavar="5v5", help="Red, then blue; 3v3v3 adds green, and so on.")

@@ -54,7 +54,10 @@ def view(
     at: Annotated[
         float | None, typer.Option(min=0, metavar="SECONDS", help="Play to this moment first.")
     ] = None,
-    play: Annotated[bool, typer.Option("--play", help="Fight in the first person.")] = False,
+    play: Annotated[
+        bool | None,
+        typer.Option("--play/--no-play", help="Fight in the first person; the default in a mission."),
+    ] = None,
     team: Annotated[
         str | None, typer.Option(metavar="NAME", help="Yours, with --play; by default, red.")
     ] = None,
@@ -83,7 +86,7 @@ def view(
 ) -> None:
     """Open the viewer on a match, or save a picture of one."""
     from defilade.levels import find_level
-    from defilade.systems import Match
+    from defilade.systems import Match, Mission
     from defilade.systems.recording import Timeline
     from defilade.tools.viewer.reloading import Sources
     from defilade.tools.viewer.window import NoDisplay, has_display
@@ -109,6 +112,8 @@ def view(
         warn(match.problems)
         if not screenshot and not has_display():
             raise NoDisplay
+        if play is None:
+            play = isinstance(match.mode, Mission) and not (camera or select)
         timeline = Timeline.live(match)
         _play_to(timeline, at or 0.0)
         sources = Sources(path, scale, settings_file, read_settings) if watch else None

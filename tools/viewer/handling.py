@@ -41,6 +41,7 @@ class Handling:
         self._drag: str | None = None  # the button
         self._dragged = 0.0  # pixels
         self._look: tuple[float, float] | None = None  # the player's, which runs ahead of the ticks
+        self._round = 0  # that the look is for; a new one puts the player somewhere else
         self._commands = self._list_commands() | {"picture": save_picture}
 
     def update(self, seconds: float, *, over_panel: bool, typing: bool) -> None:
@@ -226,7 +227,8 @@ class Handling:
         frame, row = session.moment.frame, session.row
         if row is None or not session.is_playing or not frame.alive[row]:
             self._look = None
-        elif self._look is None:
+        elif self._look is None or frame.round_number != self._round:
+            self._round = frame.round_number
             self._look = float(frame.yaw[row]), float(frame.pitch[row])
         return self._look
 

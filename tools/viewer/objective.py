@@ -1,4 +1,4 @@
-"""Reads the bomb from what a mode says of its objective."""
+"""Reads the bomb and the mission from what a mode says of its objective."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -41,6 +41,12 @@ def unplanted_bomb(frame: Frame) -> UnplantedBomb | None:
     if not isinstance(bomb, Mapping) or "position" not in bomb:
         return None
     return UnplantedBomb(as_vec3(bomb["position"]), bomb.get("carrier"), bomb.get("planted_share", 0.0))
+
+
+def mission_ending(frame: Frame) -> str | None:
+    """Why the mission has ended: "" while it runs, and None in any other mode."""
+    mission = frame.objective.get("mission")
+    return str(mission.get("ending", "")) if isinstance(mission, Mapping) else None
 
 
 def plant_zones(frame: Frame) -> dict[str, tuple[Vec3, float]]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from defilade.engine.errors import Problem, UnplayableLevel
 from defilade.engine.importing import GeometrySummary, ImportedScene, import_scene
+from defilade.engine.importing.markup.triggers import doors_that_triggers_open
 from defilade.engine.importing.proportions import proportion_problems
 from defilade.engine.level import Level, LevelSettings, build_level
 from defilade.engine.level.checks.doorways import doorway_problems
@@ -77,7 +78,7 @@ def check_level(
     except UnplayableLevel as error:
         causes = [p for p in _shape_problems(source, settings) if p.message not in str(error)]
         return LevelReport(source, None, (Problem("error", str(error)), *causes, *source.problems))
-    territory = Territory(level)
+    territory = Territory(_opened_by_triggers(level))
     comparison = Comparison(territory, progress or (lambda stage, share: None)) if explore else None
     return LevelReport(
         source, level, _problems(territory, comparison), comparison.coverage if comparison else None
@@ -86,7 +87,13 @@ def check_level(
 
 def level_problems(level: Level) -> tuple[Problem, ...]:
     """The problems of a loaded level, those of its import and its bake included. It is not explored."""
-    return _problems(Territory(level.as_built or level), None)
+    return _problems(Territory(_opened_by_triggers(level.as_built or level)), None)
+
+
+def _opened_by_triggers(level: Level) -> Level:
+    """A door that a trigger unlocks shuts nothing off."""
+    doors = doors_that_triggers_open(level.markers, level.imported.fixtures)
+    return level.changed({}, level.locked - doors) if doors & level.locked else level
 
 
 def _problems(territory: Territory, comparison: Comparison | None) -> tuple[Problem, ...]:

@@ -105,8 +105,13 @@ def _next_lookout(bot: Bot, last: Leg | None) -> Leg:
 
 
 def _next_sweep(bot: Bot, last: Leg | None) -> Leg:
+    return sweep_round(bot, last, bot.side.objective(Position).centre)
+
+
+def sweep_round(bot: Bot, last: Leg | None, centre: Vec3) -> Leg:
+    """The first leg goes to `centre`, and each later one ranges further from it."""
     swept = last.stop + 1 if last else 0
-    place = _place_near(bot, bot.side.objective(Position).centre, min(swept * _SWEEP_WIDENING, _WIDEST_SWEEP))
+    place = _place_near(bot, centre, min(swept * _SWEEP_WIDENING, _WIDEST_SWEEP))
     return Leg(place, bot.random.uniform(*bot.settings.patrol.wait), 1.0, swept)
 
 

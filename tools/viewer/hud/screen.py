@@ -11,7 +11,8 @@ from defilade.tools.viewer.hud.game import draw_game_hud
 from defilade.tools.viewer.hud.minimap import draw_minimap
 from defilade.tools.viewer.hud.scope import draw_scope
 from defilade.tools.viewer.hud.score import clock, draw_kill_feed, draw_score, draw_subtitles
-from defilade.tools.viewer.palette import ACCENT, INK
+from defilade.tools.viewer.objective import mission_ending
+from defilade.tools.viewer.palette import ACCENT, INK, PANEL
 from defilade.tools.viewer.scene.shapes import Label
 from defilade.tools.viewer.scene.view_model import is_scoped
 from defilade.tools.viewer.session import Session
@@ -19,6 +20,7 @@ from defilade.tools.viewer.session import Session
 __all__ = ["Captions", "draw_hud"]
 
 _VITALS_HEIGHT, _SUBTITLE_WIDTH, _SUBTITLES_HEIGHT, _STATUS_HEIGHT = 60, 250, 58, 26  # pixels
+_END_SCREEN_SHADE = 0.55
 
 
 @dataclass(slots=True)
@@ -43,12 +45,18 @@ def draw_hud(
     if session.shows_help:
         guides.draw_help(canvas, session.preferences, Rect(0, 0, *camera.size))
         return
+    ending = mission_ending(moment.frame)
     if camera.mode == "eyes" and row is not None:
         draw_veil(canvas, session, row)
         if is_scoped(moment, row, session.settings):
             draw_scope(canvas, camera.size)
+        if ending:
+            canvas.rect(0, 0, *camera.size, PANEL, _END_SCREEN_SHADE)
+            row = None
     player = session.selected if session.is_playing else None
-    score = draw_score(canvas, moment, area, by_rounds=session.settings.mode != "deathmatch")
+    score = Rect(area.middle, area.top, area.middle, area.top + guides.MARGIN)
+    if ending is None:  # a mission has no score, and the number of its enemies is a secret
+        score = draw_score(canvas, moment, area, by_rounds=session.settings.mode != "deathmatch")
     feed = draw_kill_feed(canvas, moment, area, player, score)
     floor = guides.draw_hints(canvas, _hints(session), area) if hints else area.bottom
     above_hints = dataclasses.replace(area, bottom=floor)

@@ -92,7 +92,7 @@ class SettingsPanel:
         known: dict[str, list[Any]] = {
             "difficulty": list(self._session.settings.difficulties),
             "brain": ["tree", "fsm"],
-            "mode": ["deathmatch", "assault", "retake", "bomb"],
+            "mode": ["deathmatch", "assault", "retake", "bomb", "mission"],
             "rules": ["arcade", "competitive"],
             "spawn": ["bases", "scattered"],
         }

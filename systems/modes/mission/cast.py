@@ -1,0 +1,43 @@
+"""Brings a mission's bots to life at their markers."""
+
+from typing import Any
+
+from defilade.components import Awareness
+from defilade.engine.arrays import Vec3
+from defilade.engine.importing.model import Marker
+from defilade.systems.bot import Bot
+from defilade.systems.modes.mission.script import PLAYERS_TEAM, Script
+from defilade.systems.modes.mission.state import MissionState, Post
+from defilade.systems.world.ground import nearest_ground
+from defilade.systems.world.spawn_areas import team_sizes
+
+
+def spawn_the_cast(match: Any, script: Script) -> None:
+    """The player first. On a level with no spawn markers, the settings say how many there are."""
+    start = script.start
+    player = spawn_at(match, script, start) if start else _posted(match, match.spawn(PLAYERS_TEAM))
+    match.world.resource(MissionState).player = player.id
+    match.world.get(player.id, Post).is_player = True
+    for marker in script.present:
+        spawn_at(match, script, marker)
+    for team, size in () if script.spawns else team_sizes(match.settings).items():
+        for _ in range(size - (team == PLAYERS_TEAM)):
+            _posted(match, match.spawn(team))
+
+
+def spawn_at(match: Any, script: Script, marker: Marker, sent_to: Vec3 | None = None) -> Bot:
+    kinds = {name.casefold(): name for name in match.settings.kinds}
+    kind = kinds.get(str(marker.options.get("kind")).casefold())
+    team, ground = script.team_at(marker), nearest_ground(match.level, marker.position)
+    bot = _posted(match, match.spawn(team, ground, marker.yaw % 360, kind), sent_to)
+    match.world.resource(MissionState).spawned[marker.path] = bot.id
+    return bot
+
+
+def _posted(match: Any, bot: Bot, sent_to: Vec3 | None = None) -> Bot:
+    match.world.add(bot.id, Post(bot.position, bot.transform.yaw, sent_to))
+    if awareness := bot.get(Awareness):
+        awareness.post = bot.position, bot.transform.yaw
+        if sent_to:  # it comes looking for a fight
+            match.world.remove(bot.id, Awareness)
+    return bot
