@@ -102,7 +102,8 @@ def test_nonsense_is_refused(scenario):
 @pytest.mark.parametrize("mode", MODES)
 @pytest.mark.parametrize("order", [Move, Search, Rush, Use])
 def test_an_order_is_carried_out_in_every_mode_whatever_the_team_wants(scenario, order, mode, brain):
-    s = scenario(yard(), {"mode": mode, "red.brain": brain})
+    level = yard().marker("trigger_Never", (0, 0, 30), spawn="spawn_blue")  # so a mission has no guard
+    s = scenario(level, {"mode": mode, "red.brain": brain})
     bot, _ = s.spawn("red", at=(8, -10)), s.spawn("red", at=(6, -10))
     bot.give_order(order((15.0, -18.0, 0.0)))
     s.eventually(lambda: s.distance(bot, (15, -18)) < 1.3, within=5)

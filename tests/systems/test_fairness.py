@@ -30,6 +30,9 @@ def compound():
         level.box("Wall", (x, y, 0), (4, 0.5, 1.25))
     for x, width in ((17, 6), (48, 14)):
         level.floor(width, 50, at=(x, 0, 0), name="Beyond").marker("spawn_green", (x, 0, 0))
+    level.marker(
+        "trigger_Never", (0, 0, 30), spawn="spawn_green, spawn_blue"
+    )  # so a mission starts without them
     return level.box("Partition", (13.5, 0, 0), (1, 52, 8)).marker("site_A", (0, 12, 0))
 
 
@@ -128,6 +131,8 @@ def test_smoke_that_a_team_has_not_sensed_changes_none_of_its_plans(scenario, mo
     def play(smoked):
         level = compound().box("Screen", (-3, -12, 0), (20, 0.5, 7))
         s = scenario(level, {"mode": mode, "round_break": 1e6})
+        for player in s.match.bots:  # a mission has one
+            s.freeze(player)
         team = [s.spawn("red", at=(x, -18), facing=0, frozen="movement") for x in (-9, -7, -5, -3)]
         enemy = s.spawn("blue", at=(0, 4), frozen=True)
         if smoked:

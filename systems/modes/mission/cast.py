@@ -9,18 +9,17 @@ from defilade.systems.bot import Bot
 from defilade.systems.modes.mission.script import PLAYERS_TEAM, Script
 from defilade.systems.modes.mission.state import MissionState, Post
 from defilade.systems.world.ground import nearest_ground
-from defilade.systems.world.spawn_areas import team_sizes
 
 
 def spawn_the_cast(match: Any, script: Script) -> None:
-    """The player first. On a level with no spawn markers, the settings say how many there are."""
+    """The player first."""
     start = script.start
     player = spawn_at(match, script, start) if start else _posted(match, match.spawn(PLAYERS_TEAM))
     match.world.resource(MissionState).player = player.id
     match.world.get(player.id, Post).is_player = True
     for marker in script.present:
         spawn_at(match, script, marker)
-    for team, size in () if script.spawns else team_sizes(match.settings).items():
+    for team, size in script.unmarked_teams.items():
         for _ in range(size - (team == PLAYERS_TEAM)):
             _posted(match, match.spawn(team))
 

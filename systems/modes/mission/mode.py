@@ -74,9 +74,10 @@ class Mission(Mode):
         if not self._script.has_a_winning_trigger:
             cure = 'Add a box called "trigger_Exit", with the property win = true.'
             messages.append(f"no trigger wins the mission, so it is won by killing every enemy. {cure}")
-        sizes = {settings.team(name).bots for name in settings.team_names} - {0, TeamSettings().bots}
-        if sizes and self._script.spawns:
-            messages.append("a mission has a bot for each spawn marker, so the teams' sizes are not used.")
+        for team in settings.team_names:
+            is_given = settings.team(team).bots not in (0, TeamSettings().bots)
+            if is_given and team not in self._script.unmarked_teams:
+                messages.append(f'"{team}.bots" is not used, as a mission has a bot for each spawn marker.')
         return [Problem("warning", f"{level.name}: {message}") for message in messages]
 
     def start_round(self) -> None:
@@ -173,8 +174,10 @@ class Mission(Mode):
         return Script(self.arena.built, self.arena.settings)
 
     def _enemies_remain(self, player: Bot) -> bool:
-        """Those who have yet to spawn count."""
-        return bool(player.side.enemies_left) or not self._state.spawned.keys() >= self._script.spawns.keys()
+        """Those who have yet to spawn count. A mission that never had any enemy is not won by it."""
+        if player.side.enemies_left or not self._state.spawned.keys() >= self._script.spawns.keys():
+            return True
+        return not any(side.state.deaths for side in self.arena.sides if player.side.hostile_to[side.index])
 
     def _end(self, reason: str) -> None:
         """Everyone stands still behind the end screen."""

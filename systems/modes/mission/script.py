@@ -11,7 +11,7 @@ from defilade.engine.importing.markup.triggers import NONE
 from defilade.engine.importing.model import Marker
 from defilade.engine.level import Level
 from defilade.systems.settings import Settings
-from defilade.systems.world.spawn_areas import team_of
+from defilade.systems.world.spawn_areas import team_of, team_sizes
 
 PLAYERS_TEAM, ENEMY = TEAMS
 ANY = "any"
@@ -85,6 +85,9 @@ class Script:
         choices += [m for team in (PLAYERS_TEAM, None) for m in present if team_of(m, self._teams) == team]
         self.start = next(iter(choices), None)  # the player's marker
         self.present = [marker for marker in present if marker is not self.start]
+        # Red and blue have five bots unless told otherwise, which a level with spawn markers does not mean.
+        marked = {*TEAMS, *map(self.team_at, self.spawns.values())} if self.spawns else ()
+        self.unmarked_teams = {team: n for team, n in team_sizes(settings).items() if team not in marked}
 
     @property
     def has_a_winning_trigger(self) -> bool:

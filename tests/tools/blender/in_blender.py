@@ -263,6 +263,20 @@ def fixtures(folder):
     return {name: dict(item.items()) for name, item in made.items()}
 
 
+def mission(folder):
+    yard()
+    door = box("Gate-door", (5, 0, 1), (1.4, 0.1, 2))
+    wave = marker("spawn_blue", (4, 8, 0))
+    for preset in module("triggers").PRESETS:
+        for item in (door, wave):
+            item.select_set(True)
+        bpy.ops.defilade.add_trigger(preset=preset)
+    for key in module("properties").TRIGGER_PROPERTIES:
+        bpy.ops.defilade.add_trigger_property(key=key)
+    export(folder)
+    return list(bpy.context.object.keys())
+
+
 def saving(folder):
     yard()
     save(folder)
@@ -347,7 +361,7 @@ class Layout:
             assert set(options) <= set(parameters.keys())
             assert "icon" not in options or options["icon"] in parameters["icon"].enum_items
             self.seen.append(options.get("text", ""))
-            if name == "prop":
+            if name in ("prop", "prop_search"):
                 arguments[0].path_resolve(arguments[1])
             if name.startswith("operator"):
                 self.seen.append(arguments[0])
@@ -369,7 +383,8 @@ def drawing(folder):
     space = next(area.spaces[0] for area in bpy.context.window.screen.areas if area.type == "VIEW_3D")
     shared = {"scene": bpy.context.scene, "preferences": bpy.context.preferences, "space_data": space}
     seen = []
-    for active in (None, hedge, marker("cover", (0, 0, 0))):
+    bpy.ops.defilade.add_trigger(preset="Door")
+    for active in (None, hedge, bpy.context.object, marker("cover", (0, 0, 0))):
         context = SimpleNamespace(object=active, region=SimpleNamespace(width=280), **shared)
         for panel in module("panels").CLASSES:
             panel.draw(SimpleNamespace(layout=Layout(seen)), context)

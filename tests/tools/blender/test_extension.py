@@ -14,6 +14,7 @@ from scipy.spatial.distance import cdist
 from defilade.components.teams import USUAL_TEAMS
 from defilade.engine.importing import import_scene
 from defilade.engine.importing.markup.surfaces import PRESETS
+from defilade.engine.importing.markup.triggers import TRIGGER_KEYS
 from defilade.engine.importing.model import MarkerKind
 from defilade.tools.blender import build_extension
 
@@ -143,7 +144,7 @@ def test_the_importer_understands_all_that_the_panel_writes(blender, tmp_path):
 
     assert imported.problems == ()
     assert set(markers) == set(get_args(MarkerKind))
-    assert {marker.team for marker in imported.markers if marker.kind == "spawn"} == set(USUAL_TEAMS)
+    assert {marker.team for marker in imported.markers if marker.kind == "spawn"} == {*USUAL_TEAMS, None}
     assert [marker.label for marker in imported.markers if marker.kind == "site"] == ["A", "B"]
     assert np.allclose(np.diff(markers["patrol"].points, axis=0), [(5, 0, 0), (0, 5, 0)])
     assert np.allclose(np.diff(markers["link"].points, axis=0), [(0, 2, 0)])
@@ -151,6 +152,17 @@ def test_the_importer_understands_all_that_the_panel_writes(blender, tmp_path):
     assert parts["barrel"].surface.explosive
     assert parts["Hedge"].surface == parts["bush"].surface != parts["rock"].surface
     assert parts["decoration"].surface.movable and not parts["decoration"].surface.explosive
+
+
+def test_the_panel_writes_triggers_that_the_importer_understands(blender, tmp_path):
+    assert set(blender("mission")) == set(TRIGGER_KEYS)
+    imported = import_scene(tmp_path / "level.glb")
+    triggers = {marker.label: marker for marker in imported.markers if marker.kind == "trigger"}
+
+    assert imported.problems == ()
+    assert triggers["Door"].options == {"open": (("Gate-door",),)}
+    assert triggers["Wave"].options == {"spawn": (("spawn_blue.001",),)}
+    assert triggers["Win"].options == {"win": True} and triggers["Win"].extent == (2, 2, 1.5)
 
 
 def test_presets_make_doors_ladders_and_lifts_that_work(blender, tmp_path):

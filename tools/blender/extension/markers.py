@@ -66,6 +66,10 @@ KINDS = {
     "area": MarkerPreset(
         "Costly Area", "Ground that bots avoid or prefer", "mud", ("cost",), half_size=(3, 3, 1)
     ),
+    "spawn_player": MarkerPreset("Player Start", "Where a mission's player starts", properties=("kind",)),
+    "trigger": MarkerPreset(
+        "Trigger", "A box that signals as bodies enter and leave", "Name", half_size=(2, 2, 1.5)
+    ),
     "bounds": MarkerPreset("Play Area", "Bots stay inside this box", half_size=(25, 25, 10)),
 }
 
@@ -89,25 +93,28 @@ class AddMarker(bpy.types.Operator):
         return bool(context.mode == "OBJECT")
 
     def execute(self, context: Any) -> set[str]:
-        kind, metre = KINDS[self.kind], 1 / unit_scale(context.scene)
-        label = self.label.strip() or (_free_site_letter() if self.kind == "site" else kind.label)
-        marker = add_empty(f"{self.kind}_{label}" if label else self.kind, "ARROWS", 0.6 * metre, context)
-        marker.location = context.scene.cursor.location
-        marker.show_name = True
-        if kind.half_size:
-            marker.empty_display_type, marker.empty_display_size = "CUBE", 1
-            marker.scale = (
-                Vector(kind.half_size) * metre
-            )  # a plain export keeps scale, and loses display size
-        for key in kind.properties:
-            add_property(marker, key)
-        for point in kind.points:
-            child = add_empty(kind.child, "PLAIN_AXES", 0.4 * metre, context)
-            child.parent, child.location = marker, Vector(point) * metre
-            if self.kind == "patrol":
-                add_property(child, "wait")
-        select_only(marker, context)
+        add_marker(self.kind, self.label, context)
         return {"FINISHED"}
+
+
+def add_marker(key: str, label: str, context: Any) -> Any:
+    kind, metre = KINDS[key], 1 / unit_scale(context.scene)
+    label = label.strip() or (_free_site_letter() if key == "site" else kind.label)
+    marker = add_empty(f"{key}_{label}" if label else key, "ARROWS", 0.6 * metre, context)
+    marker.location = context.scene.cursor.location
+    marker.show_name = True
+    if kind.half_size:
+        marker.empty_display_type, marker.empty_display_size = "CUBE", 1
+        marker.scale = Vector(kind.half_size) * metre  # a plain export keeps scale, and loses display size
+    for name in kind.properties:
+        add_property(marker, name)
+    for point in kind.points:
+        child = add_empty(kind.child, "PLAIN_AXES", 0.4 * metre, context)
+        child.parent, child.location = marker, Vector(point) * metre
+        if key == "patrol":
+            add_property(child, "wait")
+    select_only(marker, context)
+    return marker
 
 
 def add_empty(name: str, display: str, size: float, context: Any) -> Any:

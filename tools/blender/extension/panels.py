@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from . import commands, overlay
+from . import commands, overlay, triggers
 from .markers import KINDS, MORE_SPAWNS
 from .properties import PROPERTIES
 from .settings import findings
@@ -44,7 +44,11 @@ def _draw_properties(layout: Any, owner: Any, *, on_material: bool = False) -> N
         if key in owner:
             row = layout.row(align=True)
             is_share = key in PROPERTIES and PROPERTIES[key].limits == (0, 1)
-            row.prop(owner, f'["{key}"]', text=key.replace("_", " ").title(), slider=is_share)
+            path, title = f'["{key}"]', key.replace("_", " ").title()
+            if key in PROPERTIES and PROPERTIES[key].names_objects and isinstance(owner[key], str):
+                row.prop_search(owner, path, bpy.data, "objects", text=title, results_are_suggestions=True)
+            else:
+                row.prop(owner, path, text=title, slider=is_share)
             button = row.operator("defilade.remove_property", text="", icon="X")
             button.key, button.on_material = key, on_material
 
@@ -112,10 +116,25 @@ class MarkersPanel(_InSidebar, bpy.types.Panel):
             if key not in MORE_SPAWNS:
                 grid.operator("defilade.add_marker", text=kind.title).kind = key
         grid.menu(MoreSpawnsMenu.bl_idname)
-        if context.object and not _has_surface(context.object):
+        if context.object and not (_has_surface(context.object) or triggers.is_trigger(context.object)):
             box = self.layout.box()
             box.prop(context.object, "name", text="", icon="EMPTY_DATA")
             _draw_properties(box, context.object)
+
+
+class MissionPanel(_InSidebar, bpy.types.Panel):
+    bl_idname = "DEFILADE_PT_mission"
+    bl_label = "Mission Triggers"
+
+    def draw(self, context: Any) -> None:
+        grid = self.layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
+        for key, (title, *_) in triggers.PRESETS.items():
+            grid.operator("defilade.add_trigger", text=title).preset = key
+        if triggers.is_trigger(context.object):
+            box = self.layout.box()
+            box.prop(context.object, "name", text="", icon="CUBE")
+            _draw_properties(box, context.object)
+            box.operator_menu_enum("defilade.add_trigger_property", "key", text="Add")
 
 
 class SurfacePanel(_InSidebar, bpy.types.Panel):
@@ -146,4 +165,4 @@ def _has_surface(item: Any) -> bool:
     return item.type in ("MESH", "CURVE", "SURFACE", "FONT")
 
 
-CLASSES = (LevelPanel, CheckPanel, MoreSpawnsMenu, MarkersPanel, SurfacePanel)
+CLASSES = (LevelPanel, CheckPanel, MoreSpawnsMenu, MarkersPanel, MissionPanel, SurfacePanel)

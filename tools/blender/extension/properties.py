@@ -11,8 +11,34 @@ class Property:
     default: bool | int | float | str
     description: str
     limits: tuple[float, float] | None = None
+    names_objects: bool = False  # the panel offers the scene's objects for it
 
 
+def _names(description: str) -> Property:
+    return Property("", description, names_objects=True)
+
+
+TRIGGER_PROPERTIES = {
+    "by": Property("player", "Who sets it off: player, a team, any, or none if it needs nobody in its box"),
+    "prompt": Property("Use", "It waits for the Use key, and shows these words meanwhile"),
+    "after": _names("Triggers that must have fired first, parted by commas"),
+    "unless": _names("Triggers that call it off"),
+    "cleared": _names("Spawn markers, or their shared label, whose bots must all be dead"),
+    "delay": Property(1.0, "Seconds from being set off to firing", (0, NO_LIMIT)),
+    "repeat": Property(True, "It fires each time, and not just once"),
+    "open": _names("Doors to unlock and open"),
+    "lock": _names("Doors to shut and lock"),
+    "unlock": _names("Doors to unlock"),
+    "remove": _names("Objects to take out of the level"),
+    "spawn": _names("Spawn markers, or their shared label. Their bots are absent until it fires"),
+    "send": _names("The object that the wave attacks. Empty: this box. none: it guards its markers"),
+    "objective": Property("", "What the player is to do next"),
+    "goal": _names("The object that the objective points to"),
+    "text": Property("", "A line to show"),
+    "checkpoint": Property(True, "Saves the game for a retry"),
+    "win": Property(True, "Ends the mission as won"),
+    "lose": Property(True, "Ends the mission as lost"),
+}
 PROPERTIES = {
     "solid": Property(True, "Stops bodies"),
     "concealment": Property(1.0, "The share of sight that it stops", (0, 1)),
@@ -35,6 +61,7 @@ PROPERTIES = {
     "style": Property("aggressive", "aggressive or passive"),
     "one_way": Property(False, "Only from the link to its end"),
     "rounds": Property(90, "Rounds of ammunition", (1, int(NO_LIMIT))),
+    **TRIGGER_PROPERTIES,
 }
 
 

@@ -45,6 +45,7 @@ class SceneSettings(bpy.types.PropertyGroup):
             ("assault", "Assault", "Red attacks a position that blue holds"),
             ("retake", "Retake", "Red must defuse a bomb that blue defends"),
             ("bomb", "Bomb", "Red must plant a bomb at a site, and blue must stop it or defuse it"),
+            ("mission", "Mission", "You play as red, and the triggers run the round"),
         ],
     )
 
