@@ -20,6 +20,7 @@ class AudioStreamPlayer3D:
     playing: bool = False
     ticks: int = 0  # for which it has played
     length: float = 0.0  # seconds at its own pitch; read from the file as it starts
+    measured: str = ""  # the stream that `length` is of
     entered: bool = False  # `autoplay` has been acted on
 
     def play(self) -> None:

@@ -57,7 +57,8 @@ def play_sounds(world: World) -> None:
         if not player.playing:
             player.ticks = 0
             continue
-        if not player.ticks:
+        if not player.ticks or player.stream != player.measured:
+            player.ticks, player.measured = 0, player.stream
             with_values(player, settable_fields(player), _name(arena, entity), "AudioStreamPlayer3D.")
             player.length = clip_for(player.stream, player.loop, arena.built, arena.settings)[0].seconds
         if not player.loop and player.ticks * world.dt * player.pitch_scale >= player.length:

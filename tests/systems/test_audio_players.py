@@ -30,6 +30,14 @@ def test_a_sound_finishes_at_its_length_even_across_a_save(yard):
     assert match.tree.get_node("Fan").get(AudioStreamPlayer3D).playing
 
 
+def test_changing_the_stream_starts_the_new_one(yard):
+    match, player = Match(yard, EMPTY), AudioStreamPlayer3D("chime", autoplay=True)
+    match.tree.add("Speaker", player)
+    match.run(seconds=0.5)
+    player.stream = "alarm"
+    assert sum(player.playing for _ in match.play(seconds=2)) == 30 * load_clip("alarm").seconds
+
+
 @pytest.mark.parametrize("heard_by_bots", [True, False])
 def test_a_bot_goes_to_a_sound_only_if_bots_hear_it(yard, heard_by_bots):
     match = Match(yard, EMPTY)
