@@ -151,6 +151,8 @@ def _facts(arena: Arena, before: Frame | None) -> dict[str, Any]:
     }
     if hud := hud_items(arena.huds, world):
         facts["hud"] = list(map(to_fact, hud))
+    if actions := arena.actions.by_name:
+        facts["keys"] = {name: action.keys[0] for name, action in actions.items() if action.keys}
     if sounds := playing_sounds(arena):
         facts["sounds"] = sounds
     if players := arena.table[Body.free].nonzero()[0].tolist():

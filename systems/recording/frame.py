@@ -290,12 +290,17 @@ class Frame:
         """By id."""
         return {view.bot: view for view in map(PlayerView.from_fact, self.facts.get("players", ()))}
 
+    @property
+    def default_keys(self) -> dict[str, str]:
+        """Of the match's own actions."""
+        return {str(action): str(key) for action, key in self.facts.get("keys", {}).items()}
+
     def check(self) -> None:
         """Raise now if data from a file would make a property raise later."""
         _ = self.ids, self.round_number, self.round_seconds_left, self.objective, self.props, self.grenades
         _ = self.ammunition, sum(self.score), sum(self.rounds_won), "".join(self.roster.names)
         _ = self.weapons, self.throwables, self.poses, self.grenade_effects, self.smokes, self.fires
-        _ = self.sounds, self.hud
+        _ = self.sounds, self.default_keys, self.hud
         _ = self.camera, self.players
 
     def _areas(self, fact: str) -> list[AreaEffect]:

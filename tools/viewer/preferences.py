@@ -210,10 +210,10 @@ class Preferences:
         keys = self.keys.bindings[action]
         return key_label(keys[0]) if keys else "no key"
 
-    def game_label(self, action: str) -> str:
-        """The key of a match's own action, or else of the viewer's. A recording's action has only a name."""
+    def game_label(self, action: str, recorded: str = "") -> str:
+        """The key of a match's own action, or else of the viewer's, or else the `recorded` one."""
         known = (name for name in (f"{GAME}/{action}", action) if name in self.actions)
-        return next(map(self.label, known), key_label(action))
+        return next(map(self.label, known), key_label(recorded or action))
 
     def is_for_playing(self, action: str) -> bool:
         return self.actions[action].group in ("Play", GAME)

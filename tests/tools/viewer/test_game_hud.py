@@ -56,6 +56,13 @@ def test_keys_reach_the_match_and_can_be_rebound_and_stored(yard_file):
     assert (stored.game_label("whistle"), stored.game_label("sprint")) == ("J", "B")
 
 
+def test_a_recording_shows_the_hud_without_the_plugin(yard_file, tmp_path):
+    Timeline.live(Match(load_level(yard_file), ALONE, plugins=[plugin])).save(tmp_path / "hud.dfr")
+    with Viewer(Timeline.open(tmp_path / "hud.dfr"), **SMALL) as viewer:
+        viewer.pixels()
+        assert {"P", "Whistle {now}", "Breath"} <= set(viewer.canvas.written)
+
+
 def test_a_default_key_that_playing_uses_is_reported(yard_file):
     match = Match(load_level(yard_file), ALONE | {"red.companions": True})
     assert Preferences().adopt(match.arena.actions.by_name) == []

@@ -88,7 +88,7 @@ def _key_cap(canvas: Canvas, session: Session, item: HudText) -> tuple[str, floa
     """The key's name, and the room that it takes before the text."""
     if not item.action:
         return "", 0.0
-    key = session.preferences.game_label(item.action)
+    key = session.preferences.game_label(item.action, session.moment.frame.default_keys.get(item.action, ""))
     return key, canvas.measure(key, _SIZES[item.size], True)[0] + 19
 
 
