@@ -9,7 +9,7 @@ USES = (None, "ladder", "vault", "lift")  # in the order of engine.navigation.cr
 
 
 @saved_as("Body")
-class Body(ColumnComponent):
+class Body(ColumnComponent, finite=True):
     """The mover writes it for a body that has legs."""
 
     __slots__ = ()
@@ -23,7 +23,7 @@ class Body(ColumnComponent):
 
 
 @saved_as("Health")
-class Health(ColumnComponent):
+class Health(ColumnComponent, finite=True):
     __slots__ = ()
     current = Column(100.0)
     maximum = Column(100.0)

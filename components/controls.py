@@ -7,7 +7,7 @@ NO_CHANGE = -1
 
 
 @saved_as("Controls")
-class Controls(ColumnComponent):
+class Controls(ColumnComponent, finite=True):
     __slots__ = ()
     move = VectorColumn[tuple[float, float]]((0.0, 0.0))  # world X and Y, as a share of the run speed
     look = VectorColumn[tuple[float, float]]((0.0, 0.0))  # yaw and pitch, degrees

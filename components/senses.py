@@ -11,7 +11,7 @@ NEAREST_TEAMMATES = 7
 
 
 @saved_as("Vision")
-class Vision(ColumnComponent):
+class Vision(ColumnComponent, finite=True):
     __slots__ = ()
     range = Column(60.0)  # metres
     field_of_view = Column(110.0)  # degrees, edge to edge
@@ -20,14 +20,14 @@ class Vision(ColumnComponent):
 
 
 @saved_as("Hearing")
-class Hearing(ColumnComponent):
+class Hearing(ColumnComponent, finite=True):
     __slots__ = ()
     keenness = Column(1.0)  # multiplies the distance at which a sound is heard; 0 is deaf
     heard_at = Column(NEVER)
 
 
 @saved_as("Noise")
-class Noise(ColumnComponent):
+class Noise(ColumnComponent, finite=True):
     """The loudest sound that the body has made lately."""
 
     __slots__ = ()
@@ -37,7 +37,7 @@ class Noise(ColumnComponent):
 
 
 @saved_as("Nerves")
-class Nerves(ColumnComponent):
+class Nerves(ColumnComponent, finite=True):
     __slots__ = ()
     suppression = Column(0.0)  # 0 calm to 1 pinned down; near misses raise it
     shot_at = Column(NEVER)  # when a bullet last hit or came close

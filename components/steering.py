@@ -9,7 +9,7 @@ from defilade.engine.plain_data import saved_as
 
 
 @saved_as("Steering")
-class Steering(ColumnComponent):
+class Steering(ColumnComponent, finite=True):
     """An entity that has it has legs."""
 
     __slots__ = ()

@@ -11,7 +11,7 @@ from defilade.engine.plain_data import saved_as
 
 
 @saved_as("Weapon")
-class Weapon(ColumnComponent):
+class Weapon(ColumnComponent, finite=True):
     """The weapon in hand, and the throwable at the ready."""
 
     __slots__ = ()

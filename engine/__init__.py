@@ -1,5 +1,6 @@
 """The engine: worlds, scenes, navigation, physics and map knowledge. It knows nothing of bots."""
 
+from defilade.engine.animation import AnimationPlayer
 from defilade.engine.body_shape import BodyShape
 from defilade.engine.camera import Camera3D
 from defilade.engine.columns import Column, ColumnComponent, Table, VectorColumn
@@ -11,9 +12,11 @@ from defilade.engine.packed_scene import PackedNode, PackedScene
 from defilade.engine.scene_tree import ChildOf, Groups, Name, Node, SceneTree
 from defilade.engine.streams import Stream
 from defilade.engine.transform import Transform
+from defilade.engine.tween import Tween
 from defilade.engine.world import World
 
 __all__ = [
+    "AnimationPlayer",
     "BodyShape",
     "Camera3D",
     "ChildOf",
@@ -35,6 +38,7 @@ __all__ = [
     "Stream",
     "Table",
     "Transform",
+    "Tween",
     "UnplayableLevel",
     "VectorColumn",
     "World",

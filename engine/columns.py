@@ -8,13 +8,14 @@ from __future__ import annotations
 import copy
 import struct
 from collections.abc import Callable, Iterable, Sequence
+from math import isfinite
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeAlias, TypeVar, overload
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from defilade.engine.arrays import Flags, Ints
-from defilade.engine.errors import suggestion
+from defilade.engine.errors import BadValue, suggestion
 
 T = TypeVar("T")
 Accessors: TypeAlias = tuple[Callable[[Any], Any], Callable[[Any, Any], None]]
@@ -33,7 +34,7 @@ class Column(property, Generic[T]):
             raise TypeError(f"A column holds numbers or flags, not {default!r}. Use a dataclass for that.")
         if self.blank.dtype.kind == "i":
             self.blank = self.blank.astype(np.int64)
-        self.name = ""
+        self.name, self.finite = "", False
 
     if TYPE_CHECKING:
 
@@ -44,9 +45,16 @@ class Column(property, Generic[T]):
         def __get__(self, view: ColumnComponent | None, owner: type) -> Any: ...
         def __set__(self, view: ColumnComponent, value: T) -> None: ...
 
-    def attach(self, name: str, slot: int) -> None:
-        self.name = name
-        property.__init__(self, *self.accessors(slot))
+    def attach(self, name: str, slot: int, finite: bool, watched: bool) -> None:
+        self.name, self.finite = name, finite
+        read, write = self.accessors(slot)
+
+        def tell_and_write(view: ColumnComponent, value: Any) -> None:
+            if view._watcher:
+                view._watcher()
+            write(view, value)
+
+        property.__init__(self, read, tell_and_write if watched else write)
 
     def accessors(self, slot: int) -> Accessors:
         def read(view: ColumnComponent) -> Any:
@@ -55,7 +63,15 @@ class Column(property, Generic[T]):
         def write(view: ColumnComponent, value: Any) -> None:
             view._cells[slot][view._row] = value
 
-        return read, write
+        def write_number(view: ColumnComponent, value: Any) -> None:
+            if not isfinite(value):
+                raise self.refusal(view, value)
+            view._cells[slot][view._row] = value
+
+        return read, write_number if self.finite and self.blank.dtype.kind == "f" else write
+
+    def refusal(self, view: ColumnComponent, value: Any) -> BadValue:
+        return BadValue(f"{type(view).__name__}.{self.name} cannot be {value!r}. Give finite numbers.")
 
     def stored(self, view: ColumnComponent) -> Any:
         """The view's value, as the column holds it."""
@@ -75,15 +91,19 @@ class VectorColumn(Column[T]):
     def accessors(self, slot: int) -> Accessors:
         layout = struct.Struct(f"{self.blank.shape[1]}d")
         unpack, pack, size = layout.unpack_from, layout.pack_into, layout.size
+        length, finite = self.blank.shape[1], self.finite
 
         def read(view: ColumnComponent) -> Any:
             return unpack(view._cells[slot], view._row * size)
 
         def write(view: ColumnComponent, value: Any) -> None:
             try:
-                pack(view._cells[slot], view._row * size, *value)
+                numbers = tuple(value)
+                if finite and len(numbers) == length and not isfinite(sum(numbers)):
+                    raise self.refusal(view, value)
+                pack(view._cells[slot], view._row * size, *numbers)
             except (struct.error, TypeError):
-                raise ValueError(f"{self.name} takes {self.blank.shape[1]} numbers, not {value!r}.") from None
+                raise BadValue(f"{self.name} takes {length} numbers, not {value!r}.") from None
 
         return read, write
 
@@ -115,26 +135,36 @@ class ChoiceColumn(Column[T]):
 class ArrayColumn(Column[Any]):
     """A small array or record that only batch code reads."""
 
+    def attach(self, name: str, slot: int, finite: bool, watched: bool) -> None:
+        super().attach(name, slot, False, watched)
+
     def cells(self, array: NDArray[Any]) -> Any:
         return array
 
 
 class ColumnComponent:
-    """Subclass it with `Column` attributes; construct it with keywords, as a dataclass."""
+    """Subclass it with `Column` attributes; construct it with keywords, as a dataclass.
 
-    __slots__ = ("_cells", "_row")
+    With `finite=True` among its bases, it refuses NaN and infinity. With `watched=True`, its world hears of
+    each write to an attribute.
+    """
+
+    __slots__ = ("_cells", "_row", "_watcher")
     columns: ClassVar[dict[str, Column[Any]]] = {}
+    watched: ClassVar[bool] = False
 
-    def __init_subclass__(cls) -> None:
+    def __init_subclass__(cls, finite: bool = False, watched: bool = False) -> None:
+        cls.watched |= watched
         cls.columns = dict(cls.columns)
         for name, column in vars(cls).items():
             if isinstance(column, Column):
                 cls.columns[name] = column
-                column.attach(name, list(cls.columns).index(name))
+                column.attach(name, list(cls.columns).index(name), finite, cls.watched)
 
     def __init__(self, *ordered: Any, **values: Any) -> None:
         self._cells: list[Any] = [column.cells(column.blank.copy()) for column in self.columns.values()]
         self._row = 0
+        self._watcher: Callable[[], None] | None = None  # called before each write
         if len(ordered) > len(self.columns):
             raise TypeError(f"{type(self).__name__} has {len(self.columns)} fields, not {len(ordered)}.")
         for name, value in (dict(zip(self.columns, ordered, strict=False)) | values).items():

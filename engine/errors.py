@@ -16,6 +16,10 @@ class InputError(DefiladeError):
     """Bad usage, or a file that is missing or malformed."""
 
 
+class BadValue(InputError, ValueError):
+    """A value that a field or an argument cannot take."""
+
+
 class UnplayableLevel(DefiladeError):
     """A well-formed level on which no match can be played."""
 

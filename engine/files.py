@@ -64,3 +64,8 @@ def _draft_of(path: Path) -> Iterator[BinaryIO]:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def is_on_a_share(path: str) -> bool:
+    """Merely looking at a network share that a stranger named would send it the user's credentials."""
+    return path.replace("\\", "/").startswith("//")

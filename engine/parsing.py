@@ -1,12 +1,13 @@
 """Reads numbers, flags, choices and names as people type them, in settings, markup, files and options."""
 
 import math
+import numbers
 import re
 import unicodedata
 from collections.abc import Callable, Mapping
 from typing import TypeVar
 
-from defilade.engine.errors import suggestion
+from defilade.engine.errors import BadValue, suggestion
 
 __all__ = [
     "ParseError",
@@ -145,3 +146,10 @@ def _refuse_ambiguous(value: object) -> None:
             f"could mean {thousands} or {float(decimals):g}. Write it without the comma.",
             f'is "{text}", which could be two numbers. Write {thousands} or {decimals}.',
         )
+
+
+def finite(value: float, what: str) -> float:
+    """A number that a program gave."""
+    if not (isinstance(value, numbers.Real) and math.isfinite(value)):
+        raise BadValue(f"{what} cannot be {value!r}. Give a finite number.")
+    return float(value)

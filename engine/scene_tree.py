@@ -3,23 +3,30 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, is_dataclass
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
+from defilade.engine.affine import IDENTITY, Affine, inverse, matrix_from, placed_point, times
+from defilade.engine.animation import AnimationPlayer
 from defilade.engine.arrays import Floats, Vec3
 from defilade.engine.columns import ColumnComponent
 from defilade.engine.errors import InputError, suggestion
 from defilade.engine.packed_scene import PackedNode, PackedScene
 from defilade.engine.plain_data import saved_as
 from defilade.engine.settings import settable_fields, with_values
-from defilade.engine.transform import Transform, matrix_of, transform_of, transforms_of
-from defilade.engine.vectors import as_vec3
+from defilade.engine.transform import Transform, affine_of, matrix_of, transform_of, transforms_of
+from defilade.engine.tween import Tween
+from defilade.engine.vectors import checked_point
 from defilade.engine.world import World
 
 C = TypeVar("C")
+Standing: TypeAlias = tuple[
+    Affine, bool, bool
+]  # in the world; whether it is visible; and if a body carries it
+_AT_THE_TOP: Standing = (IDENTITY, True, False)
 
 
 @saved_as("Name")
@@ -40,7 +47,32 @@ class Groups:
     labels: set[str] = field(default_factory=set)
 
 
+@saved_as("Hidden")
 @dataclass(frozen=True, slots=True)
+class Hidden:
+    """Its node, and all below it, are as if they were not there."""
+
+
+@saved_as("Instantiated")
+@dataclass(frozen=True, slots=True)
+class Instantiated:
+    """Its node is at the top of a scene that was instantiated."""
+
+
+@saved_as("Anchored")
+@dataclass(frozen=True, slots=True)
+class Anchored:
+    """Its node cannot be changed by itself, since nothing would follow."""
+
+    cause: str
+    cure: str
+    whole: str = ""  # the name of the node above that it is a piece of, if it is one
+
+    def refusal(self, subject: str, change: str) -> InputError:
+        return InputError(f"{subject} {self.cause}, so it cannot be {change}. {self.cure}.")
+
+
+@dataclass(slots=True, unsafe_hash=True)
 class Node:
     """A thin handle on an entity that has a `Name`."""
 
@@ -70,21 +102,47 @@ class Node:
         return set(groups.labels) if groups else set()
 
     @property
+    def visible(self) -> bool:
+        """A node that is not, and all below it, are not drawn and stop nothing."""
+        return not self.tree.world.has(self.entity, Hidden)
+
+    @visible.setter
+    def visible(self, visible: bool) -> None:
+        world = self.tree.world
+        if visible and not self.visible:
+            world.remove(self.entity, Hidden)
+        elif self.visible and not visible:
+            self.tree.check_free_to_be("hidden", self.entity)
+            for body in (node for node in self.walk() if world.is_in_table(node.entity, Transform)):
+                raise InputError(f'"{body.path}" is a body, which cannot be hidden. Free it instead.')
+            world.add(self.entity, Hidden())
+
+    def hide(self) -> None:
+        self.visible = False
+
+    def show(self) -> None:
+        self.visible = True
+
+    def is_visible_in_tree(self) -> bool:
+        return self.tree.standing(self.entity)[1]
+
+    @property
     def global_matrix(self) -> Floats:
-        matrix = np.eye(4)
-        for node in self._lineage():
-            if transform := self.tree.world.try_get(node.entity, Transform):
-                matrix = matrix_of(transform) @ matrix
-        return matrix
+        return matrix_from(self.tree.standing(self.entity)[0])
 
     @property
     def global_position(self) -> Vec3:
-        return as_vec3(self.global_matrix[:3, 3])
+        frame = self.tree.standing(self.entity)[0]
+        return frame[3], frame[7], frame[11]
 
     def move_to(self, position: Vec3) -> None:
         """Set the position in the world, whatever the parents' transforms."""
-        frame = parent.global_matrix if (parent := self.parent) else np.eye(4)
-        self.get(Transform).position = as_vec3((np.linalg.pinv(frame) @ (*position, 1.0))[:3])
+        point, link = (
+            checked_point(position, "A node's position"),
+            self.tree.world.try_get(self.entity, ChildOf),
+        )
+        frame = self.tree.standing(link.parent)[0] if link else IDENTITY
+        self.get(Transform).position = point if frame is IDENTITY else placed_point(inverse(frame), point)
 
     def get(self, kind: type[C]) -> C:
         return self.tree.world.get(self.entity, kind)
@@ -102,6 +160,7 @@ class Node:
         """Move under `parent`, staying where it is in the world."""
         if self in parent._lineage():
             raise InputError(f'"{self.path}" cannot be put under "{parent.path}", which is inside it.')
+        self.tree.check_free_to_be("reparented", self.entity)
         local = transform_of(np.linalg.pinv(parent.global_matrix) @ self.global_matrix)
         self.tree.world.add(self.entity, ChildOf(parent.entity))
         for name, value in local.values().items():
@@ -116,7 +175,13 @@ class Node:
 
     def queue_free(self) -> None:
         """Free this node and all below it at the end of the tick."""
+        self.tree.check_free_to_be("freed", self.entity)
         self.tree.world.queue_free(self.entity)
+
+    def create_tween(self) -> Tween:
+        """A new tween, which starts in the next tick and ends if this node is freed."""
+        self.tree.world.spawn(tween := Tween(owner=self.entity))
+        return tween
 
     def _lineage(self) -> list[Node]:
         nodes = [self]
@@ -131,6 +196,13 @@ class SceneTree:
         self._kinds: dict[str, type] = {}
         self._indexed: object = None
         self._children: dict[int, list[int]] = {}
+        self.disturbed: set[int] = set()  # may have been moved, hidden, made or freed; its reader empties it
+        self.copy_checks: list[Callable[[Any], object]] = []  # each may refuse a component to be instantiated
+        self._standings: dict[int, Standing] = {}
+        self._relied_on: set[int] = set()  # the parents that those were worked out from
+        self.register(Hidden, Anchored, AnimationPlayer)
+        world.watch((Transform, ChildOf, Hidden), self.disturb)
+        world.after_load.append(self._standings.clear)
         world.free_together(lambda entity: [child.entity for child in self.children_of(entity)])
 
     def register(self, *kinds: type) -> None:
@@ -154,17 +226,42 @@ class SceneTree:
     def node(self, entity: int) -> Node:
         return Node(self, entity)
 
+    def standing(self, entity: int) -> Standing:
+        """It is remembered until the node or one above it changes."""
+        if known := self._standings.get(entity):
+            return known
+        world = self.world
+        link, transform = world.try_get(entity, ChildOf), world.try_get(entity, Transform)
+        frame, visible, carried = self.standing(link.parent) if link else _AT_THE_TOP
+        self._relied_on.add(link.parent if link else 0)
+        standing = (
+            times(frame, affine_of(transform)) if transform else frame,
+            visible and world.try_get(entity, Hidden) is None,
+            carried or world.is_in_table(entity, Transform),
+        )
+        if not standing[2]:
+            self._standings[entity] = standing
+        return standing
+
+    def check_free_to_be(self, change: str, entity: int) -> None:
+        if anchored := self.world.try_get(entity, Anchored):
+            raise anchored.refusal(f'"{self.node(entity).path}"', change)
+
     def roots(self) -> list[Node]:
         nodes = (Node(self, entity) for entity, _ in self.world.query(Name))
         return [node for node in nodes if node.parent is None]
 
     def children_of(self, entity: int) -> list[Node]:
-        links = self.world.query(ChildOf)
-        if links is not self._indexed:
-            self._indexed, self._children = links, {}
-            for child, link in links:
-                self._children.setdefault(link.parent, []).append(child)
-        return [Node(self, child) for child in self._children.get(entity, ())]
+        return [Node(self, child) for child in self._children_by_parent().get(entity, ())]
+
+    def with_descendants(self, entities: Iterable[int]) -> set[int]:
+        children, found = self._children_by_parent(), set(entities)
+        waiting = [entity for entity in found if entity in children]
+        while waiting:
+            below = [child for child in children[waiting.pop()] if child not in found]
+            found.update(below)
+            waiting += [child for child in below if child in children]
+        return found
 
     def get_node(self, path: str, start: Node | None = None) -> Node:
         """Follow a path such as "Level/Props/Crate" or "../Barrel"; a leading "/" starts at the top."""
@@ -186,13 +283,21 @@ class SceneTree:
 
     def instantiate(self, scene: PackedScene, parent: Node | None = None) -> list[Node]:
         """Make the scene's nodes, in its order. Components that are not registered are left out."""
+        paths = scene.paths()
+        made = [list(self.components_for(*each)) for each in zip(scene.nodes, paths, strict=True)]
+        for path, components in zip(paths, made, strict=True):  # so that a refusal leaves nothing half made
+            for component in components:
+                if isinstance(component, Anchored) and component.whole not in path.split("/")[:-1]:
+                    raise component.refusal(f'"{path}"', "instantiated")
+                for check in self.copy_checks:
+                    check(component)
         nodes: list[Node] = []
-        for packed, path, transform in zip(scene.nodes, scene.paths(), transforms_of(scene), strict=True):
-            components = [transform, *self._components(packed, path)]
+        for packed, components, transform in zip(scene.nodes, made, transforms_of(scene), strict=True):
             if packed.groups:
                 components.append(Groups(set(packed.groups)))
+            components += [Instantiated()] if packed.parent < 0 else []
             above = nodes[packed.parent] if packed.parent >= 0 else parent
-            nodes.append(self.add(packed.name, *components, parent=above))
+            nodes.append(self.add(packed.name, transform, *components, parent=above))
         return nodes
 
     def pack(self, top: Node) -> PackedScene:
@@ -211,7 +316,27 @@ class SceneTree:
             packed.append(PackedNode(node.name, above, matrix, frozenset(node.groups), components))
         return PackedScene(tuple(packed))
 
-    def _components(self, packed: PackedNode, path: str) -> Iterable[Any]:
+    def _children_by_parent(self) -> dict[int, list[int]]:
+        links = self.world.query(ChildOf)
+        if links is not self._indexed:
+            self._indexed, self._children = links, {}
+            for child, link in links:
+                self._children.setdefault(link.parent, []).append(child)
+        return self._children
+
+    def disturb(self, entity: int, is_write: bool) -> None:
+        """The watcher of whatever bears on where a node is."""
+        if is_write and self.world.try_get(entity, Anchored) is not None:
+            self.check_free_to_be("moved", entity)
+        self.disturbed.add(entity)
+        if entity in self._relied_on:
+            self._standings.clear()
+            self._relied_on.clear()
+        else:
+            self._standings.pop(entity, None)
+
+    def components_for(self, packed: PackedNode, path: str) -> Iterable[Any]:
+        """The registered components that a packed node has."""
         for name, values in packed.components.items():
             if kind := self._kinds.get(name.casefold()):
                 yield with_values(kind, values, source=f'"{path}"', prefix=f"{kind.__name__}.")

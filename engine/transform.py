@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Iterator
+from math import cos, sin
 
 import numpy as np
 
+from defilade.engine.affine import IDENTITY, Affine, matrix_from
 from defilade.engine.arrays import Floats, Vec3
 from defilade.engine.columns import Column, ColumnComponent, VectorColumn
 from defilade.engine.packed_scene import PackedScene
@@ -14,7 +16,7 @@ _ROUNDING = 1e-5
 
 
 @saved_as("Transform")
-class Transform(ColumnComponent):
+class Transform(ColumnComponent, finite=True, watched=True):
     __slots__ = ()
     position = VectorColumn[Vec3]((0.0, 0.0, 0.0))  # metres, Z up; a body's is at its feet
     yaw = Column(0.0)  # degrees about Z, 0 along +Y, counter-clockwise from above
@@ -23,18 +25,24 @@ class Transform(ColumnComponent):
     scale = VectorColumn[Vec3]((1.0, 1.0, 1.0))
 
 
+def affine_of(transform: Transform) -> Affine:
+    (x, y, z), (a, b, c) = transform.position, transform.scale
+    yaw, pitch, roll = transform.yaw, transform.pitch, transform.roll
+    if not (pitch or roll):
+        cy, sy = cos(yaw := math.radians(yaw)), sin(yaw)
+        affine = cy * a, 0.0 - sy * b, 0.0, x, sy * a, cy * b, 0.0, y, 0.0, 0.0, c, z
+        return IDENTITY if affine == IDENTITY else affine
+    yaw, pitch, roll = math.radians(yaw), math.radians(pitch), math.radians(roll)
+    cy, cp, cr, sy, sp, sr = cos(yaw), cos(pitch), cos(roll), sin(yaw), sin(pitch), sin(roll)
+    return (
+        (cy * cr - sy * sp * sr) * a, -sy * cp * b, (cy * sr + sy * sp * cr) * c, x,
+        (sy * cr + cy * sp * sr) * a, cy * cp * b, (sy * sr - cy * sp * cr) * c, y,
+        -cp * sr * a, sp * b, cp * cr * c, z,
+    )  # fmt: skip
+
+
 def matrix_of(transform: Transform) -> Floats:
-    angles = [math.radians(angle) for angle in (transform.yaw, transform.pitch, transform.roll)]
-    (cy, cp, cr), (sy, sp, sr) = map(math.cos, angles), map(math.sin, angles)
-    matrix = np.eye(4)
-    matrix[:3, :3] = [
-        [cy * cr - sy * sp * sr, -sy * cp, cy * sr + sy * sp * cr],
-        [sy * cr + cy * sp * sr, cy * cp, sy * sr - cy * sp * cr],
-        [-cp * sr, sp, cp * cr],
-    ]
-    matrix[:3, :3] *= transform.scale
-    matrix[:3, 3] = transform.position
-    return matrix
+    return matrix_from(affine_of(transform))
 
 
 def transforms_of(scene: PackedScene) -> Iterator[Transform]:
@@ -58,10 +66,14 @@ def transform_of(matrix: Floats) -> Transform:
     if a * (e * i - f * h) + b * (f * g - d * i) + c * (d * h - e * g) < 0:
         scale[0] *= -1
     turn = [[value / (size or 1) for value, size in zip(row, scale, strict=True)] for row in rows]
+    return Transform(matrix[:3, 3], *angles_of(turn), np.array(scale))
+
+
+def angles_of(turn: list[list[float]]) -> Vec3:
+    """The yaw, pitch and roll of a 3x3 matrix that only turns."""
     level = math.hypot(turn[0][1], turn[1][1])
     if level > 1e-9:
         yaw, roll = math.atan2(-turn[0][1], turn[1][1]), math.atan2(-turn[2][0], turn[2][2])
     else:  # facing straight up or down, where yaw and roll are one turn
         yaw, roll = math.atan2(turn[1][0], turn[0][0]), 0.0
-    angles = map(math.degrees, (yaw, math.atan2(turn[2][1], level), roll))
-    return Transform(matrix[:3, 3], *angles, np.array(scale))
+    return math.degrees(yaw), math.degrees(math.atan2(turn[2][1], level)), math.degrees(roll)

@@ -1,9 +1,11 @@
 """The smallest upright box round some points, turned about Z to fit them."""
 
+from math import hypot
 from typing import NamedTuple
 
 import numpy as np
 
+from defilade.engine.affine import Placement
 from defilade.engine.arrays import Floats, Vec3
 
 __all__ = ["UprightBox"]
@@ -62,6 +64,36 @@ class UprightBox(NamedTuple):
     def moved(self, offset: Vec3) -> "UprightBox":
         x, y, z = offset
         return self._replace(x=self.x + x, y=self.y + y, bottom=self.bottom + z, top=self.top + z)
+
+    def placed(self, placement: Placement) -> "UprightBox":
+        """An upright box round this one, once it has been moved, turned or scaled."""
+        x, y, u, v, length, width, bottom, top = self
+        if len(placement) == 3:
+            dx, dy, dz = placement
+            return UprightBox(x + dx, y + dy, u, v, length, width, bottom + dz, top + dz)
+        a, b, c, dx, d, e, f, dy, g, h, i, dz = placement
+        if (
+            hypot(c, f, g, h, a - e, b + d) < 1e-6 < min(i, hypot(a, b))
+        ):  # it is only turned about Z, or grown
+            size = hypot(a, b)
+            x, y, u, v = (
+                a * x + b * y + dx,
+                d * x + e * y + dy,
+                (a * u + b * v) / size,
+                (d * u + e * v) / size,
+            )
+            return UprightBox(x, y, u, v, length * size, width * size, bottom * i + dz, top * i + dz)
+        z, rise = (bottom + top) / 2, (top - bottom) / 2
+        # Its three half edges, as seen from above. The new box lies along the longest.
+        px, py = (a * u + b * v) * length, (d * u + e * v) * length
+        qx, qy, rx, ry = (b * u - a * v) * width, (e * u - d * v) * width, c * rise, f * rise
+        rise = abs(g * u + h * v) * length + abs(h * u - g * v) * width + abs(i) * rise
+        longest, u, v = max((hypot(px, py) + 1e-9, px, py), (hypot(qx, qy), qx, qy), (hypot(rx, ry), rx, ry))
+        u, v = (u / longest, v / longest) if u or v else (1.0, 0.0)
+        length = abs(px * u + py * v) + abs(qx * u + qy * v) + abs(rx * u + ry * v)
+        width = abs(py * u - px * v) + abs(qy * u - qx * v) + abs(ry * u - rx * v)
+        x, y, z = a * x + b * y + c * z + dx, d * x + e * y + f * z + dy, g * x + h * y + i * z + dz
+        return UprightBox(x, y, u, v, length, width, z - rise, z + rise)
 
     def faces(self) -> list[tuple[Floats, Floats, float]]:
         """For each upright face: the middle of its foot, the unit vector out of it, and half its width."""

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from defilade.engine.arrays import Floats, Vec3
-from defilade.engine.errors import InputError
+from defilade.engine.errors import BadValue
 
 Angle = TypeVar("Angle", float, Any)
 
@@ -69,4 +69,4 @@ def checked_point(point: object, what: str) -> Vec3:
     with suppress(TypeError, ValueError):
         if not isinstance(point, str) and math.isfinite(sum(checked := as_vec3(point))):
             return checked
-    raise InputError(f"{what} is {point!r}, which is not a point. Give three finite numbers: (x, y, z).")
+    raise BadValue(f"{what} is {point!r}, which is not a point. Give three finite numbers: (x, y, z).")

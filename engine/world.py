@@ -6,6 +6,7 @@ import itertools
 import threading
 import weakref
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import Any, TypeVar, overload
 
 import esper
@@ -68,6 +69,13 @@ class World:
         self.signals = Signals()
         self.schedule: Schedule[World] = Schedule()
         self.frame_schedule: Schedule[World] = Schedule(("frame",))  # run by a viewer, once a frame
+        self.after_tick: list[Callable[[World], object]] = []  # run last, once what was queued is freed
+        self.after_load: list[Callable[[], object]] = []  # for services that remember what they have read
+        self.version = 0  # rises whenever an entity or a component comes or goes, or is queued to
+        self.written: set[int] = (
+            set()
+        )  # the entities whose watched components were written since the last tick
+        self._watchers: dict[type, list[Callable[[int, bool], object]]] = {}
         self._esper = _Context()
         self._last_entity = 0
         self._doomed: list[int] = []
@@ -87,6 +95,9 @@ class World:
         self.signals.deliver()
         if self._doomed:
             self._free_the_doomed()
+        for system in self.after_tick:
+            system(self)
+        self.written.clear()
 
     def spawn(self, *components: object) -> int:
         for component in components:
@@ -99,10 +110,26 @@ class World:
     def queue_free(self, entity: int) -> None:
         """Free the entity at the end of the tick. Asking twice is harmless."""
         self._doomed.append(entity)
+        self.version += 1
 
     def free_together(self, dependants: Callable[[int], Iterable[int]]) -> None:
         """Whenever an entity is freed, free those that `dependants` gives for it too."""
         self._dependants = dependants
+
+    def watch(self, kinds: Iterable[type], watcher: Callable[[int, bool], object]) -> None:
+        """Call `watcher(entity, False)` when a component of these kinds has come, gone or been loaded.
+
+        Before a watched one is written to, call `watcher(entity, True)`, which may refuse by raising.
+        """
+        for kind in kinds:
+            self._watchers.setdefault(kind, []).append(watcher)
+
+    def is_in_table(self, entity: int, kind: type) -> bool:
+        """Whether batch systems can write to that component of the entity, unseen by any watcher."""
+        for table in self._tables:  # noqa: SIM110
+            if entity in table.row_of and kind in table.kinds:
+                return True
+        return False
 
     def exists(self, entity: int) -> bool:
         with self._esper:
@@ -260,6 +287,10 @@ class World:
         self._resources = {type(resource): resource for resource in resources}
         self._streams = {name: Stream(state) for name, state in saved["streams"].items()}
         self.signals.pending, self.signals.delivered = signals, []
+        for forget in self.after_load:
+            forget()
+        for entity, components in entities.items():
+            self._tell_watchers(entity, map(type, components))
 
     def _require(self, entity: int) -> None:
         if not self.exists(entity):
@@ -305,3 +336,20 @@ class World:
         for table in self._tables:
             if not touched.isdisjoint(table.kinds):
                 self._update(table, entity)
+        self._tell_watchers(entity, kinds)
+
+    def _tell_watchers(self, entity: int, kinds: Iterable[type]) -> None:
+        self.version += 1
+        for kind in kinds:
+            watchers = self._watchers.get(kind, ())
+            if getattr(kind, "watched", False) and isinstance(
+                held := self.try_get(entity, kind), ColumnComponent
+            ):
+                held._watcher = partial(self._before_write, entity, self._watchers.setdefault(kind, []))
+            for watcher in watchers:
+                watcher(entity, False)
+
+    def _before_write(self, entity: int, watchers: list[Callable[[int, bool], object]]) -> None:
+        for watcher in watchers:
+            watcher(entity, True)
+        self.written.add(entity)

@@ -272,6 +272,23 @@ class TimedOut(Event):
     timer: int  # its entity
 
 
+@saved_as("TweenFinished")
+@dataclass(frozen=True, slots=True)
+class TweenFinished(Event):
+    name = "tween_finished"
+    node: str  # the path of the node that made it
+    owner: int  # its entity
+
+
+@saved_as("AnimationFinished")
+@dataclass(frozen=True, slots=True)
+class AnimationFinished(Event):
+    name = "animation_finished"
+    node: str  # the player's path
+    player: int  # its entity
+    animation: str
+
+
 @saved_as("SoundFinished")
 @dataclass(frozen=True, slots=True)
 class SoundFinished(Event):

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from defilade.engine.animation import Channel
 from defilade.engine.errors import Problem
 from defilade.engine.importing import ceilings
 from defilade.engine.importing.export_stamp import stamp_problems
@@ -55,6 +56,8 @@ def assemble(source: SourceScene, name: str, scale: float = 1.0) -> ImportedScen
         scale=scale,
         area_costs=builder.area_costs,
         fixtures=fixtures,
+        channels={node: _channels(item, scale) for node, item in enumerate(kept) if item.source.channels},
+        pieces=builder.pieces,
     )
 
 
@@ -70,6 +73,15 @@ def _place_all(items: list[Item]) -> dict[Item, list[Primitive]]:
         if not all(max(p.vertices.max(), -p.vertices.min()) <= ceilings.FARTHEST for p in placed[item]):
             raise too_far(item.path)
     return placed
+
+
+def _channels(item: Item, scale: float) -> tuple[Channel, ...]:
+    """The scale of an import is in the transforms of its top nodes."""
+    factor = 1.0 if item.parent else scale
+    return tuple(
+        each if each.target == "rotation" else each._replace(keys=np.multiply(each.keys, factor).tolist())
+        for each in item.source.channels
+    )
 
 
 def _complaints(items: list[Item], markers: dict[Item, MarkerName]) -> Iterator[Problem]:

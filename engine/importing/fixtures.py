@@ -1,10 +1,11 @@
 """Doors, ladders and lifts: the parts of a level that bodies use to get about."""
 
 import bisect
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from defilade.engine.affine import Placement, placed_point
 from defilade.engine.arrays import Floats, Vec3
 from defilade.engine.upright_box import UprightBox
 from defilade.engine.vectors import between
@@ -24,6 +25,10 @@ class Doorway:
     hinge: Vec3
     slide: Vec3 | None  # how far it moves to open; None if it swings
     locked: bool
+
+    def placed(self, placement: Placement) -> "Doorway":
+        """Where it is once its node has been moved."""
+        return replace(self, leaf=self.leaf.placed(placement), hinge=placed_point(placement, self.hinge))
 
 
 @dataclass(frozen=True, slots=True)

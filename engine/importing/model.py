@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias, cast
 import numpy as np
 from numpy.typing import NDArray
 
+from defilade.engine.animation import Channel
 from defilade.engine.arrays import Floats, Vec3
 from defilade.engine.errors import Problem
 from defilade.engine.importing.fixtures import Fixtures
@@ -123,6 +124,8 @@ class ImportedScene:
     scale: float = 1.0  # already applied
     area_costs: Mapping[str, float] = field(default_factory=dict)  # given on meshes and materials, by area
     fixtures: Fixtures = field(default_factory=Fixtures)
+    channels: Mapping[int, tuple[Channel, ...]] = field(default_factory=dict)  # by node, of its animations
+    pieces: Mapping[int, int] = field(default_factory=dict)  # by node: the prop or door that has its parts
 
     def mesh(self) -> "Trimesh":
         """Every visible triangle as one trimesh mesh, Z up, to measure or to export."""

@@ -50,6 +50,7 @@ class PartBuilder:
         self.nodes = [self._packed(item, scale) for item in items]
         self._items = items
         self._solid: set[Item] = set()
+        self.pieces: dict[int, int] = {}
         self.problems: list[Problem] = []
         self.area_costs: dict[str, float] = {}
 
@@ -121,6 +122,7 @@ class PartBuilder:
         if item.source.instances is not None:
             return self._each_instance(item, treatments)
         if all(breakable):
+            self.pieces |= {} if prop is item else {node: self._index[prop]}
             return list(_dressed(self._index[prop], primitives, treatments))
         # A window's material must not take its wall with it when it breaks.
         parts: list[Part] = []

@@ -18,6 +18,7 @@ def with_shear_joined(nodes: Sequence[SourceNode]) -> tuple[SourceNode, ...]:
         if outer := outers.get(node.parent):
             matrix, animated = outer.matrix @ node.matrix, outer.animated or node.animated
             node = replace(node, parent=outer.parent, matrix=matrix, animated=animated, track=outer.track)
+            node = replace(node, channels=tuple(c for c in outer.channels if c.target == "translation"))
         if SHEAR_KEY in node.properties and node.mesh is None:
             outers[index] = node
         else:

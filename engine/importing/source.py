@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from defilade.engine.animation import Channel
 from defilade.engine.arrays import Floats
 from defilade.engine.errors import Problem
 from defilade.engine.importing.model import Material
@@ -56,6 +57,7 @@ class SourceNode:
     is_device: bool = False  # a camera or a light, which is no Empty
     animated: bool = False  # an animation moves, turns or scales it
     track: Track | None = None
+    channels: tuple[Channel, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -3,6 +3,7 @@
 from defilade.engine.level.cache import cache_folder
 from defilade.engine.level.level import Level
 from defilade.engine.level.loading import build_level, load_level
+from defilade.engine.level.model import load_scene
 from defilade.engine.level.settings import LevelSettings
 
-__all__ = ["Level", "LevelSettings", "build_level", "cache_folder", "load_level"]
+__all__ = ["Level", "LevelSettings", "build_level", "cache_folder", "load_level", "load_scene"]

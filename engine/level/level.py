@@ -1,19 +1,24 @@
 """A level that is ready to play on."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from defilade.engine.affine import IN_PLACE
 from defilade.engine.errors import Problem
+from defilade.engine.importing.fixtures import Doorway
 from defilade.engine.importing.model import ImportedScene, Marker
+from defilade.engine.level.model import FromFile, Model
 from defilade.engine.level.rebuild import Rebuilder
 from defilade.engine.level.settings import LevelSettings
 from defilade.engine.navigation import Links, NavMesh
-from defilade.engine.navigation.bake.geometry import Bounds, Props
+from defilade.engine.navigation.bake.geometry import Bounds
 from defilade.engine.physics import Physics
 from defilade.engine.tactical import CoverSpots, TacticalMap
+from defilade.engine.tactical.cover.bake import with_cover_beside
 
 __all__ = ["Level"]
 
@@ -32,6 +37,7 @@ class Level:
     all_links: Links  # of the level as built, in the play area or not
     as_built: "Level | None" = field(default=None)  # what this one was changed from
     relocked: frozenset[int] = frozenset()  # the doors that have been locked or unlocked since
+    copied_doors: tuple[Doorway, ...] = ()  # among the meshes that have been instantiated, as they were built
 
     def __repr__(self) -> str:
         return f"<Level {self.name}>"
@@ -48,6 +54,23 @@ class Level:
     def locked(self) -> frozenset[int]:
         """The nodes of the locked doors, which are walls to the navmesh. Other doors are not in it."""
         return self.imported.fixtures.locked ^ self.relocked
+
+    @property
+    def doors(self) -> tuple[Doorway, ...]:
+        """Those that are there, shut, and where their nodes are now."""
+        doors, props = self.imported.fixtures.doors + self.copied_doors, self.physics.props
+        if not props or all(door.node not in props for door in doors):
+            return doors
+        return tuple(door.placed(at) for door in doors if (at := props.get(door.node, IN_PLACE)))
+
+    @property
+    def has_floor(self) -> bool:
+        """Whether it was built with any ground to walk on. If not, it has room for no bots."""
+        return bool(len((self.as_built or self).navmesh.polygons))
+
+    @cached_property
+    def model(self) -> Model:
+        return self.as_built.model if self.as_built else Model(self.imported)
 
     @cached_property
     def bounds(self) -> Bounds:
@@ -67,31 +90,51 @@ class Level:
     @cached_property
     def has_concealment(self) -> bool:
         """Whether anything hides a body and lets shots through, as a bush does."""
-        if self.as_built:
-            return self.as_built.has_concealment
-        return any(part.surface.concealment >= 1 > part.surface.protection for part in self.imported.parts)
+        parts = self.physics.parts[len(self.imported.parts) if self.as_built else 0 :]
+        if self.as_built and self.as_built.has_concealment:
+            return True
+        return any(part.surface.concealment >= 1 > part.surface.protection for part in parts)
 
     @cached_property
     def all_ground(self) -> NavMesh:
         """Every walkable surface, roofs and the insides of boxes included."""
         return NavMesh(self.navmesh.tiles, self.navmesh.areas, self.all_links)
 
-    def changed(self, props: Props, locked: Collection[int] | None = None) -> "Level":
-        """The level as built, with these nodes moved by an offset or destroyed (None).
+    def changed(
+        self,
+        props: Mapping[int, ArrayLike | None],
+        locked: Collection[int] | None = None,
+        copies: Mapping[int, FromFile] | None = None,
+    ) -> "Level":
+        """The level as built, with these nodes moved by an offset or a 4x4 matrix, or destroyed (None).
 
         `locked` has the nodes of the doors that are locked, if those are not the ones that were built so.
+        `copies` are meshes that it did not have, under node numbers that it does not use.
         """
-        built = self.as_built or self
-        physics = built.physics.changed(props)
+        built, copies = self.as_built or self, dict(copies or {})
+        physics = built.physics.changed(props, built.model.parts_for(copies) if copies else ())
         relocked = frozenset() if locked is None else built.locked.symmetric_difference(locked)
         if not (physics.props or relocked):
             return built
-        baked = physics.baked(built.locked ^ relocked)
-        doors = {node: None if node in built.locked else (0.0, 0.0, 0.0) for node in sorted(relocked)}
-        navmesh = built._rebuilder.navmesh(baked, doors | dict(physics.props))
-        disturbed = dict.fromkeys(doors) | dict(physics.props)
+        physics, locked = physics.in_motion({}, (), physics.poses), built.locked ^ relocked
+        if not built.has_floor:
+            return replace(built, physics=physics, as_built=built, relocked=relocked)
+        baked = physics.baked(locked)
+        # Of the doors and lifts, only locked doors are in the bake.
+        standing = {
+            node: None
+            if node in physics.fixtures and node not in locked
+            else physics.props.get(node, IN_PLACE)
+            for node in sorted({*relocked, *physics.props} & physics.meshes.keys())
+        }
+        navmesh = built._rebuilder.navmesh(baked, standing)
+        disturbed = {
+            node: None if at == IN_PLACE and node not in copies else at for node, at in standing.items()
+        }
         tactical = built.tactical.changed(navmesh, baked, disturbed)
         cover = built.cover.changed(tactical, disturbed)
+        if placed := [node for node, at in disturbed.items() if at]:
+            cover = with_cover_beside(cover, tactical, placed)
         return replace(
             built,
             physics=physics,
@@ -100,6 +143,7 @@ class Level:
             cover=cover,
             as_built=built,
             relocked=relocked,
+            copied_doors=built.model.doorways_for(copies) if copies else (),
         )
 
     @cached_property

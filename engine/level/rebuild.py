@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from defilade.engine.arrays import Flags, Floats
+from defilade.engine.affine import IN_PLACE, placed_points
+from defilade.engine.arrays import Flags, Floats, Vec3
 from defilade.engine.importing.model import ImportedScene
 from defilade.engine.level.extent import find_extent
 from defilade.engine.level.islands import Islands
@@ -10,13 +11,14 @@ from defilade.engine.level.play_area import grown_from
 from defilade.engine.level.settings import LevelSettings
 from defilade.engine.level.survey import inside_solids
 from defilade.engine.navigation import LinkKind, Links, NavMesh
-from defilade.engine.navigation.bake.geometry import InputGeometry, Props, is_ground
+from defilade.engine.navigation.bake.geometry import InputGeometry, is_ground
 from defilade.engine.navigation.bake.recast import bake_tiles
 from defilade.engine.navigation.links.breaches import glass_links
 from defilade.engine.navigation.links.leaps import find_leaps
 from defilade.engine.navigation.links.marked import marked_links
 from defilade.engine.navigation.tiles import Place, Tile, joined_flags
 from defilade.engine.physics import Physics
+from defilade.engine.physics.colliders import Props
 
 __all__ = ["Rebuilder"]
 
@@ -41,7 +43,11 @@ class Rebuilder:
         lasting = np.isin(links.kind, (LinkKind.LADDER, LinkKind.LIFT))
         self._lasting = links[lasting]
         self._leaps = leaps = links[(links.kind != LinkKind.MARKED) & ~lasting]
-        self._panes = sorted({part.node for part in imported.parts if part.surface.is_pane})
+        paths = {path: node for node, path in enumerate(imported.scene.paths())}
+        self._carriers = [(lift.node, lift.box, lift.stops) for lift in imported.fixtures.lifts]
+        self._carriers += [
+            (paths.get(each.path, -1), each.box, [IN_PLACE]) for each in imported.fixtures.ladders
+        ]
         self._flights = (leaps.start + (leaps.end - leaps.start) * FLIGHT_CHECKS).reshape(-1, 3)
         ends = [point[:2] for marker in imported.markers if marker.kind == "link" for point in marker.points]
         self._link_ends = np.array(ends).reshape(-1, 1, 2).repeat(2, axis=1)  # as boxes
@@ -49,7 +55,8 @@ class Rebuilder:
 
     def navmesh(self, physics: Physics, props: Props) -> NavMesh:
         """`props` are those that `physics` has, and the doors that have come into the bake or left it."""
-        baked = bake_tiles(self._geometry, self._geometry.changed_sources(props), self._remembered)
+        sources = self._geometry.changed_sources(props, physics.meshes)
+        baked = bake_tiles(self._geometry, sources, self._remembered)
         if not baked:
             return self._built
         recent = dict(baked.values())
@@ -71,7 +78,11 @@ class Rebuilder:
     def _links(self, walkable: NavMesh, boxes: Floats, physics: Physics) -> Links:
         old = self._leaps
         crossed = _within(self._flights, boxes).reshape(len(FLIGHT_CHECKS), len(old)).sum(axis=0) > 0
-        links = [marked_links(walkable, self._markers, physics)[0], self._lasting, old[~crossed]]
+        links = [
+            marked_links(walkable, self._markers, physics)[0],
+            self._still_in_use(physics),
+            old[~crossed],
+        ]
         if self._settings.bake.links:
             edges = walkable.polygons.boundary
             near = _within(edges.start, boxes) | _within(edges.end, boxes)
@@ -79,10 +90,27 @@ class Rebuilder:
             starts = walkable.locate(old.start[crossed])[1]
             edges = edges[near | np.isin(edges.polygon, starts)]
             body, settings = self._settings.body, self._settings.bake
-            panes = [node for node in self._panes if physics.props.get(node, ()) is not None]
+            panes = sorted({part.node for part in physics.parts if part.surface.is_pane})
+            panes = [node for node in panes if physics.props.get(node, ()) is not None]
             links.append(find_leaps(walkable, edges, physics, body, settings))
             links.append(glass_links(walkable, panes, physics, body, settings, edges))
         return Links.joined(links)
+
+    def _still_in_use(self, physics: Physics) -> Links:
+        """The ways by ladder or lift, less those of any that has been moved or is gone."""
+        links = self._lasting
+        if not any(node in physics.props for node, _, _ in self._carriers):
+            return links
+
+        def carrier_of(end: Vec3) -> int:
+            gaps = (
+                (box.moved(stop).gap_to(end), node) for node, box, stops in self._carriers for stop in stops
+            )
+            return min(gaps)[1]
+
+        return links[
+            np.array([carrier_of(end) not in physics.props for end in links.start.tolist()], np.bool_)
+        ]
 
     def _play_area(
         self, walkable: NavMesh, links: Links, changed: set[Place], physics: Physics
@@ -108,14 +136,15 @@ class Rebuilder:
 def _boxes_of_props(physics: Physics, props: Props) -> Floats:
     """(n, 2, 2): in plan, round where each changed, solid prop was and where it is."""
     boxes: list[Floats] = []
-    for node, offset in props.items():
-        parts = [physics.parts[part] for part in physics.parts_of(node)]
+    for node, placement in props.items():
+        parts = physics.meshes[node]
         if not any(map(is_ground, parts)):
             continue
-        points = np.concatenate([part.vertices[:, :2] for part in parts])
-        box = np.array([points.min(axis=0) - NEAR_PROP, points.max(axis=0) + NEAR_PROP])
-        boxes += [box] if offset is None else [box, box + offset[:2]]
-    return np.array(boxes)
+        vertices = np.concatenate([part.vertices for part in parts])
+        for at in filter(None, (None if node in physics.added else IN_PLACE, placement)):
+            points = placed_points(at, vertices)[:, :2]
+            boxes.append(np.array([points.min(axis=0) - NEAR_PROP, points.max(axis=0) + NEAR_PROP]))
+    return np.array(boxes).reshape(-1, 2, 2)
 
 
 def _within(points: Floats, boxes: Floats) -> Flags:

@@ -1,5 +1,7 @@
 """A level's parts, grouped so that moving or destroying a prop rebuilds little or nothing."""
 
+import copy
+import math
 import signal
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -9,20 +11,23 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from defilade.engine.arrays import Vec3
+from defilade.engine.affine import IN_PLACE, Placement
+from defilade.engine.arrays import Vec3, box_round
 from defilade.engine.importing.model import Part
 from defilade.engine.physics.embree import EmbreeMesh
 from defilade.engine.physics.layers import Layer, share_stopped
+from defilade.engine.physics.loose import LooseMesh, LooseMeshes
 from defilade.engine.physics.pose import AS_BUILT, Pose
-from defilade.engine.physics.soup import Placement, Soup
+from defilade.engine.physics.soup import PlacedPart, Soup
+from defilade.engine.vectors import as_vec3
 
 if TYPE_CHECKING:
     from defilade.engine.physics.bullet import BulletMesh
 
-__all__ = ["Collider", "ColliderStore", "Placed"]
+__all__ = ["Collider", "ColliderStore", "Placed", "Props"]
 
-HEAVY_PART_TRIANGLES = 400  # above this, shifting the rays costs less than rebuilding the moved part
 COLLIDERS_KEPT = 32  # for props; enough for a few matches that share a level
+LOOSE_KEPT = 4096  # of meshes that have moved, each by itself
 
 
 @contextmanager
@@ -45,7 +50,7 @@ def _ctrl_c_deferred() -> Iterator[None]:
 class Collider:
     """Some parts as one mesh, handed to each library when first needed."""
 
-    def __init__(self, parts: Sequence[Part], placements: tuple[Placement, ...], embree: bool) -> None:
+    def __init__(self, parts: Sequence[Part], placements: tuple[PlacedPart, ...], embree: bool) -> None:
         self._parts, self._placements, self._embree = parts, placements, embree
 
     @cached_property
@@ -60,98 +65,122 @@ class Collider:
         return EmbreeMesh(Soup.of(self._parts, self._placements)) if self._embree else self.single
 
 
-Placed: TypeAlias = tuple[Collider, Vec3 | None]  # and its offset, where queries must be shifted
+Placed: TypeAlias = tuple[
+    Collider | LooseMeshes, Vec3 | None
+]  # and its offset, where queries must be shifted
+Props: TypeAlias = Mapping[int, Placement | None]  # by node: where it is, or None if it is gone
+_Build: TypeAlias = Callable[[tuple[PlacedPart, ...]], Collider]
 
 
 class ColliderStore:
     """Shared by a level as built and by every changed copy of it."""
 
     def __init__(self, parts: Sequence[Part], embree: bool) -> None:
-        self.parts = tuple(parts)
+        self.parts: tuple[Part, ...] = ()
         self.rays_cast = 0
-        self.stops = np.array(
-            [
-                [share_stopped(part.surface, layer) * bool(len(part.faces)) for part in parts]
-                for layer in Layer
-            ]
-        )
+        self.stops = np.zeros((len(Layer), 0))
         self.parts_of: dict[int, list[int]] = {}
-        for index, part in enumerate(parts):
-            self.parts_of.setdefault(part.node, []).append(index)
-        self.fixtures = {part.node: part.surface.fixture for part in parts if part.surface.moves}
+        self.meshes: dict[int, tuple[Part, ...]] = {}
+        self.fixtures: dict[int, str] = {}
+        self.added: frozenset[int] = frozenset()  # the nodes that are not the level's own
+        self._embree = embree
+        self._take_in(tuple(parts))
         self._props = frozenset(part.node for part in parts if part.surface.is_prop).difference(self.fixtures)
-
         # Layers that hold the same parts, as they do in a level without markup, share one collider.
-        def build(placements: tuple[Placement, ...]) -> Collider:
-            return Collider(self.parts, placements, embree)
-
-        self._fixed_collider = lru_cache(COLLIDERS_KEPT)(build)
-        self._resting_collider = lru_cache(COLLIDERS_KEPT)(build)
-        self._moved_collider = lru_cache(COLLIDERS_KEPT)(build)
-        self._door_collider = lru_cache(COLLIDERS_KEPT)(build)
-        self._lift_collider = lru_cache(None)(build)
+        self._fixed_collider = lru_cache(COLLIDERS_KEPT)(self._build)
+        self._resting_collider = lru_cache(COLLIDERS_KEPT)(self._build)
+        self._lift_collider = lru_cache(None)(self._build)
         self._fixed = lru_cache(COLLIDERS_KEPT)(self._gather_fixed)
         self._resting = lru_cache(COLLIDERS_KEPT)(self._gather_resting)
+        self.extended = lru_cache(COLLIDERS_KEPT)(self._extended)
 
-    def colliders(self, layer: Layer, whole: bool, props: Mapping[int, Vec3 | None]) -> list[Placed]:
+    def colliders(self, layer: Layer, whole: bool, props: Props) -> list[Placed]:
         """The parts that stop all of a layer, or those that stop only some of it."""
-        changed = frozenset(props)
-        placed = self._fixed(layer, whole, changed - self._props) + self._resting(layer, whole, changed)
-        light: list[Placement] = []
-        for node, offset in props.items():
-            if offset is None or node in self.fixtures:
-                continue
-            for index in self.parts_of[node]:
-                if not self._belongs(index, layer, whole):
-                    continue
-                if len(self.parts[index].faces) > HEAVY_PART_TRIANGLES:
-                    placed.append((self._resting_collider(((index, AS_BUILT),)), offset))
-                else:
-                    light.append((index, Pose(offset)))
-        if light:
-            placed.append((self._moved_collider(tuple(light)), None))
-        return placed
+        changed = frozenset(props).difference(self.added, self.fixtures)
+        placed = self._fixed(layer, whole, changed - self._props)
+        placed = placed + self._resting(layer, whole, changed & self._props)
+        moved = tuple(
+            (index, AS_BUILT, placement)
+            for node, placement in props.items()
+            if placement is not None and node not in self.fixtures
+            for index in self._stopping(node, layer, whole)
+        )
+        return [*placed, (self._moved_collider(moved), None)] if moved else placed
 
-    def moving_colliders(
-        self, layer: Layer, whole: bool, props: Mapping[int, Vec3 | None], poses: Mapping[int, Pose | None]
+    def fixture_colliders(
+        self, layer: Layer, whole: bool, props: Props, poses: Mapping[int, Pose | None]
     ) -> list[Placed]:
         """The same for doors, which seldom move and share one collider, and lifts, which have one each."""
         placed: list[Placed] = []
-        doors: list[Placement] = []
+        doors: list[PlacedPart] = []
         for node, fixture in self.fixtures.items():
-            pose = poses.get(node, AS_BUILT)
-            if pose is None or props.get(node, ()) is None:
+            pose, placement = poses.get(node, AS_BUILT), props.get(node, IN_PLACE)
+            if pose is None or placement is None:
                 continue
-            indices = [index for index in self.parts_of[node] if self._belongs(index, layer, whole)]
-            if fixture == "door":
-                doors += [(index, pose) for index in indices]
+            indices = self._stopping(node, layer, whole)
+            if fixture == "door" or node in props:
+                doors += [(index, pose, placement) for index in indices]
             elif indices:
-                placed.append(
-                    (self._lift_collider(tuple((index, AS_BUILT) for index in indices)), pose.offset)
-                )
+                placed.append((self._lift_collider(_as_built(indices)), pose.offset))
         return [(self._door_collider(tuple(doors)), None), *placed] if doors else placed
 
-    def _belongs(self, index: int, layer: Layer, whole: bool) -> bool:
-        share = self.stops.item(layer, index)
-        return bool(share == 1 if whole else 0 < share < 1)
+    def loose_colliders(self, layer: Layer, whole: bool, loose: Props) -> list[Placed]:
+        """The same for meshes that are on the move."""
+        known = self._loose_mesh
+        meshes = [(mesh, at) for node, at in loose.items() if at and (mesh := known(node, layer, whole))]
+        return [(LooseMeshes(meshes), None)] if meshes else []
+
+    def _take_in(self, parts: tuple[Part, ...]) -> None:
+        stops = [[share_stopped(p.surface, layer) * bool(len(p.faces)) for p in parts] for layer in Layer]
+        self.stops, self.parts_of = np.hstack([self.stops, stops]), dict(self.parts_of)
+        for index, part in enumerate(parts, len(self.parts)):
+            self.parts_of.setdefault(part.node, []).append(index)
+        self.fixtures = self.fixtures | {p.node: p.surface.fixture for p in parts if p.surface.moves}
+        self.parts += parts
+        new = {part.node for part in parts}
+        self.meshes = self.meshes | {n: tuple(self.parts[i] for i in self.parts_of[n]) for n in new}
+        self._moved_collider = lru_cache(COLLIDERS_KEPT)(self._build)
+        self._door_collider = lru_cache(COLLIDERS_KEPT)(self._build)
+        self._loose_collider = lru_cache(LOOSE_KEPT)(self._build)
+        self._loose_mesh = lru_cache(LOOSE_KEPT)(self._gather_loose)
+
+    def _extended(self, parts: tuple[Part, ...]) -> "ColliderStore":
+        """With these parts of new nodes too. It shares the colliders of the level's own."""
+        other = copy.copy(self)
+        other._take_in(parts)
+        other.added = frozenset(part.node for part in parts)
+        return other
+
+    def _build(self, placements: tuple[PlacedPart, ...]) -> Collider:
+        return Collider(self.parts, placements, self._embree)
+
+    def _stopping(self, node: int, layer: Layer, whole: bool) -> list[int]:
+        shares = ((index, self.stops.item(layer, index)) for index in self.parts_of.get(node, ()))
+        return [index for index, share in shares if (share == 1 if whole else 0 < share < 1)]
 
     def _gather_fixed(self, layer: Layer, whole: bool, changed: frozenset[int]) -> list[Placed]:
-        return self._gather(
-            self._fixed_collider,
-            layer,
-            whole,
-            frozenset(self.parts_of).difference(self._props, self.fixtures, changed),
-        )
+        nodes = frozenset(self.parts_of).difference(self._props, self.fixtures, changed)
+        return self._gather(self._fixed_collider, layer, whole, nodes)
 
     def _gather_resting(self, layer: Layer, whole: bool, changed: frozenset[int]) -> list[Placed]:
         return self._gather(self._resting_collider, layer, whole, self._props - changed)
 
-    def _gather(
-        self,
-        build: Callable[[tuple[Placement, ...]], Collider],
-        layer: Layer,
-        whole: bool,
-        nodes: frozenset[int],
-    ) -> list[Placed]:
-        indices = sorted(i for node in nodes for i in self.parts_of[node] if self._belongs(i, layer, whole))
-        return [(build(tuple((index, AS_BUILT) for index in indices)), None)] if indices else []
+    def _gather(self, build: _Build, layer: Layer, whole: bool, nodes: frozenset[int]) -> list[Placed]:
+        indices = sorted(index for node in nodes for index in self._stopping(node, layer, whole))
+        return [(build(_as_built(indices)), None)] if indices else []
+
+    def _gather_loose(self, node: int, layer: Layer, whole: bool) -> LooseMesh | None:
+        indices = self._stopping(node, layer, whole)
+        if not indices or node in self.fixtures:
+            return None
+        low, high = box_round(np.concatenate([self.parts[index].vertices for index in indices]))
+
+        def rebuilt(placement: Placement) -> Collider:
+            return self._door_collider(tuple((index, AS_BUILT, placement) for index in indices))
+
+        collider = self._loose_collider(_as_built(indices))
+        return LooseMesh(collider, as_vec3((low + high) / 2), math.dist(low, high) / 2, rebuilt)
+
+
+def _as_built(indices: Sequence[int]) -> tuple[PlacedPart, ...]:
+    return tuple((index, AS_BUILT, IN_PLACE) for index in indices)

@@ -1,6 +1,5 @@
 """The one interface to rays and sweeps. Batches go to Embree and single queries to Bullet."""
 
-import copy
 import math
 from collections.abc import Collection, Mapping, Sequence
 from typing import Literal
@@ -8,9 +7,10 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from defilade.engine.affine import IDENTITY, IN_PLACE, as_placement, placed_points
 from defilade.engine.arrays import Flags, Floats, Vec3
 from defilade.engine.importing.model import Part
-from defilade.engine.physics.colliders import ColliderStore, Placed
+from defilade.engine.physics.colliders import ColliderStore, Placed, Props
 from defilade.engine.physics.embree import embree_is_installed
 from defilade.engine.physics.hits import Hit, Hits, Singles
 from defilade.engine.physics.layers import Layer
@@ -30,44 +30,92 @@ class Physics:
     """
 
     def __init__(self, parts: Sequence[Part], *, backend: Literal["auto", "bullet"] = "auto") -> None:
-        self._store = ColliderStore(parts, embree=backend == "auto" and embree_is_installed())
+        self._store = self._own = ColliderStore(parts, embree=backend == "auto" and embree_is_installed())
         self._placed: dict[tuple[Layer, bool], list[Placed]] = {}
         self._unmoving: dict[tuple[Layer, bool], list[Placed]] = {}
-        self.props: Mapping[int, Vec3 | None] = {}
+        self._still: Props = {}  # what `_unmoving` shows
+        self._moving: Props = {}
+        self._carried: Collection[int] = ()
+        self.props: Props = {}
+        self.unbaked: Collection[int] = ()  # the props that bodies must steer round, as no navmesh shows them
         self.poses: Mapping[int, Pose | None] = {}
 
     @property
     def parts(self) -> tuple[Part, ...]:
-        """As built; see `props` for those that have since moved or gone."""
+        """As built, then those of instantiated meshes; see `props` for where they are now."""
         return self._store.parts
 
     @property
     def rays_cast(self) -> int:
         """A running count, which changed copies share."""
-        return self._store.rays_cast
+        return self._own.rays_cast
 
     @property
-    def fixtures(self) -> Collection[int]:
-        """The nodes of the doors and lifts."""
+    def fixtures(self) -> Mapping[int, str]:
+        """The nodes of the doors and lifts, and which each is."""
         return self._store.fixtures
+
+    @property
+    def meshes(self) -> Mapping[int, tuple[Part, ...]]:
+        """The parts of each node that has any."""
+        return self._store.meshes
+
+    @property
+    def added(self) -> Collection[int]:
+        """The nodes of the meshes that have been instantiated."""
+        return self._store.added
+
+    @property
+    def is_in_motion(self) -> bool:
+        """Whether some mesh has left the place where the navmesh and the tactical map have it."""
+        return bool(self._moving)
 
     def parts_of(self, node: int) -> Sequence[int]:
         return self._store.parts_of.get(node, ())
 
-    def changed(self, props: Mapping[int, Vec3 | None]) -> "Physics":
-        """The level as built, but with these nodes moved by an offset, or destroyed (None)."""
-        other = copy.copy(self)
-        other._placed, other._unmoving = {}, {}
-        other.props = {
-            node: None if offset is None else (float(offset[0]), float(offset[1]), float(offset[2]))
-            for node, offset in sorted(props.items())
-            if node in self._store.parts_of and (offset is None or any(offset))
+    def points_of(self, node: int) -> Floats:
+        """The vertices of a node's mesh where it is now, leaving aside any pose; none if it is gone."""
+        placement = self.props.get(node, IN_PLACE)
+        vertices = [part.vertices for part in self.meshes.get(node, ())]
+        return (
+            placed_points(placement, np.concatenate(vertices)) if placement and vertices else np.zeros((0, 3))
+        )
+
+    def changed(
+        self, props: Mapping[int, ArrayLike | None], added: Sequence[Part] | None = None
+    ) -> "Physics":
+        """The level as built, but with these nodes moved by an offset or a 4x4 matrix, or destroyed (None).
+
+        `added` are the parts of nodes that the level does not have, in place of any given before.
+        """
+        other = self._copy()
+        if added is not None:
+            other._store = self._own.extended(tuple(added)) if added else self._own
+        store, given = other._store, dict.fromkeys(other._store.added, IN_PLACE) | dict(props)
+        placements = ((n, None if given[n] is None else as_placement(given[n])) for n in sorted(given))  # type: ignore[arg-type]
+        other.props = other._still = other.unbaked = {
+            node: placement
+            for node, placement in placements
+            if node in store.added or (node in store.parts_of and placement not in (IN_PLACE, IDENTITY))
         }
+        other._placed, other._unmoving, other._moving, other._carried = {}, {}, {}, ()
+        return other
+
+    def in_motion(
+        self, moving: Props, carried: Collection[int], poses: Mapping[int, Pose | None]
+    ) -> "Physics":
+        """The same, with nodes that `changed` has left out put back here. This builds nothing, so it suits
+        every tick. The other props are taken to be in the navmesh. Those `carried` by bodies stop no body.
+        """
+        other = self._copy()
+        other._placed, other._moving, other._carried, other.poses = {}, moving, carried, poses
+        other.props = {**self._still, **moving}
+        other.unbaked = [node for node in moving if node not in carried] if carried else moving
         return other
 
     def posed(self, poses: Mapping[int, Pose | None]) -> "Physics":
         """The same, with these doors and lifts moved or left out (None), and the others as built."""
-        other = copy.copy(self)
+        other = self._copy()
         other._placed, other.poses = {}, poses
         return other
 
@@ -100,7 +148,7 @@ class Physics:
 
     def ray(self, start: Vec3, end: Vec3, layer: Layer) -> Hit | None:
         """The first part that wholly stops one ray."""
-        self._store.rays_cast += 1
+        self._own.rays_cast += 1
         return _nearest(self._colliders(layer, True), start, end, None)
 
     def sweep(self, start_feet: Vec3, end_feet: Vec3, radius: float, height: float) -> Hit | None:
@@ -112,13 +160,25 @@ class Physics:
         end = (end_feet[0], end_feet[1], end_feet[2] + half)
         return _nearest(self._colliders(Layer.MOVEMENT, True), start, end, (radius, height))
 
+    def _copy(self) -> "Physics":
+        other = object.__new__(type(self))
+        vars(other).update(vars(self))
+        return other
+
     def _colliders(self, layer: Layer, whole: bool) -> list[Placed]:
         found = self._placed.get((layer, whole))
         if found is None:
+            store, moving = self._store, self._moving
             if (layer, whole) not in self._unmoving:
-                self._unmoving[layer, whole] = self._store.colliders(layer, whole, self.props)
-            moving = self._store.moving_colliders(layer, whole, self.props, self.poses)
-            found = self._placed[layer, whole] = self._unmoving[layer, whole] + moving
+                self._unmoving[layer, whole] = store.colliders(layer, whole, self._still)
+            found = self._unmoving[layer, whole] + store.fixture_colliders(
+                layer, whole, self.props, self.poses
+            )
+            if self._carried and layer is Layer.MOVEMENT:
+                moving = {node: moving[node] for node in self.unbaked}
+            if moving:
+                found += store.loose_colliders(layer, whole, moving)
+            self._placed[layer, whole] = found
         return found
 
     def _rays(self, starts: ArrayLike, ends: ArrayLike) -> tuple[Singles, Singles]:
@@ -127,7 +187,7 @@ class Physics:
             origins, tips = origins.reshape(-1, 3), tips.reshape(-1, 3)
             if len(origins) == 1:
                 origins = origins.repeat(len(tips), axis=0)
-        self._store.rays_cast += len(origins)
+        self._own.rays_cast += len(origins)
         return origins, tips - origins
 
 

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
 
-from defilade.engine.arrays import Floats, Vec3, box_round
+from defilade.engine.affine import IN_PLACE, as_affine, inverse, placed_points
+from defilade.engine.arrays import Flags, Floats, box_round
 from defilade.engine.importing.model import Part
+from defilade.engine.physics.colliders import Props
 
 _FILLED = 0.05  # of its bounding box that a mesh must enclose; leaf cards and sheets enclose nothing
 _GRID = 0.25  # metres; points are rounded to this, so that the answers can be kept
@@ -25,16 +27,19 @@ class Volumes:
         self._is_inside = lru_cache(_ANSWERS_KEPT)(self._encloses)
         self.widest = max((math.dist(*box) for box in self._boxes.tolist()), default=0.0)  # metres
 
-    def concealment(self, starts: Floats, ends: Floats, props: Mapping[int, Vec3 | None]) -> Floats:
+    def concealment(self, starts: Floats, ends: Floats, props: Props) -> Floats:
         """For each ray, that of the densest volume that it runs within. `props` are those moved or gone."""
-        offsets = np.zeros((len(self._parts), 3))
-        for index, part in enumerate(self._parts if props else ()):
-            offsets[index] = props.get(part.node, (0.0, 0.0, 0.0)) or np.nan
-        low, high = self._boxes[:, 0] + offsets, self._boxes[:, 1] + offsets
-        boxed = (np.minimum(starts, ends)[:, None] >= low) & (np.maximum(starts, ends)[:, None] <= high)
+        changed = [index for index, part in enumerate(self._parts if props else ()) if part.node in props]
+        boxed = _within(starts[:, None], ends[:, None], self._boxes[:, 0], self._boxes[:, 1])
+        middles = {}
+        for index in changed:
+            placement = props[self._parts[index].node]
+            first, last = placed_points(inverse(as_affine(placement or IN_PLACE)), np.array([starts, ends]))
+            boxed[:, index] = bool(placement) & _within(first, last, *self._boxes[index])
+            middles[index] = (first + last) / 2
         shares = np.zeros(len(starts))
-        for ray, index in np.argwhere(boxed.all(axis=2)).tolist():
-            middle = (starts[ray] + ends[ray]) / 2 - offsets[index]
+        for ray, index in np.argwhere(boxed).tolist():
+            middle = middles[index][ray] if index in middles else (starts[ray] + ends[ray]) / 2
             if self._is_inside(index, *np.rint(middle / _GRID).tolist()):
                 shares[ray] = max(shares[ray], self._parts[index].surface.concealment)
         return shares
@@ -47,6 +52,10 @@ class Volumes:
         spread = la * lb * lc + np.vecdot(a, b) * lc + np.vecdot(b, c) * la + np.vecdot(c, a) * lb
         solid_angle = 2 * np.arctan2(np.vecdot(a, np.cross(b, c)), spread).sum()
         return bool(abs(solid_angle) > math.tau)
+
+
+def _within(starts: Floats, ends: Floats, low: Floats, high: Floats) -> Flags:
+    return np.asarray(((np.minimum(starts, ends) >= low) & (np.maximum(starts, ends) <= high)).all(axis=-1))
 
 
 def _is_volume(part: Part, least_width: float) -> bool:

@@ -10,24 +10,25 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.spatial import cKDTree
 
-from defilade.engine.arrays import Flags, Ints, Vec3
+from defilade.engine.arrays import Flags, Ints
 from defilade.engine.body_shape import BodyShape
 from defilade.engine.errors import InputError, UnplayableLevel
 from defilade.engine.importing.model import Marker, Part
 from defilade.engine.navigation import LinkKind, NavMesh
 from defilade.engine.physics import Physics
+from defilade.engine.physics.colliders import Props
 from defilade.engine.tactical.batches import find, raised
 from defilade.engine.tactical.cells import Cells, Graph, connect, main_part, number_cells, renumber_cells
 from defilade.engine.tactical.grid import Grid
 from defilade.engine.tactical.locator import Locator
 from defilade.engine.tactical.lookouts import Lookouts, crossing_box, sample_cells, sightlines_from
 from defilade.engine.tactical.navmesh_arrays import NavMeshArrays
-from defilade.engine.tactical.occluders import Occluders, find_occluders
+from defilade.engine.tactical.occluders import Occluders, find_occluders, is_fixed_and_opaque
 from defilade.engine.tactical.patches import Patches, cut_patches, recut_patches
 from defilade.engine.tactical.props import disturbed_boxes
 from defilade.engine.tactical.regions import Zoning, find_zoning
 from defilade.engine.tactical.settings import TacticalSettings
-from defilade.engine.tactical.shadows import NO_WALL, KnownShadows, bake_shadows, needed_height
+from defilade.engine.tactical.shadows import NO_WALL, KnownShadows, bake_shadows, needed_height, shaded_by
 
 __all__ = [
     "TACTICAL_FORMAT",
@@ -115,7 +116,7 @@ def follow_props(
     old_navmesh: NavMesh,
     navmesh: NavMesh,
     physics: Physics,
-    props: Mapping[int, Vec3 | None],
+    props: Props,
     body: BodyShape,
     settings: TacticalSettings,
 ) -> Layers:
@@ -132,6 +133,9 @@ def follow_props(
     samples[recut] = sample_cells(cells, recut, navmesh)
     stale = ~was_open | (cells.positions != was_at).any(axis=1)
     shadows[stale] = NO_WALL
+    walls = [node for node in props if any(map(is_fixed_and_opaque, physics.meshes.get(node, ())))]
+    for low, high in disturbed_boxes(physics, dict.fromkeys(walls)):
+        shadows[shaded_by(cells, low, high, body)] = NO_WALL
     _adopt(region_of, cells, graph, np.flatnonzero(cells.open & ~was_open))
 
     eyes = raised(cells.positions, body.eye_height)

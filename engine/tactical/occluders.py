@@ -10,7 +10,7 @@ from defilade.engine.arrays import Floats
 from defilade.engine.importing.model import Part
 from defilade.engine.tactical.batches import lengths
 
-__all__ = ["Occluders", "find_occluders"]
+__all__ = ["Occluders", "find_occluders", "is_fixed_and_opaque"]
 
 PRECISION = 1e-3  # metres within which corners count as the same
 NARROWEST = 0.4  # metres
@@ -25,7 +25,7 @@ class Occluders(NamedTuple):
 
 
 def find_occluders(parts: Sequence[Part], least_height: float) -> Occluders:
-    fixed = [part.vertices.take(part.faces, axis=0) for part in parts if _is_fixed_and_opaque(part)]
+    fixed = [part.vertices.take(part.faces, axis=0) for part in parts if is_fixed_and_opaque(part)]
     ends, bottom, top = _rectangles(np.concatenate([np.zeros((0, 3, 3)), *fixed]), least_height)
     tips = ends.reshape(-1, 2)
     first, second = cKDTree(tips).query_pairs(PRECISION, output_type="ndarray").T
@@ -40,7 +40,7 @@ def find_occluders(parts: Sequence[Part], least_height: float) -> Occluders:
     return Occluders._make(field[both.top - both.bottom >= least_height] for field in both)
 
 
-def _is_fixed_and_opaque(part: Part) -> bool:
+def is_fixed_and_opaque(part: Part) -> bool:
     surface = part.surface
     return surface.concealment >= 1 and not (surface.navigation_only or surface.is_prop or surface.moves)
 

@@ -1,7 +1,8 @@
 """A baked table of what walls hide for certain, which lets the sight system skip rays.
 
 Each cell has a ring of sectors. A sector holds the distance beyond which a wall covers the whole of it,
-with a margin for where in their cells the two bodies stand. Only fixed walls count, so props never spoil it.
+with a margin for where in their cells the two bodies stand. Only fixed walls count, so props never spoil it;
+when one of those is moved after all, the cells near it lose their rings.
 """
 
 from typing import NamedTuple
@@ -16,7 +17,7 @@ from defilade.engine.tactical.batches import find_rows, lengths, ranges
 from defilade.engine.tactical.cells import Cells
 from defilade.engine.tactical.occluders import Occluders
 
-__all__ = ["NO_WALL", "KnownShadows", "Shadows", "bake_shadows", "needed_height"]
+__all__ = ["NO_WALL", "KnownShadows", "Shadows", "bake_shadows", "needed_height", "shaded_by"]
 
 SECTORS = 64
 NO_WALL = 255  # in place of a distance, which is in whole metres
@@ -93,6 +94,12 @@ def bake_shadows(
         shadow, sector = ranges(first, count)
         np.minimum.at(depths.reshape(-1), cell[shadow] * SECTORS + (sector & (SECTORS - 1)), depth[shadow])
     return depths
+
+
+def shaded_by(cells: Cells, low: Floats, high: Floats, body: BodyShape) -> Flags:
+    """The cells whose rings may rest on a wall within this box."""
+    gaps = lengths((cells.positions - cells.positions.clip(low, high))[:, :2])
+    return np.asarray(gaps <= 2 * FARTHEST_WALL + MARGIN * cells.grid.size + body.radius)
 
 
 def _reaches(outline: Floats, margin: float) -> tuple[Floats, Floats]:

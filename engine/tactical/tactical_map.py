@@ -14,6 +14,7 @@ from defilade.engine.body_shape import BodyShape
 from defilade.engine.errors import InputError, suggestion
 from defilade.engine.navigation import NavMesh
 from defilade.engine.physics import Physics
+from defilade.engine.physics.colliders import Props
 from defilade.engine.tactical.batches import lengths, ranges
 from defilade.engine.tactical.cells import Graph, perches
 from defilade.engine.tactical.layers import Layers, follow_props, pack_layers, unpack_layers
@@ -164,7 +165,7 @@ class TacticalMap:
         hazards = Hazards(threats, avoid, keep_out, exposure_cost, crowding_cost, spread)
         return find_route(self, start, goal, hazards, forbidden, detour)
 
-    def changed(self, navmesh: NavMesh, physics: Physics, props: Mapping[int, Vec3 | None]) -> "TacticalMap":
+    def changed(self, navmesh: NavMesh, physics: Physics, props: Props) -> "TacticalMap":
         """This map, which must be as built, after props have moved or gone."""
         layers = follow_props(self._layers, self.navmesh, navmesh, physics, props, self.body, self.settings)
         return TacticalMap(layers, navmesh, physics, self.body, self.settings)

@@ -58,7 +58,7 @@ _WENT_IN = Key("left its stack", NEVER)
 
 @condition
 def is_at_a_dangerous_door(bot: Bot) -> bool:
-    doors = bot.level.imported.fixtures.doors
+    doors = bot.level.doors
     if not doors or bot.now - bot.blackboard[_WENT_IN] < _GOING_IN or not bot.may("stacking_up"):
         return False
     threat, stack = bot.threat, bot.blackboard[_STACK]
@@ -78,10 +78,10 @@ def is_at_a_dangerous_door(bot: Bot) -> bool:
 def stack_up(bot: Bot) -> Status:
     """It fails when it is time to go in, and whatever the bot was doing carries on through the door."""
     stack = bot.blackboard[_STACK]
-    if stack is None:
+    if stack is None or stack.door >= len(bot.level.doors):
         return FAILURE
     doorway, (listening, longest) = (
-        bot.level.imported.fixtures.doors[stack.door],
+        bot.level.doors[stack.door],
         bot.settings.traversal.stack_wait,
     )
     if stack.arrived_at == NEVER and (bot.distance_to(stack.place) < _IN_PLACE or bot.blocked):

@@ -124,7 +124,7 @@ def _fly(arena: Arena, bullets: list[Bullet]) -> None:
 
 
 def _pierce(arena: Arena, bullet: Bullet, part: int) -> None:
-    parts, reach, power = arena.level.imported.parts, bullet.gun.range, bullet.gun.penetration
+    parts, reach, power = arena.level.physics.parts, bullet.gun.range, bullet.gun.penetration
     for _ in range(_MOST_LAYERS):
         surface, depth = parts[part].surface, 0.0
         if surface.protection >= 1:
@@ -227,7 +227,7 @@ def _strike(arena: Arena, bullet: Bullet, by: int | None) -> float:
     damage = bullet.gun.damage
     for distance, index, stopped in bullet.struck:
         if distance <= bullet.length:
-            part = arena.level.imported.parts[index]
+            part = arena.level.physics.parts[index]
             if part.surface.destructible or part.surface.explosive:
                 damage_prop(arena, part.node, damage, by)
             damage *= 1 - stopped

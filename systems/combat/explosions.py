@@ -11,7 +11,8 @@ from defilade.systems.combat.damage import wound
 from defilade.systems.perception.hearing import make_noise
 from defilade.systems.signals import Exploded
 from defilade.systems.world.anatomy import BLAST_HEIGHTS
-from defilade.systems.world.props import Props, damage_prop, prop_centre, settle_props
+from defilade.systems.world.prop_state import Props
+from defilade.systems.world.props import damage_prop, prop_centre, settle_props
 
 
 def detonate(arena: Arena, centre: Vec3, damage: float, radius: float, by: int | None = None) -> None:
@@ -26,11 +27,12 @@ def detonate(arena: Arena, centre: Vec3, damage: float, radius: float, by: int |
         exposure = arena.sight.exposure(centre, points).mean()
         if falloff > 0 and exposure > 0 and damage > 0:
             wound(arena, arena.rows[row], float(damage * falloff * exposure), by, centre)
-    for node in arena.world.resource(Props).entities:
+    props = arena.world.resource(Props)
+    for node in [node for node in props.entities if props.placed.get(node, ()) is not None]:
         middle = prop_centre(arena, node)
         if (distance := math.dist(middle, centre)) < radius:
             hit = arena.sight.first_shield(centre, middle)
-            if hit is None or arena.level.imported.parts[hit.part].node == node:
+            if hit is None or arena.level.physics.parts[hit.part].node == node:
                 damage_prop(arena, node, damage * (1 - distance / radius), by)
 
 

@@ -17,7 +17,8 @@ from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
 from defilade.systems.perception.hearing import sound
 from defilade.systems.signals import DoorLocked, GlassStruck
-from defilade.systems.world.fixtures import door_of, foot_of, shut_door_between
+from defilade.systems.world.fixtures import door_of, foot_of, path_of_mesh, shut_door_between
+from defilade.systems.world.prop_state import Props
 from defilade.systems.world.props import damage_prop
 
 DOOR_NOTICED = 4.0  # metres from a shut door on its way at which a bot thinks about it
@@ -40,8 +41,8 @@ def clear_the_way(world: World) -> None:
     """Presses `use` for each steered body whose path leads through a shut door or a pane."""
     arena = world.service(Arena)
     table, level, presses = arena.table, arena.level, world.resource(Presses)
-    doors = level.imported.fixtures.doors
-    if not (doors or arena.built.props):
+    doors = level.doors
+    if not (doors or world.resource(Props).entities or presses.steered):
         return
     for entity in presses.steered:
         if entity in arena.bots:
@@ -75,9 +76,7 @@ def use_things(world: World) -> None:
         if part.surface.is_pane and bot.weapon.ready_at <= world.time:
             _strike(arena, bot, part.node, hit.point)
         elif part.surface.fixture == "door" and bot.id not in held:
-            _work_door(
-                arena, bot, next(d for d in arena.built.imported.fixtures.doors if d.node == part.node)
-            )
+            _work_door(arena, bot, next(d for d in arena.level.doors if d.node == part.node))
 
 
 def hold_on(world: World) -> None:
@@ -140,7 +139,7 @@ def _thing_in_reach(bot: Bot, by_look: bool) -> Hit | None:
 
 
 def _strike(arena: Arena, bot: Bot, node: int, point: Vec3) -> None:
-    bot.emit(GlassStruck(bot.id, arena.built.imported.scene.paths()[node], point))
+    bot.emit(GlassStruck(bot.id, path_of_mesh(arena, node), point))
     damage_prop(arena, node, bot.settings.traversal.blow, bot.id)
     sound(bot, bot.settings.traversal.glass_noise)
     _lower_gun(bot)
@@ -151,10 +150,10 @@ def _work_door(arena: Arena, bot: Bot, doorway: Doorway) -> None:
     if (used := door_of(arena, doorway)) is None:
         return
     if used.locked:
-        bot.emit(DoorLocked(bot.id, doorway.path, foot_of(doorway)))
+        bot.emit(DoorLocked(bot.id, path_of_mesh(arena, doorway.node), foot_of(doorway)))
         return
     opens = not used.open
-    for each in arena.built.imported.fixtures.doors:
+    for each in arena.level.doors:
         door, leaf = door_of(arena, each), each.leaf
         ends = (leaf.at(side * leaf.half_length, 0, leaf.bottom) for side in (-1, 1))
         level_with = leaf.bottom < doorway.leaf.top and doorway.leaf.bottom < leaf.top

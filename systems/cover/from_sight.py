@@ -61,7 +61,7 @@ def _settle(search: CoverSearch, feet: Floats, notes: dict[str, np.ndarray]) -> 
 
 
 def _believed_weight(bot: Bot, index: int) -> float:
-    part = bot.level.imported.parts[index]
+    part = bot.level.physics.parts[index]
     if (
         index < 0
         or (part.surface.protection >= 1 and not part.surface.explosive)

@@ -57,13 +57,14 @@ from defilade.systems.settings import Settings
 from defilade.systems.settings.plugins import declared_by, typed
 from defilade.systems.side import Side
 from defilade.systems.squad.overlays import add_squad_overlays
+from defilade.systems.world.animating import Clips
 from defilade.systems.world.areas import AreaFrames
 from defilade.systems.world.crowd_mover import CrowdMover
-from defilade.systems.world.fixtures import add_doors
 from defilade.systems.world.ground import GROUND_REACH
 from defilade.systems.world.hud import Hud, HudItem, hud_items
+from defilade.systems.world.level_nodes import add_level, adopt_level, follow_the_tree
 from defilade.systems.world.mover import Mover
-from defilade.systems.world.props import add_props, damage_prop, show_props
+from defilade.systems.world.props import damage_prop, show_props
 from defilade.systems.world.spawn_areas import team_of
 
 S = TypeVar("S")
@@ -104,6 +105,8 @@ class Match:
         arena.mover = CrowdMover(self.world)
         self.tree.register(AudioStreamPlayer3D, Camera3D, Drift, Area, Timer)
         self.world.provide(AreaFrames(arena))
+        self.world.provide(Clips(arena))
+        follow_the_tree(arena)
         for phase, systems in SCHEDULE.items():
             for system in systems:
                 self.add_system(system, phase)
@@ -326,6 +329,7 @@ class Match:
                 "Restore it on the level that it was saved on."
             )
         self.world.load(snapshot["world"])
+        adopt_level(self.arena)
         show_props(self.arena)
         admit_newcomers(self.world)
         if snapshot["level"].get("bake") != bake_digest(self.arena.built):
@@ -341,9 +345,7 @@ class Match:
             for index, (team, size) in enumerate(sizes.items()):
                 if number < size:
                     enlist(arena, index, number, self._kind_for(team, number))
-        nodes = self.tree.instantiate(arena.built.imported.scene, self.tree.add("Level"))
-        add_props(arena, nodes)
-        add_doors(arena, nodes)
+        add_level(arena)
         admit_newcomers(self.world)
         for bot in self.bots:
             outfit(arena, bot)

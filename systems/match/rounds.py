@@ -16,7 +16,8 @@ from defilade.systems.modes.spawn_points import facing
 from defilade.systems.perception.evidence import Evidence
 from defilade.systems.settings.starts import Start, StartingBot
 from defilade.systems.signals import RoundEnded
-from defilade.systems.world.props import restore_props
+from defilade.systems.world.level_nodes import restore_level
+from defilade.systems.world.props import settle_props
 
 
 def start_round(world: World) -> None:
@@ -46,7 +47,10 @@ def judge_round(world: World) -> None:
 
 
 def _reset(arena: Arena, mode: Mode, is_first: bool) -> None:
-    restore_props(arena)
+    if is_first:
+        settle_props(arena.world)
+    else:
+        restore_level(arena)
     place_ammunition(arena)
     arena.world.set_resource(Grenades())
     arena.world.set_resource(Evidence())

@@ -30,6 +30,7 @@ from defilade.systems.match.spawning import respawn
 from defilade.systems.perception.audio_players import play_sounds
 from defilade.systems.perception.senses import perceive
 from defilade.systems.world.actions import announce_actions
+from defilade.systems.world.animating import play_animations, run_tweens
 from defilade.systems.world.areas import watch_areas
 from defilade.systems.world.fixtures import swing_doors
 from defilade.systems.world.movement import move, steer
@@ -37,7 +38,16 @@ from defilade.systems.world.props import drift, settle_props
 from defilade.systems.world.timers import run_timers
 
 SCHEDULE: dict[str, tuple[Callable[[World], None], ...]] = {
-    "input": (admit_newcomers, take_turns, announce_actions, drift, swing_doors, settle_props),
+    "input": (
+        admit_newcomers,
+        take_turns,
+        announce_actions,
+        drift,
+        run_tweens,
+        play_animations,
+        swing_doors,
+        settle_props,
+    ),
     "sense": (
         find_nearest_teammates,
         forget_the_dead,

@@ -85,7 +85,7 @@ def _walled_off(arena: Arena, observer: Ints, other: Ints) -> Flags:
     tactical, table = arena.level.tactical, arena.table
     cells = tactical.locator.cells_under(arena.bodies.position)
     sure = (cells >= 0) & ~table[Body.airborne] & ~table[Body.free] & table.has(Steering)
-    culls = sure & (arena.bodies.team_size >= _CULLING_TEAM)
+    culls = sure & (arena.bodies.team_size >= _CULLING_TEAM) & (not arena.level.physics.is_in_motion)
     return np.asarray(
         tactical.visibility.rules_out(cells[observer], cells[other]) & culls[observer] & sure[other]
     )

@@ -34,7 +34,7 @@ from defilade.systems.recording.readable import readable
 from defilade.systems.signals import Event
 from defilade.systems.world.hud import hud_items, to_fact
 from defilade.systems.world.movement import is_walking
-from defilade.systems.world.props import Props
+from defilade.systems.world.prop_state import Props
 
 _COPIED: dict[str, Any] = {
     "position": Transform.position,
@@ -133,6 +133,7 @@ def _facts(arena: Arena, before: Frame | None) -> dict[str, Any]:
     world, rounds = arena.world, arena.world.resource(Rounds)
     winners = [result.winner for result in rounds.results]
     resting, grenades = rounds.next_at is not None, world.resource(Grenades)
+    props = world.resource(Props)
     facts = {
         "score": [side.state.kills for side in arena.sides],
         "rounds_won": [winners.count(side.name) for side in arena.sides],
@@ -146,9 +147,15 @@ def _facts(arena: Arena, before: Frame | None) -> dict[str, Any]:
         "ammunition": [p.position for p in world.resource(Pickups).present(world.time)[-_MOST_PICKUPS:]],
         "weapons": [_in_use(bot.inventory.weapons, bot.inventory.weapon) for bot in arena.rows],
         "throwables": [_in_use(bot.inventory.throwables, bot.inventory.throwable) for bot in arena.rows],
-        "props": list(world.resource(Props).placed.items()),
+        "props": list(props.placed.items()),
         "poses": [(node, pose and tuple(pose)) for node, pose in arena.level.physics.poses.items()],
     }
+    if props.moving or props.carried:
+        facts["moving"] = [*props.moving, *props.carried]
+    if props.copies:
+        facts["copies"] = [
+            (node, source.node, source.file, source.digest) for node, source in props.copies.items()
+        ]
     if hud := hud_items(arena.huds, world):
         facts["hud"] = list(map(to_fact, hud))
     if actions := arena.actions.by_name:

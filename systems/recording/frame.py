@@ -11,9 +11,11 @@ import numpy as np
 
 from defilade.components import NEVER, NO_SPOT
 from defilade.components.grenades import FRAG, AreaEffect
+from defilade.engine.affine import Placement, as_placement
 from defilade.engine.arrays import Flags, Floats, Ints, Vec3
 from defilade.engine.camera import FIELDS_OF_VIEW
 from defilade.engine.debug_draw import Colour
+from defilade.engine.level.model import FromFile
 from defilade.engine.physics.pose import Pose
 from defilade.engine.vectors import as_vec3
 from defilade.systems.perception.audio_players import PlayingSound
@@ -254,10 +256,24 @@ class Frame:
     def ammunition(self) -> list[Vec3]:
         return [as_vec3(position) for position in self.facts["ammunition"]]
 
+    @cached_property
+    def props(self) -> dict[int, Placement | None]:
+        """By node: how each mesh that is not as built has been placed, or None if it is gone or hidden.
+
+        That is an offset, or else the top three rows of a matrix.
+        """
+        return {node: placement and as_placement(placement) for node, placement in self.facts["props"]}
+
     @property
-    def props(self) -> dict[int, Vec3 | None]:
-        """By node: how far each moved prop is from where it was built, or None if it is destroyed."""
-        return {node: offset and as_vec3(offset) for node, offset in self.facts["props"]}
+    def moving(self) -> list[int]:
+        """The nodes of the meshes that have yet to come to rest."""
+        return [int(node) for node in self.facts.get("moving", ())]
+
+    @cached_property
+    def copies(self) -> dict[int, FromFile]:
+        """By node, as in `props`: what each mesh that was instantiated is a copy of."""
+        copies = self.facts.get("copies", ())
+        return {int(node): FromFile(int(of), str(file), str(digest)) for node, of, file, digest in copies}
 
     @property
     def poses(self) -> dict[int, Pose | None]:
@@ -301,7 +317,7 @@ class Frame:
         _ = self.ammunition, sum(self.score), sum(self.rounds_won), "".join(self.roster.names)
         _ = self.weapons, self.throwables, self.poses, self.grenade_effects, self.smokes, self.fires
         _ = self.sounds, self.default_keys, self.hud
-        _ = self.camera, self.players
+        _ = self.camera, self.players, self.moving, self.copies
 
     def _areas(self, fact: str) -> list[AreaEffect]:
         return [

@@ -1,13 +1,23 @@
-"""What a player, a script or a test writes into the bots' columns between two ticks."""
+"""What a player, a script or a test writes into the bots' columns, or a node's place, between two ticks."""
 
+from collections.abc import Callable
+from dataclasses import fields
+from functools import cache
+from operator import attrgetter
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from defilade.components import Body
+from defilade.components import Body, Door, Drift, Prop, Transform
+from defilade.engine.animation import AnimationPlayer
 from defilade.engine.columns import ArrayColumn, Column, Table
+from defilade.engine.tween import Tween
+from defilade.engine.world import World
+from defilade.systems.arena import Arena
+from defilade.systems.combat.damage import Wounds
 
 Input: TypeAlias = tuple[int, str, Any]  # a bot, a field such as "Controls.move", and its new value
+_WATCHED = (Door, Prop, Drift, Tween, AnimationPlayer)  # a change to one of these takes a snapshot
 
 
 def _columns(table: Table) -> dict[str, Column[Any]]:
@@ -15,9 +25,10 @@ def _columns(table: Table) -> dict[str, Column[Any]]:
 
 
 class InputWatch:
-    def __init__(self, table: Table) -> None:
-        self._table = table
-        self._columns = _columns(table)
+    def __init__(self, arena: Arena) -> None:
+        self._arena, self._table = arena, arena.table
+        self._columns = _columns(arena.table)
+        self._others: object = None
         self._version = -1
         self._arrays: list[Any] = []
         self._seen: list[bytes] = []
@@ -26,14 +37,20 @@ class InputWatch:
         if self._version != self._table.version:
             self._version = self._table.version
             self._arrays = [self._table[column] for column in self._columns.values()]
-        self._seen = [array.tobytes() for array in self._arrays]
+        self._seen, self._others = [array.tobytes() for array in self._arrays], self._other_state()
 
     def changes(self) -> list[Input] | None:
         """Since `remember`; None if they are more than inputs can repeat, such as a new bot or route."""
-        if self._version != self._table.version:
+        if self._version != self._table.version or self._others != self._other_state():
             return None
         now = [array.tobytes() for array in self._arrays]
-        inputs: list[Input] = []
+        world = self._arena.world
+        inputs: list[Input] = [
+            (entity, f"Transform.{name}", value)
+            for entity in sorted(world.written.difference(self._table.row_of))
+            if (transform := world.try_get(entity, Transform))
+            for name, value in transform.values().items()
+        ]
         if now == self._seen:
             return inputs
         for (name, column), array, old, new in zip(
@@ -48,8 +65,26 @@ class InputWatch:
             inputs += [(int(self._table.ids[row]), name, array[row].tolist()) for row in rows]
         return inputs
 
+    def _other_state(self) -> object:
+        world = self._arena.world
+        return (
+            world.version,
+            len(world.signals.pending) + len(world.resource(Wounds).pending),
+            [bot.soldier.kind for bot in self._arena.rows],
+            [_fields_of(kind)(held) for kind in _WATCHED for _, held in world.query(kind)],
+            [sum(map(len, tween.steps)) for _, tween in world.query(Tween)],
+        )
 
-def repeat_inputs(table: Table, inputs: list[Input]) -> None:
+
+@cache
+def _fields_of(kind: type) -> Callable[[object], object]:
+    return attrgetter(*(field.name for field in fields(kind)))
+
+
+def repeat_inputs(table: Table, inputs: list[Input], world: World) -> None:
     columns = _columns(table) if inputs else {}
-    for bot, name, value in inputs:
-        table[columns[name]][table.row_of[bot]] = value
+    for entity, name, value in inputs:
+        if entity in table.row_of:
+            table[columns[name]][table.row_of[entity]] = value
+        else:
+            setattr(world.get(entity, Transform), columns[name].name, value)

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 
 from defilade.engine.errors import InputError
+from defilade.engine.files import is_on_a_share
 from defilade.engine.importing import ImportedScene, import_scene
 from defilade.levels import find_level, shipped_levels
 
@@ -56,15 +57,10 @@ class LevelReference:
 
     def _places(self, recording: Path) -> list[Path]:
         name = PureWindowsPath(self.path or self.name).name
-        # Merely looking at a network share that a stranger named would send it the user's credentials.
-        named = [path for path in (self.relative, self.path) if path and not _is_shared(path)]
+        named = [path for path in (self.relative, self.path) if path and not is_on_a_share(path)]
         places = [*(recording.parent / path for path in named), recording.parent / name, Path(name)]
         places += [path for path in shipped_levels().values() if path.name == name]
         return list({os.path.realpath(path): path for path in places if os.path.isfile(path)}.values())  # noqa: PTH113
-
-
-def _is_shared(path: str) -> bool:
-    return path.replace("\\", "/").startswith("//")
 
 
 def _checksum(files: tuple[Path, ...]) -> str:

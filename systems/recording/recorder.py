@@ -34,7 +34,7 @@ _MOST_MARKS = 60  # in a chunk, before claims go unmarked
 class Recorder:
     """Step the match through `step` or `play`. With a `path`, use it in a `with` block.
 
-    Whatever is written to the bots' columns between ticks is recorded, and so are new bots. After any other
+    Whatever is done between ticks to the bots' columns or to the scene tree is recorded. After any other
     change from outside, call `touch`. `earlier` is a recording to carry on, which ends at the match's tick.
     """
 
@@ -52,7 +52,7 @@ class Recorder:
         self.memory = 0 if path else memory
         self._settings = json.loads(to_json(match.settings.changes()))
         self._code = fingerprints(match.settings)
-        self._notebook, self._watch = Notebook(match.arena), InputWatch(match.arena.table)
+        self._notebook, self._watch = Notebook(match.arena), InputWatch(match.arena)
         self._frame = earlier.frame(earlier.last_tick) if earlier else None
         self._chunk: Chunk | None = None  # the one being written
         self._inputs: list[Input] = []

@@ -101,7 +101,9 @@ class Replayer:
         assert chunk.log is not None
         try:
             for next_tick in range(match.world.tick + 1, tick + 1):
-                repeat_inputs(match.arena.table, chunk.log["inputs"][next_tick - chunk.summary.start])
+                repeat_inputs(
+                    match.arena.table, chunk.log["inputs"][next_tick - chunk.summary.start], match.world
+                )
                 match.step()
                 self.ticks_simulated += 1
         except Exception:

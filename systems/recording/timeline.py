@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from defilade.components import TEAMS
-from defilade.engine.arrays import Vec3
+from defilade.engine.affine import IN_PLACE
 from defilade.engine.behaviour import FAILURE
 from defilade.engine.debug_draw import DebugDraw, DebugLayer
 from defilade.engine.errors import InputError
@@ -27,6 +27,8 @@ from defilade.systems.recording.recording import Recording
 from defilade.systems.recording.replayer import NotRecomputable, Replayer
 from defilade.systems.recording.thoughts import topics_of, tree_shapes
 from defilade.systems.settings import Settings
+from defilade.systems.world.prop_state import Props
+from defilade.systems.world.rebaking import LevelMaker
 from defilade.systems.world.spawn_areas import team_sizes
 
 _FIXED_SETTINGS = ("mode", "seed", "tick_rate")
@@ -47,7 +49,8 @@ class Timeline:
         self.tick = recording.last_tick if recorder else recording.first_tick
         self.notice = ""  # why `match_now` last gave nothing
         self._recorder = recorder
-        self._changed_level: tuple[dict[int, Vec3 | None], Level] = ({}, self.level)
+        self._changed_level: tuple[object, Level] = (None, self.level)
+        self._maker = LevelMaker(self.level)
 
     @classmethod
     def live(cls, match: Match, *, memory: int = MEMORY, **options: Any) -> Timeline:
@@ -152,9 +155,14 @@ class Timeline:
         """With its props as they are at the cursor. A change takes a rebake of their surroundings."""
         if self.match and self.is_live:
             return self.match.level
-        if (props := self.frame().props) != self._changed_level[0]:
-            known = {node: offset for node, offset in props.items() if node in self.level.props}
-            self._changed_level = (props, self.level.changed(known))
+        frame = self.frame()
+        if (key := (frame.props, frame.copies, frame.moving)) != self._changed_level[0]:
+            props = Props(placed=frame.props, copies=frame.copies, count=len(self.level.imported.scene.nodes))
+            props.moving = dict.fromkeys(frame.moving, (0.0, 0.0))
+            for node, placement in frame.props.items():
+                props.bake(node, None if node in props.moving else placement, 0.0)
+            props.covered = {node: frame.props.get(node, IN_PLACE) for node in props.moving}
+            self._changed_level = key, self._maker.level(props, {}, self.level.locked)
         return self._changed_level[1]
 
     def match_now(self) -> Match | None:

@@ -1,17 +1,19 @@
 """Doors swing or slide as their components say, and lifts keep to their timetables."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from defilade.components import Door
+from defilade.engine.affine import IN_PLACE
 from defilade.engine.arrays import Vec3
 from defilade.engine.importing.fixtures import Doorway
 from defilade.engine.level import Level
 from defilade.engine.physics.pose import Pose
 from defilade.engine.plain_data import saved_as
-from defilade.engine.scene_tree import Node
 from defilade.engine.vectors import between
 from defilade.engine.world import World
 from defilade.systems.signals import DoorOpened, DoorShut
+from defilade.systems.world.prop_state import Props
+from defilade.systems.world.rebaking import LevelMaker
 from defilade.systems.world.stage import Stage
 
 _WIDE_OPEN = 90.0  # degrees
@@ -23,30 +25,22 @@ _PAST_THE_JAMB = 2.0  # metres to the side of a doorway at which the line to a p
 @saved_as("Doors")
 @dataclass(slots=True)
 class Doors:
-    entities: dict[int, int] = field(default_factory=dict)  # by node
-
-
-def add_doors(stage: Stage, nodes: list[Node]) -> None:
-    for doorway in stage.built.imported.fixtures.doors:
-        stage.world.resource(Doors).entities[doorway.node] = nodes[doorway.node].entity
-    restore_doors(stage)
-
-
-def restore_doors(stage: Stage) -> None:
-    for doorway in stage.built.imported.fixtures.doors:
-        entity, built = (
-            stage.world.resource(Doors).entities[doorway.node],
-            Door(doorway.node, locked=doorway.locked),
-        )
-        if door := door_of(stage, doorway):
-            door.open, door.locked, door.ajar, door.opening = False, built.locked, 0.0, False
-        elif stage.world.exists(entity):
-            stage.world.add(entity, built)
+    """Only older saves hold it."""
 
 
 def door_of(stage: Stage, doorway: Doorway) -> Door | None:
     """None once its node has been freed."""
-    return stage.world.try_get(stage.world.resource(Doors).entities[doorway.node], Door)
+    return stage.world.try_get(stage.world.resource(Props).entity_of(doorway.node), Door)
+
+
+def path_of_mesh(stage: Stage, node: int) -> str:
+    """Its path in the level's file; for one that was instantiated, in the scene tree."""
+    props = stage.world.resource(Props)
+    return (
+        stage.built.imported.scene.paths()[node]
+        if node < props.count
+        else stage.path_of(props.entity_of(node))
+    )
 
 
 def foot_of(doorway: Doorway) -> Vec3:
@@ -54,13 +48,16 @@ def foot_of(doorway: Doorway) -> Vec3:
 
 
 def swing_doors(world: World) -> None:
-    stage = world.service(Stage)
-    for doorway in stage.built.imported.fixtures.doors:
-        if (door := door_of(stage, doorway)) is None:
+    stage, props = world.service(Stage), world.resource(Props)
+    for doorway in world.service(LevelMaker).doorways(props):
+        if (door := world.try_get(props.entity_of(doorway.node), Door)) is None:
             continue
         door.open = door.open and not door.locked
         if door.open != door.opening:
-            world.emit((DoorOpened if door.open else DoorShut)(door.used_by, doorway.path, foot_of(doorway)))
+            foot = foot_of(doorway.placed(props.placed.get(door.node) or IN_PLACE))
+            world.emit(
+                (DoorOpened if door.open else DoorShut)(door.used_by, path_of_mesh(stage, door.node), foot)
+            )
             door.opening, door.used_by = door.open, None
         if door.ajar != door.open:
             step = world.dt / stage.settings.traversal.door_time
@@ -71,8 +68,9 @@ def fixture_state(stage: Stage) -> tuple[dict[int, Pose | None], frozenset[int]]
     """The pose of each door and lift that is not as built, and the nodes of the doors locked shut."""
     fixtures, locked = stage.built.imported.fixtures, []
     poses: dict[int, Pose | None] = {}
-    for doorway in fixtures.doors:
-        if (door := door_of(stage, doorway)) is None:
+    world, props = stage.world, stage.world.resource(Props)
+    for doorway in world.service(LevelMaker).doorways(props):
+        if (door := world.try_get(props.entity_of(doorway.node), Door)) is None:
             poses[doorway.node] = None
         elif door.ajar and doorway.slide:
             poses[door.node] = Pose(between((0.0, 0.0, 0.0), doorway.slide, door.ajar), ready=door.ajar == 1)
@@ -91,11 +89,11 @@ def fixture_state(stage: Stage) -> tuple[dict[int, Pose | None], frozenset[int]]
 def shut_door_between(level: Level, feet: Vec3, ahead: Vec3, reach: float) -> Doorway | None:
     """An unlocked, shut door within `reach` that lies between a body and a point further along its path."""
     physics = level.physics
-    for doorway in level.imported.fixtures.doors:
+    for doorway in level.doors:
         leaf, node = doorway.leaf, doorway.node
         if leaf.gap_to(feet) > reach or abs(feet[2] - leaf.bottom) > _STOREY:
             continue
-        if node in physics.poses or node in level.locked or physics.props.get(node, ()) is None:
+        if node in physics.poses or node in level.locked:
             continue
         (along, side), (along_beyond, beyond) = leaf.local(feet), leaf.local(ahead)
         if side * beyond < 0:

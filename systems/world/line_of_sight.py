@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from defilade.engine.arrays import Flags, Floats, Vec3
+from defilade.engine.importing import Part
 from defilade.engine.level import Level
 from defilade.engine.physics import Hit, Hits, Layer, Physics
 from defilade.engine.physics.layers import share_stopped
@@ -25,8 +26,8 @@ _ALONG_CHORD = np.array([0.15, 0.5, 0.85])  # where a line is tested for smoke t
 class _Materials:
     """What a level's parts do to sight and shots, beyond what a ray finds."""
 
-    def __init__(self, level: Level) -> None:
-        parts = level.imported.parts
+    def __init__(self, parts: tuple[Part, ...]) -> None:
+        self.parts = parts
         self.volumes = Volumes(parts, _CLEAR_DEPTH)
         stopped = np.array(
             [[share_stopped(p.surface, layer) for layer in (Layer.SIGHT, Layer.SHOTS)] for p in parts]
@@ -38,17 +39,18 @@ class _Materials:
         self.worth_shooting = np.append(see_through & breaks, True)  # by part; the last stands for none
 
 
-_materials: WeakKeyDictionary[Level, _Materials] = WeakKeyDictionary()
+_materials: WeakKeyDictionary[Level, dict[bool, _Materials]] = WeakKeyDictionary()  # as built, and the latest
 
 
 class LineOfSight:
     """On one level, as it stands. Batches take points of shape (n, 3); either side may be one point."""
 
     def __init__(self, level: Level, physics: Physics | None = None) -> None:
-        built = level.as_built or level
-        if built not in _materials:
-            _materials[built] = _Materials(built)
-        self._physics, self._materials = physics or level.physics, _materials[built]
+        self._physics = physics = physics or level.physics
+        known, is_extended = _materials.setdefault(level.as_built or level, {}), bool(physics.added)
+        if is_extended not in known or known[is_extended].parts is not physics.parts:
+            known[is_extended] = _Materials(physics.parts)
+        self._materials = known[is_extended]
         self._widest = self._materials.volumes.widest
         self.has_shields = self._materials.has_shields  # something can be seen through and not shot through
         self._clouds: Floats | None = None  # a row each: the middle, then the radius

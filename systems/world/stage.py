@@ -56,11 +56,8 @@ class Stage:
         self.world = world
         self.settings = settings
         self.built = level  # before anything was destroyed or moved
-        self.baked: tuple[object, Level] = (
-            None,
-            level,
-        )  # the last rebake, with the props and locks that it shows
         self.tree = SceneTree(world)
+        world.watch((Team, Health), self.tree.disturb)  # with which a node becomes a body
         self.table = world.table(Transform, Team, Health, optional=OPTIONAL)
         # By `Body.shape`: standing, then crouched.
         self.eye_heights = np.array([(s.eye_height, s.crouched_eye_height) for s in settings.bodies.values()])

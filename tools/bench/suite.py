@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from defilade.engine.level import Level
 from defilade.levels import DEFAULT_LEVEL
 from defilade.systems import Match
-from defilade.tools.bench import baking, bomb_rounds, brains, queries, reach, tactics, ticks
+from defilade.tools.bench import baking, bomb_rounds, brains, moving_meshes, queries, reach, tactics, ticks
 from defilade.tools.bench.figure import Figure
 from defilade.tools.bench.town import Sizes
 
@@ -34,6 +34,7 @@ def _workers(sizes: Sizes) -> Iterator[Figure]:
 SPEED: dict[str, Callable[[Sizes], Iterator[Figure]]] = {
     "tick": ticks.crowd_ticks,
     "5v5": ticks.small_matches,
+    "meshes": moving_meshes.moving_meshes,
     "rays": queries.rays,
     "paths": queries.paths,
     "visibility": queries.visibility,

@@ -14,7 +14,8 @@ from defilade.levels import find_level
 from defilade.systems import Match
 from defilade.systems.modes.catalogue import MODES
 from defilade.systems.settings.roster import DIFFICULTIES
-from defilade.systems.world.props import Props, damage_prop
+from defilade.systems.world.prop_state import Props
+from defilade.systems.world.props import damage_prop
 from defilade.tools.bench.memory import peak_megabytes
 from defilade.tools.soak.rules import Inspector
 from defilade.tools.soak.scrapyard import scrapyard

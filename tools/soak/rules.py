@@ -58,7 +58,7 @@ class Inspector:
         if crossed.any():
             spawned = [s.bot or 0 for s in arena.world.signals.delivered if isinstance(s, Spawned)]
             # A prop that was dropped on a body is left by way of its side.
-            prop = np.array([level.imported.parts[part].node in level.props for part in hits.part])
+            prop = np.array([level.physics.parts[part].node in level.props for part in hits.part])
             yield from self._named(
                 crossed & ~prop & ~np.isin(arena.table.ids, spawned), "passed through a wall"
             )

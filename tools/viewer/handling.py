@@ -102,7 +102,7 @@ class Handling:
         session = self._session
         middle = (session.camera.size[0] / 2, session.camera.size[1] / 2)
         pixel = middle if session.has_mouse else self._devices.pointer
-        physics = session.timeline.level.physics.changed(session.moment.frame.props)
+        physics = session.level.physics
         return pixel and spot_at(physics, session.camera, pixel, session.viewpoint.cut)
 
     def _switches(self, player: Bot) -> dict[str, int]:
@@ -208,7 +208,7 @@ class Handling:
         if (bot := body_at(shown, session.camera, pixel)) is not None:
             session.select(bot)
         elif spot := self.spot_under_mouse():
-            session.select_path(session.timeline.level.imported.scene.paths()[spot.node])
+            session.select_mesh(spot.node)
         else:
             session.select(None)
 

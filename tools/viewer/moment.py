@@ -2,16 +2,18 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
+from defilade.engine.affine import IN_PLACE, as_affine
 from defilade.engine.arrays import Flags, Floats, Ints
 from defilade.engine.debug_draw import Colour
 from defilade.engine.level import Level
 from defilade.engine.navigation import LinkKind
 from defilade.engine.navigation.crowd import Using
+from defilade.engine.physics.colliders import Props
 from defilade.engine.physics.pose import AS_BUILT, Pose
 from defilade.engine.vectors import as_vec3, between, yaw_towards
 from defilade.systems.recording import Frame, RecordedEvent, Timeline
@@ -26,6 +28,7 @@ _REMEMBERED = 6.0  # seconds of events
 _EASING_TICKS = 5  # over which a body is seen to crouch, lean, or take hold of a ladder
 _DOOR_EVENTS = ("door_opened", "door_shut", "door_locked")
 _TELEPORT = 3.0  # metres in a tick; so long a step is a respawn, and is not smoothed
+_SUDDEN_TURN = 0.4  # radians in a tick, likewise
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -40,6 +43,7 @@ class Moment:
     camera: CameraView | None
     sights: Floats  # for each row, from 0 to 1 as its weapon comes up to its eye
     travel: Floats  # m/s, over the last few ticks
+    props: Props = field(default_factory=dict)  # as in `Frame.props`
 
     def recent(self, name: str, seconds: float) -> Iterator[tuple[float, dict[str, Any]]]:
         """The age and fields of each such event, newest first."""
@@ -169,10 +173,11 @@ class _Tick:
         )
         eyes = stances.position + np.outer(eye_height, (0, 0, 1))
         poses = _poses_between(before.poses, frame.poses, blend)
+        props = _props_between(before, frame, blend)
         camera = view_between(before.camera, frame.camera, blend)
         travel = _eased(self._velocities, blend)
         return Moment(
-            frame, time, self._tick_rate, stances, eyes, poses, self._events, camera, sights, travel
+            frame, time, self._tick_rate, stances, eyes, poses, self._events, camera, sights, travel, props
         )
 
 
@@ -192,6 +197,21 @@ def _facing_ladder(level: Level, feet: Floats, otherwise: float) -> float:
     nearest = np.linalg.norm(feet - np.clip(feet, low, high), axis=1).argmin()
     foot, top = sorted(map(as_vec3, (links.start[nearest], links.end[nearest])), key=lambda end: end[2])
     return yaw_towards(foot, top)
+
+
+def _props_between(before: Frame, frame: Frame, blend: float) -> Props:
+    props = dict(frame.props) if frame.moving and blend < 1 else frame.props
+    for node in frame.moving if blend < 1 else ():
+        start, end = (
+            before.props.get(node, None if node in frame.copies else IN_PLACE),
+            props.get(node, IN_PLACE),
+        )
+        if start and end and start != end:
+            first, last = np.array(as_affine(start)), np.array(as_affine(end))
+            turn = np.abs(last - first).reshape(3, 4)
+            if turn[:, :3].max() < _SUDDEN_TURN and (turn[:, :3].any() or turn[:, 3].max() < _TELEPORT):
+                props[node] = tuple((first + (last - first) * blend).tolist())
+    return props
 
 
 def _poses_between(

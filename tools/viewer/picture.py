@@ -60,7 +60,8 @@ class Picture:
         stage.set_cut(session.viewpoint.cut)
         second, self._second = self._second, int(session.timeline.time)
         same_second = second == self._second and not session.playback.paused
-        stage.place_props(session.moment.frame.props, hurried=session.is_scrubbing or same_second)
+        stage.level.show_copies(session.moment.frame.copies, session.timeline.level.model.parts_for)
+        stage.place_props(session.moment.props, hurried=session.is_scrubbing or same_second)
         stage.level.pose(session.moment.poses)
         if room := session.viewpoint.room:
             stage.confine(room.left, room.top, room.right, room.bottom)

@@ -17,6 +17,7 @@ from defilade.engine.vectors import as_vec3
 from defilade.systems import Match, Settings
 from defilade.systems.recording import Explanation, Timeline
 from defilade.systems.settings.starts import Start, StartingBot, append_start
+from defilade.systems.world.prop_state import Props
 from defilade.tools.viewer.camera import Camera, CameraMode
 from defilade.tools.viewer.moment import Moment, Moments
 from defilade.tools.viewer.notices import Notices
@@ -166,8 +167,12 @@ class Session:
             self.hand_back()
         self.selected, self.selection_points = entity, None
         if entity is not None and self.row is None and (match := self.match):
-            node = match.tree.node(entity)
-            self.selection_points = self._points_of(node.path.removeprefix(_LEVEL_ROOT), node.global_position)
+            self.selection_points = self._points_of(match, entity)
+
+    def select_mesh(self, node: int) -> None:
+        """Select the node that a part of the level belongs to."""
+        if match := self.match:
+            self.select(match.world.resource(Props).entity_of(node))
 
     def select_path(self, path: str) -> None:
         """Select a node of the level."""
@@ -340,12 +345,10 @@ class Session:
             )
             self.notices.tell(f"Saved start {number} of {path.resolve()}. Play it with --starts.")
 
-    def _points_of(self, path: str, origin: Vec3) -> Floats:
-        imported, props = self.timeline.level.imported, self.moment.frame.props
-        inside = [f"{other}/".startswith(f"{path}/") for other in imported.scene.paths()]
-        parts = [part for part in imported.parts if inside[part.node] and len(part.faces)]
-        corners = [part.vertices + (props.get(part.node) or 0.0) for part in parts]
-        points = np.concatenate(corners or [np.array([origin])])
+    def _points_of(self, match: Match, entity: int) -> Floats:
+        nodes = map(match.world.resource(Props).node_of, match.tree.with_descendants([entity]))
+        points = np.concatenate([self.level.physics.points_of(node) for node in nodes])
+        points = points if len(points) else np.array([match.tree.node(entity).global_position])
         return np.array([points.min(0), points.max(0)])
 
 

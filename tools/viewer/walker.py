@@ -37,7 +37,7 @@ class Walker:
 
     def meet(self, poses: Mapping[int, Pose | None]) -> None:
         """Lifts are where the match has them. It cannot open doors, so it passes through unlocked ones."""
-        unlocked = {door.node for door in self.level.imported.fixtures.doors} - self.level.locked
+        unlocked = {door.node for door in self.level.doors} - self.level.locked
         self._crowd.physics = self.level.physics.posed({**poses, **dict.fromkeys(unlocked)})
 
     def advance(self, seconds: float, move: tuple[float, float], *, jump: bool, crouch: bool) -> None:

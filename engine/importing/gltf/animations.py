@@ -1,28 +1,73 @@
-"""Which nodes are animated, and the keys of those whose location is."""
+"""Which nodes are animated, and their keys."""
 
 import numpy as np
 
+from defilade.engine.animation import Channel
 from defilade.engine.arrays import Floats
+from defilade.engine.errors import InputError, Problem
 from defilade.engine.importing.gltf.accessors import Accessors
 from defilade.engine.importing.gltf.document import Document
 from defilade.engine.importing.gltf.entry import Entry
 from defilade.engine.importing.source import Track
+
+_WIDTHS = {"translation": 3, "rotation": 4, "scale": 3}
 
 
 class Animations:
     def __init__(self, document: Document, accessors: Accessors, axes: Floats) -> None:
         self._accessors, self._axes = accessors, axes[:3, :3]
         self._samplers: dict[str, dict[str, Entry]] = {}  # by node, then by what they animate
-        for animation in document.table("animations"):
+        self._named: dict[str, list[tuple[str, str, Entry]]] = {}  # by node: the animation, what and how
+        self._problems = document.problems
+        for number, animation in enumerate(document.table("animations")):
             samplers = animation.children("samplers")
             for channel in animation.children("channels"):
                 target = channel.child("target")
                 if "node" in target and channel.count("sampler") < len(samplers):
-                    own = self._samplers.setdefault(document.follow(target, "node", "nodes").where, {})
-                    own.setdefault(target.text("path"), samplers[channel.count("sampler")])
+                    node, sampler = (
+                        document.follow(target, "node", "nodes"),
+                        samplers[channel.count("sampler")],
+                    )
+                    self._samplers.setdefault(node.where, {}).setdefault(target.text("path"), sampler)
+                    name = animation.name or f"Animation{number or ''}"
+                    self._named.setdefault(node.where, []).append((name, target.text("path"), sampler))
 
     def moves(self, node: Entry) -> bool:
         return not self._samplers.get(node.where, {}).keys() <= {"weights"}
+
+    def channels(self, node: Entry) -> tuple[Channel, ...]:
+        """In every animation. One that is broken is left out, with a warning."""
+        found = []
+        for name, target, sampler in self._named.get(node.where, ()):
+            try:
+                found += [self._channel(name, target, sampler)] if target in _WIDTHS else []
+            except InputError as error:
+                self._problems.append(Problem("warning", f'The animation "{name}" is broken: {error}'))
+        if found and min(node.numbers("scale", (1, 1, 1))) < 0:  # a Transform has its mirror on another axis
+            rest = {
+                "rotation": node.numbers("rotation", (0, 0, 0, 1)),
+                "scale": node.numbers("scale", (1, 1, 1)),
+            }
+            found[:0] = [
+                Channel(name, target, "STEP", [0.0], self._z_up(target, np.array([key])))  # type: ignore[arg-type]
+                for name in dict.fromkeys(channel.animation for channel in found)
+                for target, key in rest.items()
+            ]
+        return tuple(found)
+
+    def _channel(self, name: str, target: str, sampler: Entry) -> Channel:
+        times = self._accessors.read(sampler, "input", 1).ravel().astype(np.float64)
+        keys = self._accessors.read(sampler, "output", _WIDTHS[target]).astype(np.float64)
+        how = sampler.text("interpolation", "LINEAR")
+        count = len(times) * (3 if how == "CUBICSPLINE" else 1)
+        if not (0 < count == len(keys) and np.isfinite(keys).all() and np.isfinite(times).all()):
+            raise sampler.error("has keys that are missing, NaN or infinite")
+        return Channel(name, target, how, np.maximum.accumulate(times).tolist(), self._z_up(target, keys))  # type: ignore[arg-type]
+
+    def _z_up(self, target: str, keys: Floats) -> list[list[float]]:
+        axes = np.abs(self._axes) if target == "scale" else self._axes
+        turned: list[list[float]] = np.column_stack([keys[:, :3] @ axes.T, keys[:, 3:]]).tolist()
+        return turned
 
     def track(self, node: Entry) -> Track | None:
         """Of the first animation that moves it. The way between two keys is taken to be straight."""

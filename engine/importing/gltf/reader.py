@@ -37,6 +37,9 @@ def read_gltf(data: bytes, folder: Path) -> SourceScene:
     entries = [entry for entry, _ in tree]
     _check_claims(document, meshes, entries)
     skeletons = _Skeletons(document, accessors, axes)
+    bare_bones = _bare_bones(
+        tree, {joint.where for entry in entries if "mesh" in entry for joint in skeletons.joints_of(entry)}
+    )
     nodes = []
     for (entry, parent), matrix in zip(tree, axes @ _matrices(entries) @ axes.T, strict=True):
         has_mesh = "mesh" in entry
@@ -56,6 +59,7 @@ def read_gltf(data: bytes, folder: Path) -> SourceScene:
                 is_device="camera" in entry or "KHR_lights_punctual" in entry.child("extensions"),
                 animated=any(map(animations.moves, [entry, *joints])),
                 track=animations.track(entry),
+                channels=animations.channels(entry) if entry.where not in bare_bones else (),
             )
         )
     generator = str(document.root.child("asset").fields.get("generator", ""))
@@ -91,6 +95,15 @@ class _Skeletons:
         poses = np.linalg.inv(world) @ np.array([self._worlds[joint.where] for joint in self.joints_of(node)])
         bones = axes @ bone_matrices(self._document, self._accessors, skin, poses) @ axes.T
         return None if is_in_bind_pose(bones) else bones
+
+
+def _bare_bones(tree: list[tuple[Entry, int]], joints: set[str]) -> set[str]:
+    """The joints with no mesh below them. Skins are not animated, so their keys need not be read."""
+    holding: set[int] = set()
+    for index, (entry, parent) in reversed(list(enumerate(tree))):
+        if "mesh" in entry or index in holding:
+            holding |= {index, parent}
+    return joints - {tree[index][0].where for index in holding if index >= 0}
 
 
 def _default_scene(document: Document) -> Entry | None:

@@ -57,7 +57,9 @@ def still_mesh_problems(items: Sequence[Item], fixtures: Fixtures) -> Iterator[P
     moving = [door.path for door in fixtures.doors] + [lift.path for lift in fixtures.lifts]
     named: set[Item | None] = set()
     for item in items:
-        if item.parent in named:
+        if item.parent in named or any(
+            name.casefold() == "animationplayer" for name in item.markup.components
+        ):
             named.add(item)
         elif item.source.animated and item.holds_meshes:
             named.add(item)
@@ -65,7 +67,8 @@ def still_mesh_problems(items: Sequence[Item], fixtures: Fixtures) -> Iterator[P
             if not any(f"{path}/".startswith(own) or own.startswith(f"{path}/") for path in moving):
                 yield item.warning(
                     "is animated, but is treated as standing still. Give it surface = lift to carry bodies "
-                    "along its animation, surface = door to open and shut, or solid = false if it is scenery."
+                    "along its animation, surface = door to open and shut, AnimationPlayer.playing = true to "
+                    "play the animation, or solid = false if it is scenery."
                 )
 
 

@@ -9,6 +9,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from defilade.engine.affine import is_mirror, placed_points
 from defilade.engine.arrays import Floats, Ints, Vec3, box_round
 from defilade.engine.body_shape import BodyShape
 from defilade.engine.errors import UnplayableLevel
@@ -19,11 +20,11 @@ from defilade.engine.navigation.areas import Areas, marker_area
 from defilade.engine.navigation.links.marked import LONGEST_LINK
 from defilade.engine.navigation.settings import BakeSettings, voxels_for
 from defilade.engine.navigation.tiles import Grid, Place
+from defilade.engine.physics.colliders import Props
 
-__all__ = ["Bounds", "InputGeometry", "Props", "TileSource", "fit_tiles", "is_ground", "tile_grid"]
+__all__ = ["Bounds", "InputGeometry", "TileSource", "fit_tiles", "is_ground", "tile_grid"]
 
 Bounds: TypeAlias = tuple[Vec3, Vec3]  # the least corner, then the greatest
-Props: TypeAlias = Mapping[int, Vec3 | None]  # by node: its offset, or None once destroyed
 
 UNSIZED_AREA = (2.0, 2.0, 2.0)  # metres; the half sizes of an area marker that has none
 LINK_SLACK = 3.0  # metres by which a link may grow as its ends move onto the navmesh
@@ -138,26 +139,30 @@ class InputGeometry:
             place, self._triangles.take(rows, axis=0), self._area_ids[rows], self._volumes_at(place)
         )
 
-    def changed_sources(self, props: Props) -> list[TileSource]:
+    def changed_sources(self, props: Props, meshes: Mapping[int, Sequence[Part]]) -> list[TileSource]:
         """The tiles that moved or destroyed props touch, where they were or where they are.
 
         A door is in the bake only while it is locked, so it is given as a prop that is in place or gone.
+        `meshes` has the parts of each node, the instantiated ones included.
         """
         nodes = sorted(node for node in props if node in self._rows_of_node)
         rows = np.array([row for node in nodes for run in self._rows_of_node[node] for row in run], np.int64)
         left = self._sort_into_tiles(self._triangles[rows])
-        offsets = np.array([props[node] or (math.nan,) * 3 for node in nodes], np.float32).reshape(-1, 3)
-        offsets = offsets[np.searchsorted(nodes, self._nodes[rows])]
-        standing = np.isfinite(offsets).all(axis=1)
-        rows = rows[standing]
-        moved = self._triangles[rows] + offsets[standing, None]
+        pieces, area_ids = [self._triangles[:0]], [self._area_ids[:0]]
+        for node, placement in sorted((node, at) for node, at in props.items() if at):
+            for part in filter(is_ground, meshes[node]):
+                corners = placed_points(placement, part.vertices.astype(np.float32).take(part.faces, axis=0))
+                pieces.append(corners[:, ::-1] if is_mirror(placement) else corners)
+                area = part.surface.area if part.surface.area.casefold() in self.areas.names else ""
+                area_ids.append(np.full(len(corners), self.areas.id_of(area), np.uint8))
+        moved, moved_areas = np.concatenate(pieces), np.concatenate(area_ids)
         entered = self._sort_into_tiles(moved)
         sources = []
         for place in sorted(left.keys() | entered.keys()):
             still = self._rows_of_tile.get(place, rows[:0])
             still, new = still[~np.isin(self._nodes[still], nodes)], entered.get(place, rows[:0])
             triangles = np.concatenate([self._triangles[still], moved[new]])
-            areas = np.concatenate([self._area_ids[still], self._area_ids[rows[new]]])
+            areas = np.concatenate([self._area_ids[still], moved_areas[new]])
             sources.append(TileSource(place, triangles, areas, self._volumes_at(place)))
         return sources
 

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from defilade.engine.affine import IN_PLACE
 from defilade.engine.importing.fixtures import deck_height
 from defilade.engine.importing.model import Part
 from defilade.engine.physics import Layer, Physics
@@ -12,7 +13,9 @@ from defilade.engine.physics.layers import share_stopped
 from defilade.engine.physics.pose import AS_BUILT, Pose
 from defilade.engine.upright_box import UprightBox
 
-__all__ = ["obstacle_boxes"]
+__all__ = ["box_of", "fits_in_a_box", "obstacle_boxes"]
+
+_WIDEST = 6.0  # metres; what is broader is a floor or a building, which bodies may be on or in
 
 
 class _Kind(IntEnum):
@@ -24,32 +27,41 @@ class _Kind(IntEnum):
     WAITING_LIFT = 3
 
 
+_KINDS = {"door": (_Kind.DOOR, _Kind.SOLID), "lift": (_Kind.LIFT, _Kind.WAITING_LIFT)}  # not ready, and ready
+
+
 def obstacle_boxes(physics: Physics) -> list[tuple[float, ...]]:
     """Fixtures come first, so that a rider's index of its lift outlasts the moving of props."""
-    poses = {node: physics.poses.get(node, AS_BUILT) for node in physics.fixtures}
-    poses |= {
-        node: offset and Pose(offset)
-        for node, offset in physics.props.items()
-        if not (offset and node in poses)
-    }
-    boxes = (
-        _box(tuple(physics.parts[i] for i in physics.parts_of(node)), pose)
-        for node, pose in poses.items()
-        if pose
-    )
-    return [box for box in boxes if box]
+    boxes: list[tuple[float, ...]] = []
+    props = physics.props
+    for node, kind in physics.fixtures.items():
+        pose, placement = physics.poses.get(node, AS_BUILT), props.get(node, IN_PLACE)
+        if pose and placement and (box := _posed(physics.meshes[node], pose)):
+            boxes.append((*(box.placed(placement) if node in props else box), _KINDS[kind][pose.ready]))
+    for node in physics.unbaked:
+        if (placement := props[node]) and node not in physics.fixtures and (box := box_of(physics, node)):
+            box = box.placed(placement)
+            if fits_in_a_box(box):
+                boxes.append((*box, _Kind.SOLID))
+    return boxes
+
+
+def box_of(physics: Physics, node: int) -> UprightBox | None:
+    """Round the solid parts of a mesh as it was built, if it has any."""
+    return _as_built(physics.meshes.get(node, ()))
+
+
+def fits_in_a_box(box: UprightBox) -> bool:
+    """Whether the box can stand in for its mesh while that moves."""
+    return 2 * min(box.half_width, box.half_length) <= _WIDEST
 
 
 @lru_cache(maxsize=1024)
-def _box(parts: tuple[Part, ...], pose: Pose) -> tuple[float, ...]:
-    if (built := _as_built(parts)) is None:
-        return ()
-    kinds = {"door": (_Kind.DOOR, _Kind.SOLID), "lift": (_Kind.LIFT, _Kind.WAITING_LIFT)}
-    fixture = parts[0].surface.fixture
-    return *pose.of_box(built), kinds[fixture][pose.ready] if fixture in kinds else _Kind.SOLID
+def _posed(parts: tuple[Part, ...], pose: Pose) -> UprightBox | None:
+    return (built := _as_built(parts)) and pose.of_box(built)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def _as_built(parts: tuple[Part, ...]) -> UprightBox | None:
     solid = [part for part in parts if len(part.faces) and share_stopped(part.surface, Layer.MOVEMENT)]
     if not solid:

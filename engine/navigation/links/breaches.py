@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 
+from defilade.engine.affine import IN_PLACE, placed_points
 from defilade.engine.arrays import box_round
 from defilade.engine.body_shape import BodyShape
 from defilade.engine.navigation.links.choice import choose_links
@@ -49,7 +50,7 @@ def ways_through(
     near = np.zeros(len(edges), np.bool_)
     parts = [part for node in nodes for part in physics.parts_of(node)]
     for part in (physics.parts[part] for part in parts):
-        least, most = box_round(part.vertices) + (physics.props.get(part.node) or 0)
+        least, most = box_round(placed_points(physics.props.get(part.node) or IN_PLACE, part.vertices))
         near |= ((low < most + BESIDE) & (high > least - BESIDE)).all(axis=1)
     if not near.any():
         return Links.joined()

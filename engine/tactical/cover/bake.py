@@ -1,12 +1,12 @@
 """Chooses cover spots from the candidates, weighs them, and lets markers have the last word."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 from scipy.spatial import cKDTree
 
-from defilade.engine.arrays import Flags, Floats
+from defilade.engine.arrays import Flags, Floats, box_round
 from defilade.engine.importing.model import Marker
 from defilade.engine.physics.layers import Layer, share_stopped
 from defilade.engine.tactical.batches import compass, lengths, thin_out
@@ -16,7 +16,7 @@ from defilade.engine.tactical.cover.spots import COLUMNS, CoverSpots
 from defilade.engine.tactical.tactical_map import TacticalMap
 from defilade.engine.tactical.zoning import inside_marker
 
-__all__ = ["find_cover"]
+__all__ = ["find_cover", "with_cover_beside"]
 
 TUCK_IN = (0.1, 0.1)  # metres that a body slides, in turn, to get a shoulder behind its obstacle
 TIGHT_CORNER, GOOD_CORNER = 1.3, 2.4  # body radii from a spot to the end of its obstacle
@@ -33,15 +33,39 @@ def find_cover(tactical: TacticalMap, markers: Sequence[Marker]) -> CoverSpots:
     everywhere = joined(
         beside_walls(probe, tactical.ground.walls), beside_screens(probe), below_crests(probe, tactical)
     )
-    batches = np.array_split(np.arange(len(everywhere.feet)), len(everywhere.feet) // CANDIDATES_AT_ONCE + 1)
-    hiding = [_hiding(probe, everywhere.only(batch)) for batch in batches]
+    spots = _chosen(probe, tactical, everywhere)
+    return _with_markers(probe, tactical, spots, [marker for marker in markers if marker.kind == "cover"])
+
+
+def with_cover_beside(spots: CoverSpots, tactical: TacticalMap, nodes: Collection[int]) -> CoverSpots:
+    """The spots, and after them any that these moved or instantiated meshes offer and that they lack."""
+    probe, walls = Probe(tactical), tactical.ground.walls
+    near = np.zeros(len(walls), np.bool_)
+    lows, highs = walls.min(axis=1), walls.max(axis=1)
+    for node in nodes:
+        low, high = box_round(probe.physics.points_of(node))
+        near |= ((lows < high + MARKER_OBSTACLE) & (highs > low - MARKER_OBSTACLE)).all(axis=1)
+    parts = [part for node in nodes for part in probe.physics.parts_of(node)]
+    at = joined(beside_walls(probe, walls[near]), beside_screens(probe, parts))
+    at = at.only(np.isin(probe.obstacle(at.feet, at.facing, at.gap + probe.settings.cover_reach)[1], parts))
+    new, old = _chosen(probe, tactical, at), _only(spots, spots.active & np.isin(spots.node, list(nodes)))
+    apart = np.linalg.norm(new.position[:, None] - old.position, axis=2)
+    same_way = new.normal @ old.normal.T > SAME_WAY
+    clash = (apart < 2 * probe.body.radius) | (same_way & (apart < probe.settings.cover_spacing))
+    new = _only(new, ~clash.any(axis=1) & (new.weight > 0))
+    merged = {name: np.concatenate([getattr(spots, name), getattr(new, name)]) for name in COLUMNS}
+    return CoverSpots(**merged, props=spots.props)
+
+
+def _chosen(probe: Probe, tactical: TacticalMap, among: Stances) -> CoverSpots:
+    batches = np.array_split(np.arange(len(among.feet)), len(among.feet) // CANDIDATES_AT_ONCE + 1)
+    hiding = [_hiding(probe, among.only(batch)) for batch in batches]
     hiding = [group.only(~tactical.perches[tactical.cells_at(group.feet)]) for group in hiding]
     at = joined(*hiding)
     at = at.only(_spaced(probe, at, np.concatenate([_merit(probe, group) for group in hiding])))
     spots = _describe(probe, tactical, at, marked=False)
     can_fire = ~np.isnan(spots.fire[:, :, 0]).all(axis=1)
-    spots = _only(spots, can_fire | (spots.high & _faces_ground(tactical, at)))
-    return _with_markers(probe, tactical, spots, [marker for marker in markers if marker.kind == "cover"])
+    return _only(spots, can_fire | (spots.high & _faces_ground(tactical, at)))
 
 
 def _hiding(probe: Probe, at: Stances) -> Stances:

@@ -1,7 +1,10 @@
 """Places that may be cover: beside walls, beside things that can be walked through, and below crests."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from defilade.engine.affine import IN_PLACE, Placement, placed_points
 from defilade.engine.arrays import Floats
 from defilade.engine.importing.model import Part
 from defilade.engine.tactical.batches import along, compass, lengths, raised, units
@@ -30,13 +33,14 @@ def beside_walls(probe: Probe, walls: Floats) -> Stances:
     return hug(probe, feet[found], outward[found])
 
 
-def beside_screens(probe: Probe) -> Stances:
+def beside_screens(probe: Probe, among: Sequence[int] | None = None) -> Stances:
     """Bushes and the like leave no hole in the navmesh, so their own faces are followed."""
     groups = [Stances(np.zeros((0, 3)), np.zeros((0, 3)), np.zeros(0))]
-    for index, part in enumerate(probe.physics.parts):
-        surface = part.surface
+    parts = probe.physics.parts
+    for index in range(len(parts)) if among is None else among:
+        part, surface = parts[index], parts[index].surface
         if not surface.solid and not surface.navigation_only and (surface.concealment or surface.protection):
-            points, facing = _outline(part)
+            points, facing = _outline(part, probe.physics.props.get(part.node) or IN_PLACE)
             wanted = raised(points - facing * (probe.body.radius + INSET), -probe.chest)
             feet, found = probe.navmesh.nearest_many(wanted, INSET, probe.body.height)
             once = _distinct(feet[found], facing[found])
@@ -74,9 +78,9 @@ def hug(probe: Probe, feet: Floats, facing: Floats) -> Stances:
     return at
 
 
-def _outline(part: Part) -> tuple[Floats, Floats]:
+def _outline(part: Part, placement: Placement) -> tuple[Floats, Floats]:
     """Points along the edges of a part's sides, with the way to face each from either side."""
-    triangles = part.vertices[part.faces]
+    triangles = placed_points(placement, part.vertices)[part.faces]
     normals = units(np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]))
     upright = lengths(normals[:, :2]) > 0.5
     triangles, normals = triangles[upright], units(normals[upright] * (1.0, 1.0, 0.0))

@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from defilade.engine.affine import IN_PLACE, as_affine, inverse, is_upright, times
 from defilade.engine.arrays import Flags, Floats, Ints, Vec3
 from defilade.engine.physics import Layer
+from defilade.engine.physics.colliders import Props
 from defilade.engine.tactical.batches import raised
 from defilade.engine.tactical.cover.probe import Probe, Stances
 from defilade.engine.tactical.layers import TACTICAL_FORMAT, check_format
@@ -19,7 +21,6 @@ from defilade.engine.tactical.tactical_map import TacticalMap
 
 __all__ = ["COLUMNS", "CoverSpots"]
 
-IN_PLACE = (0.0, 0.0, 0.0)
 NUDGE = 0.2  # metres that a spot may move to stay on a navmesh that has been baked again
 
 
@@ -41,7 +42,7 @@ class CoverSpots:
     marked: Flags  # placed by a marker
     active: Flags
     cell: Ints
-    props: Mapping[int, Vec3 | None] = field(default_factory=dict)  # as these spots have them
+    props: Props = field(default_factory=dict)  # as these spots have them
 
     def __len__(self) -> int:
         return len(self.position)
@@ -50,24 +51,54 @@ class CoverSpots:
         """The active spots within a straight distance, in rising order."""
         return self._index.near(point, radius)
 
-    def shifted(self, props: Mapping[int, Vec3 | None]) -> "CoverSpots":
-        """Move the spots of moved props and close those of destroyed ones, without casting a ray.
+    def shifted(self, props: Props) -> "CoverSpots":
+        """Carry the spots of moved props along, without casting a ray.
 
-        Offsets count from the level as built. `cell` is left as it is, and a closed spot stays closed.
+        Those of props that are destroyed, tipped or scaled are closed. Placements count from the level as
+        built. `cell` is left as it is, and a closed spot stays closed.
         """
-        position, fire, active = self.position.copy(), self.fire.copy(), self.active.copy()
+        position, fire, normal = self.position.copy(), self.fire.copy(), self.normal.copy()
+        active, carried, steps = self.active.copy(), [], []
         for node in {**self.props, **props}:
             was, now = self.props.get(node, IN_PLACE), props.get(node, IN_PLACE)
-            if was is not None and (now is None or tuple(now) != tuple(was)):
-                spots = (self.node == node).nonzero()[0]
-                if now is None:
-                    active[spots] = False
-                else:
-                    position[spots] += np.subtract(now, was)
-                    fire[spots] += np.subtract(now, was)
-        return replace(self, position=position, fire=fire, active=active, props=dict(props))
+            if was is None or (now is not None and tuple(now) == tuple(was)):
+                continue
+            step = now and as_affine(now)
+            step = step and (step if was is IN_PLACE else times(step, inverse(as_affine(was))))
+            if step and is_upright(step):
+                carried.append(self._spots_of(node))
+                steps.append(step)
+            else:
+                active[self._spots_of(node)] = False
+        if carried:
+            spots = np.concatenate(carried)
+            step_of = np.array(steps).reshape(-1, 3, 4).repeat(list(map(len, carried)), axis=0)
+            turns, offsets = step_of[:, :, :3].transpose(0, 2, 1), step_of[:, None, :, 3]
+            position[spots] = (position[spots, None] @ turns + offsets)[:, 0]
+            fire[spots] = fire[spots] @ turns + offsets
+            normal[spots] = (normal[spots, None] @ turns[:, :2, :2])[:, 0]
+        return replace(self, position=position, fire=fire, normal=normal, active=active, props=dict(props))
 
-    def changed(self, tactical: TacticalMap, props: Mapping[int, Vec3 | None]) -> "CoverSpots":
+    def in_motion(self, built: "CoverSpots", tactical: TacticalMap, props: Props) -> "CoverSpots":
+        """As `shifted`, with their new cells. A prop that was left out of the bake has its `built` spots."""
+        spots = self
+        if absent := [
+            node for node, at in self.props.items() if at is None and props.get(node, ()) is not None
+        ]:
+            rows = np.isin(built.node, absent).nonzero()[0]
+            columns = {name: getattr(self, name).copy() for name in COLUMNS}
+            for name, column in columns.items():
+                column[rows] = getattr(built, name)[rows]
+            spots = CoverSpots(**columns, props={n: at for n, at in self.props.items() if n not in absent})
+        spots = spots.shifted(props)
+        rows = np.concatenate(
+            [self.node[:0], *(self._spots_of(n) for n in props if props[n] != self.props.get(n))]
+        )
+        cell, under = spots.cell.copy(), tactical.locator.cells_under(spots.position[rows])
+        cell[rows] = np.where(under < 0, cell[rows], under)
+        return replace(spots, cell=cell)
+
+    def changed(self, tactical: TacticalMap, props: Props) -> "CoverSpots":
         """These spots, which must be as built, on the map that `props` have changed."""
         spots = self.shifted(props)
         spots = replace(spots, high=spots.high.copy(), cell=spots.cell.copy())
@@ -95,6 +126,15 @@ class CoverSpots:
     @cached_property
     def _index(self) -> PointIndex:
         return PointIndex(self.position, self.active)
+
+    @cached_property
+    def _by_node(self) -> dict[int, Ints]:
+        return {}
+
+    def _spots_of(self, node: int) -> Ints:
+        if node not in self._by_node:
+            self._by_node[node] = (self.node == node).nonzero()[0]
+        return self._by_node[node]
 
     def _check_again(self, chosen: Ints, probe: Probe) -> None:
         feet, standing = probe.navmesh.nearest_many(self.position[chosen], NUDGE, probe.body.step)

@@ -113,7 +113,8 @@ def _work_doors(arena: Arena, state: MissionState, trigger: Trigger) -> None:
     """A door that is opened swings away from the player."""
     opened, locked = set(paths(trigger.open)), set(paths(trigger.lock))
     named = opened | locked | set(paths(trigger.unlock))
-    for doorway in arena.built.imported.fixtures.doors:
+    placed = {doorway.node: doorway for doorway in arena.level.doors}
+    for doorway in (placed.get(each.node, each) for each in arena.built.imported.fixtures.doors):
         if doorway.path in named and (door := arena.world.try_get(state.nodes[doorway.path], Door)):
             door.locked = doorway.path in locked
             if doorway.path in opened:

@@ -41,7 +41,7 @@ def test_a_change_that_was_not_recorded_is_noticed(new_match, tmp_path):
     match = new_match()
     recorder = Recorder(match)
     recorder.step()
-    match.hurt(match.bots[0], 30)
+    match.add_system(lambda world: match.hurt(match.bots[0], 30), "input")
     recorder.step()
     recorder.save(tmp_path / "r")
     timeline = Timeline.open(tmp_path / "r")

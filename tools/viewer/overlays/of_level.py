@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from defilade.engine.affine import IN_PLACE, placed_points
 from defilade.engine.arrays import Floats, Ints
 from defilade.engine.debug_draw import (
     BLUE,
@@ -148,10 +149,10 @@ def _openness(shapes: Shapes, level: Level) -> None:
 
 
 def _surfaces(shapes: Shapes, level: Level) -> None:
-    for part in level.imported.parts:
-        offset = level.physics.props.get(part.node, (0.0, 0.0, 0.0))
-        if offset is not None and (colour := _surface_colour(part)):
-            corners = (part.vertices + offset)[part.faces]
+    for part in level.physics.parts:
+        placement = level.physics.props.get(part.node, IN_PLACE)
+        if placement and (colour := _surface_colour(part)):
+            corners = placed_points(placement, part.vertices)[part.faces]
             shapes.segments(np.stack([corners, np.roll(corners, 1, axis=1)], axis=2), colour, width=1.5)
 
 

@@ -66,7 +66,7 @@ def _sight_ends(session: Session, eyes: Floats, yaw: Floats, pitch: Floats, reac
         np.stack([-np.sin(yaw) * np.cos(pitch), np.cos(yaw) * np.cos(pitch), np.sin(pitch)], 1)
         * reach[:, None]
     )
-    physics = session.timeline.level.physics.changed(session.moment.frame.props)
+    physics = session.level.physics
     ends: Floats = eyes + spans * physics.cast(eyes, eyes + spans, Layer.SIGHT).fraction[:, None]
     return ends
 

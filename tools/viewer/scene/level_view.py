@@ -1,14 +1,17 @@
 """Draws the very triangles that the simulation uses, in as few batches as their materials allow."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from panda3d.core import AlphaTestAttrib, CullFaceAttrib, NodePath, Texture, TransparencyAttrib
+from panda3d.core import AlphaTestAttrib, CullFaceAttrib, LMatrix4f, NodePath, Texture, TransparencyAttrib
 
+from defilade.engine.affine import IN_PLACE, is_mirror, matrix_from
 from defilade.engine.arrays import Vec3
 from defilade.engine.importing.model import Material, Part
+from defilade.engine.level.model import FromFile
+from defilade.engine.physics.colliders import Props
 from defilade.engine.physics.pose import AS_BUILT, Pose
 from defilade.tools.viewer.scene.lighting import SKY_CAMERA, SUN_CAMERA
 from defilade.tools.viewer.scene.meshes import mesh_node, unit
@@ -17,6 +20,7 @@ from defilade.tools.viewer.scene.textures import decode_image, texture_of
 __all__ = ["LevelView"]
 
 _Look: TypeAlias = tuple[bytes | None, "_Alpha", bool, Vec3]  # texture, alpha, double-sided, emission
+_CULL_AS_USUAL = CullFaceAttrib.make_default()
 _BATCH_TRIANGLES = 250_000
 _BLACK, _MASK_FLOOR = 0.01, 0.2  # linear
 _GAMMA = 1 / 2.2
@@ -31,44 +35,60 @@ class _Alpha(NamedTuple):
 class LevelView:
     def __init__(self, parent: NodePath) -> None:
         self.root = parent.attach_new_node("level")
-        self._props: dict[int, NodePath] = {}
-        self._placed: dict[int, Vec3 | None] = {}
         self.posed: dict[int, NodePath] = {}
+        self.times_split = 0  # that meshes have been taken out of the batches
+        self._holders: dict[int, NodePath] = {}  # of the nodes that are drawn by themselves
+        self._placed: Props = {}
         self._poses: Mapping[int, Pose | None] = {}
+        self._copies: Mapping[int, object] = {}
+        self._batches: dict[_Look, tuple[list[Part], NodePath]] = {}  # of all the other nodes
         self._textures: dict[bytes, Texture | None] = {}
 
-    def show(self, parts: Sequence[Part], props: Collection[int] = (), posed: Collection[int] = ()) -> None:
-        """Replace the level. The nodes `props` can then move or vanish, and those `posed` can take a pose."""
-        self.root.get_children().detach()
-        self._placed, self._poses = {}, {}
-        self._props = {node: self.root.attach_new_node(f"prop {node}") for node in {*props, *posed}}
-        self.posed = {node: self._props[node].attach_new_node("pose") for node in posed}
-        holders = self._props | self.posed
-        batches: dict[tuple[int, _Look], list[Part]] = {}
-        for part in parts:
-            if part.visible and len(part.faces):
-                material = part.material
-                texture = material.texture if part.uvs is not None else None
-                look: _Look = (texture, _alpha_of(material), material.double_sided, material.emission)
-                batches.setdefault((part.node if part.node in self._props else -1, look), []).append(part)
-        used = {look[0] for _, look in batches}
-        self._textures = {image: texture for image, texture in self._textures.items() if image in used}
-        for (node, look), members in batches.items():
-            for batch in _split(members):
-                self._dress(_merged(batch), look).reparent_to(holders.get(node, self.root))
+    @property
+    def still_parts(self) -> list[Part]:
+        """The visible parts that have never been seen to change."""
+        return [part for parts, _ in self._batches.values() for part in parts]
 
-    def place_props(self, offsets: Mapping[int, Vec3 | None]) -> bool:
-        """Move props from where they were built; None removes one. Returns whether anything changed."""
-        if offsets == self._placed:
+    def show(self, parts: Sequence[Part], props: Collection[int] = (), posed: Collection[int] = ()) -> None:
+        """Replace the level. The nodes `props` and `posed` are likely to change, so each is drawn alone."""
+        self.root.get_children().detach()
+        self._placed, self._poses, self._copies, self._holders, self._batches = {}, {}, {}, {}, {}
+        self.posed, used = {}, {part.material.texture for part in parts}
+        self._textures = {image: texture for image, texture in self._textures.items() if image in used}
+        loose = {*props, *posed}
+        self._hold([part for part in parts if part.node in loose])
+        for look, members in _by_look([part for part in parts if part.node not in loose]).items():
+            self._batches[look] = members, self._drawn(members, look, self.root)
+
+    def show_copies(
+        self, copies: Mapping[int, FromFile], parts_for: Callable[[dict[int, FromFile]], list[Part]]
+    ) -> None:
+        """Make the meshes that have been instantiated, by their nodes, and drop those that are no more."""
+        if copies == self._copies:
+            return
+        for node in [node for node, source in self._copies.items() if copies.get(node) != source]:
+            self._holders.pop(node, NodePath()).remove_node()
+            self.posed.pop(node, None)
+        new = {node: source for node, source in copies.items() if self._copies.get(node) != source}
+        self._hold(parts_for(new))
+        self._copies, self._poses = copies, {n: pose for n, pose in self._poses.items() if n not in new}
+        self._placed = {**self._placed, **dict.fromkeys(new, ())}
+
+    def place_props(self, placements: Props) -> bool:
+        """Move meshes from where they were built; None removes one. Returns whether anything changed."""
+        if placements == self._placed:
             return False
-        for node in self._props.keys() & (offsets.keys() | self._placed.keys()):
-            offset = offsets.get(node, (0.0, 0.0, 0.0))
-            if offset is None:
-                self._props[node].hide()
-            else:
-                self._props[node].show()
-                self._props[node].set_pos(*offset)
-        self._placed = dict(offsets)
+        if loosened := placements.keys() - self._placed.keys() - self._holders.keys():
+            self._take_out_of_batches(loosened)
+        for node in self._holders.keys() & (placements.keys() | self._placed.keys()):
+            holder, placement = self._holders[node], placements.get(node, IN_PLACE)
+            if placement is None:
+                holder.stash()
+            elif placement != self._placed.get(node):
+                holder.unstash()
+                holder.set_mat(LMatrix4f(*matrix_from(placement).T.ravel().tolist()))
+                holder.set_attrib(CullFaceAttrib.make_reverse() if is_mirror(placement) else _CULL_AS_USUAL)
+        self._placed = placements
         return True
 
     def pose(self, poses: Mapping[int, Pose | None]) -> None:
@@ -77,7 +97,7 @@ class LevelView:
             if (pose := poses.get(node, AS_BUILT)) is None:
                 self.posed[node].detach_node()
             else:
-                self.posed[node].reparent_to(self._props[node])
+                self.posed[node].reparent_to(self._holders[node])
                 self.posed[node].set_pos_hpr(tuple(pose.of_points(np.zeros((1, 3)))[0]), (pose.yaw, 0, 0))
         self._poses = poses
 
@@ -88,6 +108,31 @@ class LevelView:
         else:
             self.root.clear_attrib(CullFaceAttrib.get_class_type())
         self.root.set_shader_input("capped", float(filled))
+
+    def _hold(self, parts: Sequence[Part]) -> None:
+        by_node: dict[int, list[Part]] = {}
+        for part in parts:
+            by_node.setdefault(part.node, []).append(part)
+        for node, own in by_node.items():
+            holder = self._holders[node] = self.root.attach_new_node(f"prop {node}")
+            if own[0].surface.moves:
+                holder = self.posed[node] = holder.attach_new_node("pose")
+            for look, members in _by_look(own).items():
+                self._drawn(members, look, holder)
+
+    def _take_out_of_batches(self, nodes: Collection[int]) -> None:
+        self.times_split += 1
+        self._hold([part for part in self.still_parts if part.node in nodes])
+        for look, (members, drawn) in self._batches.items():
+            if len(rest := [part for part in members if part.node not in nodes]) < len(members):
+                drawn.remove_node()
+                self._batches[look] = rest, self._drawn(rest, look, self.root)
+
+    def _drawn(self, parts: list[Part], look: _Look, parent: NodePath) -> NodePath:
+        node = parent.attach_new_node("look")
+        for batch in _split(parts):
+            self._dress(_merged(batch), look).reparent_to(node)
+        return node
 
     def _dress(self, node: NodePath, look: _Look) -> NodePath:
         image, alpha, double_sided, emission = look
@@ -109,6 +154,17 @@ class LevelView:
             node.set_transparency(TransparencyAttrib.M_alpha if alpha.cutoff else TransparencyAttrib.M_dual)
             node.hide(SUN_CAMERA | SKY_CAMERA)
         return node
+
+
+def _by_look(parts: Sequence[Part]) -> dict[_Look, list[Part]]:
+    batches: dict[_Look, list[Part]] = {}
+    for part in parts:
+        if part.visible and len(part.faces):
+            material = part.material
+            texture = material.texture if part.uvs is not None else None
+            look: _Look = (texture, _alpha_of(material), material.double_sided, material.emission)
+            batches.setdefault(look, []).append(part)
+    return batches
 
 
 def _alpha_of(material: Material) -> _Alpha:

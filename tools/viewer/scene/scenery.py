@@ -1,6 +1,6 @@
 """The 3D picture: a lit level, a cut through it, and named slots for whatever is drawn on top."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -16,8 +16,9 @@ from panda3d.core import (
     ScissorAttrib,
 )
 
-from defilade.engine.arrays import Floats, Vec3
+from defilade.engine.arrays import Floats
 from defilade.engine.importing.model import Part
+from defilade.engine.physics.colliders import Props
 from defilade.tools.viewer.camera import Camera
 from defilade.tools.viewer.palette import PANEL
 from defilade.tools.viewer.scene.level_view import LevelView
@@ -50,7 +51,6 @@ class Scenery:
             self._shelves[name].set_bin("unsorted" if order < 2 else "gui-popup", order)
         self._shelves["front"].set_depth_test(False, 1)
         self._shadows_lag = False
-        self._parts: list[Part] = []
         self._slots: dict[str, NodePath] = {}
         self._plane = render.attach_new_node(PlaneNode("cut"))
         self._lenses = PerspectiveLens(), OrthographicLens()
@@ -68,14 +68,19 @@ class Scenery:
         points = np.concatenate([play_area, *drawn])
         self.extent = np.array([points.min(0), points.max(0)])
         self._play_area = play_area
-        loose = {*props, *posed}
-        self._parts = [part for part in parts if part.visible and len(part.faces) and part.node not in loose]
         self._outline_cut()
         self._light_level()
 
-    def place_props(self, offsets: Mapping[int, Vec3 | None], *, hurried: bool) -> None:
+    def place_props(self, placements: Props, *, hurried: bool) -> None:
         """In a hurry, the shadows of those that changed wait for a calmer frame."""
-        self._shadows_lag |= self.level.place_props(offsets) and not self.lighting.figures_cast_shadows
+        batched = self.level.times_split
+        if self.level.place_props(placements):
+            self._shadows_lag |= not self.lighting.figures_cast_shadows
+            for node in self.level.posed.values():
+                self._keep_out_of_still_shadows(node)
+        if self.level.times_split != batched:  # a wall or a roof, which shades the sky as well as the sun
+            self._outline_cut()
+            self._light_level()
         if self._shadows_lag and not hurried:
             self._shadows_lag = False
             self.lighting.invalidate()
@@ -139,7 +144,7 @@ class Scenery:
 
     def _outline_cut(self) -> None:
         shapes = Shapes()
-        for part in self._parts if self.cut is not None else ():
+        for part in self.level.still_parts if self.cut is not None else ():
             shapes.segments(_section(part, self.cut or 0.0), PANEL, width=1.5)
         self.put("cut", shapes.node(through_walls=False), "marks", -1)
 

@@ -1,0 +1,89 @@
+"""Reads from the scene tree where each mesh is. It looks only at the nodes that have been disturbed."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from defilade.components import Door, Prop
+from defilade.engine.affine import IN_PLACE, Placement
+from defilade.engine.arrays import box_round
+from defilade.engine.importing import Part
+from defilade.engine.level.model import FromFile, Model
+from defilade.engine.vectors import as_vec3
+from defilade.systems.world.prop_state import PropRecord, Props
+from defilade.systems.world.stage import Stage
+
+
+def follow_tree(stage: Stage, props: Props) -> bool:
+    """Bring `props.placed` up to date, and say whether it changed."""
+    tree, changed = stage.tree, False
+    if not (tree.disturbed or props.carried):
+        return False
+    entities = tree.with_descendants([*tree.disturbed, *map(props.entity_of, props.carried)])
+    tree.disturbed.clear()
+    for entity in sorted(entities):
+        changed |= _follow(stage, props, entity)
+    return changed
+
+
+def equip(stage: Stage, props: Props, node: int, model: Model, source: int) -> None:
+    """Give a new node the `Prop` or the `Door` that its mesh, `source` in the model, is marked for."""
+    entity, parts = props.entity_of(node), model.meshes.get(source, ())
+    if record := _record(entity, parts):
+        props.entities[node] = record
+        stage.world.add(entity, Prop(node, record.surface.health))
+    if doorway := model.doorways.get(source):
+        stage.world.add(entity, Door(node, locked=doorway.locked))
+
+
+def _record(entity: int, parts: Sequence[Part]) -> PropRecord | None:
+    if not any(part.surface.is_prop for part in parts):
+        return None
+    breaking = [part for part in parts if part.surface.destructible or part.surface.explosive]
+    low, high = box_round(np.concatenate([part.vertices for part in parts]))
+    return PropRecord(entity, (breaking or parts[:1])[-1].surface, as_vec3((low + high) / 2))
+
+
+def _follow(stage: Stage, props: Props, entity: int) -> bool:
+    level, node = stage.built.model, props.node_of(entity)
+    source, is_own = stage.world.try_get(entity, FromFile), node < props.count
+    if is_own and (node not in level.meshes or props.entity_of(node) != entity):
+        return False
+    if source is None:  # it has been freed, or is no mesh
+        return _place(stage, props, node, None, False) if is_own else _forget(stage, props, node)
+    model = level if is_own else level.source_of(source)
+    if model is None or source.node not in model.meshes:
+        return False
+    if not is_own and node not in props.copies:
+        props.copies[node] = source
+        equip(stage, props, node, model, source.node)
+    frame, visible, carried = stage.tree.standing(entity)
+    is_there = visible and entity not in props.broken
+    return _place(stage, props, node, model.placement(source.node, frame) if is_there else None, carried)
+
+
+def _place(stage: Stage, props: Props, node: int, placement: Placement | None, carried: bool) -> bool:
+    now, at_home = stage.world.time, IN_PLACE if node < props.count else ()
+    was_carried = node in props.carried
+    if carried != was_carried:
+        props.carried = sorted({*props.carried} ^ {node})
+    elif props.placed.get(node, at_home) == placement:
+        return False
+    props.placed[node] = placement
+    if placement == at_home:
+        del props.placed[node]
+    if placement is None or (carried and placement != at_home):
+        props.moving.pop(node, None)
+        props.bake(node, None, now)
+    else:
+        props.moving[node] = props.moving.get(node, (now,))[0], now
+    return True
+
+
+def _forget(stage: Stage, props: Props, node: int) -> bool:
+    if node not in props.copies:
+        return False
+    _place(stage, props, node, None, False)
+    del props.copies[node], props.placed[node]
+    props.entities.pop(node, None)
+    return True
