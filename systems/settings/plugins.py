@@ -6,7 +6,7 @@
 import dataclasses
 import enum
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from defilade.engine.errors import InputError, suggestion
 from defilade.engine.parsing import name_key
@@ -27,7 +27,7 @@ def has_settings(name: str, kind: type) -> Callable[[P], P]:
         raise InputError(f"A group of settings cannot be called {name!r}. Use one word.")
     if not (isinstance(kind, type) and dataclasses.is_dataclass(kind)):
         raise InputError(f'The settings "{name}" are {kind!r}. Give a dataclass.')
-    with_values(kind, {}, prefix=f"{PLUGIN}.{name}.")  # every field needs a default
+    with_values(cast(Any, kind), {}, prefix=f"{PLUGIN}.{name}.")  # every field needs a default
 
     def declare(owner: P) -> P:
         setattr(owner, _DECLARED, {**getattr(owner, _DECLARED, {}), name: kind})

@@ -130,9 +130,10 @@ def _is_heard(moment: Moment, call: dict[str, Any], listener: int | None) -> boo
     frame = moment.frame
     if moment.team_of(listener) in (None, moment.team_of(call["bot"])):
         return True
-    rows = frame.row(listener), frame.row(call["bot"])
-    is_aloud = call["kind"] in _SAID_ALOUD and None not in rows
-    return is_aloud and math.dist(*frame.position[list(rows)]) < _EARSHOT
+    here, there = frame.row(listener), frame.row(call["bot"])
+    if here is None or there is None or call["kind"] not in _SAID_ALOUD:
+        return False
+    return math.dist(frame.position[here], frame.position[there]) < _EARSHOT
 
 
 def draw_subtitles(canvas: Canvas, moment: Moment, area: Rect, listener: int | None) -> None:
