@@ -25,13 +25,13 @@ class Channel(NamedTuple):
     ]  # a rotation is (x, y, z, w); a spline has a tangent to either side of each
 
     def apply(self, transform: Transform, time: float) -> None:
-        value = self._at(time)
+        value = self.at(time)
         if self.target == "rotation":
             transform.yaw, transform.pitch, transform.roll = angles_of(_turn_of(*value))
         else:
             setattr(transform, "position" if self.target == "translation" else "scale", value)
 
-    def _at(self, time: float) -> Sequence[float]:
+    def at(self, time: float) -> Sequence[float]:
         times, spline = self.times, self.interpolation == "CUBICSPLINE"
         after = bisect.bisect_right(times, time)
         if not 0 < after < len(times) or self.interpolation == "STEP":

@@ -15,7 +15,7 @@ from defilade.systems.settings import Settings, TeamSettings
 from defilade.systems.settings.plugins import PLUGIN
 
 _BUILT_IN_OR_CODE = ("mode", "brain")  # these name code only as module:name
-_PLAIN_TEXT = ("site",)
+_PLAIN_TEXT = ("site", "model", "hidden_meshes", "weapon_mesh")
 
 
 def named_code(settings: Settings) -> dict[str, Any]:
@@ -74,7 +74,7 @@ def _may_be_code(settings: Settings, key: str, value: Any) -> bool:
         return False
     if key.startswith(f"{PLUGIN}."):  # only a plugin that the user has allowed reads it
         return False
-    if key.startswith("sounds."):
+    if key.startswith("sounds.") or (key.startswith("kinds.") and ".animations." in key):
         return False
     if name in _BUILT_IN_OR_CODE:
         return ":" in value

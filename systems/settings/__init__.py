@@ -26,6 +26,7 @@ from defilade.systems.settings.mission import MissionSettings
 from defilade.systems.settings.plugins import PLUGIN, as_plain, typed
 from defilade.systems.settings.retake import RetakeSettings
 from defilade.systems.settings.roster import (
+    ANIMATIONS,
     DIFFICULTIES,
     KINDS,
     UNARMED,
@@ -122,6 +123,8 @@ class Settings:
                 named(self.weapons, weapon, f"kinds.{name}.spare_weapons")
             for throwable in spec.throwables:
                 named(self.all_throwables, throwable, f"kinds.{name}.throwables")
+            for role in spec.animations:
+                named(dict.fromkeys(ANIMATIONS), name_key(role), f"kinds.{name}.animations")
         for name in self.sounds:
             sounds = (*shipped_sounds(), *(f"shot_{weapon}" for weapon in self.weapons))
             if name not in sounds:
@@ -159,7 +162,13 @@ class Settings:
         values = {key.casefold(): value for key, value in read_toml(Path(path)).items()}
         if not is_version(values.pop("format", SETTINGS_FORMAT), SETTINGS_FORMAT):
             raise InputError(f"{path}: its format is not {SETTINGS_FORMAT}. Upgrade Defilade to read it.")
-        return self.with_values(values, str(path))
+        settings = self.with_values(values, str(path))
+        models = {  # are named from the file's folder
+            f"kinds.{name}.model": str(Path(path).absolute().parent / kind.model.replace("\\", "/"))
+            for name, kind in settings.kinds.items()
+            if kind.model not in ("", self.kinds.get(name, Kind()).model)
+        }
+        return settings.with_values(models) if models else settings
 
     def changes(self) -> dict[str, Any]:
         """The dotted keys that differ from the defaults under these rules, as `with_values` takes them.

@@ -39,6 +39,13 @@ class Kind:
     spare_weapons: tuple[str, ...] = ()
     throwables: dict[str, Count] = field(default_factory=dict)  # how many of each other kind
     brain: str = ""  # tree, fsm or module:name; unset, its team's
+    model: str = ""  # a rigged glTF character; unset, a plain figure
+    animations: dict[str, str] = field(
+        default_factory=dict
+    )  # the model's, by what each is for; others are guessed
+    hidden_meshes: tuple[str, ...] = ()  # of the model
+    weapon_mesh: str = ""  # the model's own weapon; unset, it is handed the one in use
+    model_yaw: float = 0.0  # degrees, for a model that does not face as glTF says
     unaware: bool | None = None  # it notices gradually until it is alerted; unset, as its team does
     companion: bool | None = None  # it takes commands from its team's player; unset, as its team does
 
@@ -55,6 +62,11 @@ class Difficulty:
     cover_from_sight: bool = False  # finds cover by looking, not from the map
 
 
+# What a character's animations can be for.
+ANIMATIONS = (
+    "idle", "walk", "walk_back", "run", "run_back", "strafe_left", "strafe_right", "crouch", "crouch_walk",
+    "jump", "climb", "vault", "aim", "shoot", "reload", "throw", "use", "hit", "die",
+)  # fmt: skip
 UNARMED = "none"
 NO_WEAPON = WeaponSpec(damage=0, reserve=0)
 

@@ -43,6 +43,7 @@ class Moment:
     camera: CameraView | None
     sights: Floats  # for each row, from 0 to 1 as its weapon comes up to its eye
     travel: Floats  # m/s, over the last few ticks
+    leap: Floats  # from 0 to 1 as it leaves the ground
     props: Props = field(default_factory=dict)  # as in `Frame.props`
 
     def recent(self, name: str, seconds: float) -> Iterator[tuple[float, dict[str, Any]]]:
@@ -53,11 +54,9 @@ class Moment:
                 return
             yield age, event.fields
 
-    def since(self, name: str, bot: int, field: str = "bot") -> float:
+    def since(self, name: str, bot: int) -> float:
         """Seconds since the last such event of that bot's; infinite if there has been none lately."""
-        return next(
-            (age for age, fields in self.recent(name, math.inf) if fields.get(field) == bot), math.inf
-        )
+        return next((age for age, fields in self.recent(name, math.inf) if fields["bot"] == bot), math.inf)
 
     def team_of(self, bot: int | None) -> int | None:
         row = self.frame.row(bot)
@@ -144,7 +143,7 @@ class _Tick:
         frame, before = self._frame, self._before
         step = frame.position - before.position
         lag = (1 - blend) * (np.abs(step).max(1, initial=0) < _TELEPORT)
-        crouch, lean, climb, vault, sights, eye_height = _eased(self._postures, blend)
+        crouch, lean, climb, vault, sights, leap, eye_height = _eased(self._postures, blend)
         sights = sights * self._armed
         time = (frame.tick - 1 + blend) / self._tick_rate
         stances = BodyStates(
@@ -177,14 +176,33 @@ class _Tick:
         camera = view_between(before.camera, frame.camera, blend)
         travel = _eased(self._velocities, blend)
         return Moment(
-            frame, time, self._tick_rate, stances, eyes, poses, self._events, camera, sights, travel, props
+            frame,
+            time,
+            self._tick_rate,
+            stances,
+            eyes,
+            poses,
+            self._events,
+            camera,
+            sights,
+            travel,
+            leap,
+            props,
         )
 
 
 def _posture(frame: Frame) -> tuple[Floats | Flags, ...]:
     climbs, vaults = frame.using == Using.LADDER, frame.using == Using.VAULT
     sights = frame.sights & frame.alive & ~(frame.reloading | climbs | vaults)
-    return frame.crouched, frame.lean, climbs, vaults, sights, frame.eye_z - frame.position[:, 2]
+    return (
+        frame.crouched,
+        frame.lean,
+        climbs,
+        vaults,
+        sights,
+        frame.airborne,
+        frame.eye_z - frame.position[:, 2],
+    )
 
 
 def _facing_ladder(level: Level, feet: Floats, otherwise: float) -> float:

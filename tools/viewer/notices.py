@@ -22,6 +22,11 @@ class Notices:
     def tell(self, news: str) -> None:
         self.news, self._seconds_left = news, _LEAST_SECONDS + len(news) / _READING_SPEED
 
+    def warn(self, news: str) -> None:
+        """News that is also reported."""
+        self.tell(news)
+        self.report(news)
+
     def fail(self, error: str) -> None:
         self.error, self.news = error, ""
         self.report(error)

@@ -10,6 +10,7 @@ from defilade.engine.arrays import Vec3
 from defilade.engine.debug_draw import WHITE
 from defilade.engine.level import Level
 from defilade.engine.vectors import raised
+from defilade.tools.viewer.characters.cast import Cast
 from defilade.tools.viewer.hud.screen import Captions
 from defilade.tools.viewer.notices import describe
 from defilade.tools.viewer.overlays import markers, probes
@@ -48,6 +49,7 @@ class Picture:
         self._tooltip: list[str] = []
         self._muzzles: dict[int, Vec3] = {}  # by bot
         self._bullet_marks = BulletMarks()
+        self._cast = Cast(session.notices.warn)
 
     def draw(self, pointed_at: Vec3 | None = None) -> Captions:
         """`pointed_at` is the place under the mouse, where that matters."""
@@ -119,9 +121,11 @@ class Picture:
         if inside is not None:
             shown[inside] = False
         stances = figures.on_screen(moment.stances.take(shown), camera)
-        stage.put("bodies", figures.figure_bodies(stances, moment.time, camera), "lit")
+        characters, plain = self._cast.draw(stances, moment, camera, session.settings)
+        stage.put("characters", characters, "lit")
+        stage.put("bodies", figures.figure_bodies(plain, moment.time, camera), "lit")
         stage.put("things", effects.small_things(moment), "lit")
-        weapon, self._muzzles = None, {}
+        weapon, self._muzzles = None, dict(self._cast.muzzles)
         if inside is not None and moment.stances.armed[inside]:
             weapon, muzzle = view_model(moment, inside, camera, session.settings)
             self._muzzles[moment.frame.roster.ids[inside]] = muzzle

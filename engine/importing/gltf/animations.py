@@ -55,6 +55,15 @@ class Animations:
             ]
         return tuple(found)
 
+    @property
+    def names(self) -> list[str]:
+        return sorted({name for channels in self._named.values() for name, _, _ in channels})
+
+    def channels_in(self, animation: str, node: Entry) -> list[Channel]:
+        """Raises if one is broken."""
+        own = self._named.get(node.where, ())
+        return [self._channel(*each) for each in own if each[0] == animation and each[1] in _WIDTHS]
+
     def _channel(self, name: str, target: str, sampler: Entry) -> Channel:
         times = self._accessors.read(sampler, "input", 1).ravel().astype(np.float64)
         keys = self._accessors.read(sampler, "output", _WIDTHS[target]).astype(np.float64)

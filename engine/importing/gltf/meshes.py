@@ -1,5 +1,6 @@
 """glTF meshes as plain triangles: lists, strips and fans, with their default morph weights applied."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from defilade.engine.importing.gltf.materials import Look, Materials
 from defilade.engine.importing.source import Primitive, SourceMesh
 
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6  # lower modes are points and lines
+_Unposed = tuple[Primitive, dict[str, NDArray[Any]]]
 
 
 class Meshes:
@@ -37,14 +39,22 @@ class Meshes:
     def of(self, node: Entry, bones: Floats | None = None) -> SourceMesh:
         """`bones` are those of its skin, with Z up."""
         mesh = self._document.follow(node, "mesh", "meshes")
-        weighted = node if "weights" in node else mesh
-        weights = tuple(weighted.numbers("weights", [0] * len(weighted.items("weights"))))
-        key = mesh.where, weights, "" if bones is None else node.where
+        key = mesh.where, _morph_weights(node, mesh), "" if bones is None else node.where
         if key not in self._meshes:
-            solids = filter(self._claimed_triangles, mesh.children("primitives"))
-            primitives = tuple(self._primitive(mesh, primitive, weights, bones) for primitive in solids)
+            primitives = tuple(
+                skins.posed(primitive, influences, bones, mesh)
+                if influences and bones is not None
+                else primitive
+                for primitive, influences in self.unposed(node, skinned=bones is not None)
+            )
             self._meshes[key] = SourceMesh(primitives, mesh.name, mesh.extras)
         return self._meshes[key]
+
+    def unposed(self, node: Entry, *, skinned: bool) -> Iterator[_Unposed]:
+        """Its primitives as they are stored. If `skinned`, each with what ties its vertices to bones."""
+        mesh = self._document.follow(node, "mesh", "meshes")
+        for primitive in filter(self._claimed_triangles, mesh.children("primitives")):
+            yield self._primitive(mesh, primitive, _morph_weights(node, mesh), skinned)
 
     def _claimed_triangles(self, primitive: Entry) -> int:
         mode, attributes = primitive.count("mode", _TRIANGLES), primitive.child("attributes")
@@ -57,11 +67,11 @@ class Meshes:
         return corners // 3 if mode == _TRIANGLES else max(corners - 2, 0)
 
     def _primitive(
-        self, mesh: Entry, primitive: Entry, weights: tuple[float, ...], bones: Floats | None
-    ) -> Primitive:
+        self, mesh: Entry, primitive: Entry, weights: tuple[float, ...], skinned: bool
+    ) -> _Unposed:
         look = self._materials.of(primitive)
         uv_name = f"TEXCOORD_{look.uv_set}"
-        influences = [] if bones is None else skins.influence_names(primitive)
+        influences = skins.influence_names(primitive) if skinned else []
         wanted = {"POSITION": (3,), "NORMAL": (3,), uv_name: (2,), "COLOR_0": (3, 4)}
         arrays = self._arrays(primitive, wanted | dict.fromkeys(influences, (4,)))
         count = len(arrays["POSITION"])
@@ -85,12 +95,12 @@ class Meshes:
             _transformed(rows[uv_name], look) if uv_name in rows else None,
             _with_alpha(rows["COLOR_0"]) if "COLOR_0" in rows else None,
         )
-        if bones is None or not influences:
-            return unposed
+        if not influences:
+            return unposed, {}
         if not rows.keys() >= set(influences):
             raise mesh.error("has a bone weight that is NaN or infinite")
         self._document.reserve(len(unposed.vertices) * (skins.BYTES_PER_VERTEX + 32 * len(influences)))
-        return skins.posed(unposed, {name: rows[name] for name in influences}, bones, mesh)
+        return unposed, {name: rows[name] for name in influences}
 
     def _arrays(self, primitive: Entry, wanted: dict[str, tuple[int, ...]]) -> dict[str, NDArray[Any]]:
         """The wanted attributes that the primitive has, all of one length, and its "indices" if any."""
@@ -125,6 +135,11 @@ class Meshes:
                         raise target.error(f"has a {name} that does not match its mesh's vertices")
                     self._document.reserve(rows[name].nbytes)
                     rows[name] += np.float32(weight) * offsets[used]
+
+
+def _morph_weights(node: Entry, mesh: Entry) -> tuple[float, ...]:
+    weighted = node if "weights" in node else mesh
+    return tuple(weighted.numbers("weights", [0] * len(weighted.items("weights"))))
 
 
 def _faces(corners: NDArray[Any], mode: int) -> NDArray[np.int32]:

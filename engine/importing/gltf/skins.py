@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from defilade.engine.arrays import Floats
+from defilade.engine.arrays import Floats, Ints
 from defilade.engine.importing.gltf.accessors import Accessors
 from defilade.engine.importing.gltf.document import Document
 from defilade.engine.importing.gltf.entry import Entry
@@ -43,22 +43,28 @@ def influence_names(primitive: Entry) -> list[str]:
     return names
 
 
-def posed(
-    primitive: Primitive, influences: Mapping[str, NDArray[Any]], bones: Floats, mesh: Entry
-) -> Primitive:
-    """Move each vertex by the weighted mean of its bones. One that has no weight stays where it is."""
+def shares(influences: Mapping[str, NDArray[Any]], bone_count: int, mesh: Entry) -> tuple[Ints, Floats]:
+    """Each vertex's bones, and their weights, which add up to 1 unless it has none."""
     joints, weights = (
         np.hstack([rows for name, rows in influences.items() if name.startswith(kind)]) for kind in _KINDS
     )
     joints = np.where(weights > 0, joints, 0).astype(np.int64)
-    if joints.min() < 0 or joints.max() >= len(bones):
-        raise mesh.error(f"has a bone index out of range: its skin has {len(bones):,} bones")
+    if joints.min() < 0 or joints.max() >= bone_count:
+        raise mesh.error(f"has a bone index out of range: its skin has {bone_count:,} bones")
     weights = np.where(weights > 0, weights, 0).astype(np.float64)
-    totals = weights.sum(axis=1)
+    totals = weights.sum(axis=1, keepdims=True)
+    return joints, weights / np.where(totals > 0, totals, 1)
+
+
+def posed(
+    primitive: Primitive, influences: Mapping[str, NDArray[Any]], bones: Floats, mesh: Entry
+) -> Primitive:
+    """Move each vertex by the weighted mean of its bones. One that has no weight stays where it is."""
+    joints, weights = shares(influences, len(bones), mesh)
     matrices = np.zeros((len(joints), 3, 4))
     for joint, weight in zip(joints.T, weights.T, strict=True):
-        matrices += bones[joint, :3] * (weight / np.where(totals > 0, totals, 1))[:, None, None]
-    matrices[totals == 0] = np.eye(4)[:3]
+        matrices += bones[joint, :3] * weight[:, None, None]
+    matrices[~weights.any(axis=1)] = np.eye(4)[:3]
     linear = matrices[:, :, :3]
     cofactors, mirrored = cofactors_of(linear)
     faces, normals = primitive.faces, primitive.normals

@@ -28,6 +28,8 @@ __all__ = ["draw_crosshair", "draw_first_person", "draw_kit", "draw_veil"]
 
 _HIT_MARK_SECONDS = 0.2
 _HURT_SECONDS = 1.2
+_SMART_SECONDS, _SMART_WIDTH = 0.5, 0.1  # for how long a hit reddens the edges, and what share of the height
+_BLOOD: Colour = (0.7, 0.05, 0.02)
 _GRENADE_WARNING = 9.0  # metres
 _OWN_GRENADE_LEAVES = 0.8  # seconds after a throw, in which the thrower needs no warning
 _PROMPT_REACH = 1.2  # metres
@@ -52,7 +54,7 @@ def draw_crosshair(canvas: Canvas, camera: Camera, gap: int = 4) -> None:
 
 
 def draw_veil(canvas: Canvas, session: Session, row: int) -> None:
-    """Grey inside smoke, and white after a flash."""
+    """Grey inside smoke, red at the edges after a hit, and white after a flash."""
     frame, (width, height) = session.moment.frame, session.camera.size
     if frame.smokes:
         sight = LineOfSight(session.level).through([(s.place, s.radius_at(frame.time)) for s in frame.smokes])
@@ -61,6 +63,15 @@ def draw_veil(canvas: Canvas, session: Session, row: int) -> None:
             session.moment.eyes[row], around
         )
         canvas.rect(0, 0, width, height, SMOKE, _THICKEST * float(np.sort(thickness)[-6:].mean()))
+    if (smart := 1 - session.moment.since("hurt", frame.roster.ids[row]) / _SMART_SECONDS) > 0:
+        for edge in range(4, round(height * _SMART_WIDTH), 4):
+            for strip in (
+                (0, 0, width, edge),
+                (0, height - edge, width, edge),
+                (0, 0, edge, height),
+                (width - edge, 0, edge, height),
+            ):
+                canvas.rect(*strip, _BLOOD, 0.04 * smart)
     if frame.alive[row] and frame.blind_for[row] > 0:
         canvas.rect(
             0, 0, width, height, (1.0, 1.0, 1.0), min(float(frame.blind_for[row]) / _GLARE_FADES, 1.0)

@@ -36,8 +36,8 @@ _ARROW = np.array([(0, 0.45), (-0.95, 1), (0, -1.35), (0.95, 1)])
 _WEDGE = np.array([(0, 1.2), (-1.2, -0.9), (1.2, -0.9)])  # it points down
 
 
-def draw_minimap(canvas: Canvas, session: Session, row: int, known: PlayerView, area: Rect) -> float:
-    """In the top left corner, with ahead at the top. Returns where it ends."""
+def draw_minimap(canvas: Canvas, session: Session, row: int, known: PlayerView, area: Rect) -> Rect:
+    """In the top left corner, with ahead at the top. Returns what it covers."""
     moment, yaw = session.moment, math.radians(session.camera.yaw)
     here, team = moment.stances.position[row], moment.frame.roster.teams[row]
     radius = min(_RADIUS, area.height / 6, area.width / 9)
@@ -76,7 +76,8 @@ def draw_minimap(canvas: Canvas, session: Session, row: int, known: PlayerView, 
             shape = _DIAMOND if abs(rise) < _STOREY else _WEDGE * -np.sign(rise)
             mark(pixel(place), shape, 4, moment.text_colour(moment.team_of(enemy)), alpha)
     mark(middle, _ARROW, 5, INK)
-    return float(middle[1] + radius + MARGIN)
+    side = 2 * (radius + MARGIN)
+    return Rect(area.left, area.top, area.left + side, area.top + side)
 
 
 @lru_cache(maxsize=4)

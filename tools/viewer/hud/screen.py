@@ -76,6 +76,7 @@ def draw_hud(
     if above_hints.width >= _SUBTITLE_WIDTH:
         draw_subtitles(canvas, moment, above_hints, session.selected)
     left = _draw_status(canvas, session, area, score, hints) if area.top == 0 else area.top + guides.MARGIN
+    inset = 0.0
     if (
         camera.mode == "eyes"
         and row is not None
@@ -83,11 +84,13 @@ def draw_hud(
     ):
         if moment.frame.alive[row]:
             floor = draw_kit(canvas, session, row, known, dataclasses.replace(area, bottom=floor - 4))
-        left = draw_minimap(canvas, session, row, known, dataclasses.replace(area, top=left - guides.MARGIN))
+        plan = draw_minimap(canvas, session, row, known, dataclasses.replace(area, top=left - guides.MARGIN))
+        left, inset = plan.bottom, plan.width
     top = score.bottom
     for text, is_error in ((session.notices.error, True), (session.notices.news, False)):
         if text:
-            top = guides.draw_notice(canvas, text, top, area, is_error=is_error)
+            clear = dataclasses.replace(area, left=area.left + inset, right=area.right - inset)
+            top = guides.draw_notice(canvas, text, top, clear, is_error=is_error)
     bottom = min(floor - guides.MARGIN, above_hints.bottom - _SUBTITLES_HEIGHT)
     draw_game_hud(canvas, session, dataclasses.replace(area, bottom=bottom), (left, top, feed))
     if captions.tooltip and pointer:

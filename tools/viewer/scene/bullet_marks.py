@@ -16,9 +16,9 @@ _STAND_OFF = 0.006  # metres, so that a mark does not flicker in its wall
 _RAGGED = np.resize((1.0, 0.72, 0.9, 0.66, 0.95), 10)[:, None] * circle(10)[:, :2]
 # Metres of radius, and the colour in the middle and at the rim: soot, chipped surface, hole.
 _LAYERS = (
-    (0.085, (0.05, 0.05, 0.05, 0.6), (0.05, 0.05, 0.05, 0.0)),
-    (0.034, (0.75, 0.73, 0.68, 0.9), (0.75, 0.73, 0.68, 0.45)),
-    (0.021, (0.02, 0.02, 0.02, 1.0), (0.07, 0.07, 0.07, 1.0)),
+    (0.06, (0.05, 0.05, 0.05, 0.4), (0.05, 0.05, 0.05, 0.0)),
+    (0.023, (0.75, 0.73, 0.68, 0.8), (0.75, 0.73, 0.68, 0.25)),
+    (0.015, (0.02, 0.02, 0.02, 1.0), (0.07, 0.07, 0.07, 1.0)),
 )
 _Shot = tuple[float, ...]  # its tick, its start and its end
 

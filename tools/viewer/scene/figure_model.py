@@ -140,7 +140,7 @@ DISTANT: Outfit = (
 def dress(outfit: Outfit, stances: BodyStates, joints: Floats, right: Floats) -> NodePath:
     """One node that holds all of these figures."""
     figures = NodePath("figures")
-    tint = np.where(stances.alive[:, None], stances.colour, stances.colour * 0.45 + 0.16)
+    tint = stances.tint
     for solid, pieces in outfit:
         centres, axes, sizes = _placed(pieces, joints, right, stances.height / STANDARD_HEIGHT)
         sizes[np.outer(~stances.armed, [piece.start is J.BUTT for piece in pieces])] = 0

@@ -10,15 +10,26 @@ import numpy as np
 from defilade.engine.arrays import Flags, Floats, Ints, Vec3
 from defilade.tools.viewer.scene.meshes import unit
 
-__all__ = ["FALL_SECONDS", "STANDARD_HEIGHT", "BodyStates", "Joint", "skeletons"]
+__all__ = [
+    "CLIMB_STRIDE",
+    "CROUCH_DROP",
+    "FALL_SECONDS",
+    "STANDARD_HEIGHT",
+    "THROW_SECONDS",
+    "BodyStates",
+    "Joint",
+    "envelope",
+    "skeletons",
+]
 
 STANDARD_HEIGHT = 1.8  # metres; the numbers below are for a body this tall, facing +Y
 FALL_SECONDS = 0.7
 _REACH_SECONDS = 0.5
-_THROW_SECONDS = 0.7
+THROW_SECONDS = 0.7
 _WAVE_SECONDS = 1.3
 _STRIDE_RATE = 2.6 * np.pi  # radians a second
-_CLIMB_STRIDE = 1.2  # metres of ladder in which each hand and foot moves once
+CROUCH_DROP = 0.39  # of its height, by which a body's head sinks
+CLIMB_STRIDE = 1.2  # metres of ladder in which each hand and foot moves once
 _THIGH, _UPPER_ARM = 0.44, 0.30  # metres; the shin and forearm match them
 _IDLE_HAND = np.array((0.27, 0.04, -0.1))  # metres from the hips, with no weapon in it
 
@@ -70,7 +81,17 @@ class BodyStates:
     @property
     def tops(self) -> Floats:
         """The top of each head."""
-        return self.position + np.outer(self.height * (1 - 0.39 * self.crouch), (0, 0, 1))
+        return self.position + np.outer(self.height * (1 - CROUCH_DROP * self.crouch), (0, 0, 1))
+
+    @property
+    def facing(self) -> Floats:
+        """The yaw of each body, which turns to a ladder."""
+        return np.asarray(self.yaw + ((self.ladder_yaw - self.yaw + 180) % 360 - 180) * self.climb)
+
+    @property
+    def tint(self) -> Floats:
+        """Its team's colour, which fades in death."""
+        return np.where(self.alive[:, None], self.colour, self.colour * 0.45 + 0.16)
 
     def take(self, rows: Ints | Flags) -> "BodyStates":
         return BodyStates(*(getattr(self, field.name)[rows] for field in dataclasses.fields(self)))
@@ -78,7 +99,7 @@ class BodyStates:
 
 def skeletons(stances: BodyStates, time: float) -> tuple[Floats, Floats]:
     """Every joint in the world (bodies, joints, 3), and each body's direction to its right."""
-    yaw = np.radians(stances.yaw + ((stances.ladder_yaw - stances.yaw + 180) % 360 - 180) * stances.climb)
+    yaw = np.radians(stances.facing)
     right = _vectors(np.cos(yaw), np.sin(yaw), 0)
     axes = np.stack([right, _vectors(-np.sin(yaw), np.cos(yaw), 0), _vectors(0 * yaw, 0, 1)], axis=1)
     joints = np.zeros((len(stances), len(Joint), 3))
@@ -135,12 +156,12 @@ def _pose_arms(joints: Floats, stances: BodyStates, time: float) -> None:
     # Waving the squad on: the free arm sweeps overhead, from behind to ahead.
     sweep = 0.75 * np.sin(np.minimum(stances.since_wave, _WAVE_SECONDS) * 11) + 0.25
     overhead = joints[:, Joint.SHOULDER_L] + 0.58 * _vectors(-0.25, np.sin(sweep), np.cos(sweep))
-    left = _mix(left, overhead, _envelope(stances.since_wave / _WAVE_SECONDS))
+    left = _mix(left, overhead, envelope(stances.since_wave / _WAVE_SECONDS))
     handle = joints[:, Joint.SHOULDER_L] + (-0.08, 0.53, -0.25)
-    left = _mix(left, handle, _envelope(stances.since_reach / _REACH_SECONDS))
-    arc = np.minimum(stances.since_throw / _THROW_SECONDS, 1) * 3 - 1.1
+    left = _mix(left, handle, envelope(stances.since_reach / _REACH_SECONDS))
+    arc = np.minimum(stances.since_throw / THROW_SECONDS, 1) * 3 - 1.1
     overarm = joints[:, Joint.SHOULDER_R] + 0.58 * _vectors(0.25, np.sin(arc), np.cos(arc))
-    right = _mix(right, overarm, _envelope(stances.since_throw / _THROW_SECONDS))
+    right = _mix(right, overarm, envelope(stances.since_throw / THROW_SECONDS))
     _place_hand(joints, -1, left)
     _place_hand(joints, 1, right)
 
@@ -149,7 +170,7 @@ def _climb(stances: BodyStates) -> Floats:
     """Hand over hand, with the weapon slung on the back. The limbs keep time with the height."""
     joints = _upper_body(len(stances), hips=(0, -0.1, 0.85), spine=(0, 0.15, 1))
     joints[:, _WEAPON] = (0.24, -0.38, 0.85), (-0.26, -0.3, 1.55), (0.24, -1.38, 0.85)
-    phase = stances.position[:, 2] / _CLIMB_STRIDE * 2 * np.pi
+    phase = stances.position[:, 2] / CLIMB_STRIDE * 2 * np.pi
     for side in (-1, 1):
         reach = side * np.sin(phase)
         hand, foot = (0.24 * side, 0.33, 1.55 + 0.24 * reach), (0.14 * side, 0.16, 0.28 - 0.2 * reach)
@@ -228,7 +249,7 @@ def _bend(start: Floats, end: Floats, bone: float, towards: tuple[float, float, 
     return middle
 
 
-def _envelope(share: Floats) -> Floats:
+def envelope(share: Floats) -> Floats:
     """Rises quickly from 0 to 1, and is back at 0 once `share` reaches 1."""
     weight: Floats = np.clip(np.minimum(share, 1 - share) * 7, 0, 1)
     return weight

@@ -3,14 +3,14 @@
 import numpy as np
 from panda3d.core import NodePath
 
-from defilade.engine.arrays import Floats
+from defilade.engine.arrays import Flags, Floats
 from defilade.tools.viewer.camera import Camera
 from defilade.tools.viewer.palette import ACCENT, PANEL, with_alpha
 from defilade.tools.viewer.scene.figure_model import DETAILED, DISTANT, dress
 from defilade.tools.viewer.scene.figure_pose import BodyStates, skeletons
 from defilade.tools.viewer.scene.shapes import Shapes, circle, lifted
 
-__all__ = ["figure_bodies", "ground_marks", "health_bars", "on_screen"]
+__all__ = ["figure_bodies", "ground_marks", "health_bars", "is_seen_in_detail", "on_screen"]
 
 _MOST_DETAILED = 40  # the nearest figures; the rest are a few blocks each
 _LEAST_DETAILED_PIXELS = 9.0  # of height
@@ -31,12 +31,18 @@ def on_screen(stances: BodyStates, camera: Camera) -> BodyStates:
     return stances.take(rows[np.argsort(sizes[rows], kind="stable")])
 
 
+def is_seen_in_detail(stances: BodyStates, camera: Camera) -> Flags:
+    """For bodies that come nearest first."""
+    detailed = stances.height > _LEAST_DETAILED_PIXELS * camera.pixel_sizes(stances.position)
+    detailed[_MOST_DETAILED:] = False
+    return detailed
+
+
 def figure_bodies(stances: BodyStates, time: float, camera: Camera) -> NodePath:
     root = NodePath("bodies")
     if not len(stances):
         return root
-    detailed = stances.height > _LEAST_DETAILED_PIXELS * camera.pixel_sizes(stances.position)
-    detailed[_MOST_DETAILED:] = False
+    detailed = is_seen_in_detail(stances, camera)
     joints, right = skeletons(stances, time)
     for outfit, rows in ((DETAILED, detailed), (DISTANT, ~detailed)):
         if rows.any():

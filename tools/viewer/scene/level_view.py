@@ -15,7 +15,7 @@ from defilade.engine.physics.colliders import Props
 from defilade.engine.physics.pose import AS_BUILT, Pose
 from defilade.tools.viewer.scene.lighting import SKY_CAMERA, SUN_CAMERA
 from defilade.tools.viewer.scene.meshes import mesh_node, unit
-from defilade.tools.viewer.scene.textures import decode_image, texture_of
+from defilade.tools.viewer.scene.textures import GAMMA, decode_image, texture_of
 
 __all__ = ["LevelView"]
 
@@ -23,7 +23,6 @@ _Look: TypeAlias = tuple[bytes | None, "_Alpha", bool, Vec3]  # texture, alpha, 
 _CULL_AS_USUAL = CullFaceAttrib.make_default()
 _BATCH_TRIANGLES = 250_000
 _BLACK, _MASK_FLOOR = 0.01, 0.2  # linear
-_GAMMA = 1 / 2.2
 _GLASS_OPACITY = 0.25  # of a material that lets all light through, so that it can still be seen
 
 
@@ -190,7 +189,7 @@ def _merged(parts: list[Part]) -> NodePath:
     starts = np.cumsum([0, *(len(piece[0]) for piece in pieces[:-1])])
     vertices, _, colours, normals, uvs = (np.concatenate(column) for column in zip(*pieces, strict=True))
     faces = np.concatenate([piece[1] + start for piece, start in zip(pieces, starts, strict=True)])
-    colours[:, :3] = np.maximum(colours[:, :3], 0) ** _GAMMA
+    colours[:, :3] = np.maximum(colours[:, :3], 0) ** GAMMA
     uvs[:, 1] = 1 - uvs[:, 1]
     return mesh_node("batch", vertices, faces, colours, normals, uvs)
 

@@ -5,8 +5,9 @@ import io
 from panda3d.core import SamplerState, Texture
 from PIL import Image
 
-__all__ = ["decode_image", "texture_of"]
+__all__ = ["GAMMA", "decode_image", "texture_of"]
 
+GAMMA = 1 / 2.2  # from a material's linear colours to those of a texture or the screen
 _LARGEST = 2048  # pixels a side
 
 

@@ -1,0 +1,1 @@
+"""Rigged glTF characters, drawn in place of the plain figures."""
