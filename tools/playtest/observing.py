@@ -6,12 +6,15 @@ from typing import Any
 import numpy as np
 
 from defilade.components import CoverClaim, Steering
-from defilade.engine.arrays import Flags, Floats, Ints
+from defilade.engine.arrays import Flags, Floats, Ints, Vec3
 from defilade.systems import Match
+from defilade.systems.bot import Bot
 from defilade.systems.modes.clock import Rounds
 from defilade.systems.recording.readable import readable
-from defilade.systems.signals import Died, RoundEnded, Spotted
+from defilade.systems.retake.signals import OrderGiven
+from defilade.systems.signals import Died, Exploded, GrenadeBurst, RoundEnded, Spawned, Spotted
 from defilade.systems.world.movement import is_walking
+from defilade.tools.playtest.site_watching import SiteWatcher
 
 _SAMPLE_RATE = 6  # a second
 # Wanting to be elsewhere for so many seconds, within so many metres: standing, then pacing to and fro.
@@ -34,6 +37,11 @@ class Observation:
     presence: list[list[float]] = field(default_factory=list)  # team, cell, seconds
     cover: list[list[float]] = field(default_factory=list)  # spot, seconds
     stuck: list[dict[str, Any]] = field(default_factory=list)  # bot, time, position, goal
+    casualties: list[list[Any]] = field(default_factory=list)  # each a `Death`'s fields, after its seed
+    bursts: list[list[Any]] = field(default_factory=list)  # the same for a `Burst`
+    routes: list[dict[str, Any]] = field(default_factory=list)  # round, time, team, site, order, path
+    # round, time, team, site, order, at, the times of the kills from it, and the number of deaths at it
+    holds: list[dict[str, Any]] = field(default_factory=list)
 
 
 def observe(match: Match, seconds: float | None, rounds: int | None) -> Observation:
@@ -53,6 +61,8 @@ class _Watcher:
         self._samples: list[tuple[Any, ...]] = []
         self._round_began, self._has_contact = 0.0, False
         self._names: dict[int, str] = {}
+        self._sites = SiteWatcher(match, self._seen.routes, self._seen.holds)
+        self._spawns = {bot.id: (match.time, _rounded(bot.position)) for bot in self._arena.rows}
 
     def read_signals(self) -> None:
         seen, now = self._seen, self._match.time
@@ -61,6 +71,14 @@ class _Watcher:
             if isinstance(signal, Died) and self._are_players(signal.bot):
                 seen.deaths += self._places(signal.bot)
                 seen.kills += self._places(signal.killer) if signal.killer != signal.bot else []
+                self._note_death(signal)
+            elif isinstance(signal, Spawned) and (bot := self._player(signal.bot)):
+                self._spawns[bot.id] = now, _rounded(bot.position)
+            elif isinstance(signal, OrderGiven) and (bot := self._player(signal.bot)):
+                self._sites.note_order(bot)
+            elif isinstance(signal, GrenadeBurst | Exploded) and (bot := self._player(signal.bot)):
+                effect = signal.effect if isinstance(signal, GrenadeBurst) else "blast"
+                seen.bursts.append([round(now, 3), bot.side.name, effect, _rounded(signal.pos)])
             elif (
                 isinstance(signal, Spotted)
                 and not self._has_contact
@@ -78,6 +96,7 @@ class _Watcher:
 
     def sample(self) -> None:
         self._arena.refresh()
+        self._sites.sample()
         table, bodies = self._arena.table, self._arena.bodies
         self._names |= {bot.id: bot.name for bot in self._arena.rows if bot.id not in self._names}
         enlisted = np.array([bot.soldier.enlisted for bot in self._arena.rows], bool)
@@ -113,6 +132,23 @@ class _Watcher:
         ]
         return seen
 
+    def _note_death(self, died: Died) -> None:
+        victim, killer, now = self._player(died.bot), self._player(died.killer), round(self._match.time, 3)
+        assert victim
+        since, spawn = self._spawns.get(victim.id, (0.0, _rounded(victim.position)))
+        if lost := self._sites.hold_of(victim):
+            lost["deaths"] += 1
+        age = round(now - since, 2)
+        record = [now, victim.side.name, _rounded(victim.position), age, spawn, lost and lost["at"]]
+        if killer and killer is not victim:
+            if (held := self._sites.hold_of(killer)) and killer.side is not victim.side:
+                held["kills"].append(now)
+            record += [killer.side.name, _rounded(killer.position), held and held["at"]]
+        self._seen.casualties.append(record)
+
+    def _player(self, bot: int | None) -> Bot | None:
+        return self._arena.bots[bot] if bot is not None and self._are_players(bot) else None
+
     def _site(self) -> dict[str, Any]:
         status = readable(self._match.mode.status())
         site, bomb = status.get("site"), status.get("bomb")
@@ -126,7 +162,11 @@ class _Watcher:
 
     def _places(self, *ids: int | None) -> list[list[float]]:
         bots = [self._arena.bots[bot] for bot in ids if bot is not None and self._are_players(bot)]
-        return [[bot.side.index, *(round(metres, 2) for metres in bot.position)] for bot in bots]
+        return [[bot.side.index, *_rounded(bot.position)] for bot in bots]
+
+
+def _rounded(point: Vec3) -> list[float]:
+    return [round(float(metres), 2) for metres in point]
 
 
 def find_stuck(

@@ -1,7 +1,7 @@
 """What one variant's matches add up to."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
@@ -9,9 +9,12 @@ from typing import Any, Literal
 import numpy as np
 
 from defilade.components import TEAMS
+from defilade.components.teams import ATTACKERS
 from defilade.engine.arrays import Floats
 from defilade.systems.world.spawn_areas import team_sizes
 from defilade.tools.playtest.observing import Observation
+from defilade.tools.playtest.records import Burst, Death, Hold, Route
+from defilade.tools.playtest.tallying import tally_holds, tally_routes
 from defilade.tools.playtest.variant import Variant
 
 SIGNIFICANCE = 0.05  # for every test and interval
@@ -139,6 +142,23 @@ class Results:
         return [{"seed": seed, **spell} for seed, match in self.matches.items() for spell in match.stuck]
 
     @cached_property
+    def deaths(self) -> list[Death]:
+        return [Death(*fields) for fields in self._records("casualties")]
+
+    @cached_property
+    def bursts(self) -> list[Burst]:
+        return [Burst(*fields) for fields in self._records("bursts")]
+
+    @cached_property
+    def routes(self) -> list[Route]:
+        """Red's ways into each site; and in bomb rounds, blue's when it retakes one."""
+        return tally_routes(self.matches)
+
+    @cached_property
+    def holds(self) -> list[Hold]:
+        return tally_holds(self.matches)
+
+    @cached_property
     def first_contact(self) -> float | None:
         """The median of the seconds from a round's start to its first sighting."""
         seconds = [each for match in self.matches.values() for each in match.contact_seconds]
@@ -179,8 +199,20 @@ class Results:
             "first_contact": self.first_contact,
             "cover": {"used": self.cover_used.count, "spots": self.cover_used.of},
             "stuck": self.stuck,
+            "routes": [_told(route) for route in self.routes if route.team == ATTACKERS],
+            "retake_routes": [_told(route) for route in self.routes if route.team != ATTACKERS],
+            "holds": [dataclasses.asdict(hold) for hold in self.holds],
         }
+
+    def _records(self, what: str) -> Iterator[list[Any]]:
+        for seed, match in self.matches.items():
+            for fields in getattr(match, what):
+                yield [seed, *(tuple(each) if isinstance(each, list) else each for each in fields)]
 
     def _rows(self, what: str, width: int) -> Floats:
         parts = [np.reshape(getattr(match, what), (-1, width)) for match in self.matches.values()]
         return np.concatenate([np.empty((0, width)), *parts])
+
+
+def _told(route: Route) -> dict[str, Any]:
+    return {"site": route.site, "order": route.order, "rounds": route.rounds, "wins": route.wins}
