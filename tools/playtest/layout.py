@@ -1,27 +1,45 @@
 """What a level's shape says before any match: its floors, its exposure, its sightlines and its walks."""
 
-import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from itertools import islice
+from typing import Any
 
 import numpy as np
 from scipy.spatial import KDTree
 
-from defilade.engine.arrays import Floats, Ints, Vec3
+from defilade.engine.arrays import Floats, Vec3
+from defilade.engine.importing import Marker
 from defilade.engine.level import Level
 from defilade.engine.navigation import PathStatus
 from defilade.engine.vectors import as_vec3
 from defilade.systems import Settings
-from defilade.systems.world.line_of_sight import LineOfSight
-from defilade.systems.world.spawn_areas import spawn_areas, team_sizes
+from defilade.systems.modes.bomb import BombRound
+from defilade.systems.modes.catalogue import find_mode
+from defilade.systems.modes.retake import Retake
+from defilade.systems.retake.briefing import team_bases
+from defilade.systems.retake.planning import plan_retake
+from defilade.systems.retake.planning.overrides import marked_sites
+from defilade.systems.world.spawn_areas import SpawnArea, spawn_areas, team_of, team_sizes
+from defilade.tools.playtest.sightlines import Sightline, Sightlines, spread_cells
+from defilade.tools.playtest.tallying import clusters
+from defilade.tools.playtest.timing import (
+    Arrival,
+    Front,
+    Travel,
+    arrivals_at_chokes,
+    fronts_between,
+    travel_between,
+)
 
 _MOST_FLOORS = 6
 _STOREY = 1.7  # metres between two cells, one over the other, for them to need a map each
 _UNDERFOOT = 0.4  # metres below a floor at which its map begins
 _FEWEST_STACKED = 0.01  # of the cells; fewer than this above others are not worth another map
 _MOST_VIEWERS = 500  # cells
-_MOST_ENDS = 400  # cells
 _SIGHTLINES = 6
-_DISTINCT = 0.15  # of the level's width, between an end of one sightline and another's
+_ONE_BASE = 12.0  # metres from a spawn within which others are in its group
 _MOST_SPAWNS = 12  # listed for a team
 
 
@@ -32,12 +50,87 @@ class Place:
     team: int | None = None  # of a spawn
 
 
-@dataclass(frozen=True, slots=True)
-class Sightline:
-    start: Vec3
-    end: Vec3
-    length: float  # metres
-    between: tuple[str, str]  # regions
+class Layout:
+    """A level as it is played under some settings. Each part is worked out when it is first read."""
+
+    def __init__(self, level: Level, settings: Settings) -> None:
+        self.level, self.settings = level, settings
+
+    @cached_property
+    def sites(self) -> list[Place]:
+        """Those that the mode plays for, chosen or marked. In a mode that has none, those that are marked."""
+        level, settings, mode = self.level, self.settings, find_mode(self.settings.mode)
+        if not issubclass(mode, Retake):
+            return [Place(site.name, site.position) for site in marked_sites(level)]
+        bases = team_bases(level, settings) if issubclass(mode, BombRound) else None
+        sites = plan_retake(level, settings.retake, bases).sites.values()
+        return [Place(site.name, site.position) for site in sites]
+
+    @cached_property
+    def spawn_markers(self) -> dict[str, Sequence[Marker]]:
+        """By team. Those that are for no team are shared by the teams that have none of their own."""
+        return {team: area.markers for team, area in self._areas.items()}
+
+    @cached_property
+    def starts(self) -> dict[str, list[Vec3]]:
+        """By team: its spawn markers, or else the middle of the base that it is given."""
+        positions = self.level.tactical.positions
+        return {
+            team: [marker.position for marker in area.markers] or [as_vec3(positions[area.cells[0]])]
+            for team, area in self._areas.items()
+        }
+
+    @cached_property
+    def bases(self) -> list[Place]:
+        """Each group of spawns, at its most central. A team's only group is called "red spawn" or so."""
+        places: dict[Vec3, Place] = {}
+        for team, starts in self.starts.items():
+            points, markers = np.array(starts), self.spawn_markers[team]
+            groups = list(islice(clusters(points, _ONE_BASE), _MOST_SPAWNS))
+            for rows in groups:
+                row = int(rows[np.linalg.norm(points[rows] - points[rows].mean(axis=0), axis=1).argmin()])
+                name = f"{team} spawn" if len(groups) == 1 else markers[row].path
+                places.setdefault(starts[row], Place(name, starts[row], self.settings.team_names.index(team)))
+        return list(places.values())
+
+    @cached_property
+    def travel(self) -> list[Travel]:
+        """Between all the bases and sites. From one site to another is a rotation."""
+        return travel_between(self.level, {place.name: place.position for place in self.bases + self.sites})
+
+    @cached_property
+    def arrivals(self) -> list[Arrival]:
+        return arrivals_at_chokes(self.level, self.starts)
+
+    @cached_property
+    def fronts(self) -> list[Front]:
+        return fronts_between(self.level, self.starts, self.settings.is_hostile)
+
+    @cached_property
+    def all_sightlines(self) -> Sightlines:
+        return Sightlines(self.level)
+
+    @cached_property
+    def sightlines(self) -> list[Sightline]:
+        """The longest few, no two in one lane."""
+        return self.all_sightlines.by_lane(_SIGHTLINES)
+
+    def timing_as_json(self) -> dict[str, Any]:
+        return {
+            "travel": [{"from": t.start, "to": t.end, "seconds": t.seconds} for t in self.travel],
+            "arrivals": [asdict(arrival) for arrival in self.arrivals],
+            "fronts": [asdict(front) for front in self.fronts],
+        }
+
+    @cached_property
+    def _areas(self) -> dict[str, SpawnArea]:
+        """Of the teams that have bots or a marker of their own."""
+        sizes = team_sizes(self.settings)
+        return {
+            team: area
+            for team, area in zip(sizes, spawn_areas(self.level, sizes), strict=True)
+            if sizes[team] or any(team_of(marker, [team]) for marker in area.markers)
+        }
 
 
 def floor_cuts(level: Level) -> list[float]:
@@ -62,7 +155,7 @@ def floor_cuts(level: Level) -> list[float]:
 def exposure(level: Level) -> Floats:
     """For each cell, the m² of ground from which a standing body there is seen; estimated on large levels."""
     tactical = level.tactical
-    viewers = _spread(level, _MOST_VIEWERS)
+    viewers = spread_cells(level, _MOST_VIEWERS)
     seen_by = np.zeros(len(tactical))
     weight = tactical.areas[tactical.usable].sum() / tactical.areas[viewers].sum()
     for viewer in viewers.tolist():
@@ -71,25 +164,7 @@ def exposure(level: Level) -> Floats:
 
 
 def longest_sightlines(level: Level) -> list[Sightline]:
-    """Eye to eye, at any range, and no two much alike."""
-    tactical, body = level.tactical, level.settings.body
-    cells = _spread(level, _MOST_ENDS)
-    feet = tactical.positions[cells]
-    eyes = feet + np.array([0, 0, body.height - body.eye_depth])
-    a, b = np.triu_indices(len(cells), 1)
-    clear = ~LineOfSight(level).hidden(eyes[a], eyes[b])
-    a, b = a[clear], b[clear]
-    lengths = np.linalg.norm(feet[a] - feet[b], axis=1)
-    apart = _DISTINCT * math.dist(*level.bounds)
-    lines: list[Sightline] = []
-    while len(lines) < _SIGHTLINES and lengths.max(initial=0) > 0:
-        best = int(lengths.argmax())
-        start, end = feet[a[best]], feet[b[best]]
-        first, second = (tactical.regions[tactical.region_of[cells[i]]].name for i in (a[best], b[best]))
-        lines.append(Sightline(as_vec3(start), as_vec3(end), float(lengths[best]), (first, second)))
-        at_start, at_end = (np.linalg.norm(feet - point, axis=1) < apart for point in (start, end))
-        lengths[(at_start[a] & at_end[b]) | (at_start[b] & at_end[a])] = 0
-    return lines
+    return Sightlines(level).by_lane(_SIGHTLINES)
 
 
 def spawns(level: Level, settings: Settings) -> list[Place]:
@@ -113,8 +188,3 @@ def running_seconds(level: Level, start: Vec3, end: Vec3) -> float | None:
     )
     path = level.navmesh.path(*ends)  # type: ignore[arg-type]
     return path.length / level.settings.body.run_speed if path.status == PathStatus.COMPLETE else None
-
-
-def _spread(level: Level, most: int) -> Ints:
-    usable = np.flatnonzero(level.tactical.usable)
-    return np.sort(np.random.default_rng(0).permutation(usable)[:most])

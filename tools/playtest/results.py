@@ -12,6 +12,8 @@ from defilade.components import TEAMS
 from defilade.components.teams import ATTACKERS
 from defilade.engine.arrays import Floats
 from defilade.systems.world.spawn_areas import team_sizes
+from defilade.tools.playtest.findings import Finding, playtest_findings
+from defilade.tools.playtest.layout import Layout
 from defilade.tools.playtest.observing import Observation
 from defilade.tools.playtest.records import Burst, Death, Hold, Route
 from defilade.tools.playtest.tallying import tally_holds, tally_routes
@@ -159,6 +161,15 @@ class Results:
         return tally_holds(self.matches)
 
     @cached_property
+    def layout(self) -> Layout:
+        return Layout(self.variant.level, self.variant.settings)
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        """Worst first, each with an example if any match was played."""
+        return playtest_findings(self.layout, self.matches, self.deaths, self.holds)
+
+    @cached_property
     def first_contact(self) -> float | None:
         """The median of the seconds from a round's start to its first sighting."""
         seconds = [each for match in self.matches.values() for each in match.contact_seconds]
@@ -199,6 +210,8 @@ class Results:
             "first_contact": self.first_contact,
             "cover": {"used": self.cover_used.count, "spots": self.cover_used.of},
             "stuck": self.stuck,
+            "findings": [finding.as_json() for finding in self.findings],
+            **self.layout.timing_as_json(),
             "routes": [_told(route) for route in self.routes if route.team == ATTACKERS],
             "retake_routes": [_told(route) for route in self.routes if route.team != ATTACKERS],
             "holds": [dataclasses.asdict(hold) for hold in self.holds],

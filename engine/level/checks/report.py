@@ -1,6 +1,6 @@
 """Running every check on a level."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from defilade.engine.importing.proportions import proportion_problems
 from defilade.engine.level import Level, LevelSettings, build_level
 from defilade.engine.level.checks.doorways import doorway_problems
 from defilade.engine.level.checks.exploration import Comparison, Coverage, exploration_problems
+from defilade.engine.level.checks.exploration.places import GroundProblem, missed_places
 from defilade.engine.level.checks.floors import flipped_floor_problems
 from defilade.engine.level.checks.left_out import left_out_problems
 from defilade.engine.level.checks.links import link_problems
@@ -31,6 +32,7 @@ class LevelReport:
     coverage: Coverage | None = (
         None  # how much of the player's ground bots reach; None if it was not explored
     )
+    player_only: tuple[GroundProblem, ...] = field(default=(), compare=False)  # if it was explored
 
     @property
     def geometry(self) -> GeometrySummary:
@@ -79,10 +81,17 @@ def check_level(
         causes = [p for p in _shape_problems(source, settings) if p.message not in str(error)]
         return LevelReport(source, None, (Problem("error", str(error)), *causes, *source.problems))
     territory = Territory(_opened_by_triggers(level))
-    comparison = Comparison(territory, progress or (lambda stage, share: None)) if explore else None
-    return LevelReport(
-        source, level, _problems(territory, comparison), comparison.coverage if comparison else None
-    )
+    if not explore:
+        return LevelReport(source, level, _problems(territory, None))
+    comparison = Comparison(territory, progress or (lambda stage, share: None))
+    problems = _problems(territory, comparison)
+    return LevelReport(source, level, problems, comparison.coverage, tuple(missed_places(comparison)))
+
+
+def player_only_ground(level: Level) -> tuple[GroundProblem, ...]:
+    """Explore a loaded level, for the places that the player reaches and bots do not. Largest first."""
+    territory = Territory(_opened_by_triggers(level.as_built or level))
+    return tuple(missed_places(Comparison(territory, lambda stage, share: None)))
 
 
 def level_problems(level: Level) -> tuple[Problem, ...]:

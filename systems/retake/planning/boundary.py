@@ -41,13 +41,13 @@ def find_boundary(tactical: TacticalMap, bomb: int, start: int, settings: PlanSe
     costs = np.maximum(radius / walk, 1) ** _SHRINKING + _GROWING * np.maximum(walk / most - 1, 0)
     costs *= 1 + _IN_THE_OPEN * (tactical.sightlines[cells] > _WALLED).mean(axis=1) ** 2
     costs *= 1 + _MID_REGION * (in_region & (tactical.graph @ (~in_region).astype(np.float64) == 0))[cells]
-    edge = _cheapest_cut(tactical, cells, costs + _OUTWARDS * walk, bomb, rim)
+    edge = cheapest_cut(tactical, cells, costs + _OUTWARDS * walk, bomb, rim)
     near[edge] = False
     within = search(weighted(reversed_graph(tactical), np.where(near, 1.0, np.inf)), bomb)[0]
     return np.isfinite(within), edge
 
 
-def _cheapest_cut(tactical: TacticalMap, cells: Ints, costs: Floats, bomb: int, rim: Flags) -> Ints:
+def cheapest_cut(tactical: TacticalMap, cells: Ints, costs: Floats, bomb: int, rim: Flags) -> Ints:
     """A minimum cut. Each cell is two nodes with its cost between them. Flow runs from the bomb."""
     count, sink = len(cells), 2 * len(cells)
     outer, inner = tactical.graph[cells][:, cells].nonzero()

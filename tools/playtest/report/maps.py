@@ -10,11 +10,12 @@ import numpy as np
 from defilade.engine.arrays import Floats
 from defilade.engine.level import Level
 from defilade.systems import Settings
-from defilade.tools.playtest.layout import Place, Sightline, floor_cuts
+from defilade.tools.playtest.layout import Place, floor_cuts
 from defilade.tools.playtest.report.colours import team_rgb, team_style
 from defilade.tools.playtest.report.floor_plan import FloorPlan, Rgb
 from defilade.tools.playtest.report.markup import Html, joined, tag
 from defilade.tools.playtest.results import Results
+from defilade.tools.playtest.sightlines import Sightline
 
 _CONTESTED: Rgb = (72, 60, 100)
 _MORE: Rgb = (0, 140, 100)

@@ -10,11 +10,12 @@ from defilade.engine.level import Level
 from defilade.engine.vectors import as_vec3
 from defilade.systems import Settings
 from defilade.tools.playtest.comparing import Change
-from defilade.tools.playtest.layout import Place, Sightline, running_seconds
+from defilade.tools.playtest.layout import Place, running_seconds
 from defilade.tools.playtest.observing import STUCK_RULES
 from defilade.tools.playtest.report.colours import team_style
 from defilade.tools.playtest.report.markup import Html, joined, note, table, tag
 from defilade.tools.playtest.results import Balance, Results
+from defilade.tools.playtest.sightlines import Sightline
 
 _MOST_ROWS = 12
 _MOST_COLUMNS = 3  # of teams' win rates

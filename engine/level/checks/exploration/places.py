@@ -24,10 +24,10 @@ _LEAVING = {
     Way.BOUNDS: ("crossing the edge of the ground that is baked", "Wall it off or widen the bounds marker"),
 }
 
-Finding = tuple[Problem, Floats]  # with the ground that it is about, (n, 3)
+GroundProblem = tuple[Problem, Floats]  # with the ground that it is about, (n, 3)
 
 
-def missed_places(comparison: Comparison) -> Iterator[Finding]:
+def missed_places(comparison: Comparison) -> Iterator[GroundProblem]:
     """Largest first."""
     territory, samples, routes, points = (
         comparison.territory,
@@ -55,7 +55,7 @@ def missed_places(comparison: Comparison) -> Iterator[Finding]:
         yield Problem("warning", message, path, point), ground
 
 
-def traps(comparison: Comparison) -> Iterator[Finding]:
+def traps(comparison: Comparison) -> Iterator[GroundProblem]:
     """Largest first. An exploration that was stopped cannot tell."""
     territory, reach, routes, samples = (
         comparison.territory,
@@ -84,7 +84,7 @@ def traps(comparison: Comparison) -> Iterator[Finding]:
         yield Problem("warning", message, path, point), reach.point[footings]
 
 
-def ways_out(comparison: Comparison) -> Iterator[Finding]:
+def ways_out(comparison: Comparison) -> Iterator[GroundProblem]:
     """Easiest first. Falls from a level that has no boundary are taken to be meant."""
     reach, routes = comparison.reach, comparison.routes
     exits = [e for e in reach.exits if comparison.has_boundary or e.way is not Way.FALL]

@@ -9,7 +9,7 @@ from defilade.engine.arrays import Floats, Ints
 from defilade.engine.errors import Problem
 from defilade.engine.level.checks.exploration.comparison import Comparison
 from defilade.engine.level.checks.exploration.explorer import ALIKE
-from defilade.engine.level.checks.exploration.places import Finding
+from defilade.engine.level.checks.exploration.places import GroundProblem
 from defilade.engine.level.checks.exploration.routes import clusters, traced
 from defilade.engine.level.checks.territory import place
 from defilade.engine.navigation import PathStatus
@@ -21,7 +21,7 @@ _SAME_CUT = 5.0  # metres between the middles of two
 _STARTS_AT_ONCE = 200  # bounds memory
 
 
-def short_cuts(comparison: Comparison) -> Iterator[Finding]:
+def short_cuts(comparison: Comparison) -> Iterator[GroundProblem]:
     """The one that saves most comes first."""
     territory, reach, routes = comparison.territory, comparison.reach, comparison.routes
     pairs, lengths = _crossings(comparison)

@@ -18,12 +18,12 @@ def exploration_problems(
     comparison: Comparison, causes: Sequence[Problem], guesses: Sequence[Problem]
 ) -> list[Problem]:
     """Places that `causes` explain are passed over. Those `guesses` that are about other places are added."""
-    findings = list(ways_out(comparison))[:_MOST_REPORTED]
+    found = list(ways_out(comparison))[:_MOST_REPORTED]
     for kind in (traps, missed_places, short_cuts):
-        news = (finding for finding in kind(comparison) if not _is_about(causes, finding[1]))
-        findings += [finding for _, finding in zip(range(_MOST_REPORTED), news, strict=False)]
-    others = [guess for guess in guesses if not any(_is_about([guess], ground) for _, ground in findings)]
-    return [problem for problem, _ in findings] + others
+        news = (each for each in kind(comparison) if not _is_about(causes, each[1]))
+        found += [each for _, each in zip(range(_MOST_REPORTED), news, strict=False)]
+    others = [guess for guess in guesses if not any(_is_about([guess], ground) for _, ground in found)]
+    return [problem for problem, _ in found] + others
 
 
 def _is_about(problems: Iterable[Problem], ground: Floats) -> bool:
