@@ -3,15 +3,24 @@
 import errno
 import os
 import shutil
+import sys
+import tempfile
+import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from defilade.engine.errors import InputError
+from defilade.engine.overwriting import check_output
+
+if sys.platform != "win32":
+    import fcntl
 
 _FAILED_WRITES = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EPIPE, errno.EROFS}
+_DRAFTS = "." + "[0-9a-f]" * 32 + ".part"
+_RENAMING = 2.0  # seconds for which a draft may stand closed on Windows, on its way to its name
 
 
 def write_error(path: Path, error: OSError) -> InputError:
@@ -19,6 +28,18 @@ def write_error(path: Path, error: OSError) -> InputError:
         f"{path}: cannot be written ({error.strerror or error}). "
         "Choose a folder that you can write to and that has free space."
     )
+
+
+def check_writable(path: Path) -> None:
+    """Fail now, and not after a long run. Whatever is at `path` is left as it is."""
+    try:
+        if path.is_dir():
+            raise IsADirectoryError("it is a folder")
+        if path.is_file() or not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=path.parent).close()
+    except OSError as error:
+        raise write_error(path, error) from error
 
 
 @contextmanager
@@ -52,18 +73,51 @@ def _draft_of(path: Path) -> Iterator[BinaryIO]:
         return
     target = Path(os.path.realpath(path))  # nor must a link
     target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.parent / f".{uuid.uuid4().hex}.part"
-    try:
+    _clear_drafts(target.parent)
+    check_output(path)
+    with _held_draft(target.parent) as draft:
         with draft.open("wb") as stream:
             yield stream
             stream.flush()
             os.fsync(stream.fileno())
+        check_output(path)
         with suppress(OSError):
             shutil.copymode(target, draft)
         draft.replace(target)
-    finally:
+
+
+@contextmanager
+def _held_draft(folder: Path) -> Iterator[Path]:
+    """A new name, which no other process clears away for as long as this one lives."""
+    with ExitStack() as stack:
+        while True:
+            draft = folder / f".{uuid.uuid4().hex}.part"
+            stack.callback(_remove, draft)
+            if sys.platform == "win32":  # an open file cannot be deleted there, nor renamed
+                break
+            held = stack.enter_context(draft.open("xb"))
+            with suppress(OSError):  # where there are no locks, nothing is cleared either
+                fcntl.flock(held, fcntl.LOCK_EX)
+            if draft.exists():  # or else it was cleared before the lock was taken
+                break
+        yield draft
+
+
+def _clear_drafts(folder: Path) -> None:
+    """Remove what killed processes left."""
+    for draft in filter(Path.is_file, folder.glob(_DRAFTS)):
         with suppress(OSError):
-            draft.unlink()
+            if sys.platform != "win32":
+                with draft.open("rb") as stream:
+                    fcntl.flock(stream, fcntl.LOCK_SH | fcntl.LOCK_NB)
+                    draft.unlink()
+            elif time.time() - draft.stat().st_mtime > _RENAMING:
+                draft.unlink()
+
+
+def _remove(path: Path) -> None:
+    with suppress(OSError):
+        path.unlink()
 
 
 def is_on_a_share(path: str) -> bool:

@@ -10,15 +10,18 @@ from types import ModuleType
 from typing import Any
 
 from defilade.engine.errors import InputError, suggestion
+from defilade.engine.overwriting import Overwrite, note_input
 
 _files: dict[str, Path] = {}  # by module name; kept when a reload fails, so that it can still be watched
 
 
 def load_object(reference: str, default_name: str = "") -> Any:
     where, name = _split(reference, default_name)
+    if where.endswith(".py"):
+        note_input(where)
     try:
         module = _module(where)
-    except InputError:
+    except (InputError, Overwrite):
         raise
     except Exception as error:
         if isinstance(error, ModuleNotFoundError) and f"{where}.".startswith(f"{error.name}."):

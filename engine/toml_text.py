@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from defilade.engine.errors import InputError
+from defilade.engine.overwriting import note_input
 from defilade.engine.text import decode_text
 
 __all__ = ["read_toml", "toml_line"]
@@ -28,6 +29,7 @@ _BARE_KEY = re.compile(r"[A-Za-z0-9_-]+")
 
 def read_toml(path: Path) -> dict[str, Any]:
     """Read TOML in any usual encoding, forgiving `True`, `0,4`, curly quotes and unquoted words."""
+    note_input(path)
     try:
         text = decode_text(path.read_bytes())
     except OSError as error:

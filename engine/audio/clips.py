@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from panda3d.core import Datagram, Filename, MovieAudio, Notify, NS_fatal
 
 from defilade.engine.errors import InputError, suggestion
+from defilade.engine.overwriting import note_input
 
 SHIPPED = Path(__file__).with_name("shipped")
 FULL_SCALE = 32767  # of a 16-bit sample
@@ -48,6 +49,7 @@ def shipped_sounds() -> dict[str, Path]:
 def load_clip(name: str, folders: Sequence[Path] = ()) -> Clip:
     """A shipped sound, or a file in the first of `folders` that has it, or else in the current folder."""
     path = shipped_sounds().get(name.casefold()) or _find(name, folders)
+    note_input(path)
     return _decode(path, path.stat().st_mtime_ns)
 
 

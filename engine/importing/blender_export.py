@@ -473,4 +473,6 @@ def export_level(path: Path) -> list[LeftOut]:
 
 
 if __name__ == "__main__":
+    for used in bpy.utils.blend_paths(absolute=True):  # textures and libraries, which no output may replace
+        print("Uses the file", json.dumps(used), flush=True)
     export_level(Path(sys.argv[-1]).absolute())

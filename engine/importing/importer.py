@@ -19,7 +19,7 @@ LEVEL_SUFFIXES = (".glb", ".gltf", ".obj", ".blend")
 
 
 def import_scene(path: Path | str, *, scale: float = 1.0, blender: str | None = None) -> ImportedScene:
-    """Read a level, multiplying its size by `scale`. A .blend needs `blender`, or one on the PATH."""
+    """Read a level, multiplying its size by `scale`. A .blend needs `blender`, or an installed one."""
     path = Path(path)
     if not (math.isfinite(scale) and scale > 0):
         raise InputError(f"The scale is {scale:g}. Give a number above 0, such as 0.01 for centimetres.")

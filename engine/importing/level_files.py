@@ -3,11 +3,14 @@
 import re
 import stat
 import unicodedata
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
 from defilade.engine.errors import InputError
 from defilade.engine.importing import ceilings
+from defilade.engine.overwriting import is_guarding, note_input
 from defilade.engine.parsing import folded
 
 _NAMES_SHOWN = 5
@@ -30,6 +33,7 @@ def file_size(path: Path) -> int:
 
 
 def read_bytes(path: Path, ceiling: ceilings.Ceiling = ceilings.FILE_BYTES) -> bytes:
+    note_input(path)
     size = file_size(path)
     ceiling.check(size)
     if size == 0:
@@ -72,6 +76,13 @@ def find_beside(folder: Path, reference: str) -> Path:
         if found:
             return found
     raise InputError("is missing. Put it beside the level, or export the level as one .glb.")
+
+
+def note_beside(folder: Path, references: Iterable[str]) -> None:
+    """Count a level's side files as inputs, even those that Defilade does not read, such as normal maps."""
+    for reference in references if is_guarding() else ():
+        with suppress(InputError):
+            note_input(find_beside(folder, reference))
 
 
 def _find(path: Path, names: tuple[str, ...]) -> Path | None:

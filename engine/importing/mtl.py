@@ -10,7 +10,7 @@ import numpy as np
 
 from defilade.engine.errors import InputError, Problem
 from defilade.engine.importing import ceilings
-from defilade.engine.importing.level_files import find_beside, printable, read_bytes
+from defilade.engine.importing.level_files import find_beside, note_beside, printable, read_bytes
 from defilade.engine.importing.model import Material
 from defilade.engine.text import decode_text
 
@@ -18,6 +18,7 @@ NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
 
 _MAYBE_COMMENT = re.compile(r" #(?!\d)")  # "Material #25" is a name
 _COMMENT = re.compile(r" # .*")
+_MAPS = ("map_", "bump", "norm", "disp", "decal", "refl")  # the statements that name an image
 _BETWEEN_FILES = re.compile(r'(?<=\.mtl) +|(?<=") +(?=")|(?<=\.mtl") +', re.IGNORECASE)
 
 
@@ -42,6 +43,8 @@ class MaterialLibrary:
                 if keyword.lower() == "newmtl":
                     statements = written.setdefault(spellings(rest)[0], {})
                 statements[keyword.lower()] = rest.strip()
+        maps = (text for own in written.values() for key, text in own.items() if key.startswith(_MAPS))
+        note_beside(folder, map(self._image_in, maps))
         self._statements = {
             short: own for name, own in written.items() for short in spellings(name)
         } | written

@@ -3,7 +3,6 @@
 import hashlib
 import io
 import os
-import time
 import zipfile
 from collections.abc import Mapping
 from contextlib import suppress
@@ -28,7 +27,6 @@ Arrays: TypeAlias = Mapping[str, NDArray[Any]]
 HEADER = b"defilade bake, format 1\n"
 SUFFIX = ".bake"
 MOST_BYTES = 1_000_000_000  # past this, the bakes used longest ago are deleted
-ABANDONED = 24 * 3600  # seconds after which an unfinished file has surely lost its process
 BAKING_PACKAGES = ("level", "navigation", "physics", "tactical")
 
 
@@ -99,8 +97,6 @@ def _prune(folder: Path) -> None:
             status = path.stat()
             if path.suffix == SUFFIX and len(path.stem) == 40:
                 bakes.append((status.st_mtime, status.st_size, path))
-            elif path.match("." + "[0-9a-f]" * 32 + ".part") and time.time() - status.st_mtime > ABANDONED:
-                path.unlink()
     total = 0
     for age, (_, size, path) in enumerate(sorted(bakes, reverse=True)):
         total += size

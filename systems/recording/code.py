@@ -26,6 +26,15 @@ def named_code(settings: Settings) -> dict[str, Any]:
     return {key: value for key, value in settings.changes().items() if _may_be_code(settings, key, value)}
 
 
+def runnable(settings: Settings) -> dict[str, Any]:
+    """`named_code`, less the orders file and the built-in bomb tactics, which are known to run nothing."""
+    return {
+        key: value
+        for key, value in named_code(settings).items()
+        if key != "retake.orders" and (key != "bomb.tactics" or ":" in "".join(value))
+    }
+
+
 def defaults_for(settings: Settings) -> dict[str, Any]:
     """The default of each dotted key, including those of the teams that `settings` adds."""
     return dict(flattened(Settings(teams=dict.fromkeys(settings.teams, TeamSettings()))))

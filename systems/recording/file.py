@@ -4,14 +4,14 @@ import dataclasses
 import json
 import os
 import struct
-import tempfile
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from defilade.engine.errors import InputError
-from defilade.engine.files import atomic_writer, write_error
+from defilade.engine.files import atomic_writer, check_writable, write_error
+from defilade.engine.overwriting import note_input
 from defilade.systems.recording.chunk import Chunk, Summary, reading
 from defilade.systems.recording.level_reference import LevelReference
 from defilade.systems.recording.marks import Mark
@@ -51,18 +51,6 @@ class Writer:
                 stream.write(data)
         except OSError as error:
             raise write_error(self._path, error) from error
-
-
-def check_writable(path: Path) -> None:
-    """Fail now, and not after a long run. Whatever is at `path` is left as it is."""
-    try:
-        if path.is_dir():
-            raise IsADirectoryError("it is a folder")
-        if path.is_file() or not path.exists():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=path.parent).close()
-    except OSError as error:
-        raise write_error(path, error) from error
 
 
 def write_recording(recording: Recording, path: Path) -> None:
@@ -118,6 +106,7 @@ def _chunk_blocks(chunk: Chunk, parts: dict[str, bytes]) -> bytes:
 
 
 def _content(path: Path) -> memoryview:
+    note_input(path)
     try:
         with path.open("rb") as stream:
             opening = stream.read(len(_SIGNATURE) + _VERSION.size)

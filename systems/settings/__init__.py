@@ -67,7 +67,7 @@ class Settings:
     deathmatch_time: Positive = 120.0  # seconds a round
     round_break: NonNegative = 2.0  # seconds between two rounds
     plugins: tuple[str, ...] = ()  # module:name of functions that are given the match as it is built
-    blender: str = ""  # the program that reads .blend files; unset, it is looked for on PATH
+    blender: str = ""  # the program that reads .blend files; unset, it is looked for
     red: TeamSettings = field(default_factory=TeamSettings)
     blue: TeamSettings = field(default_factory=TeamSettings)
     bodies: dict[str, BodyShape] = field(default_factory=BODIES.copy)

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 from defilade.engine.errors import InputError, suggestion
 from defilade.engine.files import write_atomically
 from defilade.engine.limits import Limits, Positive
+from defilade.engine.overwriting import note_input
 from defilade.engine.parsing import folded, is_version
 from defilade.engine.settings import with_values
 from defilade.engine.text import decode_text
@@ -71,6 +72,7 @@ def parse_starts(text: str) -> Starts:
 
 def append_start(path: Path, start: Start) -> int:
     """Add it to the file, which keeps all else that it holds. Return its number there."""
+    note_input(path)
     document: dict[str, Any] = _read(path) if path.exists() else {"format": STARTS_FORMAT, "starts": []}
     starts = [*document.pop("starts"), start.as_data()]
     _starts({"starts": starts}, str(path))
@@ -81,6 +83,7 @@ def append_start(path: Path, start: Start) -> int:
 
 
 def _read(path: Path) -> dict[str, Any]:
+    note_input(path)
     try:
         if path.is_char_device() or path.is_block_device():
             raise InputError(f"{path}: is not a file of starts. Check the path.")

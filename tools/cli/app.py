@@ -11,6 +11,7 @@ from defilade.tools.cli.blender import blender_extension
 from defilade.tools.cli.check import check
 from defilade.tools.cli.console import say
 from defilade.tools.cli.export import export
+from defilade.tools.cli.files import GuardedCommand
 from defilade.tools.cli.new import new
 from defilade.tools.cli.playtest import playtest
 from defilade.tools.cli.replay import replay
@@ -25,17 +26,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.callback(invoke_without_command=True)(first_run)
-app.command()(view)
-app.command()(run)
-app.command()(replay)
-app.command()(playtest)
-app.command()(check)
-app.command()(export)
-app.command()(new)
-app.command()(settings)
-app.command()(bench)
-app.command()(soak)
-app.command()(blender_extension)
+for command in (view, run, replay, playtest, check, export, new, settings, bench, soak, blender_extension):
+    app.command(cls=GuardedCommand)(command)
 
 
 def main() -> None:

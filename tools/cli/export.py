@@ -15,27 +15,24 @@ from defilade.tools.cli.options import (
     SettingsOption,
     build_settings,
     open_level,
-    refuse_overwriting,
 )
 
 
 def export(
     level: LevelArgument,
-    out: Annotated[Path, typer.Option(metavar="FILE.json|FILE.glb", help="Where to write it.")],
+    out: Annotated[Path, typer.Option(metavar="OUT.json|OUT.glb", help="Where to write it.")],
     scale: ScaleOption = 1.0,
     assignments: SetOption = None,
     settings_file: SettingsOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Write the navmesh, cover spots, regions, sites, orders and throws as JSON or glTF."""
-    from defilade.levels import find_level
     from defilade.systems.retake.briefing import team_bases
     from defilade.systems.retake.planning import plan_retake
     from defilade.tools.export import describe_level, write_export
     from defilade.tools.export.files import check_suffix
 
     check_suffix(out)
-    refuse_overwriting({"LEVEL": find_level(level), "--out": out})
     settings = build_settings(settings_file, assignments)
     baked = open_level(level, settings, scale)
     try:

@@ -1,6 +1,5 @@
 """The options that commands share, and what they build."""
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -11,7 +10,9 @@ import typer
 from defilade.engine.errors import InputError, suggestion
 from defilade.engine.loading import load_object
 from defilade.engine.settings import flattened, settable_fields
+from defilade.engine.toml_text import toml_line
 from defilade.tools.cli.console import progress_bar, say, warn
+from defilade.tools.cli.files import note_named_files
 
 if TYPE_CHECKING:
     from defilade.engine.level import Level
@@ -67,7 +68,7 @@ def build_settings(
     # The file may name the weapons and kinds of the rules that the command line chooses.
     rules = {key: value for key, value in values.items() if key.casefold() in ("mode", "rules")}
     preset = Settings(mode=mode or Settings().mode).with_values(rules, "--set")
-    settings = preset.with_file(file) if file else preset
+    settings = from_file = preset.with_file(file) if file else preset
     chosen: dict[str, Any] = {"mode": mode, "seed": seed, "plugins": [*settings.plugins, *(plugins or ())]}
     if bots is not None:
         sizes = {f"{team}.bots": size for team, size in parse_bots(bots, settings).items()}
@@ -80,12 +81,26 @@ def build_settings(
         say(f"warning: {file}: {message}", error=True)
     if starts:
         settings = settings.with_values({"starts": starts.absolute() if str(starts)[0] in "{[" else starts})
+    if file:
+        _announce_code(file, from_file, settings)
+    note_named_files(settings)
     find_mode(settings.mode)  # so that a mistake is reported before a long bake
     if settings.plugin:
         kinds = declared_settings(settings)
         before.declaring(kinds, str(file))
         settings = settings.declaring(kinds, "--set")
     return settings
+
+
+def _announce_code(file: Path, from_file: "Settings", settings: "Settings") -> None:
+    """Say what the file would run, less whatever the command line has replaced."""
+    from defilade.systems.recording.code import listed, runnable
+
+    in_use = runnable(settings)
+    for key, value in runnable(from_file).items():
+        if any(one in listed(in_use.get(key)) for one in listed(value)):
+            what = "a program" if key == "blender" else "Python code"
+            say(f"note: {file} names {what} to run: {toml_line(key, value)}", error=True)
 
 
 def declared_settings(settings: "Settings") -> dict[str, type]:
@@ -144,14 +159,6 @@ def parse_assignments(assignments: Sequence[str] | None) -> dict[str, str]:
 def check_seconds(seconds: float | None, option: str = "--seconds") -> None:
     if seconds is not None and not seconds < _LONGEST:
         raise InputError(f"{option} cannot be {seconds:g}. Give a number of simulated seconds.")
-
-
-def refuse_overwriting(files: dict[str, Path | None]) -> None:
-    """Raise if one file is given for two purposes."""
-    purposes: dict[str, str] = {}
-    for purpose, path in files.items():
-        if path and (other := purposes.setdefault(os.path.realpath(path), purpose)) != purpose:
-            raise InputError(f"{path} is given as both {other} and {purpose}. Give {purpose} another name.")
 
 
 def open_level(name: str, settings: "Settings", scale: float = 1.0) -> "Level":

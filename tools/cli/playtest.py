@@ -15,6 +15,7 @@ from defilade.engine.errors import InputError
 from defilade.engine.files import write_atomically
 from defilade.engine.parsing import ParseError, decimal
 from defilade.tools.cli.console import print_json, say, warn
+from defilade.tools.cli.files import note_named_files
 from defilade.tools.cli.options import (
     BotsOption,
     JsonOption,
@@ -29,7 +30,6 @@ from defilade.tools.cli.options import (
     check_seconds,
     open_level,
     parse_assignments,
-    refuse_overwriting,
 )
 
 if TYPE_CHECKING:
@@ -93,8 +93,6 @@ def playtest(
     from defilade.tools.playtest import playtest as play
 
     check_seconds(seconds)
-    for name in filter(None, (level, against)):
-        refuse_overwriting({"LEVEL": Path(name), "--starts": starts, "--report": report})
     thresholds = Thresholds(max_win_rate, max_stuck, min_cover_used, min_first_contact)
     began = time.perf_counter()
     with redirect_stdout(sys.stderr):  # for what a user's own code prints
@@ -129,6 +127,7 @@ def playtest(
 
 def _rival(first: "Variant", name: str | None, same: str, assignments: list[str] | None) -> "Variant":
     settings = first.settings.with_values(parse_assignments(assignments), "--against-set")
+    note_named_files(settings)
     if settings.seed != first.settings.seed:
         raise InputError("--against-set cannot change the seed: both are played on the same ones.")
     is_same = name is None and settings.for_level() == first.settings.for_level()
@@ -137,8 +136,6 @@ def _rival(first: "Variant", name: str | None, same: str, assignments: list[str]
 
 
 def _reporter(path: Path | None, thresholds: "Thresholds") -> Callable[[list["Results"]], None]:
-    from defilade.systems.recording.file import check_writable
-
     def write(results: list["Results"]) -> None:
         if path:
             from defilade.tools.playtest.report import report_html
@@ -146,8 +143,6 @@ def _reporter(path: Path | None, thresholds: "Thresholds") -> Callable[[list["Re
             html = report_html(results, _labelled(results, thresholds.breaches))
             write_atomically(path, html.encode(errors="replace"))
 
-    if path:
-        check_writable(path)
     return write
 
 

@@ -7,7 +7,8 @@ import typer
 
 from defilade.engine.errors import InputError
 from defilade.tools.cli.console import print_json, progress_bar, reserved_for_json, say
-from defilade.tools.cli.options import JsonOption, build_settings, check_seconds, refuse_overwriting
+from defilade.tools.cli.files import note_named_files
+from defilade.tools.cli.options import JsonOption, build_settings, check_seconds
 from defilade.tools.cli.showing import (
     CameraOption,
     CutOption,
@@ -30,7 +31,9 @@ def replay(
     file: Annotated[
         Path, typer.Argument(metavar="FILE", help="A recording, from run --record or the viewer.")
     ],
-    level: Annotated[str | None, typer.Option(help="Where its level is, if it has moved.")] = None,
+    level: Annotated[
+        str | None, typer.Option(metavar="LEVEL", help="Where its level is, if it has moved.")
+    ] = None,
     trace: Annotated[
         Path | None, typer.Option(metavar="OUT.jsonl", help="Write its trace, and open no window.")
     ] = None,
@@ -54,13 +57,15 @@ def replay(
 ) -> None:
     """Play a recording back in the viewer, or write its trace."""
     from defilade.systems.recording import read_recording, write_trace
+    from defilade.systems.recording.code import harmless_settings
 
     check_seconds(at, "--at")
-    given = Path(level) if level else None
-    refuse_overwriting({"FILE": file, "--level": given, "--trace": trace, "--screenshot": screenshot})
     with reserved_for_json(as_json):
         allowed = _allowed_code(plugins, mode, assignments)
     recording = read_recording(file)
+    for chunk in recording.chunks[:1] + recording.chunks[-1:]:
+        recorded, code = harmless_settings(chunk.summary.settings)
+        note_named_files(recorded.with_values(code))
     seconds = recording.last_tick / recording.tick_rate
     if recording.cut_off:
         say(f"warning: {file} is cut off or damaged. It plays up to {seconds:g} s.", error=True)

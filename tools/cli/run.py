@@ -24,7 +24,6 @@ from defilade.tools.cli.options import (
     build_settings,
     check_seconds,
     open_level,
-    refuse_overwriting,
 )
 
 
@@ -50,7 +49,6 @@ def run(
     from defilade.systems.recording import Recorder
 
     check_seconds(seconds)
-    refuse_overwriting({"LEVEL": Path(level), "--starts": starts, "--trace": trace, "--record": record})
     with ExitStack() as stack:
         stack.enter_context(reserved_for_json(as_json))
         began = time.perf_counter()

@@ -24,7 +24,6 @@ from defilade.tools.cli.options import (
     build_settings,
     check_seconds,
     open_level,
-    refuse_overwriting,
 )
 from defilade.tools.cli.run import describe_result
 from defilade.tools.cli.showing import (
@@ -99,15 +98,6 @@ def view(
         settings, path = read_settings(), find_level(level)
         teams = settings.team_names
         team = teams[0] if team is None else named({name: name for name in teams}, team, "--team")
-        refuse_overwriting(
-            {
-                "LEVEL": path,
-                "--settings": settings_file,
-                "--starts": starts,
-                "--screenshot": screenshot,
-                "--record": record,
-            }
-        )
         match = Match(open_level(level, settings, scale), settings)
         warn(match.problems)
         if not screenshot and not has_display():

@@ -3,13 +3,15 @@
 import base64
 import json
 import struct
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
 
 from defilade.engine.errors import InputError, Problem
 from defilade.engine.importing import ceilings
 from defilade.engine.importing.gltf.entry import Entry
-from defilade.engine.importing.level_files import find_beside, printable, read_bytes
+from defilade.engine.importing.level_files import find_beside, note_beside, printable, read_bytes
 from defilade.engine.text import decode_text
 
 GLB_MAGIC = b"glTF"
@@ -41,6 +43,12 @@ class Document:
         self._held_bytes = len(data)
         self._decoded_bytes = 0
         _check_readable(self.root)
+        note_beside(folder, self._uris())
+
+    def _uris(self) -> Iterator[str]:
+        for name in ("buffers", "images"):
+            with suppress(InputError):  # it is reported if the table is needed
+                yield from (entry.text("uri") for entry in self.table(name) if "uri" in entry)
 
     def table(self, name: str) -> list[Entry]:
         if name not in self._tables:

@@ -7,6 +7,8 @@ from pytest import approx
 
 from defilade.engine.errors import InputError
 from defilade.engine.importing import Sketch, import_scene
+from defilade.engine.importing.blend import _USUAL_PLACES
+from defilade.engine.overwriting import Overwrite, guarding
 
 BPY_PYTHON = os.environ.get("DEFILADE_BPY_PYTHON")
 
@@ -34,6 +36,8 @@ bpy.context.object.name = "site_A"
 script = bpy.data.texts.new("on_load.py")
 script.write(f"open({sys.argv[1] + '.ran'!r}, 'w').close()")
 script.use_module = True
+image = bpy.data.images.new("wall", 1, 1)
+image.source, image.filepath, image.use_fake_user = "FILE", "//wall.png", True
 bpy.ops.wm.save_as_mainfile(filepath=sys.argv[1])
 """
 
@@ -68,6 +72,31 @@ def test_a_missing_or_failing_blender_is_explained(blend, tmp_path):
         import_scene(blend, blender=failing)
 
 
+@pytest.mark.parametrize(
+    ("setting", "installed"),
+    [
+        ("./tool", ["tool"]),
+        ("~/tool", ["tool"]),
+        ("Mine.app", ["Mine.app/Contents/MacOS/Blender"]),
+        (None, [f"Files [x]/Blender Foundation/Blender {v}/blender.exe" for v in ("4.10", "4.2", "3.6")]),
+        (None, ["Applications/Blender.app/Contents/MacOS/Blender"]),
+    ],
+)
+def test_blender_is_found_where_it_is_named_or_usually_installed(
+    blend, tmp_path, monkeypatch, setting, installed
+):
+    within_reach = [place for place in _USUAL_PLACES if place[0] in "$~"]
+    monkeypatch.setattr("defilade.engine.importing.blend._USUAL_PLACES", within_reach)
+    monkeypatch.chdir(tmp_path)
+    for name, value in {"PATH": "bin", "HOME": "", "ProgramFiles": "Files [x]"}.items():
+        monkeypatch.setenv(name, str(tmp_path / value))
+    for number, name in enumerate(installed):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        program(tmp_path / name, f"raise SystemExit('Error: this is number {number}')")
+    with pytest.raises(InputError, match="this is number 0"):
+        import_scene(blend, blender=setting)
+
+
 @pytest.mark.skipif(not BPY_PYTHON, reason="set DEFILADE_BPY_PYTHON to a Python that has bpy")
 def test_a_real_blend_arrives_as_blender_shows_it(tmp_path):
     blend = tmp_path / "yard.blend"
@@ -76,3 +105,5 @@ def test_a_real_blend_arrives_as_blender_shows_it(tmp_path):
     assert level.geometry.max == approx((5, 1, 1)) and level.parts[0].surface.protection == 0.4
     assert level.markers[0].extent == (3, 3, 3) and '"Old"' in level.problems[0].message
     assert not list(tmp_path.glob("*.ran"))
+    with pytest.raises(Overwrite), guarding({"--screenshot": tmp_path / "wall.png"}):
+        import_scene(blend, blender=str(tmp_path / "blender"))

@@ -13,28 +13,9 @@ import pytest
 from defilade import __version__
 from defilade.engine.importing import Sketch
 from defilade.systems.recording import Timeline
-from defilade.tools.cli import main
 
 COMMAND = [sys.executable, "-m", "defilade"]
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
-
-
-@pytest.fixture
-def defilade(monkeypatch, capsys, tmp_path):
-    def defilade(*arguments):
-        monkeypatch.setattr(sys, "argv", ["defilade", *map(str, arguments)])
-        with pytest.raises(SystemExit) as ended:
-            main()
-        return (ended.value.code, *capsys.readouterr())
-
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", sys.path.copy())
-    return defilade
-
-
-@pytest.fixture
-def yard(tmp_path):
-    return Sketch().floor(24, 24).box("Wall", (0, 0), (6, 0.5, 2)).save(tmp_path / "yard.glb")
 
 
 @pytest.mark.parametrize("command", [["run"], ["export", "--out", "out.json"]], ids=lambda words: words[0])
