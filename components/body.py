@@ -2,7 +2,7 @@
 
 from defilade.components.times import NEVER
 from defilade.engine.arrays import Vec3
-from defilade.engine.columns import ChoiceColumn, Column, ColumnComponent, VectorColumn
+from defilade.engine.columns import ChoiceColumn, Column, ColumnComponent, DerivedColumn, VectorColumn
 from defilade.engine.plain_data import saved_as
 
 USES = (None, "ladder", "vault", "lift")  # in the order of engine.navigation.crowd.Using
@@ -13,11 +13,11 @@ class Body(ColumnComponent, finite=True):
     """The mover writes it for a body that has legs."""
 
     __slots__ = ()
-    shape = Column(0)  # an index into the settings' bodies
+    shape = DerivedColumn(0, "Set Soldier.kind to a kind with that body")  # of the settings' bodies
     velocity = VectorColumn[Vec3]((0.0, 0.0, 0.0))  # m/s
     crouched = Column(False)
     airborne = Column(False)
-    free = Column(False)  # a player's capsule, which is not tied to the navmesh
+    free = DerivedColumn(False, "Use match.take_over")  # a player's capsule, not tied to the navmesh
     eye_height = Column(1.65)  # metres above the feet, in the present stance
     using = ChoiceColumn[str | None](*USES)  # what holds it up, in place of the ground
 

@@ -24,6 +24,10 @@ class Soldier:
     post: tuple[Vec3, float] | None = None  # for an extra: where it stands and faces as each round starts
     kit: Inventory | None = None  # what it starts each life with, in place of its kind's loadout
     sits_out: bool = False  # this round's start has no place for it, so it is neither alive nor dead
+    # The `kind`, team and `player` that its other components were last set for, so that a change is noticed.
+    outfitted_as: str = ""
+    team: int = 0
+    handed_over: bool = False
 
     @property
     def enlisted(self) -> bool:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from defilade.engine.arrays import Vec3
-from defilade.engine.columns import ArrayColumn, Column, ColumnComponent, VectorColumn
+from defilade.engine.columns import ArrayColumn, Column, ColumnComponent, DerivedColumn, VectorColumn
 from defilade.engine.navigation.crowd import ROUTE_DTYPE
 from defilade.engine.plain_data import saved_as
 
@@ -18,7 +18,7 @@ class Steering(ColumnComponent, finite=True):
     wished_pace = Column(1.0)  # a share of the run speed
     pace = Column(1.0)  # the same, or 0 while the bot stands to shoot
     crouch = Column(False)
-    costs = Column(0)  # whose area costs apply: an index into the settings' kinds
+    costs = DerivedColumn(0, "Set Soldier.kind")  # whose area costs apply: an index into the settings' kinds
     progress = Column(0)  # an engine.navigation.crowd.Progress
     remaining = Column(0.0)  # metres of path
     ahead = VectorColumn[Vec3]((0.0, 0.0, 0.0))  # a little way along the path

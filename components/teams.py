@@ -2,7 +2,7 @@
 
 from typing import TypeAlias
 
-from defilade.engine.columns import Column, ColumnComponent
+from defilade.engine.columns import ColumnComponent, DerivedColumn
 from defilade.engine.importing.markup.names import TEAMS as TEAMS
 from defilade.engine.importing.markup.names import USUAL_TEAMS as USUAL_TEAMS
 from defilade.engine.plain_data import saved_as
@@ -15,7 +15,7 @@ ATTACKERS, DEFENDERS = TEAMS  # of a position or a site
 class Team(ColumnComponent):
     __slots__ = ("names",)
     names: tuple[TeamName, ...]  # of its match's teams, once it is in one
-    index = Column(0)  # into the settings' teams
+    index = DerivedColumn(0, "Free the bot, and spawn another on that team")  # into the settings' teams
 
     @property
     def name(self) -> TeamName:

@@ -18,6 +18,7 @@ from defilade.engine.arrays import Flags, Ints
 from defilade.engine.errors import BadValue, suggestion
 
 T = TypeVar("T")
+Write: TypeAlias = tuple[str, Any]  # a field, and the value that it is about to be given
 Accessors: TypeAlias = tuple[Callable[[Any], Any], Callable[[Any, Any], None]]
 
 
@@ -51,7 +52,7 @@ class Column(property, Generic[T]):
 
         def tell_and_write(view: ColumnComponent, value: Any) -> None:
             if view._watcher:
-                view._watcher()
+                view._watcher((name, value))
             write(view, value)
 
         property.__init__(self, read, tell_and_write if watched else write)
@@ -132,6 +133,24 @@ class ChoiceColumn(Column[T]):
         return read, write
 
 
+class DerivedColumn(Column[T]):
+    """Other state goes with it, so while it is in a table only the table's column can be written."""
+
+    def __init__(self, default: T, cure: str) -> None:
+        super().__init__(default)
+        self._cure = cure
+
+    def accessors(self, slot: int) -> Accessors:
+        read, write = super().accessors(slot)
+
+        def write_if_free(view: ColumnComponent, value: Any) -> None:
+            if view._is_in_table and value != read(view):
+                raise BadValue(f"{type(view).__name__}.{self.name} cannot be changed. {self._cure}.")
+            write(view, value)
+
+        return read, write_if_free
+
+
 class ArrayColumn(Column[Any]):
     """A small array or record that only batch code reads."""
 
@@ -149,7 +168,7 @@ class ColumnComponent:
     each write to an attribute.
     """
 
-    __slots__ = ("_cells", "_row", "_watcher")
+    __slots__ = ("_cells", "_is_in_table", "_row", "_watcher")
     columns: ClassVar[dict[str, Column[Any]]] = {}
     watched: ClassVar[bool] = False
 
@@ -164,7 +183,8 @@ class ColumnComponent:
     def __init__(self, *ordered: Any, **values: Any) -> None:
         self._cells: list[Any] = [column.cells(column.blank.copy()) for column in self.columns.values()]
         self._row = 0
-        self._watcher: Callable[[], None] | None = None  # called before each write
+        self._watcher: Callable[[Write], None] | None = None  # called before each write
+        self._is_in_table = False
         if len(ordered) > len(self.columns):
             raise TypeError(f"{type(self).__name__} has {len(self.columns)} fields, not {len(ordered)}.")
         for name, value in (dict(zip(self.columns, ordered, strict=False)) | values).items():
@@ -250,7 +270,7 @@ class Table:
             _detach(replaced)
         for column in kind.columns.values():
             self._arrays[column][row] = column.stored(component)
-        component._cells, component._row = self._cells[kind], row
+        component._cells, component._row, component._is_in_table = self._cells[kind], row, True
         self._views[row][kind] = component
         self.version += 1
 
@@ -305,3 +325,4 @@ class Table:
 
 def _detach(component: ColumnComponent) -> None:
     component._cells, component._row = type(component)(**component.values())._cells, 0
+    component._is_in_table = False

@@ -20,10 +20,18 @@ class BadValue(InputError, ValueError):
     """A value that a field or an argument cannot take."""
 
 
+class NotWritable(InputError, AttributeError):
+    """An attribute that only shows what is kept elsewhere."""
+
+
 class UnplayableLevel(DefiladeError):
     """A well-formed level on which no match can be played."""
 
     exit_status = 1
+
+
+class NoFloor(UnplayableLevel):
+    """It has nothing to walk on, and can still be looked at."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,7 +12,7 @@ import numpy as np
 from defilade.engine.affine import IDENTITY, Affine, inverse, matrix_from, placed_point, times
 from defilade.engine.animation import AnimationPlayer
 from defilade.engine.arrays import Floats, Vec3
-from defilade.engine.columns import ColumnComponent
+from defilade.engine.columns import ColumnComponent, Write
 from defilade.engine.errors import InputError, suggestion
 from defilade.engine.packed_scene import PackedNode, PackedScene
 from defilade.engine.plain_data import saved_as
@@ -161,6 +161,13 @@ class Node:
         if self in parent._lineage():
             raise InputError(f'"{self.path}" cannot be put under "{parent.path}", which is inside it.')
         self.tree.check_free_to_be("reparented", self.entity)
+        if self.tree.world.is_in_table(self.entity, Transform):
+            if not np.allclose(parent.global_matrix, np.eye(4)):
+                raise InputError(
+                    f'"{self.path}" is a body, and moves itself. Put it under a node at the origin.'
+                )
+            self.tree.world.add(self.entity, ChildOf(parent.entity))
+            return
         local = transform_of(np.linalg.pinv(parent.global_matrix) @ self.global_matrix)
         self.tree.world.add(self.entity, ChildOf(parent.entity))
         for name, value in local.values().items():
@@ -324,9 +331,9 @@ class SceneTree:
                 self._children.setdefault(link.parent, []).append(child)
         return self._children
 
-    def disturb(self, entity: int, is_write: bool) -> None:
+    def disturb(self, entity: int, write: Write | None) -> None:
         """The watcher of whatever bears on where a node is."""
-        if is_write and self.world.try_get(entity, Anchored) is not None:
+        if write and self.world.try_get(entity, Anchored) is not None:
             self.check_free_to_be("moved", entity)
         self.disturbed.add(entity)
         if entity in self._relied_on:

@@ -7,11 +7,11 @@ import threading
 import weakref
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import Any, TypeVar, overload
+from typing import Any, TypeAlias, TypeVar, overload
 
 import esper
 
-from defilade.engine.columns import ColumnComponent, Table
+from defilade.engine.columns import ColumnComponent, Table, Write
 from defilade.engine.errors import InputError
 from defilade.engine.plain_data import from_plain, to_plain
 from defilade.engine.schedule import Schedule
@@ -21,6 +21,7 @@ from defilade.engine.streams import Stream
 A = TypeVar("A")
 B = TypeVar("B")
 C = TypeVar("C")
+Watcher: TypeAlias = Callable[[int, Write | None], object]
 
 
 class _Context:
@@ -75,7 +76,7 @@ class World:
         self.written: set[int] = (
             set()
         )  # the entities whose watched components were written since the last tick
-        self._watchers: dict[type, list[Callable[[int, bool], object]]] = {}
+        self._watchers: dict[type, list[Watcher]] = {}
         self._esper = _Context()
         self._last_entity = 0
         self._doomed: list[int] = []
@@ -116,10 +117,10 @@ class World:
         """Whenever an entity is freed, free those that `dependants` gives for it too."""
         self._dependants = dependants
 
-    def watch(self, kinds: Iterable[type], watcher: Callable[[int, bool], object]) -> None:
-        """Call `watcher(entity, False)` when a component of these kinds has come, gone or been loaded.
+    def watch(self, kinds: Iterable[type], watcher: Watcher) -> None:
+        """Call `watcher(entity, None)` when a component of these kinds has come, gone or been loaded.
 
-        Before a watched one is written to, call `watcher(entity, True)`, which may refuse by raising.
+        Before a watched one is written to, call `watcher(entity, write)`, which may refuse by raising.
         """
         for kind in kinds:
             self._watchers.setdefault(kind, []).append(watcher)
@@ -347,9 +348,9 @@ class World:
             ):
                 held._watcher = partial(self._before_write, entity, self._watchers.setdefault(kind, []))
             for watcher in watchers:
-                watcher(entity, False)
+                watcher(entity, None)
 
-    def _before_write(self, entity: int, watchers: list[Callable[[int, bool], object]]) -> None:
+    def _before_write(self, entity: int, watchers: list[Watcher], write: Write) -> None:
         for watcher in watchers:
-            watcher(entity, True)
+            watcher(entity, write)
         self.written.add(entity)

@@ -84,6 +84,7 @@ class Arena(Stage):
         self._queries: list[object] = []
         self._turns: list[Flags] = []
         world.provide(self)
+        world.after_tick.append(self._drop_the_freed)
         world.provide(self.actions)
         self.refresh()
 
@@ -100,6 +101,8 @@ class Arena(Stage):
             teams = ", ".join(f"{side.index} for {side.name}" for side in self.sides)
             raise InputError(f"Entity {entity} has a Team.index that is no team's. Use {teams}.")
         self._version, self._queries = table.version, queries
+        for freed in self.bots.keys() - table.row_of.keys():
+            self.bots[freed].health.alive = False  # for whoever still holds the handle
         self.bots = {entity: self.bots.get(entity) or Bot(self, entity) for entity in table.ids.tolist()}
         self.rows = list(self.bots.values())
         self.contacts.shelf[:] = UNSHELVED
@@ -129,6 +132,10 @@ class Arena(Stage):
         if number not in self.bots:
             raise InputError(f"Entity {number} is not in the match. Give it a Transform, Health and a Team.")
         return self.bots[number]
+
+    def _drop_the_freed(self, world: World) -> None:
+        if self.table.version != self._version and not self.bots.keys() <= self.table.row_of.keys():
+            self.refresh()
 
 
 def take_turns(world: World) -> None:

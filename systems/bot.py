@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from defilade.components import (
@@ -36,14 +36,16 @@ from defilade.components import (
 from defilade.components.orders import Order
 from defilade.engine.arrays import Vec3
 from defilade.engine.behaviour import Blackboard, PositionQuery, QueryResult
+from defilade.engine.body_shape import BodyShape
+from defilade.engine.errors import InputError, NotWritable
 from defilade.engine.level import Level
 from defilade.engine.navigation.crowd import Progress
 from defilade.engine.scene_tree import Name
 from defilade.engine.settings import named
 from defilade.engine.streams import Stream
-from defilade.engine.vectors import raised
+from defilade.engine.vectors import checked_point, raised
 from defilade.systems.settings import Difficulty, Settings
-from defilade.systems.settings.roster import NO_WEAPON, WeaponSpec
+from defilade.systems.settings.roster import NO_WEAPON, Kind, WeaponSpec
 from defilade.systems.signals import CalledOut
 from defilade.systems.world.line_of_sight import LineOfSight
 from defilade.systems.world.order_checks import check_order
@@ -57,6 +59,31 @@ C = TypeVar("C")
 _PICKUP_HEIGHT = 0.3  # metres
 _SAME_GOAL = 0.04  # metres
 _IDLE, _ARRIVED, _UNREACHABLE = int(Progress.IDLE), int(Progress.ARRIVED), int(Progress.UNREACHABLE)
+_IN_COLUMNS = {
+    "transform": Transform,
+    "body": Body,
+    "health": Health,
+    "controls": Controls,
+    "restraints": Restraints,
+    "vision": Vision,
+    "hearing": Hearing,
+    "noise": Noise,
+    "nerves": Nerves,
+    "company": Company,
+    "weapon": Weapon,
+    "aim": Aim,
+    "steering": Steering,
+    "claim": CoverClaim,
+}
+_CURES = {
+    "kind": "Set bot.soldier.kind to a kind's name",
+    "shape": "Set bot.soldier.kind to a kind with that body",
+    "gun": "Change bot.inventory, or bot.soldier.kind",
+    "position": "Set bot.transform.position",
+    "health": "Set bot.health.current",
+    "team": "Free the bot, and spawn another on that team",
+    "skill": "Use Match.restore with another difficulty",
+}
 
 
 class Bot:
@@ -65,44 +92,81 @@ class Bot:
     Where the entity lacks one, such as a `Weapon`, the handle shows one that can do nothing.
     """
 
+    transform: Transform
+    body: Body
+    health: Health
+    controls: Controls
+    restraints: Restraints
+    vision: Vision
+    hearing: Hearing
+    noise: Noise
+    nerves: Nerves
+    company: Company
+    weapon: Weapon
+    aim: Aim
+    steering: Steering
+    claim: CoverClaim
+    soldier: Soldier
+    memory: Memory
+    mind: Mind
+    orders: Orders
+    inventory: Inventory
+    has_legs: bool
+    has_weapon: bool
+    has_mind: bool
+    has_memory: bool
+    row: int
+    settings: Settings
+    side: Side
+    team: str
+    skill: Difficulty
+    may: Callable[[str], bool]
+    kind: Kind
+    shape: BodyShape
+
     def __init__(self, arena: Arena, entity: int) -> None:
         self._arena = arena
         self._world = arena.world
         self.id = entity
 
     def bind(self, components: Sequence[Any]) -> None:
-        held = {type(component): component for component in components}
-        table = self._arena.table
-        self.row = row = table.row_of[self.id]
-        self.transform: Transform = held[Transform]
-        self.body: Body = held[Body]
-        self.health: Health = held[Health]
-        self.controls: Controls = held[Controls]
-        self.restraints: Restraints = held[Restraints]
-        self.vision: Vision = held[Vision]
-        self.hearing: Hearing = held[Hearing]
-        self.noise: Noise = held[Noise]
-        self.nerves: Nerves = held[Nerves]
-        self.company: Company = held[Company]
-        self.weapon: Weapon = held[Weapon]
-        self.aim: Aim = held[Aim]
-        self.steering: Steering = held[Steering]
-        self.claim: CoverClaim = held[CoverClaim]
-        self.soldier: Soldier = held.get(Soldier) or Soldier(post=(self.position, self.transform.yaw))
-        self.memory: Memory = held.get(Memory) or Memory()
-        self.mind: Mind = held.get(Mind) or Mind()
-        self.orders: Orders = held.get(Orders) or Orders()
-        self.has_legs, self.has_weapon = bool(table.has(Steering)[row]), bool(table.has(Weapon)[row])
-        self.inventory: Inventory = held[Inventory] if self.has_weapon and Inventory in held else Inventory()
-        self.has_mind, self.has_memory = Mind in held, Memory in held
-        self.settings: Settings = self._arena.settings
-        self.side: Side = self._arena.sides[held[Team].index]
-        held[Team].names = self.settings.team_names
-        self.team: str = self.side.name
-        self.skill: Difficulty = self.side.skill
-        self.may = self.side.may
-        self.kind = named(self.settings.kinds, self.soldier.kind, "kind")
-        self.shape = named(self.settings.bodies, self.kind.body)
+        held, arena, put = (
+            {type(component): component for component in components},
+            self._arena,
+            object.__setattr__,
+        )
+        row, settings, side = arena.table.row_of[self.id], arena.settings, arena.sides[held[Team].index]
+        for name, column_component in _IN_COLUMNS.items():
+            put(self, name, held[column_component])
+        soldier = held.get(Soldier) or Soldier(post=(self.position, self.transform.yaw))
+        kind, has_weapon = named(settings.kinds, soldier.kind, "kind"), bool(arena.table.has(Weapon)[row])
+        held[Team].names = settings.team_names
+        for name, value in (
+            ("soldier", soldier),
+            ("memory", held.get(Memory) or Memory()),
+            ("mind", held.get(Mind) or Mind()),
+            ("orders", held.get(Orders) or Orders()),
+            ("inventory", held[Inventory] if has_weapon and Inventory in held else Inventory()),
+            ("has_legs", bool(arena.table.has(Steering)[row])),
+            ("has_weapon", has_weapon),
+            ("has_mind", Mind in held),
+            ("has_memory", Memory in held),
+            ("row", row),
+            ("settings", settings),
+            ("side", side),
+            ("team", side.name),
+            ("skill", side.skill),
+            ("may", side.may),
+            ("kind", kind),
+            ("shape", named(settings.bodies, kind.body)),
+        ):
+            put(self, name, value)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        """A handle holds no state, so what was put on it would be neither acted on nor saved."""
+        if name in Bot.__annotations__ or isinstance(getattr(Bot, name, None), property):
+            raise NotWritable(f"bot.{name} cannot be set. {_CURES.get(name, 'Set a field of a component')}.")
+        object.__setattr__(self, name, value)
 
     def __repr__(self) -> str:
         return f"<{self.name} (id {self.id})>"
@@ -117,11 +181,16 @@ class Bot:
     def gun(self) -> WeaponSpec:
         """The weapon in hand."""
         inventory = self.inventory
-        return (
-            self.settings.weapons[inventory.weapons[inventory.weapon].name]
-            if inventory.weapons
-            else NO_WEAPON
-        )
+        try:
+            return (
+                self.settings.weapons[inventory.weapons[inventory.weapon].name]
+                if inventory.weapons
+                else NO_WEAPON
+            )
+        except LookupError:
+            carried, known = [each.name for each in inventory.weapons], ", ".join(self.settings.weapons)
+            cure = f"Inventory.weapon is an index into those, and each is one of: {known}."
+            raise InputError(f"{self.name} holds weapon {inventory.weapon} of {carried}. {cure}") from None
 
     @property
     def order(self) -> Order | None:
@@ -240,6 +309,8 @@ class Bot:
         self, goal: Vec3, pace: float = 1.0, *, crouch: bool = False, via: Sequence[Vec3] = ()
     ) -> None:
         """Head for `goal`, through `via`. Saying it again keeps the path that the bot is on."""
+        if not math.isfinite(goal[0] + goal[1] + goal[2]):
+            checked_point(goal, f"The goal of {self.name}")
         mind, steering = self.mind, self.steering
         mind.intent.walked = True
         steering.wished_pace, steering.crouch = pace, crouch
@@ -266,15 +337,15 @@ class Bot:
 
     def drive(self, **controls: Any) -> None:
         """Write `Controls` directly, in place of the built-in steering and aim, or press actions."""
-        if not controls.keys().isdisjoint(("move", "jump", "crouch")):
-            self.steering.active = False
-        if not controls.keys().isdisjoint(("look", "fire")):
-            self.aim.active = False
         for name, value in controls.items():
             if name in Controls.columns:
                 setattr(self.controls, name, value)
             else:
                 self._arena.actions.press(self.controls, name, value)
+        if not controls.keys().isdisjoint(("move", "jump", "crouch")):
+            self.steering.active = False
+        if not controls.keys().isdisjoint(("look", "fire")):
+            self.aim.active = False
 
     def give_order(self, order: Order | None, *, pinned: bool = True) -> None:
         """It stands until the bot dies or is given another; None withdraws it.

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from defilade.engine.arrays import Floats, box_round
-from defilade.engine.errors import Problem, UnplayableLevel
+from defilade.engine.errors import NoFloor, Problem, UnplayableLevel
 from defilade.engine.importing import ImportedScene, Part
 from defilade.engine.importing.proportions import proportion_problems
 from defilade.engine.level.heights import ALL_HEIGHTS, without_far_layers
@@ -31,7 +31,7 @@ def find_extent(imported: ImportedScene, settings: LevelSettings) -> tuple[Bound
     """The box to bake, or None for everything."""
     solid = [part for part in imported.parts if is_ground(part)]
     if not solid:
-        raise UnplayableLevel(f"{imported.name}: has no floor, as it has no solid mesh. Add one to walk on.")
+        raise NoFloor(f"{imported.name}: has no floor, as it has no solid mesh. Add one to walk on.")
     fences = _fences(imported)
     heights, problems = ALL_HEIGHTS, list[Problem]()
     if not fences:
@@ -64,7 +64,7 @@ def no_floor(imported: ImportedScene, settings: LevelSettings) -> UnplayableLeve
         cure = "Check that the bounds marker takes in the floor."
     else:
         cure = "Add a floor, and check that its normals point up and that it was exported with +Y Up."
-    return UnplayableLevel(
+    return NoFloor(
         f"{imported.name}: has no floor: no surface that faces up, slopes under {body.slope:g} degrees "
         f"and has room to walk about on. {cure}"
     )

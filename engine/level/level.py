@@ -77,6 +77,8 @@ class Level:
         """The least and greatest corners of the play area's ground, as built."""
         if self.as_built:
             return self.as_built.bounds
+        if not self.has_floor:
+            return self.imported.geometry.min, self.imported.geometry.max
         corners = self.navmesh.polygons.corners.reshape(-1, 3)
         (x0, y0, z0), (x1, y1, z1) = np.min(corners, axis=0).tolist(), np.max(corners, axis=0).tolist()
         return (x0, y0, z0), (x1, y1, z1)

@@ -3,10 +3,11 @@
 from contextlib import suppress
 from pathlib import Path
 
-from defilade.engine.errors import Problem, UnplayableLevel
+from defilade.engine.errors import NoFloor, Problem, UnplayableLevel
 from defilade.engine.importing import ImportedScene, import_scene
 from defilade.engine.level.cache import Arrays, cache_key, read_bake, write_bake
 from defilade.engine.level.extent import find_extent, no_floor
+from defilade.engine.level.floorless import floorless_level
 from defilade.engine.level.islands import Islands
 from defilade.engine.level.level import Level
 from defilade.engine.level.outliers import links_to_outliers
@@ -35,12 +36,13 @@ def load_level(
     scale: float = 1.0,
     progress: Report | None = None,
     previous: Level | None = None,
+    needs_floor: bool = True,
 ) -> Level:
     """Raises InputError for a file that cannot be read, and UnplayableLevel for one that cannot be played."""
     if progress:
         progress("Reading the level", 0.0)
     imported = import_scene(Path(path), scale=scale, blender=settings.blender or None)
-    return build_level(imported, settings, progress=progress, previous=previous)
+    return build_level(imported, settings, progress=progress, previous=previous, needs_floor=needs_floor)
 
 
 def build_level(
@@ -50,8 +52,17 @@ def build_level(
     progress: Report | None = None,
     previous: Level | None = None,
     cache: bool = True,
+    needs_floor: bool = True,
 ) -> Level:
-    """`previous` is an earlier version of the level. Like the cache, it saves time and changes nothing."""
+    """`previous` is an earlier version of the level. Like the cache, it saves time and changes nothing.
+
+    Unless it `needs_floor`, a scene with nothing to walk on gives a level that has room for no bots.
+    """
+    if not needs_floor:
+        try:
+            return build_level(imported, settings, progress=progress, previous=previous, cache=cache)
+        except NoFloor as error:
+            return floorless_level(imported, settings, str(error), build_level)
     bounds, warnings = find_extent(imported, settings)
     problems = (*imported.problems, *warnings)
     key = cache_key(imported, settings) if cache else ""
@@ -75,7 +86,7 @@ def _bake(
     parts, markers, body = imported.parts, imported.markers, settings.body
     physics = Physics(parts)
     baked = physics.baked(imported.fixtures.locked)
-    previous = previous and (previous.as_built or previous)
+    previous = (previous.as_built or previous) if previous and previous.has_floor else None
     earlier = previous.navmesh if previous else None
     try:
         ground = bake(

@@ -170,6 +170,9 @@ def load_scene(path: Path | str) -> PackedScene:
     if path.suffix.lower() not in MODEL_SUFFIXES:
         raise InputError(f"{path}: cannot be instantiated. Export it as a .glb, a .gltf or an .obj.")
     model = _remembered(import_scene(path))
+    for problem in model.imported.problems:
+        if problem.node is None:  # of the file, such as a broken image, and not of how it serves as a level
+            warnings.warn(f"{path}: {problem.message}", stacklevel=2)
     top = {"AnimationPlayer": fields_of(AnimationPlayer())} if model.imported.channels else {}
     nodes = [PackedNode(path.stem.strip(".") or "Scene", components=top)]
     for index, node in enumerate(model.imported.scene.nodes):

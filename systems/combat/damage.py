@@ -20,6 +20,8 @@ from defilade.systems.perception.hearing import feel_shot
 from defilade.systems.signals import Died, Hurt
 from defilade.systems.world.movement import Fallen
 
+_MOST_DAMAGE = 1e9  # in place of infinity, which no trace can hold
+
 
 @saved_as("Wounds")
 @dataclass(slots=True)
@@ -39,7 +41,9 @@ def deal_damage(
     if math.isnan(damage):
         raise InputError(f"{bot.name} cannot take {damage} damage. Give a number.")
     source = checked_point(origin, "The origin of damage") if origin is not None else (attacker or bot).eye
-    wound(arena, bot, damage, attacker.id if attacker else None, source)
+    wound(
+        arena, bot, min(max(damage, -_MOST_DAMAGE), _MOST_DAMAGE), attacker.id if attacker else None, source
+    )
     if bot.alive and (attacker or origin is not None):
         come_under_fire(arena, bot, attacker, source)
 
@@ -58,9 +62,11 @@ def come_under_fire(arena: Arena, bot: Bot, shooter: Bot | None, origin: Vec3) -
 
 def apply_wounds(world: World) -> None:
     wounds, fallen = world.resource(Wounds).pending, world.resource(Fallen).entities
+    arena = world.service(Arena)
+    if (spent := arena.table[Health.alive] > (arena.table[Health.current] > 0)).any():  # by a user's hand
+        fallen += [entity for entity in arena.table.ids[spent].tolist() if entity not in fallen]
     if not (wounds or fallen):
         return
-    arena = world.service(Arena)
     arena.refresh()
     killers: dict[int, Bot | None] = dict.fromkeys(fallen)
     for hurt in wounds:

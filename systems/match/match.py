@@ -21,13 +21,14 @@ from defilade.components import (
 from defilade.engine.arrays import Vec3
 from defilade.engine.camera import Camera3D
 from defilade.engine.debug_draw import DebugLayer
-from defilade.engine.errors import InputError, Problem
+from defilade.engine.errors import InputError, Problem, UnplayableLevel
 from defilade.engine.files import atomic_writer
 from defilade.engine.level import Level, load_level
 from defilade.engine.loading import load_object
+from defilade.engine.parsing import finite
 from defilade.engine.plain_data import from_plain, to_plain
 from defilade.engine.settings import named
-from defilade.engine.vectors import as_vec3
+from defilade.engine.vectors import checked_point
 from defilade.engine.world import World
 from defilade.levels import find_level
 from defilade.systems.arena import Arena
@@ -39,6 +40,7 @@ from defilade.systems.knowledge.company import rank_teammates
 from defilade.systems.knowledge.terrain import Terrain
 from defilade.systems.match import trace
 from defilade.systems.match.admitting import admit, admit_newcomers
+from defilade.systems.match.changes import BodyChanges, follow_body_changes
 from defilade.systems.match.choosing_brains import choose_brains
 from defilade.systems.match.companions import add_companions
 from defilade.systems.match.markup_problems import markup_problems
@@ -94,7 +96,9 @@ class Match:
         declared = declared_by([mode, *plugins])
         self.settings = self.settings.declaring(declared)
         if not isinstance(level, Level):
-            level = load_level(find_level(str(level)), self.settings.for_level())
+            level = load_level(find_level(str(level)), self.settings.for_level(), needs_floor=False)
+        if not level.has_floor and mode.needs_floor:
+            raise UnplayableLevel(f"{level.name}: has no floor, which this mode needs. Add one to walk on.")
         level = (level.as_built or level) if snapshot else level  # the save says what has changed
         self.settings = mode.settings_for(level, self.settings)
         self.world = World(self.settings.seed, self.settings.tick_rate)
@@ -106,6 +110,7 @@ class Match:
         self.tree.register(AudioStreamPlayer3D, Camera3D, Drift, Area, Timer)
         self.world.provide(AreaFrames(arena))
         self.world.provide(Clips(arena))
+        self.world.provide(BodyChanges(arena))
         follow_the_tree(arena)
         for phase, systems in SCHEDULE.items():
             for system in systems:
@@ -257,6 +262,9 @@ class Match:
         self, team: str, at: Vec3 | None = None, yaw: float | None = None, kind: str | None = None
     ) -> Bot:
         """Add a bot on the ground nearest to `at`, or where the mode would put it."""
+        if not self.level.has_floor:
+            raise InputError(f"{self.level.name}: has no floor for a bot to stand on. Add one.")
+        yaw = None if yaw is None else finite(yaw, "A bot's yaw")
         side, ground = self._side(team), None if at is None else self._ground(at)
         roster = (bot for bot in self.arena.rows if bot.side is side and bot.soldier.enlisted)
         number = max((bot.soldier.number for bot in roster), default=-1) + 1
@@ -278,7 +286,7 @@ class Match:
         put on the ground; without, exactly at `at`. Its `kind` gives its size, its loadout and its brain.
         """
         given = {type(component): component for component in (Health(), *components)}
-        place = self._ground(at) if Steering in given else as_vec3(at)
+        place = self._ground(at) if Steering in given else checked_point(at, "A body's place")
         kind = kind and named({each: each for each in self.settings.kinds}, kind, "kind")
         given |= {Transform: Transform(place, yaw), Team: Team(self._side(team).index)}
         extra = self.arena.handle(self.tree.add(name, *given.values()).entity)
@@ -332,6 +340,7 @@ class Match:
         adopt_level(self.arena)
         show_props(self.arena)
         admit_newcomers(self.world)
+        follow_body_changes(self.world)
         if snapshot["level"].get("bake") != bake_digest(self.arena.built):
             forget_the_bake(self.arena)
 
@@ -343,7 +352,7 @@ class Match:
             self.tree.add(team.title())
         for number in range(max(sizes.values())):
             for index, (team, size) in enumerate(sizes.items()):
-                if number < size:
+                if number < size and arena.built.has_floor:
                     enlist(arena, index, number, self._kind_for(team, number))
         add_level(arena)
         admit_newcomers(self.world)
@@ -355,7 +364,7 @@ class Match:
         return named({side.name: side for side in self.arena.sides}, team, "team")
 
     def _ground(self, at: Vec3) -> Vec3:
-        ground = self.level.navmesh.nearest(as_vec3(at), GROUND_REACH)
+        ground = self.level.navmesh.nearest(checked_point(at, "A body's place"), GROUND_REACH)
         if ground is None:
             raise InputError(
                 f"{self.level.name}: {at} is not near any walkable ground. Choose a point on it."

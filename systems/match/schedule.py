@@ -25,6 +25,7 @@ from defilade.systems.knowledge.radio import deliver_messages, heed_grenades, se
 from defilade.systems.knowledge.remembering import forget_the_dead, remember
 from defilade.systems.knowledge.warnings import warn_of_enemies_behind
 from defilade.systems.match.admitting import admit_newcomers
+from defilade.systems.match.changes import follow_body_changes
 from defilade.systems.match.rounds import judge_round
 from defilade.systems.match.spawning import respawn
 from defilade.systems.perception.audio_players import play_sounds
@@ -40,6 +41,7 @@ from defilade.systems.world.timers import run_timers
 SCHEDULE: dict[str, tuple[Callable[[World], None], ...]] = {
     "input": (
         admit_newcomers,
+        follow_body_changes,
         take_turns,
         announce_actions,
         drift,

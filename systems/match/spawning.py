@@ -54,8 +54,10 @@ def enlist(arena: Arena, team: int, number: int, kind: str) -> int:
 def outfit(arena: Arena, bot: Bot) -> None:
     """Copy the bot's kind and difficulty into its components. An extra keeps its own health and senses."""
     settings, skill = arena.settings, bot.skill
-    bot.body.shape = [body is bot.shape for body in settings.bodies.values()].index(True)
-    bot.steering.costs = [kind is bot.kind for kind in settings.kinds.values()].index(True)
+    soldier, table = bot.soldier, arena.table
+    soldier.outfitted_as, soldier.team = soldier.kind, bot.side.index
+    table[Body.shape][bot.row] = [body is bot.shape for body in settings.bodies.values()].index(True)
+    table[Steering.costs][bot.row] = [kind is bot.kind for kind in settings.kinds.values()].index(True)
     if bot.soldier.enlisted:
         bot.health.maximum = bot.kind.health
     if bot.soldier.enlisted and arena.world.has(bot.id, Vision):
@@ -90,7 +92,7 @@ def spawn(arena: Arena, bot: Bot, position: Vec3, yaw: float) -> None:
         component.reset(*component.columns)
     bot.aim.reset(*(Aim.columns.keys() - {"frequency", "recoil_control"}))
     bot.steering.reset(*(Steering.columns.keys() - {"costs"}))
-    bot.body.reset(*(Body.columns.keys() - {"shape", "eye_height"}))
+    bot.body.reset(*(Body.columns.keys() - {"shape", "eye_height", "free"}))
     bot.health.reset("alive", "hurt_at")
     bot.vision.reset("blind_until")
     for held in filter(None, (bot.memory, bot.mind, bot.orders, bot.get(Awareness))):
@@ -123,7 +125,7 @@ def hand_over(arena: Arena, bot: Bot, player: bool) -> None:
         bot.stop()
         bot.claim.reset(*bot.claim.columns)
         bot.aim.engaged, bot.orders.may_throw, bot.mind.state = False, False, "player"
-    bot.soldier.player = bot.body.free = player
+    bot.soldier.player = bot.soldier.handed_over = arena.table[Body.free][bot.row] = player
     bot.steering.active, bot.aim.active = bot.has_legs and not player, bot.has_mind and not player
     bot.controls.reset("move", "fire", "jump", "crouch", "use", "sights")
 

@@ -32,6 +32,7 @@ class Mode:
     """
 
     respawns: ClassVar[bool] = False  # if so, one round runs into the next with no reset
+    needs_floor: ClassVar[bool] = False  # if not, a scene with no floor opens with no bots
 
     def __init__(self, arena: Arena) -> None:
         self.arena = arena

@@ -39,6 +39,8 @@ _TIME_TO_FIGHT = 14.0  # seconds that the clock leaves beside the walk and the d
 
 
 class Retake(Mode):
+    needs_floor = True
+
     def install(self, match: Any) -> None:
         self.briefing = Briefing(self.arena.built, self.arena.settings, self.bases())
         self.world.provide(self.briefing)

@@ -70,7 +70,7 @@ class InputWatch:
         return (
             world.version,
             len(world.signals.pending) + len(world.resource(Wounds).pending),
-            [bot.soldier.kind for bot in self._arena.rows],
+            [(bot.soldier.kind, bot.soldier.player) for bot in self._arena.rows],
             [_fields_of(kind)(held) for kind in _WATCHED for _, held in world.query(kind)],
             [sum(map(len, tween.steps)) for _, tween in world.query(Tween)],
         )

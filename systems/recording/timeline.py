@@ -76,7 +76,7 @@ class Timeline:
         allowed = named_code(Settings().with_values(allow or {}))
         settings, _ = harmless_settings(recording.chunks[0].summary.settings)
         imported = recording.level.find(Path(path), level, allowed.get("blender", ""))
-        built = build_level(imported, settings.for_level(), progress=progress)
+        built = build_level(imported, settings.for_level(), progress=progress, needs_floor=False)
         return cls(recording, Replayer(built, allowed, options))
 
     @property

@@ -161,12 +161,14 @@ def check_seconds(seconds: float | None, option: str = "--seconds") -> None:
         raise InputError(f"{option} cannot be {seconds:g}. Give a number of simulated seconds.")
 
 
-def open_level(name: str, settings: "Settings", scale: float = 1.0) -> "Level":
+def open_level(name: str, settings: "Settings", scale: float = 1.0, *, needs_floor: bool = True) -> "Level":
     """Load a level, with its progress and its warnings on standard error."""
     from defilade.engine.level import load_level
     from defilade.levels import find_level
 
     with progress_bar() as progress:
-        level = load_level(find_level(name), settings.for_level(), scale=scale, progress=progress)
+        level = load_level(
+            find_level(name), settings.for_level(), scale=scale, progress=progress, needs_floor=needs_floor
+        )
     warn(level.problems)
     return level

@@ -98,7 +98,7 @@ def view(
         settings, path = read_settings(), find_level(level)
         teams = settings.team_names
         team = teams[0] if team is None else named({name: name for name in teams}, team, "--team")
-        match = Match(open_level(level, settings, scale), settings)
+        match = Match(open_level(level, settings, scale, needs_floor=False), settings)
         warn(match.problems)
         if not screenshot and not has_display():
             raise NoDisplay

@@ -1,5 +1,7 @@
 """Finds a view in which the play area can be seen, even where it has a roof."""
 
+import itertools
+
 import numpy as np
 
 from defilade.engine.arrays import Floats
@@ -19,6 +21,8 @@ _RAY = 500.0  # metres
 
 
 def play_area_points(level: Level) -> Floats:
+    if not level.has_floor:
+        return np.array(list(itertools.product(*zip(*level.bounds, strict=True))))
     points: Floats = level.tactical.positions[level.tactical.usable]
     return points[:: len(points) // _SAMPLES + 1]
 
@@ -35,4 +39,6 @@ def best_cut(level: Level, camera: Camera) -> tuple[float, bool]:
     kept = floors[:, 2] + _HEADROOM <= heights[:, None, None]
     shown = (kept & (heights[:, None, None] + 0.1 < np.array(hidden_at))).mean(axis=(1, 2))
     best = np.flatnonzero(shown >= shown.max() - _NEARLY_BEST)[-1]
-    return round(float(heights[best]), 2), bool(shown.max() - np.isinf(hidden_at).mean() > _WORTH_CUTTING)
+    return round(float(heights[best]), 2), level.has_floor and bool(
+        shown.max() - np.isinf(hidden_at).mean() > _WORTH_CUTTING
+    )

@@ -67,7 +67,13 @@ class Reloader:
         settings, level = sources.read_settings(), session.timeline.level
         self._watch_more(settings)
         if self._unapplied & self._level_files or settings.for_level() != level.settings:
-            level = load_level(sources.level, settings.for_level(), scale=sources.scale, previous=level)
+            level = load_level(
+                sources.level,
+                settings.for_level(),
+                scale=sources.scale,
+                previous=level,
+                needs_floor=level.has_floor,
+            )
         carries_on = level is session.timeline.level and self._carry_on(settings)
         if not carries_on:
             session.replace(Timeline.live(Match(level, settings)))

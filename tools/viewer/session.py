@@ -207,6 +207,9 @@ class Session:
         self.viewpoint.leave_scene(self.moment.camera)
         if self.is_playing and mode != "eyes":
             self.hand_back()
+        if mode == "walk" and not self.timeline.level.has_floor:
+            self.notices.tell("There is no floor to walk on.")
+            return
         if mode in ("follow", "eyes") and self.row is None:
             self.select_next_bot()
             if self.row is None:
@@ -297,7 +300,7 @@ class Session:
     def restart(self, changes: Mapping[str, Any]) -> None:
         settings, level = self.settings.with_values(changes), self.timeline.level
         if settings.for_level() != level.settings:
-            level = build_level(level.imported, settings.for_level())
+            level = build_level(level.imported, settings.for_level(), needs_floor=level.has_floor)
         self.replace(
             Timeline.live(
                 Match(level, settings, **self.timeline.replayer.options), **self.timeline.replayer.options

@@ -88,6 +88,6 @@ class Animations:
         if sampler.text("interpolation", "LINEAR") == "CUBICSPLINE":
             keys = keys[1::3]  # each key lies between its two tangents
         if not (0 < len(times) == len(keys) and np.isfinite(keys).all() and np.isfinite(times).all()):
-            raise sampler.error("has keys that are missing, NaN or infinite")
+            return None  # `channels` says why
         rising = np.append(True, times[1:] > np.maximum.accumulate(times)[:-1])
         return Track(times[rising], keys[rising] @ self._axes.T)

@@ -25,6 +25,8 @@ _SLOW_WALK = 2.5  # m/s that the clock allows the attackers
 
 
 class Assault(Mode):
+    needs_floor = True
+
     def start_round(self) -> None:
         chosen = self.world.random("assault").choice(self._positions)
         self.world.set_resource(Position(chosen.centre, chosen.posts))

@@ -35,6 +35,8 @@ _STEPS_INTERVAL = 0.5  # seconds between updates of what the bot in the player's
 class Mission(Mode):
     """`match.mode`, in a match whose mode is "mission"."""
 
+    needs_floor = True
+
     @classmethod
     def settings_for(cls, level: Level, settings: Settings) -> Settings:
         """Adds the teams that only the level's spawn markers name."""

@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from defilade.components import NO_SPOT
+from defilade.components import NO_SPOT, Health
 from defilade.engine.level import build_level
 from defilade.systems import Match
 from defilade.systems.modes.catalogue import MODES
@@ -47,7 +47,7 @@ def share(bot, mate):
 @pytest.mark.parametrize(
     ("sabotage", "fault"),
     [
-        (lambda bot, _: setattr(bot.health, "current", math.nan), "not finite"),
+        (lambda bot, _: bot._arena.table[Health.current].fill(math.nan), "not finite"),
         (lambda bot, _: setattr(bot.transform, "position", (0, -60, 0)), "out of the world"),
         (lambda bot, _: setattr(bot.transform, "position", (0, 3, 0)), "through a wall"),
         (leak, "leaked its claim"),

@@ -55,7 +55,8 @@ def draw_hud(
             row = None
     player = session.selected if session.is_playing else None
     score = Rect(area.middle, area.top, area.middle, area.top + guides.MARGIN)
-    if ending is None:  # a mission has no score, and the number of its enemies is a secret
+    has_bots = len(moment.frame.roster.ids) > len(moment.frame.roster.extras)
+    if ending is None and has_bots:  # a mission has no score, and the number of its enemies is a secret
         score = draw_score(canvas, moment, area, by_rounds=session.settings.mode != "deathmatch")
     feed = draw_kill_feed(canvas, moment, area, player, score)
     floor = guides.draw_hints(canvas, _hints(session), area) if hints else area.bottom
