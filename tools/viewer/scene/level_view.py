@@ -87,6 +87,8 @@ class LevelView:
                 holder.unstash()
                 holder.set_mat(LMatrix4f(*matrix_from(placement).T.ravel().tolist()))
                 holder.set_attrib(CullFaceAttrib.make_reverse() if is_mirror(placement) else _CULL_AS_USUAL)
+                if is_mirror(placement):  # its outside is made of back faces
+                    holder.set_shader_input("capped", 0.0)
         self._placed = placements
         return True
 

@@ -26,7 +26,8 @@ void main() {
     gl_Position = p3d_ModelViewProjectionMatrix * (p3d_Vertex + lift);
     gl_ClipVertex = p3d_ModelViewMatrix * p3d_Vertex;
     world = (p3d_ModelMatrix * p3d_Vertex).xyz;
-    normal = mat3(p3d_ModelMatrix) * p3d_Normal;
+    mat3 m = mat3(p3d_ModelMatrix);  // its cofactors turn normals, however it is stretched
+    normal = normalize(mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1])) * p3d_Normal);
     colour = p3d_Color;
     uv = p3d_MultiTexCoord0;
     in_sun = (to_sun * vec4(world, 1.0)).xyz;
