@@ -10,6 +10,7 @@ from typing import Any, TypeAlias, TypeVar
 import numpy as np
 
 from defilade.engine.affine import IDENTITY, Affine, inverse, matrix_from, placed_point, times
+from defilade.engine.anchored import Anchored
 from defilade.engine.animation import AnimationPlayer
 from defilade.engine.arrays import Floats, Vec3
 from defilade.engine.columns import ColumnComponent, Write
@@ -57,19 +58,6 @@ class Hidden:
 @dataclass(frozen=True, slots=True)
 class Instantiated:
     """Its node is at the top of a scene that was instantiated."""
-
-
-@saved_as("Anchored")
-@dataclass(frozen=True, slots=True)
-class Anchored:
-    """Its node cannot be changed by itself, since nothing would follow."""
-
-    cause: str
-    cure: str
-    whole: str = ""  # the name of the node above that it is a piece of, if it is one
-
-    def refusal(self, subject: str, change: str) -> InputError:
-        return InputError(f"{subject} {self.cause}, so it cannot be {change}. {self.cure}.")
 
 
 @dataclass(slots=True, unsafe_hash=True)

@@ -38,6 +38,7 @@ class Level:
     as_built: "Level | None" = field(default=None)  # what this one was changed from
     relocked: frozenset[int] = frozenset()  # the doors that have been locked or unlocked since
     copied_doors: tuple[Doorway, ...] = ()  # among the meshes that have been instantiated, as they were built
+    in_play: bool = False  # a match has changed it, so a new match starts from `as_built`
 
     def __repr__(self) -> str:
         return f"<Level {self.name}>"

@@ -21,6 +21,7 @@ from defilade.engine.affine import (
     matrix_from,
     times,
 )
+from defilade.engine.anchored import Anchored
 from defilade.engine.animation import AnimationPlayer
 from defilade.engine.errors import InputError
 from defilade.engine.files import is_on_a_share
@@ -28,7 +29,6 @@ from defilade.engine.importing import ImportedScene, Part, import_scene
 from defilade.engine.importing.fixtures import Doorway
 from defilade.engine.packed_scene import PackedNode, PackedScene
 from defilade.engine.plain_data import fields_of, saved_as
-from defilade.engine.scene_tree import Anchored
 from defilade.engine.transform import affine_of, transforms_of
 
 __all__ = ["FromFile", "Model", "load_scene"]

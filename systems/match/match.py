@@ -99,7 +99,7 @@ class Match:
             level = load_level(find_level(str(level)), self.settings.for_level(), needs_floor=False)
         if not level.has_floor and mode.needs_floor:
             raise UnplayableLevel(f"{level.name}: has no floor, which this mode needs. Add one to walk on.")
-        level = (level.as_built or level) if snapshot else level  # the save says what has changed
+        level = (level.as_built or level) if snapshot or level.in_play else level
         self.settings = mode.settings_for(level, self.settings)
         self.world = World(self.settings.seed, self.settings.tick_rate)
         self.arena = arena = Arena(self.world, level, self.settings)

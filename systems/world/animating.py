@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from defilade.components import Transform
 from defilade.components.times import ROUNDING
+from defilade.engine.anchored import Anchored
 from defilade.engine.animation import AnimationPlayer, Channel
 from defilade.engine.errors import suggestion
 from defilade.engine.level.model import FromFile
 from defilade.engine.parsing import finite, folded
-from defilade.engine.scene_tree import Anchored, ChildOf, Name
+from defilade.engine.scene_tree import ChildOf, Name
 from defilade.engine.tween import Tween
 from defilade.engine.world import World
 from defilade.systems.signals import AnimationFinished, TweenFinished

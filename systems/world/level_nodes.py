@@ -1,12 +1,13 @@
 """Puts the level's nodes into the scene tree, and puts them back as they were for a new round."""
 
 from defilade.components import NEVER, Door, Prop, Transform
+from defilade.engine.anchored import Anchored
 from defilade.engine.animation import AnimationPlayer
 from defilade.engine.errors import InputError
 from defilade.engine.level.model import FromFile
 from defilade.engine.packed_scene import PackedNode
 from defilade.engine.plain_data import fields_of
-from defilade.engine.scene_tree import Anchored, ChildOf, Groups, Hidden, Instantiated, Name
+from defilade.engine.scene_tree import ChildOf, Groups, Hidden, Instantiated, Name
 from defilade.engine.tween import Tween
 from defilade.systems.world.placing import equip
 from defilade.systems.world.prop_state import Props

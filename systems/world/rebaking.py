@@ -87,8 +87,10 @@ class LevelMaker:
 
         def bake() -> Level:
             copies = {node: copy for node, copy in props.copies.items() if node in props.baked}
-            is_as_given = not props.baked and locked == given.locked
-            return given if is_as_given else given.changed(props.baked, locked, copies)
+            if not props.baked and locked == given.locked:
+                return given
+            level = given.changed(props.baked, locked, copies)
+            return level if level is built else dataclasses.replace(level, in_play=True)
 
         level = self._kept("baked", bake, props.baked, locked)
         carried = [node for node in props.carried if props.placed.get(node)]
@@ -96,7 +98,9 @@ class LevelMaker:
         if not (loose or props.copies):
             if poses == level.physics.poses:
                 return level
-            return dataclasses.replace(level, physics=level.physics.posed(poses), as_built=built)
+            return dataclasses.replace(
+                level, physics=level.physics.posed(poses), as_built=built, in_play=True
+            )
 
         def still() -> Physics:
             return built.physics.changed(
@@ -114,6 +118,7 @@ class LevelMaker:
             ),
             cover=self._kept("cover", cover, level, props.covered, [*props.moving]),
             as_built=built,
+            in_play=True,
             copied_doors=self._copied_doors(props) if props.copies else (),
         )
 

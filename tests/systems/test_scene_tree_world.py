@@ -15,6 +15,7 @@ from defilade.engine.physics import Layer
 from defilade.systems import Match, Mode
 from defilade.systems.recording import Timeline
 from defilade.systems.signals import DoorOpened
+from defilade.tools.viewer.session import Session
 
 EMPTY = {"red.bots": 0, "blue.bots": 0}
 
@@ -282,3 +283,15 @@ def test_such_a_match_is_restored_rewound_and_replayed_exactly(yard, hut, tmp_pa
     opened.seek(45)
     assert opened.match_now().level.physics.props == opened.frame().props == timeline.frame(45).props
     assert opened.level_now().physics.ray((-11, 4.5, 9), (-11, 4.5, 1), Layer.SIGHT)
+
+
+def test_a_new_match_and_the_viewers_restart_begin_with_the_level_as_built(yard, match):
+    session = Session(Timeline.live(match), (640, 480))
+    node(match).queue_free()
+    copy_to_the_east(match)
+    for _ in range(10):
+        session.timeline.step()
+    session.restart({})
+    for fresh in (session.timeline.match, Match(match.level, EMPTY)):
+        assert fresh.level is yard and node(fresh).visible and len(fresh.tree.roots()) == 3
+    assert not session.moment.props and not session.moment.frame.copies
