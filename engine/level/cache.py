@@ -18,7 +18,7 @@ from defilade.engine.errors import InputError
 from defilade.engine.files import atomic_writer
 from defilade.engine.importing.model import ImportedScene
 from defilade.engine.level.settings import LevelSettings
-from defilade.engine.navigation.tiles import NATIVE_FILE
+from defilade.engine.navigation.tiles import NATIVE_FILE, RECAST_FILES
 
 __all__ = ["Arrays", "cache_folder", "cache_key", "read_bake", "write_bake"]
 
@@ -53,7 +53,7 @@ def _code_digest() -> bytes:
     engine = Path(__file__).parent.parent
     sources = [path for package in BAKING_PACKAGES for path in sorted((engine / package).rglob("*.py"))]
     digest = hashlib.sha256()
-    for path in (*sources, NATIVE_FILE):
+    for path in (*sources, NATIVE_FILE, *RECAST_FILES):
         with suppress(OSError):
             digest.update(path.read_bytes())
     return digest.digest()

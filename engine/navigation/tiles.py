@@ -15,7 +15,17 @@ from defilade.engine.body_shape import BodyShape
 from defilade.engine.navigation import _native
 from defilade.engine.navigation.settings import BakeSettings, voxels_for
 
-__all__ = ["MOST_TILES", "NATIVE_FILE", "Grid", "Keyed", "Place", "Tile", "Tiles", "joined_flags"]
+__all__ = [
+    "MOST_TILES",
+    "NATIVE_FILE",
+    "RECAST_FILES",
+    "Grid",
+    "Keyed",
+    "Place",
+    "Tile",
+    "Tiles",
+    "joined_flags",
+]
 
 Place: TypeAlias = tuple[int, int]  # of a tile, along x and y
 Grid: TypeAlias = tuple[int, int, int, int]  # the first tile's place, then the counts along x and y
@@ -24,6 +34,7 @@ Keyed: TypeAlias = tuple[bytes, Tile]  # a digest of what the tile was baked fro
 KEY_BYTES = 32
 MOST_TILES = _native.MOST_TILES
 NATIVE_FILE = Path(_native.__file__)
+RECAST_FILES = [path for part in ("*Recast*", "*Detour*") for path in sorted(NATIVE_FILE.parent.glob(part))]
 
 
 @dataclass(frozen=True, slots=True, eq=False)

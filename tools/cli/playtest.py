@@ -64,6 +64,10 @@ def playtest(
     report: Annotated[Path | None, typer.Option(metavar="OUT.html", help="Write the report.")] = None,
     seconds: Annotated[float | None, typer.Option(min=0, help="Stop each match after this long.")] = None,
     rounds: Annotated[int | None, typer.Option(min=1, help="Stop each after this many rounds.")] = None,
+    timeout: Annotated[
+        float | None,
+        typer.Option(metavar="SECONDS", help="Wall-clock limit of a match; by default, its length and 60 s."),
+    ] = None,
     fresh: Annotated[bool, typer.Option("--fresh", help="Do not resume an interrupted run.")] = False,
     mode: ModeOption = None,
     bots: BotsOption = None,
@@ -109,6 +113,7 @@ def playtest(
                 workers=workers,
                 cluster=cluster,
                 resume=not fresh,
+                timeout=timeout,
                 progress=progress,
                 finish=finish,
             )

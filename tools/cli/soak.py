@@ -1,13 +1,12 @@
 """`defilade soak`: hours of matches in every mode, checked on every tick."""
 
 import math
-import os
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
+from contextlib import closing
 from typing import Annotated
 
 import typer
 
+from defilade.engine.cores import usable_cores
 from defilade.tools.cli.console import print_json, progress_bar, say
 from defilade.tools.cli.options import BotsOption, JsonOption, build_settings, open_level
 from defilade.tools.soak.growth import ENOUGH_BOUTS, MOST_GROWTH, growth
@@ -28,7 +27,7 @@ def soak(
     """Play every mode for hours while cover is broken and moved. Exits with 1 on any fault."""
     from defilade.levels import shipped_levels
     from defilade.systems.world.spawn_areas import team_sizes
-    from defilade.tools.soak.bouts import GENERATED, plan_bout, play_bout
+    from defilade.tools.soak.bouts import GENERATED, plan_bout, play_bouts
 
     sizes = None if bots is None else team_sizes(build_settings(bots=bots))
     levels = levels or [*shipped_levels(), GENERATED]
@@ -38,18 +37,13 @@ def soak(
     count = math.ceil(round(hours * 3600 / _BOUT, 3))
     bouts = [plan_bout(first + number, levels, hours * 3600 / count, sizes) for number in range(count)]
     outcomes, faults = [], []
-    pool = ProcessPoolExecutor(min(workers or os.cpu_count() or 1, count), get_context("spawn"))
-    try:
-        with progress_bar() as progress:
-            for outcome in pool.map(play_bout, bouts):
-                outcomes.append(outcome)
-                progress(f"Bout {outcome.bout.number}", len(outcomes) / count)
-                for fault in outcome.faults:
-                    bout = outcome.bout
-                    faults.append(f"Bout {bout.number}, {bout.settings['mode']} on {bout.level}, {fault}")
-                    say(faults[-1], error=True)
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with closing(play_bouts(bouts, workers or usable_cores())) as played, progress_bar() as progress:
+        for bout, outcome in played:
+            outcomes.append(outcome)
+            progress(f"Bout {bout.number}", len(outcomes) / count)
+            for fault in outcome.faults:
+                faults.append(f"Bout {bout.number}, {bout.settings['mode']} on {bout.level}, {fault}")
+                say(faults[-1], error=True)
     objects, megabytes = growth([o.objects for o in outcomes]), growth([o.megabytes for o in outcomes])
     if count >= ENOUGH_BOUTS and max(objects, megabytes) > MOST_GROWTH:
         faults.append(

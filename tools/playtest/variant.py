@@ -9,6 +9,7 @@ from functools import cached_property
 
 from defilade.engine.importing.model import ImportedScene, Material
 from defilade.engine.level import Level
+from defilade.engine.navigation.fingerprint import recast_fingerprint
 from defilade.systems import Settings
 from defilade.systems.recording.code import fingerprints
 from defilade.systems.recording.packing import to_json
@@ -27,17 +28,22 @@ class Variant:
     @cached_property
     def payload(self) -> Payload:
         """What a worker is sent. Build a match before reading this, so that the user's code is loaded."""
+        return self.payload_with(gather_user_code(self.settings))
+
+    def payload_with(self, code: UserCode) -> Payload:
         imported = self.level.imported
         bare = {"material": Material(), "normals": None, "uvs": None, "colours": None}
         parts = tuple(dataclasses.replace(part, **bare) for part in imported.parts)  # type: ignore[arg-type]
         scene = dataclasses.replace(imported, parts=parts, sources=())
-        code, release = gather_user_code(self.settings), fingerprints(self.settings)
-        changes = self.settings.changes()
+        release = fingerprints(self.settings)
+        changes, recast = self.settings.changes(), recast_fingerprint()
         if not self.settings.starts:  # with them, the first seed decides which each match plays
             changes.pop("seed", None)
-        identity = [imported.digest, changes, self.seconds, self.rounds, code.digest, release]
+        identity = [imported.digest, changes, self.seconds, self.rounds, code.digest, release, recast]
         key = hashlib.sha256(to_json(identity)).hexdigest()[:32]
-        return Payload(key, scene, self.settings, self.seconds, self.rounds, code, release["defilade"])
+        return Payload(
+            key, scene, self.settings, self.seconds, self.rounds, code, release["defilade"], recast
+        )
 
     @property
     def parcel(self) -> Payload:
@@ -64,3 +70,4 @@ class Payload:
     rounds: int | None
     code: UserCode
     release: str  # the fingerprint of the sender's Defilade
+    recast: str = ""  # and of its Recast

@@ -2,7 +2,7 @@
 
 import gc
 import traceback
-from collections.abc import Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,12 +17,14 @@ from defilade.systems.settings.roster import DIFFICULTIES
 from defilade.systems.world.prop_state import Props
 from defilade.systems.world.props import damage_prop
 from defilade.tools.bench.memory import peak_megabytes
+from defilade.tools.processes import Crew, TimedOut, WorkerLost
 from defilade.tools.soak.rules import Inspector
 from defilade.tools.soak.scrapyard import scrapyard
 
 GENERATED = "generated"  # in place of a level's name: a new one for each bout
 _MEDDLING = 15.0  # seconds between two changes to the props
 _PUSH_SPEED, _PUSH_TIME = 1.2, 1.5  # m/s along each axis at most, and seconds
+_HUNG = 3600.0  # wall-clock seconds after which a bout is stopped
 _TEAM_SIZES = (1, 2, 3, 3, 4, 5)
 
 
@@ -68,6 +70,22 @@ def plan_bout(
             "cover": random.random() < 0.9,
         }
     return Bout(number, levels[index], seconds, settings)
+
+
+def play_bouts(bouts: Sequence[Bout], workers: int) -> Generator[tuple[Bout, BoutResult], None, None]:
+    """Yield each with its result, in the order in which they end."""
+    crew = Crew()
+
+    def play(bout: Bout) -> BoutResult:
+        try:
+            with crew.worker() as worker:
+                return worker.call(play_bout, bout, timeout=_HUNG)
+        except TimedOut:
+            return BoutResult(bout, faults=[f"was stopped after {_HUNG:g} s."])
+        except WorkerLost:
+            return BoutResult(bout, faults=["ended its worker's process."])
+
+    return crew.each(play, bouts, workers)
 
 
 def play_bout(bout: Bout) -> BoutResult:

@@ -16,7 +16,7 @@ distributed = pytest.importorskip("distributed")
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 PLUGIN = """
-import os
+import os, re, time
 from neighbour import UNLUCKY
 
 def plugin(match):
@@ -24,8 +24,19 @@ def plugin(match):
         if world.tick == 10 and world.seed == UNLUCKY:
             raise ValueError("no such luck")
         if world.tick == 20 and "DOOMED" in os.environ:
+            os.kill(os.getppid(), 9)
+            time.sleep(600)
+        if world.tick == 20 and world.seed == 4 and "FAULTY" in os.environ:
             os._exit(9)
+        if world.tick == 20 and world.seed == 5:
+            re.match("(a+)+b", "a" * 99)
     match.add_system(trouble)
+"""
+OTHER_RECAST = """
+from defilade.engine.navigation import _native
+def other(voxels, x, y, triangles, *rest, bake_tile=_native.bake_tile):
+    return bake_tile(voxels, x, y, triangles * 1.01, *rest)
+_native.bake_tile = other
 """
 
 
@@ -44,7 +55,7 @@ def start(tmp_path_factory):
 
     yield start
     for process in processes:
-        process.kill()
+        process.terminate()
         process.wait()
 
 
@@ -68,16 +79,30 @@ def test_a_cluster_with_none_of_the_files_plays_the_same_matches_and_may_lose_a_
         file.unlink()
     address = address_in(tmp_path / "scheduler.json")
     doomed = start("worker", address, "--no-nanny", "--nthreads", "1", DOOMED="1")
-    start("worker", address, "--no-nanny", "--nthreads", "2")
+    start("worker", address, "--nthreads", "2")
+    start("worker", address, "--no-nanny", "--nthreads", "1", FAULTY="1")
     with distributed.Client(address, set_as_default=False) as client:
-        client.wait_for_workers(2, timeout=120)
+        client.wait_for_workers(3, timeout=120)
 
-    (results,) = playtest([remote], range(1, 13), cluster=address)
-    assert doomed.wait(10) == 9
-    assert [(failure.seed, failure.error) for failure in results.failures] == [
-        (3, "ValueError: no such luck")
-    ]
-    assert results.to_json()["matches"] == [plain_run(remote, seed) for seed in range(1, 13) if seed != 3]
+    (results,) = playtest([remote], range(1, 13), cluster=address, timeout=8)
+    assert doomed.wait(10) != 0
+    raised, hung = results.failures
+    assert (raised.seed, raised.error, hung.seed) == (
+        3,
+        "ValueError: no such luck",
+        5,
+    ) and "8 s" in hung.error
+    played = [plain_run(remote, seed) for seed in range(1, 13) if seed not in (3, 5)]
+    assert results.to_json()["matches"] == played
+
+
+def test_a_worker_with_another_recast_is_refused(start, variant, tmp_path):
+    (tmp_path / "other.py").write_text(OTHER_RECAST)
+    start("scheduler", "--port", "0", "--scheduler-file", str(tmp_path / "scheduler.json"))
+    address = address_in(tmp_path / "scheduler.json")
+    start("worker", address, "--no-nanny", "--preload", str(tmp_path / "other.py"))
+    with pytest.raises(InputError, match=r"worker tcp://127.0.0.1:\d+ has another build of Recast"):
+        playtest([variant()], [1], cluster=address)
 
 
 def test_no_scheduler_at_the_address(variant, monkeypatch):

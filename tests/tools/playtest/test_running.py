@@ -20,6 +20,18 @@ def plugin(match):
             os._exit(9)
     match.add_system(trouble)
 """
+HANGS = """
+import re, time
+
+def plugin(match):
+    def hang(world):
+        while world.seed == 3:
+            pass
+        if world.seed == 4:
+            re.match("(a+)+b", "a" * 99)  # a native call that keeps the interpreter's lock
+    time.sleep(600 * (match.settings.seed == 1))
+    match.add_system(hang)
+"""
 TALLY = """
 from pathlib import Path
 
@@ -51,6 +63,21 @@ def test_a_match_that_always_kills_its_worker_is_reported(variant, monkeypatch):
     monkeypatch.setattr(pool, "MOST_ATTEMPTS", 2)
     (results,) = playtest([variant(trouble=TROUBLE)], [10, 9], workers=1)
     assert list(results.matches) == [10] and "ended its worker" in results.failures[0].error
+
+
+def test_hung_matches_are_stopped_even_the_first_as_it_is_built(variant, plain_run):
+    hanging = variant(seconds=0.2, hangs=HANGS)
+    (results,) = playtest([hanging], range(1, 6), workers=3, timeout=4)
+    assert [(failure.seed, "after 4 s" in failure.error) for failure in results.failures] == [
+        (seed, True) for seed in (1, 3, 4)
+    ]
+    assert results.to_json()["matches"] == [plain_run(hanging, seed) for seed in (2, 5)]
+
+
+def test_there_is_a_limit_by_default(variant, monkeypatch):
+    monkeypatch.setattr("defilade.tools.playtest.running._SETTING_UP", 2.0)
+    (results,) = playtest([variant(None, {"seed": 2}, seconds=1, hangs=HANGS)], [3], workers=1)
+    assert "after 3 s" in results.failures[0].error
 
 
 def test_an_interrupted_run_resumes(variant, plain_run, tmp_path):
