@@ -46,7 +46,7 @@ class Column(property, Generic[T]):
         def __get__(self, view: ColumnComponent | None, owner: type) -> Any: ...
         def __set__(self, view: ColumnComponent, value: T) -> None: ...
 
-    def attach(self, name: str, slot: int, finite: bool, watched: bool) -> None:
+    def attach(self, name: str, slot: int, finite: bool = False, watched: bool = False) -> None:
         self.name, self.finite = name, finite
         read, write = self.accessors(slot)
 
@@ -154,7 +154,7 @@ class DerivedColumn(Column[T]):
 class ArrayColumn(Column[Any]):
     """A small array or record that only batch code reads."""
 
-    def attach(self, name: str, slot: int, finite: bool, watched: bool) -> None:
+    def attach(self, name: str, slot: int, finite: bool = False, watched: bool = False) -> None:
         super().attach(name, slot, False, watched)
 
     def cells(self, array: NDArray[Any]) -> Any:

@@ -108,13 +108,13 @@ class Model:
         """Of the node's mesh, given its matrix in the world. None if nothing is left of it there."""
         built, back = self._frames[node]
         a, b, c, x, d, e, f, y, g, h, i, z = frame
-        if frame[0:3] == built[0:3] and frame[4:7] == built[4:7] and frame[8:11] == built[8:11]:
+        if frame[0::4] == built[0::4] and frame[1::4] == built[1::4] and frame[2::4] == built[2::4]:
             x, y, z = x - built[3], y - built[7], z - built[11]
         else:
             placement = times(frame, back) if back else _of_a_flat_node(frame, built)
             a, b, c, x, d, e, f, y, g, h, i, z = placement
             if math.hypot(a - 1, b, c, d, e - 1, f, g, h, i - 1) > UNTURNED:
-                is_left = abs(determinant(placement)) > SMALLEST and max(map(abs, placement)) < FARTHEST
+                is_left = abs(determinant(placement)) > SMALLEST and math.hypot(*placement) < FARTHEST
                 return placement if is_left else None
         squared = x * x + y * y + z * z
         return IN_PLACE if squared <= STILL**2 else (x, y, z) if squared < FARTHEST**2 else None

@@ -21,8 +21,9 @@ def follow_tree(stage: Stage, props: Props) -> bool:
         return False
     entities = tree.with_descendants([*tree.disturbed, *map(props.entity_of, props.carried)])
     tree.disturbed.clear()
+    level = stage.built.model
     for entity in sorted(entities):
-        changed |= _follow(stage, props, entity)
+        changed |= _follow(stage, props, level, entity)
     return changed
 
 
@@ -44,10 +45,10 @@ def _record(entity: int, parts: Sequence[Part]) -> PropRecord | None:
     return PropRecord(entity, (breaking or parts[:1])[-1].surface, as_vec3((low + high) / 2))
 
 
-def _follow(stage: Stage, props: Props, entity: int) -> bool:
-    level, node = stage.built.model, props.node_of(entity)
+def _follow(stage: Stage, props: Props, level: Model, entity: int) -> bool:
+    node = props.node_of(entity)
     source, is_own = stage.world.try_get(entity, FromFile), node < props.count
-    if is_own and (node not in level.meshes or props.entity_of(node) != entity):
+    if is_own and (node not in level.meshes or props.revived.get(node, entity) != entity):
         return False
     if source is None:  # it has been freed, or is no mesh
         return _place(stage, props, node, None, False) if is_own else _forget(stage, props, node)

@@ -27,22 +27,23 @@ class _Kind(IntEnum):
     WAITING_LIFT = 3
 
 
+_SOLID = int(_Kind.SOLID)
 _KINDS = {"door": (_Kind.DOOR, _Kind.SOLID), "lift": (_Kind.LIFT, _Kind.WAITING_LIFT)}  # not ready, and ready
 
 
 def obstacle_boxes(physics: Physics) -> list[tuple[float, ...]]:
     """Fixtures come first, so that a rider's index of its lift outlasts the moving of props."""
     boxes: list[tuple[float, ...]] = []
-    props = physics.props
-    for node, kind in physics.fixtures.items():
+    props, meshes, fixtures = physics.props, physics.meshes, physics.fixtures
+    for node, kind in fixtures.items():
         pose, placement = physics.poses.get(node, AS_BUILT), props.get(node, IN_PLACE)
-        if pose and placement and (box := _posed(physics.meshes[node], pose)):
+        if pose and placement and (box := _posed(meshes[node], pose)):
             boxes.append((*(box.placed(placement) if node in props else box), _KINDS[kind][pose.ready]))
     for node in physics.unbaked:
-        if (placement := props[node]) and node not in physics.fixtures and (box := box_of(physics, node)):
+        if (placement := props[node]) and node not in fixtures and (box := _as_built(meshes.get(node, ()))):
             box = box.placed(placement)
             if fits_in_a_box(box):
-                boxes.append((*box, _Kind.SOLID))
+                boxes.append((*box, _SOLID))
     return boxes
 
 
@@ -53,7 +54,7 @@ def box_of(physics: Physics, node: int) -> UprightBox | None:
 
 def fits_in_a_box(box: UprightBox) -> bool:
     """Whether the box can stand in for its mesh while that moves."""
-    return 2 * min(box.half_width, box.half_length) <= _WIDEST
+    return 2 * box.half_width <= _WIDEST or 2 * box.half_length <= _WIDEST
 
 
 @lru_cache(maxsize=1024)
