@@ -152,7 +152,9 @@ def parse_assignments(assignments: Sequence[str] | None) -> dict[str, str]:
             raise InputError(
                 f'--set "{assignment}" is not KEY=VALUE. Write it as in --set red.difficulty=hard.'
             )
-        values[key.strip()] = value.strip().strip("\"'")
+        value = value.strip()
+        is_quoted = len(value) > 1 and value[0] == value[-1] == '"'  # then it is taken exactly
+        values[key.strip()] = value[1:-1] if is_quoted else value.strip("\"'")
     return values
 
 

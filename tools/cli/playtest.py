@@ -62,6 +62,9 @@ def playtest(
     workers: Annotated[int | None, typer.Option(min=1, help="Processes; by default, one a core.")] = None,
     cluster: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on a Dask scheduler.")] = None,
     report: Annotated[Path | None, typer.Option(metavar="OUT.html", help="Write the report.")] = None,
+    markdown: Annotated[
+        Path | None, typer.Option(metavar="OUT.md", help="Write a short summary, for a pull request.")
+    ] = None,
     seconds: Annotated[float | None, typer.Option(min=0, help="Stop each match after this long.")] = None,
     rounds: Annotated[int | None, typer.Option(min=1, help="Stop each after this many rounds.")] = None,
     timeout: Annotated[
@@ -95,17 +98,19 @@ def playtest(
     from defilade.systems.modes.starts import start_problems
     from defilade.tools.playtest import Thresholds, Variant
     from defilade.tools.playtest import playtest as play
+    from defilade.tools.playtest.report import console_summary
 
     check_seconds(seconds)
     thresholds = Thresholds(max_win_rate, max_stuck, min_cover_used, min_first_contact)
     began = time.perf_counter()
     with redirect_stdout(sys.stderr):  # for what a user's own code prints
         settings = build_settings(settings_file, assignments, mode, bots, seed, plugins, starts)
-        variants = [Variant(open_level(level, settings, scale), settings, seconds, rounds)]
+        starts_file = str(starts or _starts_file(assignments))
+        variants = [Variant(open_level(level, settings, scale), settings, seconds, rounds, starts_file)]
         warn(start_problems(variants[0].level, settings))
         if against or against_set:
             variants.append(_rival(variants[0], against, level, against_set))
-        seeds, finish = range(settings.seed, settings.seed + matches), _reporter(report, thresholds)
+        seeds, finish = range(settings.seed, settings.seed + matches), _reporter(report, markdown, thresholds)
         with _counter() as progress:
             results = play(
                 variants,
@@ -121,7 +126,8 @@ def playtest(
     if as_json:
         print_json(_as_json(results, breaches) | {"timing": {"total": time.perf_counter() - began}})
     else:
-        say(_summary(results, report))
+        say(console_summary(results))
+        say(f"The report is {report}." if report else "For maps, add --report OUT.html.")
     failures = _labelled(results, lambda each: [f"Seed {f.seed} failed: {f.error}" for f in each.failures])
     if len(failures) > _MOST_FAILURES_SAID:
         failures[_MOST_FAILURES_SAID:] = [f"And {len(failures) - _MOST_FAILURES_SAID} more failed."]
@@ -137,16 +143,25 @@ def _rival(first: "Variant", name: str | None, same: str, assignments: list[str]
         raise InputError("--against-set cannot change the seed: both are played on the same ones.")
     is_same = name is None and settings.for_level() == first.settings.for_level()
     level = first.level if is_same else open_level(name or same, settings, first.level.imported.scale)
-    return dataclasses.replace(first, level=level, settings=settings)
+    starts_file = first.starts_file if settings.starts == first.settings.starts else _starts_file(assignments)
+    return dataclasses.replace(first, level=level, settings=settings, starts_file=starts_file)
 
 
-def _reporter(path: Path | None, thresholds: "Thresholds") -> Callable[[list["Results"]], None]:
+def _starts_file(assignments: list[str] | None) -> str:
+    value = parse_assignments(assignments).get("starts", "")
+    return str(Path(value).expanduser()) if value and value[0] not in "{[" else ""
+
+
+def _reporter(
+    page: Path | None, markdown: Path | None, thresholds: "Thresholds"
+) -> Callable[[list["Results"]], None]:
+    from defilade.tools.playtest.report import report_html, report_markdown
+
     def write(results: list["Results"]) -> None:
-        if path:
-            from defilade.tools.playtest.report import report_html
-
-            html = report_html(results, _labelled(results, thresholds.breaches))
-            write_atomically(path, html.encode(errors="replace"))
+        for path, render in ((page, report_html), (markdown, report_markdown)):
+            if path:
+                text = render(results, _labelled(results, thresholds.breaches))
+                write_atomically(path, text.encode(errors="replace"))
 
     return write
 
@@ -179,33 +194,23 @@ def _counter() -> Iterator[Callable[[int, int], None]]:
 
 
 def _labelled(results: list["Results"], lines: Callable[["Results"], list[str]]) -> list[str]:
-    prefixes = ("A: ", "B: ") if len(results) > 1 else ("",)
+    from defilade.tools.playtest.comparing import labels
+
+    prefixes = [f"{name}: " for name in labels(results)] if len(results) > 1 else [""]
     return [prefix + line for prefix, each in zip(prefixes, results, strict=True) for line in lines(each)]
 
 
 def _as_json(results: list["Results"], breaches: list[str]) -> dict[str, Any]:
-    from defilade.tools.playtest import compare
+    from defilade.tools.playtest.comparing import compare, compare_findings, labels
+    from defilade.tools.playtest.level_changes import changed_objects
 
     first, *others = results
     told = first.to_json() | {"breaches": breaches}
     for other in others:
         told |= {"against": other.to_json(), "changes": list(map(dataclasses.asdict, compare(first, other)))}
+        objects = changed_objects(first.variant.level.imported, other.variant.level.imported)
+        told["versions"] = labels(results)
+        told["changed_objects"] = [{"node": each.path, "how": each.how} for each in objects]
+        for fate, findings in compare_findings(first, other).items():
+            told[f"findings_that_{fate}"] = [finding.as_json() for finding in findings]
     return told
-
-
-def _summary(results: list["Results"], report: Path | None) -> str:
-    from defilade.tools.playtest.comparing import compare, labels
-
-    lines = []
-    for name, each in zip(labels(results), results, strict=True):
-        contact = "None" if each.first_contact is None else f"{each.first_contact:.1f} s"
-        lines += [
-            f"{name}: {len(each.matches)} matches.",
-            f"  {each.balance}",
-            *(f"  Site {site}: {balance}" for site, balance in each.balance_by_site.items()),
-            f"  First contact: {contact}. Cover used: {each.cover_used.share:.0%}. "
-            f"Stuck bots: {len(each.stuck)}.",
-        ]
-    if len(results) == 2:
-        lines += ["From A to B:", *(f"  {change}" for change in compare(*results))]
-    return "\n".join([*lines, f"The report is {report}." if report else "For maps, add --report OUT.html."])

@@ -12,6 +12,7 @@ from defilade.tools.cli.options import JsonOption, build_settings, check_seconds
 from defilade.tools.cli.showing import (
     CameraOption,
     CutOption,
+    LookAtOption,
     OverlayOption,
     PanelsOption,
     QualityOption,
@@ -49,6 +50,7 @@ def replay(
     camera: CameraOption = None,
     overlays: OverlayOption = None,
     select: SelectOption = None,
+    look_at: LookAtOption = None,
     cut: CutOption = None,
     size: SizeOption = ViewOptions.size,
     panels: PanelsOption = None,
@@ -75,7 +77,7 @@ def replay(
         _check_level(recording, file, level, allowed.get("blender", ""))
         write_trace(recording, trace)
     if screenshot or not (trace or as_json):
-        look = ViewOptions(camera, overlays, select, cut, size, panels, quality)
+        look = ViewOptions(camera, overlays, select, cut, size, panels, quality, look_at)
         with reserved_for_json(as_json):
             _show(file, level, allowed, screenshot, at, look)
     if as_json:

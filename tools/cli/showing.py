@@ -1,6 +1,7 @@
 """The options of how a match is shown, which `view` and `replay` share."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
@@ -42,10 +43,14 @@ PanelsOption = Annotated[
     bool | None,
     _picture_option("--panels/--no-panels", help="By default a window has them and a picture does not."),
 ]
+LookAtOption = Annotated[
+    list[str] | None,
+    _picture_option("--look-at", metavar="X,Y,Z", help="Start paused, looking at this place; repeatable."),
+]
 QualityOption = Annotated[QualityName, _picture_option("--quality", help="plain uses no shaders.")]
 
 _SIDES = (160, 8192)  # pixels
-_HIGHEST_CUT = 1e6  # metres
+_FARTHEST = 1e6  # metres
 
 
 @dataclass(frozen=True)
@@ -59,6 +64,10 @@ class ViewOptions:
     size: str = "1280x720"
     panels: bool | None = None
     quality: QualityName = QualityName.auto
+    look_at: list[str] | None = None
+
+    def places(self) -> list[tuple[float, ...]]:
+        return [_place(text) for text in self.look_at or ()]
 
     def pixels(self) -> tuple[int, int]:
         found = re.fullmatch(r"(\d+)\s*[x×,]\s*(\d+)", self.size.strip().lower())
@@ -87,7 +96,7 @@ def show(
     with Viewer(timeline, size=size, visible=not screenshot, quality=quality, panels=look.panels) as viewer:
         session = viewer.session
         session.notices.report = partial(say, error=True)
-        session.playback.paused = paused or screenshot is not None
+        session.playback.paused = paused or screenshot is not None or bool(look.look_at)
         _arrange(session, look)
         if player:
             session.play(player)
@@ -120,18 +129,28 @@ def _arrange(session: "Session", look: ViewOptions) -> None:
             if is_id
             else named(dict(zip(roster.names, roster.ids, strict=True)), wanted, "--select")
         )
+    if look.look_at:
+        session.look_at(look.places())
     if look.cut is not None:
         session.viewpoint.is_cutting = look.cut.lower() != "off"
         if session.viewpoint.is_cutting:
             session.viewpoint.cut_height = _height(look.cut)
     if look.camera:
         session.use_camera(cast("CameraMode", look.camera.value))
-        if session.camera.is_map:
+        if session.camera.is_map and not look.look_at:
             session.viewpoint.frame_level()
+
+
+def _place(text: str) -> tuple[float, ...]:
+    with suppress(ParseError):
+        place = tuple(within(decimal(part), -_FARTHEST, _FARTHEST) for part in text.strip("[]() ").split(","))
+        if len(place) == 3:
+            return place
+    raise InputError(f'--look-at cannot be "{text}". Give x, y and z in metres, as in 12.5,-3,0.')
 
 
 def _height(text: str) -> float:
     try:
-        return within(decimal(text), -_HIGHEST_CUT, _HIGHEST_CUT)
+        return within(decimal(text), -_FARTHEST, _FARTHEST)
     except ParseError:
         raise InputError(f'--cut cannot be "{text}". Give a height in metres, or "off".') from None

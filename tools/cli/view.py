@@ -29,6 +29,7 @@ from defilade.tools.cli.run import describe_result
 from defilade.tools.cli.showing import (
     CameraOption,
     CutOption,
+    LookAtOption,
     OverlayOption,
     PanelsOption,
     QualityOption,
@@ -77,6 +78,7 @@ def view(
     camera: CameraOption = None,
     overlays: OverlayOption = None,
     select: SelectOption = None,
+    look_at: LookAtOption = None,
     cut: CutOption = None,
     size: SizeOption = ViewOptions.size,
     panels: PanelsOption = None,
@@ -91,8 +93,9 @@ def view(
     from defilade.tools.viewer.window import NoDisplay, has_display
 
     check_seconds(at, "--at")
-    look = ViewOptions(camera, overlays, select, cut, size, panels, quality)
+    look = ViewOptions(camera, overlays, select, cut, size, panels, quality, look_at)
     look.pixels()
+    look.places()
     read_settings = partial(build_settings, settings_file, assignments, mode, bots, seed, plugins, starts)
     with reserved_for_json(as_json):
         settings, path = read_settings(), find_level(level)
@@ -103,7 +106,7 @@ def view(
         if not screenshot and not has_display():
             raise NoDisplay
         if play is None:
-            play = isinstance(match.mode, Mission) and not (camera or select)
+            play = isinstance(match.mode, Mission) and not (camera or select or look_at)
         timeline = Timeline.live(match)
         _play_to(timeline, at or 0.0)
         sources = Sources(path, scale, settings_file, read_settings) if watch else None

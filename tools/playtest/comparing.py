@@ -1,8 +1,11 @@
 """Compares two variants seed by seed, so that the luck that they share cancels out."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import count
+from pathlib import Path
 from statistics import fmean
 from typing import Any, TypeAlias
 
@@ -11,6 +14,8 @@ import numpy as np
 from defilade.engine.arrays import Floats
 from defilade.engine.settings import flattened
 from defilade.systems.recording.code import defaults_for
+from defilade.tools.playtest.examples import level_argument
+from defilade.tools.playtest.findings import Finding
 from defilade.tools.playtest.observing import Observation
 from defilade.tools.playtest.results import SIGNIFICANCE, Results
 
@@ -19,6 +24,9 @@ Measure: TypeAlias = Callable[[Observation, list[dict[str, Any]]], float | None]
 _EXACT_PAIRS = 14  # up to this many, every way of flipping signs is tried
 _FLIPS = 20_000  # random ways that are tried for more pairs than that
 _FLIPS_AT_ONCE = 500  # bounds memory
+_POWER = 0.8  # the chance that `matches_needed` are enough
+_MOST_WORTH_PLAYING = 100_000  # matches
+_SAME_FINDING = 8.0  # metres
 
 
 def _mean(values: list[float]) -> float | None:
@@ -74,10 +82,22 @@ class Change:
     margin: float | None  # of the difference, either way, at 95%
     p_value: float  # allowing for the number of measures
     significant: bool
+    matches_needed: int | None = None  # of each, to settle a difference of this size that is within noise
+
+    @property
+    def verdict(self) -> str:
+        if self.significant:
+            return "more than noise"
+        if self.matches_needed is None:
+            return "within noise" if self.difference else "no change"
+        if self.matches_needed > _MOST_WORTH_PLAYING:
+            return f"within noise; over {_MOST_WORTH_PLAYING:,} matches would be needed to settle it"
+        return f"within noise; about {self.matches_needed:,} matches would settle it"
 
     def __str__(self) -> str:
-        verdict = "more than noise" if self.significant else "within noise"
-        return f"{self.measure}: {self.before:.1f} to {self.after:.1f}, {verdict} (p = {self.p_value:.2g})."
+        return (
+            f"{self.measure}: {self.before:.1f} to {self.after:.1f} (p = {self.p_value:.2g}), {self.verdict}."
+        )
 
 
 def compare(first: Results, second: Results) -> list[Change]:
@@ -99,9 +119,49 @@ def compare(first: Results, second: Results) -> list[Change]:
             mean_margin(after - before),
             p_value,
             p_value < SIGNIFICANCE,
+            None if p_value < SIGNIFICANCE else matches_needed(after - before, len(seeds), len(paired)),
         )
         for (name, (before, after)), p_value in zip(paired.items(), p_values, strict=True)
     ]
+
+
+def matches_needed(differences: Floats, played: int, measures: int) -> int | None:
+    """How many would show a true difference as large as this one, four times in five. None if it is 0.
+
+    `differences` are those of the `played` seeds on which it could be measured.
+    """
+    from scipy import stats
+
+    if len(differences) < 2 or abs(differences.mean()) < 1e-9:
+        return None
+    level = SIGNIFICANCE / measures / 2
+    z = stats.norm.isf(level)
+    pairs = ((z + stats.norm.ppf(_POWER)) * differences.std(ddof=1) / differences.mean()) ** 2 + z**2 / 2
+    fewest = -math.log2(level) / (differences != 0).mean()  # for the permutation test to reach that level
+    needed = max(max(pairs, fewest) * played / len(differences), played + 1)
+    step = 10 ** max(int(math.log10(needed)) - 1, 0)  # two figures are all that it is good for
+    return int(math.ceil(needed / step) * step)
+
+
+def compare_findings(first: Results, second: Results) -> dict[str, list[Finding]]:
+    """Those that "went", "came" and "stayed". One has stayed if there is one of its kind near its place."""
+    pairs = [(old, new) for old in first.findings for new in second.findings if old.kind == new.kind]
+    went, came, stayed = list(first.findings), list(second.findings), []
+    for old, new in sorted(pairs, key=lambda pair: _apart(*pair)):
+        if old in went and new in came and _apart(old, new) < _SAME_FINDING:
+            went.remove(old)
+            came.remove(new)
+            stayed.append(new)
+    return {"went": went, "came": came, "stayed": sorted(stayed, key=second.findings.index)}
+
+
+def _apart(old: Finding, new: Finding) -> float:
+    """Metres from either's place to the other's, or to the ground that the other is about."""
+    return min(
+        math.dist(one.position, point)
+        for one, other in ((old, new), (new, old))
+        for point in (other.position, *other.area)
+    )
 
 
 def mean_margin(values: Floats) -> float | None:
@@ -148,7 +208,7 @@ def holm(p_values: Sequence[float]) -> list[float]:
 
 
 def labels(results: list[Results]) -> list[str]:
-    """A name for each variant, which says how it differs from the other."""
+    """A name for each variant: its file's, with whatever it takes to tell it from the other."""
     if len(results) == 1:
         return [results[0].variant.level.name]
     settings = [dict(flattened(each.variant.settings)) for each in results]
@@ -162,7 +222,18 @@ def labels(results: list[Results]) -> list[str]:
     keys = [key for key in settings[0] | settings[1] if settings[0].get(key) != settings[1].get(key)]
     for own, each in zip(settings, results, strict=True):
         own["starts"] = own["starts"] and each.variant.settings.given_starts.source
-    return [
-        ", ".join([f"{letter}: {each.variant.level.name}", *(f"{key}={own.get(key)}" for key in keys)])
-        for letter, each, own in zip("AB", results, settings, strict=True)
-    ]
+    first, second = (
+        ", ".join([name, *(f"{key}={own.get(key)}" for key in keys)])
+        for name, own in zip(_file_names(results), settings, strict=True)
+    )
+    return [first, second if second != first else f"{second} (second)"]
+
+
+def _file_names(results: list[Results]) -> list[str]:
+    """Two files of one name are told apart by their folders."""
+    names = [each.variant.level.name for each in results]
+    paths = [Path(level_argument(each.variant.level)).absolute().parts for each in results]
+    if names[0] != names[1] or paths[0] == paths[1]:
+        return names
+    depth = next(n for n in count(2) if paths[0][-n:] != paths[1][-n:])
+    return [Path(*parts[-depth:]).as_posix() for parts in paths]

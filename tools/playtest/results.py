@@ -12,6 +12,8 @@ from defilade.components import TEAMS
 from defilade.components.teams import ATTACKERS
 from defilade.engine.arrays import Floats
 from defilade.systems.world.spawn_areas import team_sizes
+from defilade.tools.playtest.examples import death_command, finding_command
+from defilade.tools.playtest.fighting import DeathCluster, death_clusters
 from defilade.tools.playtest.findings import Finding, playtest_findings
 from defilade.tools.playtest.layout import Layout
 from defilade.tools.playtest.observing import Observation
@@ -161,6 +163,10 @@ class Results:
         return tally_holds(self.matches)
 
     @cached_property
+    def death_clusters(self) -> list[DeathCluster]:
+        return death_clusters(self.variant.level, self.deaths)
+
+    @cached_property
     def layout(self) -> Layout:
         return Layout(self.variant.level, self.variant.settings)
 
@@ -210,7 +216,14 @@ class Results:
             "first_contact": self.first_contact,
             "cover": {"used": self.cover_used.count, "spots": self.cover_used.of},
             "stuck": self.stuck,
-            "findings": [finding.as_json() for finding in self.findings],
+            "findings": [
+                finding.as_json() | {"command": finding_command(self.variant, finding)}
+                for finding in self.findings
+            ],
+            "death_clusters": [
+                dataclasses.asdict(cluster) | {"command": death_command(self.variant, cluster.example)}
+                for cluster in self.death_clusters
+            ],
             **self.layout.timing_as_json(),
             "routes": [_told(route) for route in self.routes if route.team == ATTACKERS],
             "retake_routes": [_told(route) for route in self.routes if route.team != ATTACKERS],

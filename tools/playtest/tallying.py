@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 
 from defilade.engine.arrays import Floats, Ints
@@ -23,9 +24,8 @@ def clusters(points: Floats, radius: float) -> Iterator[Ints]:
         (points * 4 / radius).round(), axis=0, return_index=True, return_inverse=True, return_counts=True
     )
     tree = KDTree(points[first])
-    near = tree.sparse_distance_matrix(tree, radius, output_type="coo_matrix")
-    near.data[:] = 1
-    near, place_of = near.tocsr(), place_of.ravel()
+    pairs = tree.sparse_distance_matrix(tree, radius, output_type="ndarray")
+    near, place_of = csr_array((np.ones(len(pairs)), (pairs["i"], pairs["j"]))), place_of.ravel()
     while counts.any():
         centre = int(((near @ counts) * (counts > 0)).argmax())
         taken = (near[[centre]].toarray()[0] > 0) & (counts > 0)

@@ -24,6 +24,7 @@ class Variant:
     settings: Settings
     seconds: float | None = None
     rounds: int | None = None
+    starts_file: str = ""  # that the settings' starts were read from, for a report's commands to name
 
     @cached_property
     def payload(self) -> Payload:

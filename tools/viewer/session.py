@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from defilade.engine.arrays import Floats, Vec3
 from defilade.engine.debug_draw import DebugLayer
@@ -194,6 +195,10 @@ class Session:
             self.viewpoint.fly_to(self.selection_points)
         else:
             self.viewpoint.frame_level()
+
+    def look_at(self, places: ArrayLike) -> None:
+        self.viewpoint.leave_scene(self.moment.camera)
+        self.viewpoint.look_at(np.array(places, float))
 
     def go_to_problem(self, problem: Problem) -> None:
         self.select(None)

@@ -1,5 +1,7 @@
 """The camera's modes, and the cut that lets it see indoors."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from defilade.engine.arrays import Floats, Vec3
@@ -8,7 +10,7 @@ from defilade.engine.physics import Layer, Physics
 from defilade.engine.vectors import as_vec3, direction
 from defilade.systems.recording.frame import CameraView
 from defilade.tools.viewer.camera import Camera, CameraMode
-from defilade.tools.viewer.first_view import best_cut, play_area_points
+from defilade.tools.viewer.first_view import best_cut, best_view_of, play_area_points
 from defilade.tools.viewer.hud.canvas import Rect
 from defilade.tools.viewer.moment import Moment
 from defilade.tools.viewer.scene.shapes import lifted
@@ -25,6 +27,7 @@ _RISES = (0.0, 15.0, 30.0, 45.0)  # degrees by which a following camera may clim
 _RISE_RATE = 3.0  # a second
 _ROOM_ENOUGH = 0.7  # of the following distance
 _CLOSE_LOOK = 14.0  # metres, on leaving the first person or flying to something small
+_SURROUNDINGS = 7.0  # metres round a place that is looked at
 _WALL_GAP = 0.3  # metres that a following camera keeps from a wall
 _FLIGHT_RATE = 7.0  # a second
 
@@ -70,12 +73,13 @@ class Viewpoint:
         if self.camera.mode not in ("orbit", "fly", "top"):
             self.switch("orbit")
         self._flight = None
+        self._frame(self.camera.overview, play_area_points(self.level))
+
+    def _frame(self, fit: Callable[[Floats, tuple[float, float]], None], points: Floats) -> None:
         camera, (width, height) = self.camera, self.camera.size
         room = self.room or Rect(0, 0, width, height)
         fill = _MAP_FILL if camera.is_map else _FILL
-        camera.overview(
-            play_area_points(self.level), (fill[0] * room.width / width, fill[1] * room.height / height)
-        )
+        fit(points, (fill[0] * room.width / width, fill[1] * room.height / height))
         camera.pan(room.middle - width / 2, (room.top + room.bottom - height) / 2 + _BELOW_SCORE)
 
     def fly_to(self, points: Floats) -> None:
@@ -83,6 +87,17 @@ class Viewpoint:
             self.switch("orbit")
         size = float(np.linalg.norm(np.ptp(points, axis=0)))
         self._flight = as_vec3((points.min(0) + points.max(0)) / 2), max(size * 1.6, _CLOSE_LOOK)
+
+    def look_at(self, places: Floats) -> None:
+        """Frame some places on the ground at once, from where they can be seen."""
+        self.switch("orbit")
+        self._flight, camera = None, self.camera
+        camera.yaw, camera.pitch, cut = best_view_of(self.level, places)
+        self.cut_height, self.is_cutting = (self.cut_height, False) if cut is None else (cut, True)
+        round_them = places[:, None] + _SURROUNDINGS * np.array(
+            [(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)]
+        )
+        self._frame(camera.frame, round_them.reshape(-1, 3))
 
     def stop_flying(self) -> None:
         self._flight = None

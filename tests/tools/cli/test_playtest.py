@@ -35,7 +35,7 @@ def test_it_finds_the_bias_of_an_unfair_level_and_none_on_a_mirrored_one(defilad
     options = "--bots 2v2 --seconds 10 --seed 11"
     status, out, said = defilade(
         f"playtest mirrored.glb --against unfair.glb {options} --matches 16 --workers 2 "
-        "--max-win-rate 75% --report r.html --json"
+        "--max-win-rate 75% --report r.html --markdown r.md --json"
     )
     mirrored = json.loads(out)
     assert mirrored["balance"]["favours"] is None and mirrored["against"]["balance"]["favours"] == "blue"
@@ -46,9 +46,14 @@ def test_it_finds_the_bias_of_an_unfair_level_and_none_on_a_mirrored_one(defilad
     assert lead["significant"] and lead["difference"] < -1 and not length["significant"]
 
     (breach,) = mirrored["breaches"]
-    assert status == 1 and breach.startswith("B: Blue won") and breach in said
+    assert status == 1 and breach.startswith("unfair.glb: Blue won") and breach in said
     first, second = (tmp_path / "r.html").read_text(encoding="utf-8").split('class="variant"')[1:]
     assert "Favours" not in first and "Favours blue" in second
+
+    assert mirrored["versions"] == ["mirrored.glb", "unfair.glb"]
+    assert {"node": "Wall red", "how": "removed"} in mirrored["changed_objects"]
+    summary = (tmp_path / "r.md").read_text(encoding="utf-8")
+    assert "| Mean of | mirrored.glb | unfair.glb |" in summary and "Wall red (removed)" in summary
 
     alone = json.loads(defilade(f"run mirrored.glb {options} --json")[1])
     del alone["timing"]
@@ -66,8 +71,8 @@ def test_comparing_settings_with_a_plugin_that_prints_and_raises(defilade, tmp_p
         "--plugin chatty.py"
     )
     del sys.modules["chatty"]
-    assert "A: mirrored.glb, red.cover=True: 3 matches" in out and "red.cover=False: 2 matches" in out
-    assert status == 1 and "B: Seed 2 failed: ZeroDivisionError" in said and "hello" not in out
+    assert "mirrored.glb, red.cover=True: 3 matches" in out and "red.cover=False: 2 matches" in out
+    assert status == 1 and "red.cover=False: Seed 2 failed: ZeroDivisionError" in said and "hello" not in out
 
 
 def test_mistakes_exit_with_2_before_any_match(defilade):

@@ -50,7 +50,7 @@ def test_it_has_every_part_and_names_stay_text(results):
     page = Page(report_html([results], Thresholds(max_win_rate=0.65, max_stuck=0).breaches(results)))
     for part in (
         "not about human balance", "Red won 100.0% of 2 rounds", "Site A", "Presence", "First contact",
-        "Kills", "Deaths", "never used", "Exposure", "Longest sightlines", "spawn_blue.001", "Heading for",
+        "Kills", "Deaths", "never used", "Exposure", "Longest sightlines", "blue spawn", "Heading for",
         "Seed 2:", f"Crate {HOSTILE}",
     ):  # fmt: skip
         assert part in page.text
@@ -70,7 +70,8 @@ def test_a_browser_draws_it(results, tmp_path):
     if browser is None:
         pytest.skip("there is no Chromium on the PATH")
     page, picture = tmp_path / "report.html", tmp_path / "report.png"
-    page.write_text(report_html([results]), encoding="utf-8")
+    only_presence = "<style>section > :not(:has([aria-label=Presence])) { display: none !important }</style>"
+    page.write_text(report_html([results]) + only_presence, encoding="utf-8")
     as_root = ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
     options = [
         f"--user-data-dir={tmp_path / 'profile'}",
@@ -81,6 +82,6 @@ def test_a_browser_draws_it(results, tmp_path):
     built = Page(subprocess.run(command, capture_output=True, check=True, timeout=120).stdout.decode())
     assert built.tags.isdisjoint({"img", "script"}) and "Playtest of yard.glb" in built.text
 
-    pixels = np.asarray(Image.open(picture).convert("RGB"), int)[900:, :600]  # the map of presence
+    pixels = np.asarray(Image.open(picture).convert("RGB"), int)[:750, :600]  # the map of presence
     heights = [np.nonzero(abs(pixels - side).max(axis=2) < 25)[0] for side in ((237, 84, 33), (33, 143, 245))]
-    assert min(map(len, heights)) > 300 and np.median(heights[0]) > np.median(heights[1]) + 200
+    assert min(map(len, heights)) > 200 and np.median(heights[0]) > np.median(heights[1]) + 200

@@ -16,7 +16,7 @@ from defilade.tools.playtest.observing import Observation
 from defilade.tools.playtest.records import Death, Hold
 
 _NEAR = 10.0  # metres from a finding within which a death is an example of it
-_LEAD_IN = 2.0  # seconds before a death at which its example begins
+LEAD_IN = 2.0  # seconds before a death at which its example begins
 
 
 def level_findings(layout: Layout, explored: Sequence[GroundProblem] = ()) -> list[Finding]:
@@ -57,7 +57,7 @@ def _example(finding: Finding, deaths: Sequence[Death], first_seed: int) -> Exam
     if not example and (death := min(deaths, key=distance, default=None)) and distance(death) < _NEAR:
         example = Example(death.seed, death.time, death.position)
     example = example or Example(first_seed, 0.0, finding.position)
-    return replace(example, time=round(max(example.time - _LEAD_IN, 0.0), 2))
+    return replace(example, time=round(max(example.time - LEAD_IN, 0.0), 2))
 
 
 def _worst_first(findings: Iterable[Finding]) -> list[Finding]:

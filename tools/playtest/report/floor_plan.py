@@ -32,8 +32,8 @@ _SCALE_BARS = (1, 2, 5, 10, 20, 50, 100, 200, 500)  # metres
 class FloorPlan:
     """The ground with heights from `low` up to `high`. North, which is +Y, is up."""
 
-    def __init__(self, level: Level, low: float = -math.inf, high: float = math.inf) -> None:
-        self.level, self.low, self.high = level, low, high
+    def __init__(self, level: Level, low: float = -math.inf, high: float = math.inf, number: int = 0) -> None:
+        self.level, self.low, self.high, self._number = level, low, high, number
         (west, south, _), (east, north, _) = level.bounds
         margin = _MARGIN * max(east - west, north - south)
         self.scale = _PIXELS / (max(east - west, north - south) + 2 * margin)  # pixels a metre
@@ -44,6 +44,11 @@ class FloorPlan:
     @property
     def heights(self) -> tuple[float, float]:
         return max(self.low, self.level.bounds[0][2]), min(self.high, self.level.bounds[1][2])
+
+    @property
+    def name(self) -> str:
+        """Empty unless the level has other floors."""
+        return "floor {}, {:.1f} to {:.1f} m".format(self._number, *self.heights) if self._number else ""
 
     def holds(self, points: Any) -> Flags:
         heights = np.asarray(points, float)[..., 2]
@@ -81,14 +86,14 @@ class FloorPlan:
             field[rows, columns] = values[cells[nearest]]
         return field
 
-    def draw(self, title: str, colours: Any = 0, opacity: Any = 0, shapes: Sequence[Html] = ()) -> Html:
+    def draw(self, title: str, colours: Any = 0, opacity: Any = None, *, shapes: Sequence[Html] = ()) -> Html:
         """`colours` and `opacity` are for each pixel, and show only on this floor's ground."""
         picture, is_ground = self._ground
-        share = (np.clip(opacity, 0, 1) * is_ground)[..., None]
-        image = Image.fromarray((picture * (1 - share) + colours * share).round().astype(np.uint8))
-        encoded = io.BytesIO()
-        image.save(encoded, "PNG")
-        source = "data:image/png;base64," + base64.b64encode(encoded.getvalue()).decode()
+        if opacity is None:
+            source = self._bare
+        else:
+            share = (np.clip(opacity, 0, 1) * is_ground)[..., None]
+            source = _encoded(picture * (1 - share) + colours * share)
         size = {"width": self.width, "height": self.height}
         content = [tag("image", href=source, **size), *shapes, self._scale_bar()]
         return tag("svg", content, viewBox=f"0 0 {self.width} {self.height}", role="img", aria_label=title)
@@ -96,6 +101,10 @@ class FloorPlan:
     @property
     def _shape(self) -> tuple[int, int]:
         return self.height, self.width
+
+    @cached_property
+    def _bare(self) -> str:
+        return _encoded(self._ground[0])
 
     @cached_property
     def _ground(self) -> tuple[Floats, Flags]:
@@ -119,6 +128,13 @@ class FloorPlan:
         x, y, end = 28, self.height - 18, 28 + metres * self.scale
         line = tag("path", d=f"M{x} {y - 5}v5H{end:.1f}v-5")
         return tag("g", line, tag("text", f"{metres} m", x=end + 8, y=y + 2), class_="scale")
+
+
+def _encoded(picture: Floats) -> str:
+    """With a palette, which makes it a third of the size."""
+    image, encoded = Image.fromarray(picture.round().astype(np.uint8)), io.BytesIO()
+    image.quantize(method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(encoded, "PNG")
+    return "data:image/png;base64," + base64.b64encode(encoded.getvalue()).decode()
 
 
 def _cut(corners: list[list[float]], height: float, side: int) -> list[list[float]]:

@@ -11,7 +11,9 @@ class Html(str):
 def tag(name: str, /, *children: object, **attributes: object) -> Html:
     """`class_` stands for `class`, and other underscores for hyphens."""
     written = "".join(
-        f' {key.rstrip("_").replace("_", "-")}="{escape(_text(value))}"' for key, value in attributes.items()
+        f' {key.rstrip("_").replace("_", "-")}="{escape(_text(value))}"'
+        for key, value in attributes.items()
+        if value != ""
     )
     return Html(f"<{name}{written}>{joined(children)}</{name}>")
 
@@ -38,6 +40,17 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Html:
 
 def note(*text: object) -> Html:
     return tag("p", *text, class_="note")
+
+
+def command(line: str) -> Html:
+    """Each word is kept whole, or a line would break in the middle of an option's dashes."""
+    first, *rest = (tag("span", word) for word in line.split(" "))
+    return tag("code", first, [[" ", word] for word in rest])
+
+
+def beside(figures: Sequence[Html], parts: Sequence[object]) -> Html:
+    """Maps on the left and the rest on the right; on a narrow screen, one under the other."""
+    return tag("div", tag("div", list(figures), class_="pinned"), tag("div", list(parts)), class_="beside")
 
 
 def _text(value: object) -> str:

@@ -9,24 +9,23 @@ from defilade.engine.arrays import Vec3
 from defilade.engine.level import Level
 from defilade.engine.vectors import as_vec3
 from defilade.systems import Settings
-from defilade.tools.playtest.comparing import Change
-from defilade.tools.playtest.layout import Place, running_seconds
+from defilade.tools.playtest.examples import view_command
+from defilade.tools.playtest.fighting import regions_at
 from defilade.tools.playtest.observing import STUCK_RULES
 from defilade.tools.playtest.report.colours import team_style
-from defilade.tools.playtest.report.markup import Html, joined, note, table, tag
-from defilade.tools.playtest.results import Balance, Results
-from defilade.tools.playtest.sightlines import Sightline
+from defilade.tools.playtest.report.markup import Html, command, joined, note, table, tag
+from defilade.tools.playtest.results import Balance, Rate, Results
 
 _MOST_ROWS = 12
 _MOST_COLUMNS = 3  # of teams' win rates
 
 
-def headline(results: Results) -> Html:
+def _headline(results: Results) -> Html:
     balance, contact, cover = results.balance, results.first_contact, results.cover_used
     cards = [
         (balance.verdict, f"rounds played: {len(results.rounds):,}", balance.favours),
         (*_wins_card(balance), None),
-        ("None" if contact is None else f"{contact:.1f} s", "to first contact, median", None),
+        ("Never" if contact is None else f"{contact:.1f} s", "to first contact, median", None),
         (f"{cover.share:.0%}", f"of {cover.of:,} cover spots used", None),
         (f"{len(results.stuck):,}", "stuck bots", None),
     ]
@@ -58,6 +57,7 @@ def win_rates(results: Results) -> Html:
     return joined(
         [
             tag("h2", "Who wins"),
+            _headline(results),
             table(["", "Rounds", *headings, "Draws", "Verdict"], rows),
             tables,
             note(
@@ -69,59 +69,6 @@ def win_rates(results: Results) -> Html:
             note(told and f"Outcomes: {told}. ", f"Kills: {kills}."),
         ]
     )
-
-
-def comparison(changes: Sequence[Change], names: Sequence[str]) -> Html:
-    rows = [
-        [
-            change.measure,
-            change.before,
-            change.after,
-            f"{change.difference:+.1f}" + ("" if change.margin is None else f" ± {change.margin:.1f}"),
-            f"{change.p_value:.2g}",
-            tag("b", "More than noise", class_="green") if change.significant else "Within noise",
-        ]
-        for change in changes
-    ]
-    return joined(
-        [
-            tag("h2", "What changed"),
-            tag("ul", [tag("li", name) for name in names]),
-            table(["Mean of", "A", "B", "B less A", "p", "Verdict"], rows),
-            note(
-                "Both were played on the same seeds, and are compared seed by seed. The margin is a 95% "
-                "interval. p comes from a paired permutation test, raised by Holm's method to allow for "
-                "the number of measures."
-            ),
-        ]
-    )
-
-
-def walks(level: Level, settings: Settings, spawns: Sequence[Place], sites: Sequence[Place]) -> Html:
-    rows, names = [], settings.team_names
-    for spawn in spawns:
-        team = names[spawn.team or 0]
-        enemies = [other.position for other in spawns if settings.is_hostile(team, names[other.team or 0])]
-        times = [_quickest(level, spawn.position, ends) for ends in (*([s.position] for s in sites), enemies)]
-        rows.append([[tag("i", class_="key team", style=team_style(settings, team)), spawn.name], *times])
-    return joined(
-        [
-            tag("h2", "Times from spawns"),
-            table(["From", *(site.name for site in sites), "Nearest enemy spawn"], rows),
-            note(
-                f"By the shortest path at {level.settings.body.run_speed:g} m/s, unopposed.",
-                not sites and " The level has no sites; mark them with Empties such as site_A.",
-            ),
-        ]
-    )
-
-
-def sightlines(lines: Sequence[Sightline]) -> Html:
-    rows = [
-        [number, f"{line.length:.0f} m", *map(_located, line.between, (line.start, line.end))]
-        for number, line in enumerate(lines, 1)
-    ]
-    return joined([tag("h2", "Longest sightlines"), table(["", "Length", "From", "To"], rows)])
 
 
 def cover(results: Results) -> Html:
@@ -153,18 +100,21 @@ def stuck(results: Results) -> Html:
         ]
         for s in results.stuck[: 2 * _MOST_ROWS]
     ]
+    commands = [
+        command(view_command(results.variant, s["seed"], s["time"], [s["position"]]))
+        for s in results.stuck[: len(rows)]
+    ]
     return joined(
         [
             tag("h2", "Stuck bots"),
-            table(["Seed", "From", "Bot", "At", "Heading for"], rows) if rows else tag("p", "None."),
+            table(["Seed", "From", "Bot", "At", "Heading for"], rows)
+            if rows
+            else tag("p", "No bot got stuck."),
             note(
                 f"A bot is stuck when it wants to be elsewhere and stays {rules}.",
-                bool(rows)
-                and f" These are {len(rows)} of {len(results.stuck):,}. To watch one, give "
-                "defilade run the same options, that --seed and --record, then replay it.",
-                bool(rows and results.variant.settings.starts)
-                and " Set first_start too: each seed carries on through the starts from the one before.",
+                bool(rows) and f" These are {len(rows)} of {len(results.stuck):,}.",
             ),
+            bool(rows) and tag("details", tag("summary", "Watch each, in that order"), commands),
         ]
     )
 
@@ -190,18 +140,21 @@ def _wins_card(balance: Balance) -> tuple[str, str]:
     return f"{most:.0%}", f"the most wins, by {who}"
 
 
-def _interval(balance: Balance, team: str, settings: Settings) -> Html:
-    won, style = balance.teams[team], team_style(settings, team)
+def interval(won: Rate, style: str, even: float | None = None) -> Html:
+    """A share and its bar, with a tick at `even`."""
     low, high, share = (f"{100 * value:.1f}%" for value in (won.low, won.high - won.low, won.share))
     marks = [
         tag("i", class_="team", style=f"{style};left:{low};width:{high}"),
         tag("u", class_="team", style=f"{style};left:{share}"),
+        even is not None and tag("s", style=f"left:{100 * even:.1f}%"),
     ]
-    marks.append(
-        tag("s", style=f"left:{100 * (1 - balance.draws / max(won.of, 1)) / len(balance.teams):.1f}%")
-    )
     text = [tag("b", f"{won.share:.0%}"), tag("small", f" {won.low:.0%} to {won.high:.0%}")]
     return joined([text, tag("div", marks, class_="interval")])
+
+
+def _interval(balance: Balance, team: str, settings: Settings) -> Html:
+    even = (1 - balance.draws / max(balance.red.of, 1)) / len(balance.teams)
+    return interval(balance.teams[team], team_style(settings, team), even)
 
 
 def _bold(text: str, team: str | None, settings: Settings) -> Html:
@@ -213,15 +166,9 @@ def _verdict(balance: Balance, settings: Settings) -> Html:
     return joined([verdict, tag("small", f" p = {balance.p_value:.2g}")])
 
 
-def _quickest(level: Level, start: Vec3, ends: Sequence[Vec3]) -> str:
-    times = [time for end in ends if (time := running_seconds(level, start, end)) is not None]
-    return f"{min(times):.1f} s" if times else "no way" if ends else "none"
-
-
 def _in_region(level: Level, point: Sequence[float]) -> Html:
-    tactical, position = level.tactical, as_vec3(point)
-    return _located(tactical.regions[tactical.region_of[tactical.cell_at(position)]].name, position)
+    return located(regions_at(level, [as_vec3(point)])[0], as_vec3(point))
 
 
-def _located(region: str, point: Vec3) -> Html:
-    return joined([region, tag("small", " {:.1f}, {:.1f}, {:.1f}".format(*point))])
+def located(region: str, point: Vec3) -> Html:
+    return joined([region, tag("small", " {:.1f}, {:.1f}, {:.1f}".format(*point), class_="place")])
