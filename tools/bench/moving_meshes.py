@@ -12,7 +12,6 @@ from defilade.engine.collector import short_pauses
 from defilade.engine.level import Level
 from defilade.engine.scene_tree import Node
 from defilade.engine.world import World
-from defilade.levels import DEFAULT_LEVEL
 from defilade.systems import Match
 from defilade.tools.bench.figure import Figure
 from defilade.tools.bench.town import Sizes
@@ -31,7 +30,7 @@ def _turn(node: Node, home: Vec3, seconds: float) -> None:
 
 
 def moving_meshes(sizes: Sizes) -> Iterator[Figure]:
-    return on_level(Match(DEFAULT_LEVEL).level, round(6 * sizes.seconds))
+    return on_level(Match("foundry").level, round(1.5 * sizes.seconds))
 
 
 def on_level(level: Level, seconds: int) -> Iterator[Figure]:
