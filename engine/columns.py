@@ -16,6 +16,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from defilade.engine.arrays import Flags, Ints
 from defilade.engine.errors import BadValue, suggestion
+from defilade.engine.wording import counted
 
 T = TypeVar("T")
 Write: TypeAlias = tuple[str, Any]  # a field, and the value that it is about to be given
@@ -186,7 +187,9 @@ class ColumnComponent:
         self._watcher: Callable[[Write], None] | None = None  # called before each write
         self._is_in_table = False
         if len(ordered) > len(self.columns):
-            raise TypeError(f"{type(self).__name__} has {len(self.columns)} fields, not {len(ordered)}.")
+            raise TypeError(
+                f"{type(self).__name__} has {counted(len(self.columns), 'field')}, not {len(ordered)}."
+            )
         for name, value in (dict(zip(self.columns, ordered, strict=False)) | values).items():
             if name not in self.columns:
                 raise TypeError(f'{type(self).__name__} has no "{name}".{suggestion(name, self.columns)}')

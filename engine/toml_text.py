@@ -33,7 +33,7 @@ def read_toml(path: Path) -> dict[str, Any]:
     try:
         text = decode_text(path.read_bytes())
     except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from error
+        raise InputError(f"{path}: cannot be read ({error.strerror or error}). Check the path.") from error
     text = unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", text))
     try:
         return tomllib.loads(text)

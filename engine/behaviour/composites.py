@@ -83,7 +83,7 @@ class Parallel(Node[A]):
         super().__init__(*children, name=name)
         self.needed = len(children) if needed is None else needed
         if not 0 <= self.needed <= len(children):
-            raise ValueError(f"A Parallel of {len(children)} children cannot need {needed} of them.")
+            raise ValueError(f"A Parallel cannot need {needed} of its children, as it has {len(children)}.")
 
     def tick(self, agent: A, state: TreeState) -> Status:
         # The mark has one digit in base 3 for each child: 0 until it ends, and then its status plus one.

@@ -16,6 +16,7 @@ from defilade.engine.behaviour.names import name_of
 from defilade.engine.errors import InputError
 from defilade.engine.plain_data import saved_as
 from defilade.engine.vectors import as_vec3
+from defilade.engine.wording import counted
 
 C = TypeVar("C")
 F = TypeVar("F", bound=Callable[..., Any])
@@ -192,7 +193,7 @@ def _distinct_names(terms: Iterable[object]) -> list[str]:
 def _for_each(rows: Ints, answer: Any, name: str) -> Any:
     if answer.shape:
         raise InputError(
-            f'"{name}" gave an array of shape {answer.shape} for {len(rows)} candidates. '
+            f'"{name}" gave an array of shape {answer.shape} for {counted(len(rows), "candidate")}. '
             "Return one value for each, or one for all."
         )
     return np.full(len(rows), answer)

@@ -24,6 +24,7 @@ from defilade.engine.importing.parts import PartBuilder
 from defilade.engine.importing.placing import place, summarise
 from defilade.engine.importing.source import Primitive, SourceScene
 from defilade.engine.packed_scene import PackedScene
+from defilade.engine.wording import counted
 
 _MOST_WARNINGS = 200
 _ONLY_FOR_FIXTURES = FIXTURE_KEYS.keys() - MARKER_KEYS.keys()
@@ -100,7 +101,7 @@ def _complaints(items: list[Item], markers: dict[Item, MarkerName]) -> Iterator[
 def _shortened(problems: list[Problem]) -> tuple[Problem, ...]:
     unique = list(dict.fromkeys(problems))
     if len(unique) > _MOST_WARNINGS:
-        more = f"{len(unique) - _MOST_WARNINGS:,} more warnings are not listed. Mend these, then check again."
+        more = f"And {counted(len(unique) - _MOST_WARNINGS, 'more warning')}. Mend these, then check again."
         unique[_MOST_WARNINGS:] = [Problem("warning", more)]
     return tuple(unique)
 

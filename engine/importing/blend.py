@@ -99,7 +99,9 @@ def _run(command: list[str]) -> subprocess.CompletedProcess[bytes]:
             f"took Blender more than {_LONGEST_EXPORT} s to export. Export it as .glb from Blender."
         ) from error
     except OSError as error:
-        raise InputError(f"needs Blender, but {command[0]} did not start ({error.strerror}).") from error
+        raise InputError(
+            f"needs Blender, but {command[0]} did not start ({error.strerror or error})."
+        ) from error
 
 
 def _last_words(finished: subprocess.CompletedProcess[bytes]) -> str:

@@ -462,7 +462,9 @@ def export_level(path: Path) -> list[LeftOut]:
         _amend(draft)
         draft.replace(path)
     except OSError as error:
-        raise ExportError(f"{path}: cannot be written ({error.strerror}). Choose another folder.") from error
+        raise ExportError(
+            f"{path}: cannot be written ({error.strerror or error}). Choose another folder."
+        ) from error
     except RuntimeError as error:
         cause = str(error).strip().splitlines()[-1]
         raise ExportError(f"{path.name}: Blender's glTF exporter failed ({cause}).") from error

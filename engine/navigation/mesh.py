@@ -1,9 +1,10 @@
 """A baked navmesh and the questions that it answers."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,11 +20,15 @@ from defilade.engine.navigation.tiles import Place, Tiles, joined_flags
 
 __all__ = ["NavMesh", "Path", "PathStatus", "Paths"]
 
+T = TypeVar("T")
+
 REACH = 2.0  # metres across from a point to the ground that stands for it
 RISE = 1.0  # metres up or down
 LINK_REACH = 0.1  # metres
 RAY_REACH = 0.5  # metres; a ray that starts farther from the mesh goes nowhere
 _CORES = usable_cores()
+_EDGE = 1e6  # metres from the origin, beyond which Detour takes no point
+_ABSURD = 1e20  # metres; a larger number is taken for a mistake
 
 
 class PathStatus(IntEnum):
@@ -136,7 +141,10 @@ class NavMesh:
         return self._filters[key]
 
     def nearest(self, point: Vec3, reach: float = REACH, rise: float = RISE) -> Vec3 | None:
-        return self.native.nearest(point, reach, rise)
+        try:
+            return self.native.nearest(point, reach, rise)
+        except ValueError:
+            return self.native.nearest(_drawn_in(point).tolist(), reach, rise)
 
     def nearest_many(
         self, points: ArrayLike, reach: float = REACH, rise: float = RISE
@@ -147,7 +155,12 @@ class NavMesh:
 
     def locate(self, points: ArrayLike, reach: float = REACH, rise: float = RISE) -> tuple[Floats, Ints]:
         """The nearest points, and the index in `polygons` of each, or -1."""
-        return self.native.nearest_many(as_points(points), reach, rise, _CORES)
+        points = as_points(points)
+        try:
+            return self.native.nearest_many(points, reach, rise, _CORES)
+        except ValueError:
+            found, polygons = self.native.nearest_many(_drawn_in(points), reach, rise, _CORES)
+            return np.where(polygons[:, None] < 0, points, found), polygons
 
     def polygons_under(self, links: Links) -> Ints:
         """(n, 2): the polygon at each link's start and at its end, or -1."""
@@ -157,14 +170,17 @@ class NavMesh:
         return self.paths([start], [end], costs)[0]
 
     def paths(self, starts: ArrayLike, ends: ArrayLike, costs: Mapping[str, float] | None = None) -> Paths:
-        return Paths(*self.native.paths(as_points(starts), as_points(ends), self.filter(costs), REACH, RISE))
+        return Paths(*_between(self.native.paths, starts, ends, self.filter(costs), REACH, RISE))
 
     def raycast(self, start: Vec3, end: Vec3) -> float:
         """The share of the straight way that can be walked; 0 if it would end on another floor."""
-        return self.native.raycast(start, end, RAY_REACH, RISE)
+        try:
+            return self.native.raycast(start, end, RAY_REACH, RISE)
+        except ValueError:
+            return float(self.raycast_many([start], [end])[0])
 
     def raycast_many(self, starts: ArrayLike, ends: ArrayLike) -> Floats:
-        return self.native.raycast_many(as_points(starts), as_points(ends), RAY_REACH, RISE)
+        return _between(self.native.raycast_many, starts, ends, RAY_REACH, RISE)
 
     @cached_property
     def polygons(self) -> Polygons:
@@ -188,3 +204,16 @@ class NavMesh:
     def links(self) -> Links:
         ends, kinds, _ = self.native.links()
         return Links(ends[:, 0], ends[:, 1], kinds)
+
+
+def _between(query: Callable[..., T], starts: ArrayLike, ends: ArrayLike, *others: Any) -> T:
+    try:
+        return query(as_points(starts), as_points(ends), *others)
+    except ValueError:
+        return query(_drawn_in(as_points(starts)), _drawn_in(as_points(ends)), *others)
+
+
+def _drawn_in(points: ArrayLike) -> Floats:
+    """A setting may send a query past the edge of the world, where there is no more ground than at it."""
+    points = np.asarray(points, np.float64)
+    return np.where(np.abs(points) < _ABSURD, points.clip(-_EDGE, _EDGE), points)

@@ -46,7 +46,7 @@ from defilade.systems.match.companions import add_companions
 from defilade.systems.match.markup_problems import markup_problems
 from defilade.systems.match.meters import awareness_meters
 from defilade.systems.match.overlays import add_overlays
-from defilade.systems.match.rounds import start_round
+from defilade.systems.match.rounds import check_room, start_round
 from defilade.systems.match.saving import SNAPSHOT_FORMAT, bake_digest, current_format, forget_the_bake
 from defilade.systems.match.schedule import SCHEDULE
 from defilade.systems.match.spawning import enlist, hand_over, outfit, spawn
@@ -348,6 +348,7 @@ class Match:
         arena = self.arena
         # Bots come first, so that adding a prop to a level changes no bot's id.
         sizes = self.mode.team_sizes()
+        check_room(arena.built, self.mode, sum(sizes.values()))
         for team in sizes:
             self.tree.add(team.title())
         for number in range(max(sizes.values())):

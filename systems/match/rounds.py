@@ -2,7 +2,7 @@
 
 from defilade.components import Grenades
 from defilade.engine.behaviour import Blackboard, TreeState
-from defilade.engine.errors import UnplayableLevel
+from defilade.engine.level import Level
 from defilade.engine.world import World
 from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
@@ -10,14 +10,23 @@ from defilade.systems.combat.ammunition import place_ammunition
 from defilade.systems.combat.damage import take_out_of_play
 from defilade.systems.knowledge.company import rank_teammates
 from defilade.systems.match.spawning import interrupt, spawn
+from defilade.systems.modes.catalogue import MODES
 from defilade.systems.modes.clock import Rounds, begin_round
 from defilade.systems.modes.mode import Mode
-from defilade.systems.modes.spawn_points import facing
+from defilade.systems.modes.spawn_points import facing, most_places, no_room
 from defilade.systems.perception.evidence import Evidence
 from defilade.systems.settings.starts import Start, StartingBot
 from defilade.systems.signals import RoundEnded
 from defilade.systems.world.level_nodes import restore_level
 from defilade.systems.world.props import settle_props
+
+
+def check_room(level: Level, mode: Mode, bots: int) -> None:
+    """Refuse a crowd before its bots are made. Starts, and a user's own mode, may put them anywhere."""
+    if bots <= level.tactical.usable.sum() or not level.has_floor:
+        return
+    if type(mode) in MODES.values() and not mode.given_starts and bots > most_places(level, mode.spawn_areas):
+        raise no_room(level, bots)
 
 
 def start_round(world: World) -> None:
@@ -75,10 +84,7 @@ def _reset(arena: Arena, mode: Mode, is_first: bool) -> None:
     for bot in () if mode.given_start else enlisted:
         place = mode.spawn_point(bot)
         if place is None:
-            raise UnplayableLevel(
-                f"{arena.level.name}: there is no room for {len(enlisted)} bots. "
-                "Use fewer with --bots, or enlarge the level with --scale."
-            )
+            raise no_room(arena.level, len(enlisted))
         spawn(arena, bot, *place)
         mode.equip(bot)
     for side in arena.sides:

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from defilade.engine.arrays import Vec3
+from defilade.engine.errors import UnplayableLevel
 from defilade.engine.level import Level
 from defilade.engine.navigation import PathStatus
 from defilade.engine.tactical.lookouts import SECTOR_ANGLE
 from defilade.engine.vectors import as_vec3, flat_distance, raised
+from defilade.engine.wording import counted
 from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
 from defilade.systems.world.spawn_areas import BASE_CELLS, SpawnArea
@@ -53,6 +56,23 @@ def place_in(arena: Arena, bot: Bot, area: SpawnArea, clear: bool = False) -> tu
     if area.overflow is None or clear:
         return None
     return _squeezed_in(arena, bot, area) or place_in(arena, bot, area.overflow)
+
+
+def most_places(level: Level, areas: Sequence[SpawnArea]) -> int:
+    """No more bodies than this can be put in those areas, or anywhere else in play, by `place_in`."""
+    squeezed = sum(len(area.cells) for area in areas if area.overflow)
+    tactical, cells = level.tactical, level.tactical.usable
+    for home in {tactical.cell_at(marker.position) for marker in level.markers}:
+        if not cells[home]:
+            cells = cells | (tactical.open & np.isfinite(tactical.distances_from(home)))
+    return int(cells.sum()) + len(level.markers) + len(_CORNERS) * squeezed
+
+
+def no_room(level: Level, bots: int) -> UnplayableLevel:
+    return UnplayableLevel(
+        f"{level.name}: there is no room for {counted(bots, 'bot')}. "
+        "Use fewer with --bots, or enlarge the level with --scale."
+    )
 
 
 def _squeezed_in(arena: Arena, bot: Bot, area: SpawnArea) -> tuple[Vec3, float] | None:

@@ -89,7 +89,7 @@ def _read(path: Path) -> dict[str, Any]:
             raise InputError(f"{path}: is not a file of starts. Check the path.")
         return _document(decode_text(path.read_bytes()), str(path))
     except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from error
+        raise InputError(f"{path}: cannot be read ({error.strerror or error}). Check the path.") from error
 
 
 def _document(text: str, source: str) -> dict[str, Any]:

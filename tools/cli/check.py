@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from defilade.engine.errors import DefiladeError, InputError, Problem, UnplayableLevel
+from defilade.engine.wording import counted
 from defilade.tools.cli.console import print_json, progress_bar, say, warn
 from defilade.tools.cli.options import (
     BotsOption,
@@ -89,13 +90,13 @@ def describe_report(report: "LevelReport") -> str:
     size = " x ".join(f"{high - low:,.1f}" for low, high in zip(geometry.min, geometry.max, strict=True))
     markers = Counter(f"{m.team or ''} {m.kind}".strip().replace("_", " ") for m in imported.markers)
     rows = {
-        "Geometry": f"{geometry.triangles:,} triangles, {size} m",
+        "Geometry": f"{counted(geometry.triangles, 'triangle')}, {size} m",
         "Markers": ", ".join(f"{count} {kind}" for kind, count in markers.items()) or "none",
     }
     if level := report.level:
-        rows["Play area"] = f"{report.play_area:,.0f} m², with {len(level.navmesh.links):,} links"
-        rows["Cover"] = f"{report.cover_spots:,} spots"
-        rows["Props"] = f"{len(level.props):,} that break or move"
+        rows["Play area"] = f"{report.play_area:,.0f} m², with {counted(len(level.navmesh.links), 'link')}"
+        rows["Cover"] = counted(report.cover_spots, "spot")
+        rows["Props"] = f"{len(level.props):,} breakable or movable"
     if (coverage := report.coverage) and coverage.player:
         rows["Reach"] = f"bots reach {coverage.share:.1%} of the player's {coverage.player:,.0f} m²"
         if not coverage.finished:

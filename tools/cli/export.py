@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from defilade.engine.errors import UnplayableLevel
+from defilade.engine.wording import counted
 from defilade.tools.cli.console import print_json, say
 from defilade.tools.cli.options import (
     JsonOption,
@@ -49,8 +50,8 @@ def export(
         print_json({"out": str(out), **summary})
         return
     say(
-        f"Wrote {out}: {summary['triangles']} triangles, {summary['links']} links, "
-        f"{summary['cover_spots']} cover spots and {summary['chokes']} chokes."
+        f"Wrote {out}: {counted(summary['triangles'], 'triangle')}, {counted(summary['links'], 'link')}, "
+        f"{counted(summary['cover_spots'], 'cover spot')} and {counted(summary['chokes'], 'choke')}."
     )
     say(f"Regions: {', '.join(summary['regions'])}")
     for site, orders in summary["orders"].items():

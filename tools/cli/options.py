@@ -87,7 +87,7 @@ def build_settings(
     find_mode(settings.mode)  # so that a mistake is reported before a long bake
     if settings.plugin:
         kinds = declared_settings(settings)
-        before.declaring(kinds, str(file))
+        before.declaring(kinds, str(file or ""))
         settings = settings.declaring(kinds, "--set")
     return settings
 

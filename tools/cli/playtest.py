@@ -14,6 +14,7 @@ import typer
 from defilade.engine.errors import InputError
 from defilade.engine.files import write_atomically
 from defilade.engine.parsing import ParseError, decimal
+from defilade.engine.wording import counted
 from defilade.tools.cli.console import print_json, say, warn
 from defilade.tools.cli.files import note_named_files
 from defilade.tools.cli.options import (
@@ -178,9 +179,9 @@ def _counter() -> Iterator[Callable[[int, int], None]]:
 
     def show(done: int, total: int) -> None:
         if done and not counts:
-            say(f"Resuming: {done} of {total} matches were played before.", error=True)
+            say(f"Resuming: {done} of {counted(total, 'match')} played before.", error=True)
         elif counts and not console.is_terminal and 10 * done // total > 10 * counts[-1] // total:
-            say(f"{done} of {total} matches played.", error=True)
+            say(f"{done} of {counted(total, 'match')} played.", error=True)
         counts[:] = [done]
         bar.update(task, completed=done, total=total)
 

@@ -9,6 +9,7 @@ import typer
 
 from defilade.engine.collector import short_pauses
 from defilade.engine.files import atomic_writer
+from defilade.engine.wording import counted
 from defilade.tools.cli.console import print_json, progress_bar, reserved_for_json, say, warn
 from defilade.tools.cli.options import (
     BotsOption,
@@ -80,7 +81,7 @@ def run(
 
 def describe_result(result: dict[str, Any]) -> str:
     kills = ", ".join(f"{team} {totals['kills']}" for team, totals in result["teams"].items())
-    lines = [f"Kills: {kills}. {result['shots']} shots in {result['seconds']:g} s."]
+    lines = [f"Kills: {kills}. {counted(result['shots'], 'shot')} in {result['seconds']:g} s."]
     for number, played in enumerate(result["rounds"], 1):
         winner = f"{played['winner']} wins" if played["winner"] else "a draw"
         lines.append(f"Round {number}: {winner} ({played['reason']}).")

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from defilade.engine.cores import usable_cores
+from defilade.engine.wording import counted
 from defilade.tools.cli.console import print_json, progress_bar, say
 from defilade.tools.cli.options import BotsOption, JsonOption, build_settings, open_level
 from defilade.tools.soak.growth import ENOUGH_BOUTS, MOST_GROWTH, growth
@@ -55,6 +56,6 @@ def soak(
         memory = {"peak_megabytes": peak, "object_growth": objects, "peak_growth": megabytes}
         print_json({"hours": played, "bouts": count, "faults": faults, "timing": memory})
     else:
-        say(f"{played:.2f} hours in {count} bouts: {len(faults)} faults.")
+        say(f"{played:.2f} hours in {counted(count, 'bout')}: {counted(len(faults), 'fault')}.")
         say(f"Peak memory {peak:.0f} MB; from the middle third to the last it grew {megabytes - 1:.1%}.")
     raise typer.Exit(1 if faults else 0)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from defilade.engine.wording import counted
 from defilade.tools.playtest.results import Results
 
 
@@ -34,7 +35,7 @@ class Thresholds:
         if not results.rounds:
             return ["No round was finished, so the win rate is unknown. Leave out --seconds, or raise it."]
         return [
-            f"{team.title()} won {won.share:.1%} of {won.of} rounds, "
+            f"{team.title()} won {won.share:.1%} of {counted(won.of, 'round')}, "
             f"over the limit of {self.max_win_rate:.1%}."
             for team, won in results.balance.teams.items()
             if won.share > self.max_win_rate

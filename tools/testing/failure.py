@@ -11,6 +11,7 @@ from pathlib import Path
 
 from defilade.engine.errors import DefiladeError
 from defilade.engine.loading import source_file
+from defilade.engine.wording import counted
 from defilade.systems import Bot
 from defilade.systems.recording.code import named_code
 from defilade.tools.testing.picture import save_picture
@@ -30,7 +31,7 @@ def explain_failure(scenario: Scenario, test: str, folder: Path) -> str:
     for bot in bots[:_MOST_BOTS]:
         lines.extend(_last_decisions(bot))
     if len(bots) > _MOST_BOTS:
-        lines.append(f"... and {len(bots) - _MOST_BOTS} more bots.")
+        lines.append(f"... and {counted(len(bots) - _MOST_BOTS, 'more bot')}.")
     name = re.sub(r"[^\w]+", "-", test.rpartition("::")[2], flags=re.ASCII).strip("-")[:_LONGEST_NAME]
     stem = folder / f"{name}-{hashlib.sha256(test.encode()).hexdigest()[:6]}"
     return "\n".join([*lines, *(_attempt(save, scenario, stem) for save in (_picture, _recording))])

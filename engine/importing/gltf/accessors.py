@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from defilade.engine.importing import ceilings
 from defilade.engine.importing.gltf.document import Document
 from defilade.engine.importing.gltf.entry import Entry
+from defilade.engine.wording import counted
 
 COMPONENT_TYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
@@ -64,7 +65,9 @@ class Accessors:
         if count == 0:
             return np.zeros((0, width), dtype)
         if offset + stride * (count - 1) + row_size > len(data):
-            raise source.error(f"claims {count:,} elements, more than its {len(data):,} bytes can hold")
+            raise source.error(
+                f"claims {counted(count, 'element')}, more than its {counted(len(data), 'byte')} can hold"
+            )
         return np.ndarray((count, width), dtype, data, offset, (stride, dtype.itemsize))
 
     def _with_sparse(self, rows: NDArray[Any], sparse: Entry) -> NDArray[Any]:

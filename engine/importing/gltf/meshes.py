@@ -77,7 +77,7 @@ class Meshes:
         count = len(arrays["POSITION"])
         corners = arrays.pop("indices")[:, 0] if "indices" in arrays else np.arange(count, dtype=np.uint32)
         if corners.dtype.kind == "f" or not len(corners) or corners.min() < 0 or corners.max() >= count:
-            raise mesh.error(f"has a vertex index out of range: it has {count:,} vertices")
+            raise mesh.error(f"has a vertex index out of range: its vertex count is {count:,}")
         compressed = draco.EXTENSION in primitive.child("extensions")
         faces = _faces(corners, _TRIANGLES if compressed else primitive.count("mode", _TRIANGLES))
         used, faces = _compact(faces, count)

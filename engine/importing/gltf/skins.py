@@ -13,6 +13,7 @@ from defilade.engine.importing.gltf.document import Document
 from defilade.engine.importing.gltf.entry import Entry
 from defilade.engine.importing.placing import cofactors_of, turned_normals
 from defilade.engine.importing.source import Primitive
+from defilade.engine.wording import counted
 
 BYTES_PER_VERTEX = 512  # a few matrices of doubles
 _KINDS = ("JOINTS", "WEIGHTS")
@@ -50,7 +51,7 @@ def shares(influences: Mapping[str, NDArray[Any]], bone_count: int, mesh: Entry)
     )
     joints = np.where(weights > 0, joints, 0).astype(np.int64)
     if joints.min() < 0 or joints.max() >= bone_count:
-        raise mesh.error(f"has a bone index out of range: its skin has {bone_count:,} bones")
+        raise mesh.error(f"has a bone index out of range: its skin has {counted(bone_count, 'bone')}")
     weights = np.where(weights > 0, weights, 0).astype(np.float64)
     totals = weights.sum(axis=1, keepdims=True)
     return joints, weights / np.where(totals > 0, totals, 1)

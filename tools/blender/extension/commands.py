@@ -81,7 +81,7 @@ def start(arguments: list[str], on_done: Callable[[CommandResult], None]) -> Non
         output.close()
         errors.close()
         raise CommandError(
-            f'Could not run "{program[0]}" ({error.strerror}). '
+            f'Could not run "{program[0]}" ({error.strerror or error}). '
             "Set the Defilade command in Preferences > Add-ons > Defilade."
         ) from error
     _running[arguments[0]] = _RunningCommand(arguments, process, output, errors, on_done)

@@ -10,6 +10,7 @@ from defilade.engine.debug_draw import BLUE, ORANGE, SKY, VERMILION, WHITE, YELL
 from defilade.engine.level import Level
 from defilade.engine.physics import Layer
 from defilade.engine.vectors import as_vec3, raised
+from defilade.engine.wording import counted
 from defilade.tools.viewer.overlays.ground import cell_tiles
 from defilade.tools.viewer.overlays.of_level import draw_spots
 from defilade.tools.viewer.palette import ramp
@@ -59,7 +60,9 @@ def draw_hover(shapes: Shapes, level: Level, cell: int, kind: str) -> list[str]:
         neighbours = tactical.neighbours(cell)
         shapes.polygons(tiles[np.setdiff1d(region.cells, neighbours)], SKY, 0.45)
         shapes.polygons(tiles[neighbours], ORANGE, 0.85)
-        lines.append(f"{len(neighbours)} neighbours; its region has {len(region.cells)} cells")
+        lines.append(
+            f"{counted(len(neighbours), 'neighbour')}; its region has {counted(len(region.cells), 'cell')}"
+        )
     elif kind == "visible":
         seen = tactical.visibility.seen_from(cell)
         low = np.isin(seen, tactical.visibility.seen_from(cell, crouched=True))
@@ -67,12 +70,12 @@ def draw_hover(shapes: Shapes, level: Level, cell: int, kind: str) -> list[str]:
         shapes.polygons(
             tiles[seen], np.where(low[:, None], np.where(whole[:, None], YELLOW, ORANGE), SKY), 0.65
         )
-        lines.append(f"Sees {len(seen)} of {int(tactical.open.sum())} cells")
+        lines.append(f"Sees {len(seen)} of {counted(int(tactical.open.sum()), 'cell')}")
     elif kind == "danger":
         danger = tactical.danger(cell)
         shapes.polygons(tiles[np.setdiff1d(tactical.visibility.seen_from(cell), danger)], SKY, 0.3)
         shapes.polygons(tiles[danger], VERMILION, 0.85)
-        lines.append(f"{len(danger)} danger cells")
+        lines.append(counted(len(danger), "danger cell"))
     else:
         metres = tactical.distances_from(cell, _FARTHEST_WALK)
         near = np.flatnonzero(metres <= _FARTHEST_WALK)
@@ -109,4 +112,6 @@ def draw_threat(shapes: Shapes, level: Level, feet: Vec3) -> None:
     )
     shapes.discs(lifted(feet, 0.1), 0.6, VERMILION, sides=20)
     shapes.line([feet, eye], WHITE, width=5.0)
-    shapes.label(raised(eye, 0.4), f"Threat: {int(holds.sum())} of {len(spots)} spots hold", WHITE)
+    shapes.label(
+        raised(eye, 0.4), f"Threat: cover at {int(holds.sum())} of {counted(len(spots), 'spot')}", WHITE
+    )

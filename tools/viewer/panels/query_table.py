@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from imgui_bundle import imgui
 
 from defilade.engine.behaviour.position_query import Verdict
+from defilade.engine.wording import counted
 from defilade.systems.recording import QueryView
 from defilade.tools.viewer.overlays.of_match import verdict_colour
 from defilade.tools.viewer.palette import FAINT, INK
@@ -37,7 +38,8 @@ def draw_query(session: Session) -> None:
 def _draw_one(session: Session, query: QueryView) -> None:
     age = max(session.moment.frame.time - query.time, 0)
     text(
-        f"{query.name.replace('_', ' ').capitalize()}, {age:.1f} s ago: {query.candidates} candidates",
+        f"{query.name.replace('_', ' ').capitalize()}, {age:.1f} s ago: "
+        f"{counted(query.candidates, 'candidate')}",
         wrap=True,
     )
     if query.verdicts is None:
