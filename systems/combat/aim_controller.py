@@ -16,12 +16,13 @@ from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
 
 _STILL = (0.0, 0.0, 0.0)
+_STIFFEST = 140.0  # radians of the spring's phase in one tick; more would overflow, and be no quicker
 
 
 @lru_cache(maxsize=8192)
 def aim_gains(frequency: float, damping: float, response: float, dt: float) -> tuple[float, ...]:
     """What one tick makes of the error and the turn rate, and the kick that a change of mark gives."""
-    omega = math.tau * frequency
+    omega = min(math.tau * frequency, _STIFFEST / dt)
     decay = damping * omega
     ringing = omega * cmath.sqrt(1 - damping * damping)
     fade = math.exp(-decay * dt)

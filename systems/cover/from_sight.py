@@ -18,11 +18,12 @@ LAST_FAN = Key[tuple[Vec3, ...]]("last fan", ())  # its origin, then where each 
 _STAND_OFF = 0.15  # metres, beyond the body's radius, back from what a ray hit
 _SETTLING = np.array([0.0, -0.4, 0.4, -0.8, 0.8])  # metres to the side that a bot tries, to get fully behind
 _FLIMSY = 0.2  # the weight of something that stops no bullets
+_MOST_RAYS = 360  # in one fan, however small its step
 
 
 def fan_size(bot: Bot, distance: float) -> int:
     tuning = bot.settings.cover
-    return math.floor(min(distance, tuning.fan_reach) / tuning.fan_step) + 2
+    return min(math.floor(min(distance, tuning.fan_reach) / tuning.fan_step) + 2, _MOST_RAYS)
 
 
 def fan_of_rays(search: CoverSearch) -> Candidates:

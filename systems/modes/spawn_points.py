@@ -62,7 +62,7 @@ def most_places(level: Level, areas: Sequence[SpawnArea]) -> int:
     """No more bodies than this can be put in those areas, or anywhere else in play, by `place_in`."""
     squeezed = sum(len(area.cells) for area in areas if area.overflow)
     tactical, cells = level.tactical, level.tactical.usable
-    for home in {tactical.cell_at(marker.position) for marker in level.markers}:
+    for home in {tactical.cell_at(marker.position) for marker in level.markers if marker.kind == "spawn"}:
         if not cells[home]:
             cells = cells | (tactical.open & np.isfinite(tactical.distances_from(home)))
     return int(cells.sum()) + len(level.markers) + len(_CORNERS) * squeezed

@@ -119,3 +119,10 @@ def test_a_path_of_many_hundred_polygons_is_complete():
     path = navmesh.path((0, -58, 0), (0, 58, 0))
     assert path.status is PathStatus.COMPLETE
     assert path.length > 3000
+
+
+def test_there_is_no_ground_beyond_the_edge_of_the_world(yard):
+    near, far = yard.nearest((8, 8, 0), reach=50), (3e6, -1e12, 0)
+    found, is_ground = yard.nearest_many([near, far])
+    assert is_ground.tolist() == [True, False] and tuple(found[1]) == far and yard.nearest(far) is None
+    assert yard.path(near, far).length == math.inf and yard.raycast(near, far) < 1e-3
