@@ -1,1 +1,1 @@
-"""Builds the shipped levels. These modules run inside Blender, so they import each other relatively."""
+"""Builds levels. These modules run inside Blender, so they import each other relatively."""

@@ -1,8 +1,9 @@
-"""Build shipped levels in Blender, and write each beside this folder.
+"""Build levels in Blender, and write each beside this folder.
 
     blender --background --python levels/source/build.py -- [NAME ...] [--out FOLDER] [--blend]
 
-Python with the `bpy` package can run it too. `--blend` also saves the scene, to open and edit.
+With no NAME, it builds again those that are there. Python with the `bpy` package can run it too.
+`--blend` also saves the scene, to open and edit.
 """
 
 import argparse
@@ -13,7 +14,7 @@ from pathlib import Path
 import bpy
 
 LEVELS = Path(__file__).resolve().parent.parent
-NAMES = ("courtyard", "building", "three-lanes", "foundry")
+NAMES = sorted(path.stem for path in LEVELS.glob("*.glb"))
 
 
 def build(name: str, folder: Path, *, keep_blend: bool) -> None:
@@ -31,7 +32,7 @@ def build(name: str, folder: Path, *, keep_blend: bool) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Build shipped levels.")
+    parser = argparse.ArgumentParser(description="Build levels.")
     parser.add_argument("names", nargs="*", default=NAMES, metavar="NAME", help=", ".join(NAMES))
     parser.add_argument("--out", type=Path, default=LEVELS)
     parser.add_argument("--blend", action="store_true")
@@ -39,7 +40,7 @@ def main() -> None:
     options.out.mkdir(parents=True, exist_ok=True)
     sys.path.insert(0, str(LEVELS))
     for name in options.names:
-        if name not in NAMES:
+        if not (LEVELS / "source" / f"{name.replace('-', '_')}.py").is_file():
             parser.error(f"there is no level called {name}; choose from {', '.join(NAMES)}")
         build(name, options.out.resolve(), keep_blend=options.blend)
 

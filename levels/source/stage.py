@@ -23,10 +23,10 @@ class Stage:
     def marker(self, name: str, at: Place | Point, yaw: float = 0, **markup: Any) -> None:
         self._link(f"Markers/{name}", None, at, yaw, markup).empty_display_type = "ARROWS"
 
-    def volume(self, name: str, x: Span, y: Span, z: Span = (-0.5, 2.5)) -> None:
+    def volume(self, name: str, x: Span, y: Span, z: Span = (-0.5, 2.5), **markup: Any) -> None:
         """Add a marker that has a size: a cube Empty, which reaches one unit each way before scaling."""
         centre = (sum(x) / 2, sum(y) / 2, sum(z) / 2)
-        empty = self._link(f"Markers/{name}", None, centre, 0, {})
+        empty = self._link(f"Markers/{name}", None, centre, 0, markup)
         empty.empty_display_type = "CUBE"
         empty.scale = [(high - low) / 2 for low, high in (x, y, z)]
 

@@ -11,16 +11,19 @@ from defilade.tools.cli.options import JsonOption
 
 def new(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="It is made if need be.")],
+    template: Annotated[
+        str, typer.Option(metavar="NAME", help="bots: a behaviour of your own. mission: a game to play.")
+    ] = "bots",
     as_json: JsonOption = False,
 ) -> None:
-    """Start a project: a level, a behaviour, a scenario test and a CI workflow."""
+    """Start a project: a level, a behaviour or a mission, scenario tests and a CI workflow."""
     from defilade.tools.starter import write_project
 
-    names = write_project(folder)
+    names = write_project(folder, template)
     if as_json:
         print_json({"folder": str(folder), "files": names})
         return
     say(f"Wrote in {folder}:")
     for name in names:
         say(f"  {name}")
-    say("In that folder, run pytest, or: defilade view levels/yard.glb --settings settings.toml")
+    say(f"In that folder, run pytest, or: defilade view {names[0]} --settings settings.toml")

@@ -25,10 +25,10 @@ def show_mission(world: World) -> Iterator[HudItem]:
         return
     if state.objective:
         is_new = state.time - state.objective_at < _NEWS
-        yield HudText("NEW OBJECTIVE" if is_new else "OBJECTIVE", size="small", colour=_GOLD)
-        yield HudText(state.objective, size="large" if is_new else "normal")
+        yield HudText("NEW OBJECTIVE" if is_new else "OBJECTIVE", "top_right", "small", colour=_GOLD)
+        yield HudText(state.objective, "top_right", "large" if is_new else "normal")
     if state.checkpoint_at is not None and state.time - state.checkpoint_at < _NEWS:
-        yield HudText("Checkpoint", size="small", colour=_GREEN)
+        yield HudText("Checkpoint", "top_right", "small", colour=_GREEN)
     for text, _ in state.messages[-_MOST_MESSAGES:]:
         yield HudText(text, "top")
     if state.prompt:

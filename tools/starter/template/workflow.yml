@@ -23,7 +23,7 @@ jobs:
             */*) python -m pip install -- "$DEFILADE_SOURCE" pytest ;;
             *) echo "::error::Set the repository variable DEFILADE_SOURCE to a git+https URL or a wheel's path."; exit 1 ;;
           esac
-      - run: defilade check levels/yard.glb
+      - run: for level in levels/*.glb; do defilade check "$level" --settings settings.toml; done
       - run: pytest
       - name: Keep the recordings and pictures of failures
         if: failure()
