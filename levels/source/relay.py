@@ -104,38 +104,42 @@ def story(stage: Stage) -> None:
 
     # The warehouse: an ambush from two sides, and then a second squad.
     for at in ((30, 4), (31, 7.5)):
-        spawn("blue_Ambush", at, 90)
+        spawn("blue_East", at, 90)
     for at in ((-4, 28), (-1, 28.5)):
-        spawn("blue_Ambush", at, 180, "scout")
+        spawn("blue_North", at, 180, "scout")
     for at in ((19.5, 26), (22.5, 26), (25, 26.5)):
         spawn("blue_Backup", at, 180)
+    stage.marker("East aisle", (16.5, 6.5))
+    stage.marker("North aisle", (9, 19))
     trigger(
         "Ambush",
-        (3, 6),
+        (2, 5),
         HALL.y,
         after="Theft",
-        spawn="Ambush",
-        open="North shutter, East shutter",
         lock="Hall shutter",
         objective="Survive the ambush",
-        text="Control: Contacts, east and north. It's a trap!",
+        text="Control: Contacts, east and north. It's a trap! Find cover.",
     )
+    for side in ("East", "North"):
+        event(
+            side,
+            (10, 12),
+            after="Ambush",
+            delay=1.5,
+            spawn=side,
+            open=f"{side} shutter",
+            send=f"{side} aisle",
+        )
     event(
         "Breather",
         (10, 12),
-        cleared="Ambush",
+        cleared="East, North",
         checkpoint=True,
         unlock="Hall shutter",
         text="Control: More of them at the dock door. Reload and get set.",
     )
-    event("Backup", (10, 12), after="Breather", delay=6, spawn="Backup", open="Dock shutter")
     event(
-        "Clear",
-        (21, 22),
-        cleared="Backup",
-        objective="Open the gate from the booth",
-        goal="Booth",
-        checkpoint=True,
+        "Backup", (10, 12), after="Breather", delay=6, spawn="Backup", open="Dock shutter", send="North aisle"
     )
     stage.marker("ammo", (-3.8, 2))
     stage.marker("ammo", (24, 21))
@@ -149,20 +153,22 @@ def story(stage: Stage) -> None:
         spawn("blue_Pursuit", at, 90, "scout")
     stage.marker("Crossroads", (17, 43))
     stage.marker("Booth", (31.5, 52.6, 1.3))
-    trigger(
-        "Dock",
-        DOCK.x,
-        (25, 28),
-        after="Clear",
+    event(
+        "Raid",
+        (21, 22),
+        cleared="Backup",
         spawn="Raiders, Garrison",
         send="Crossroads",
-        text="Control: Raiders, after the same drive. Let them wear each other down.",
+        objective="Open the gate from the booth",
+        goal="Booth",
+        checkpoint=True,
+        text="Control: Raiders on the dock, after the same drive. Let them wear each other down.",
     )
     trigger(
         "Gate",
         (30.2, 32.8),
         (50.8, 52.4),
-        after="Dock",
+        after="Raid",
         prompt="Open the gate",
         open="Gate",
         spawn="Pursuit",

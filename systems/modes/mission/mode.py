@@ -136,7 +136,7 @@ class Mission(Mode):
         elif (
             state.wants_checkpoint
             and not state.ending
-            and _is_on_firm_ground(self.arena.bots.get(state.player))
+            and _is_safe_to_save(self.arena.bots.get(state.player))
         ):
             state.wants_checkpoint, state.checkpoint_at = False, state.time
             checkpoints.last = snapshot(self._match)
@@ -207,5 +207,8 @@ class Mission(Mode):
         return Steps(tuple(Step(at, bool(each.prompt), each.path) for each, at in places if at), goal)
 
 
-def _is_on_firm_ground(player: Bot | None) -> bool:
-    return player is not None and player.alive and not (player.body.airborne or player.body.using)
+def _is_safe_to_save(player: Bot | None) -> bool:
+    """A retry should not start in the air, on a ladder or in a stream of bullets."""
+    if player is None or not player.alive:
+        return False
+    return not (player.body.airborne or player.body.using or player.under_fire)

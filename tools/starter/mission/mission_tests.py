@@ -81,7 +81,8 @@ def test_taking_the_drive_opens_the_way_to_an_ambush(scenario: Start) -> None:
     assert door(s, "Hall shutter").locked
     pilot = steal_the_drive(s)
     pilot.walk((3.5, 6))
-    assert door(s, "Hall shutter").locked and len(team(s, "blue")) == 4
+    s.eventually(lambda: len(team(s, "blue")) == 4, within=2)
+    assert door(s, "Hall shutter").locked
     ambushers = team(s, "blue")
     s.eventually(lambda: sum(bool(s.events(Shot, bot=bot)) for bot in ambushers) >= 2, within=20)
 
@@ -90,6 +91,7 @@ def test_a_retry_goes_back_to_before_the_ambush(scenario: Start) -> None:
     s = scenario("relay", SETTINGS)
     pilot = steal_the_drive(s)
     pilot.walk((3.5, 6))
+    s.eventually(lambda: team(s, "blue"), within=2)
     s.match.hurt(pilot.player, 1000)
     s.eventually(lambda: s.events(RoundEnded, reason="died"), within=1)
     pilot.mission.retry()

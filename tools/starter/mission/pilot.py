@@ -9,9 +9,9 @@ from defilade.tools.testing import Scenario
 
 Point = tuple[float, float, float]
 
-TURN = 12.0  # degrees a tick
+TURN = 15.0  # degrees a tick
 VIEW = 55.0  # degrees to either side
-ON_TARGET = 1.5  # degrees
+ON_TARGET = 0.35  # metres from the mark within which it fires
 CHEST = 0.75  # of the height of the eyes
 NEAR = 0.35  # metres from a corner of its path
 STUCK = 1.0  # m/s
@@ -48,9 +48,7 @@ class Pilot:
         if any(isinstance(item, HudText) and item.action == "retry" for item in hud):
             player.drive(retry=True)
         elif enemy:
-            x, y, z = enemy.position
-            error = self._turn_to((x, y, z + CHEST * enemy.body.eye_height))
-            player.drive(fire=error < ON_TARGET, reload=not player.weapon.loaded)
+            self._fight(enemy)
         elif player.under_fire and player.threat:  # the HUD points to where shots come from
             self._turn_to(player.threat.eye)
         elif any(isinstance(item, HudText) and item.action == "use" for item in hud):
@@ -60,6 +58,19 @@ class Pilot:
             if marker := next((item for item in hud if isinstance(item, HudMarker)), None):
                 self._head_for(marker.position)
         self.s.step()
+
+    def _fight(self, enemy: Bot) -> None:
+        """Aim at the chest, or at the head of one in cover, and sidestep while being shot at."""
+        player, (x, y, z) = self.player, enemy.position
+        chest = x, y, z + CHEST * enemy.body.eye_height
+        error = self._turn_to(chest if player.sight.has_shot(player.eye, chest) else enemy.eye)
+        player.drive(fire=math.radians(error) * player.distance_to(chest) < ON_TARGET)
+        if player.under_fire:
+            yaw, pace = math.radians(player.transform.yaw), self._side() / 2
+            player.drive(move=(math.cos(yaw) * pace, math.sin(yaw) * pace))
+
+    def _side(self) -> int:
+        return 1 if int(self.s.time / 2) % 2 else -1
 
     def _nearest_enemy(self) -> Bot | None:
         player = self.player
@@ -85,7 +96,7 @@ class Pilot:
         part = hit and level.physics.parts[hit.part]
         is_shut = bool(part and part.surface.fixture == "door" and part.node not in level.physics.poses)
         if not is_shut and math.hypot(*player.body.velocity) < STUCK:  # step round whatever is in the way
-            side = 1 if int(self.s.time / 2) % 2 else -1
+            side = self._side()
             way = (way[0] - side * way[1]) / 1.5, (way[1] + side * way[0]) / 1.5
         player.drive(move=way, crouch=crouch, use=is_shut and not player.controls.use)
 
@@ -98,6 +109,6 @@ class Pilot:
     def _turn_to(self, point: Point) -> float:
         """Move the mouse, and return the degrees that the crosshair was off by."""
         turns, look = self._turns_to(point), self.player.controls.look
-        yaw, pitch = (now + max(-TURN, min(turn / 2, TURN)) for now, turn in zip(look, turns, strict=True))
+        yaw, pitch = (now + max(-TURN, min(turn, TURN)) for now, turn in zip(look, turns, strict=True))
         self.player.drive(look=(yaw % 360, max(-85, min(pitch, 85))))
         return math.hypot(*turns)
