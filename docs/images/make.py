@@ -12,7 +12,7 @@ from PIL import Image
 
 from defilade.engine.arrays import Floats
 from defilade.engine.vectors import as_vec3, yaw_towards
-from defilade.systems import Match
+from defilade.systems import Match, Settings
 from defilade.systems.recording import Happening, Timeline
 from defilade.tools.viewer.app import Viewer
 from defilade.tools.viewer.picking import Spot
@@ -95,6 +95,20 @@ def play() -> Pixels:
 
 
 @picture
+def mission() -> Pixels:
+    folder = Path(__file__).parents[2] / "tools/starter/mission"
+    settings = Settings().with_file(folder / "settings.toml").changes()
+    with opened(str(folder / "relay.glb"), 60, (960, 540), **settings) as viewer:
+        timeline = viewer.session.timeline
+        player = timeline.frame().objective["mission"]["player"]
+        ambush = next(each for each in events(viewer, "triggered") if each.fields["node"].endswith("Ambush"))
+        hits = (each for each in events(viewer, "hurt") if each.fields["attacker"] == player)
+        viewer.session.seek(next(hit.tick for hit in hits if hit.tick > ambush.tick))
+        viewer.session.play("red")
+        return viewer.pixels()
+
+
+@picture
 def explore() -> Pixels:
     with opened("building", 0, HALF) as viewer:
         session = viewer.session
@@ -146,7 +160,7 @@ def main(names: list[str]) -> None:
     for name in names or PICTURES:
         image = Image.fromarray(PICTURES[name]())
         small = image.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=2000, dither=Image.Dither.NONE)
-        if name == "play":  # its sky would show bands
+        if name in ("play", "mission"):  # the sky would show bands
             small = image.quantize(palette=small)
         small.save(Path(__file__).with_name(f"{name}.png"), optimize=True)
 

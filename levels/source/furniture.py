@@ -48,7 +48,9 @@ def console(stage: Stage, at: Place, yaw: float = 0) -> None:
         .block(palette.STEEL, 1.3, 0.7, (0, 1.0))
         .block(palette.IRON, 1.3, 0.15, (1.0, 1.75), (0, 0.27))
     )
-    panel(shape, SCREEN, around(0, 1.1), (1.12, 1.66), -0.19)
+    panel(shape, palette.GLASS, around(0, 1.1), (1.12, 1.66), -0.19)
+    for line, length in enumerate((0.9, 0.5, 0.7, 0.3, 0.6)):
+        panel(shape, SCREEN, (-0.48, length - 0.48), around(1.57 - 0.09 * line, 0.04), -0.185)
     stage.put("Furniture/Console", shape.block(palette.YELLOW, 1.34, 0.74, (0.88, 0.94)), at, yaw)
 
 
@@ -86,6 +88,9 @@ def van(stage: Stage, at: Place, paint: Paint, yaw: float = 0) -> None:
         shape.block(LAMP, 0.35, 0.04, (0.85, 1.05), (side, 2.6)).block(
             SIGNAL, 0.2, 0.04, (0.9, 1.2), (side, -2.6)
         )
+    for side in (-0.47, 0.47):
+        panel(shape, palette.GLASS, around(side, 0.74), (1.55, 2.25), 2.61)
+    panel(shape, palette.IRON, around(0, 0.04), (0.6, 2.4), 2.61)
     stage.put("Furniture/Van", shape, at, yaw)
 
 

@@ -110,12 +110,14 @@ def test_who_sets_a_trigger_off_and_how_often():
 @pytest.mark.parametrize("in_time", [True, False])
 def test_a_delay_is_a_time_limit_unless_it_is_called_off(in_time):
     sketch = trigger(two_rooms(), "Safe", (0, -8))
-    s = played(trigger(sketch, "Bomb", by="none", delay=1.5, unless="Safe", lose=True, text="Too late"))
+    s = played(trigger(sketch, "Bomb", by="none", delay=5, unless="Safe", lose=True, text="Too late"))
     trigger_at = (0, -8) if in_time else (0, -13)
     s.match.spawn("blue", (0, 10, 0))
     walk(s, trigger_at)
-    s.run(2)
-    assert s.times(RoundEnded, reason="failed") == ([] if in_time else [pytest.approx(1.5, abs=0.1)])
+    s.run(2.5 - s.time)
+    assert ("0:03" in texts(s.match)) != in_time
+    s.run(2.7)
+    assert s.times(RoundEnded, reason="failed") == ([] if in_time else [pytest.approx(5, abs=0.1)])
     assert ("Too late" in texts(s.match)) != in_time
 
 

@@ -70,4 +70,5 @@ def go_back(match: Any, checkpoint: bytes) -> None:
     player = arena.bots[world.resource(MissionState).player]
     player.health.current = max(player.health.current, player.health.maximum)
     player.controls.reset("move", "fire", "jump", "use")
+    player.reload()
     take_turns(world)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from defilade.components import Restraints
@@ -66,7 +66,7 @@ class Mission(Mode):
         match.add_action(RESTART, "f8", title="Start the mission again")
         match.add_system(self.keep_checkpoints, "input")
         match.add_system(self.run_mission, "flush")
-        match.add_hud(show_mission)
+        match.add_hud(partial(show_mission, self._script))
 
     def team_sizes(self) -> dict[str, int]:
         return dict.fromkeys(self.arena.settings.team_names, 0)

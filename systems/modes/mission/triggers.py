@@ -49,16 +49,17 @@ def run_triggers(match: Any, script: Script) -> None:
             state.held |= {trigger.path} & held_before if inside or not trigger.needs_a_body else set()
         elif (inside or not trigger.needs_a_body) and is_ready(arena, state, trigger):
             if trigger.prompt and trigger.needs_a_body:
-                state.prompt = trigger.prompt if any(b.id == state.player for b in inside) else state.prompt
+                if any(bot.id == state.player and not bot.controls.use for bot in inside):
+                    state.prompt = trigger.prompt
                 inside = [bot for bot in inside if bot.controls.use]
             if inside or not trigger.needs_a_body:
                 state.held.add(trigger.path)
                 if trigger.path not in held_before:
                     state.due[trigger.path] = state.time + trigger.delay, inside[0].id if inside else None
-        if trigger.path in state.due and state.due[trigger.path][0] <= state.time + ROUNDING:
-            by = state.due.pop(trigger.path)[1]
-            if not _is_called_off(state, trigger):
-                _fire(match, script, trigger, by)
+        if trigger.path in state.due and _is_called_off(state, trigger):
+            del state.due[trigger.path]
+        elif trigger.path in state.due and state.due[trigger.path][0] <= state.time + ROUNDING:
+            _fire(match, script, trigger, state.due.pop(trigger.path)[1])
 
 
 def _is_called_off(state: MissionState, trigger: Trigger) -> bool:

@@ -60,7 +60,11 @@ def _draw_stack(
     top: float,
 ) -> None:
     """One card for all that share an anchor."""
-    wrap = max(min(_WIDEST if side == 1 else _WIDEST_AT_A_SIDE, area.width * (0.8 if side == 1 else 0.3)), 80)
+    wrap = min(_WIDEST_AT_A_SIDE, area.width * 0.3)
+    if side == 1:  # at the top, it leaves room for the corners
+        room = area.width - 2 * (wrap + MARGIN + 3 * _PADDING) if anchor == "top" else area.width * 0.8
+        wrap = min(_WIDEST, room)
+    wrap = max(wrap, 80)
     padding = _PADDING * (2 if anchor == "centre" else 1)
     sizes = [_measure(canvas, session, item, wrap) for item in stack]
     width = max(width for width, _ in sizes)
