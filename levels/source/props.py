@@ -105,7 +105,7 @@ def stall(stage: Stage, at: Place, yaw: float = 0) -> None:
 
 
 def container(
-    stage: Stage, at: Place, yaw: float = 0, length: float = 6.0, paint: Paint = palette.CONTAINER
+    stage: Stage, at: Place | Point, yaw: float = 0, length: float = 6.0, paint: Paint = palette.CONTAINER
 ) -> None:
     x, y, height = around(0, length), around(0, 2.4), 2.9
     shape = Shape().box(paint, grown(x, -0.04), grown(y, -0.04), (0, height - 0.03))

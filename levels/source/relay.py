@@ -4,6 +4,7 @@ North is +Y. `story` holds all that happens, as markers with custom properties; 
 """
 
 from functools import partial
+from typing import Any
 
 from . import furniture, machinery, palette, props, steelwork, textures
 from .architecture import DOOR_HEIGHT, LOW, Opening, ground, patch, wall
@@ -41,10 +42,10 @@ def build() -> None:
 
 
 def story(stage: Stage) -> None:
-    def trigger(name: str, x: Span, y: Span, **properties: object) -> None:
+    def trigger(name: str, x: Span, y: Span, **properties: Any) -> None:
         stage.volume(f"trigger_{name}", x, y, **properties)
 
-    def event(name: str, at: Place, **properties: object) -> None:
+    def event(name: str, at: Place, **properties: Any) -> None:
         """A trigger that needs nobody in its box."""
         trigger(name, around(at[0], 1), around(at[1], 1), by="none", **properties)
 
@@ -55,6 +56,7 @@ def story(stage: Stage) -> None:
         for number, stop in enumerate(stops, 1):
             stage.marker(f"patrol_blue_{name}_{number}", stop, wait=2.5)
 
+    at: Place
     # The yard: guards to slip past. The west side is screened for those who crouch, but for two gaps.
     spawn("player", (-23, -44), 0)
     spawn("red", (-21.5, -46), 0)
@@ -187,8 +189,8 @@ def story(stage: Stage) -> None:
 
 def yard(stage: Stage) -> None:
     patch(stage, palette.CONCRETE, (-19, -1), (-12, -8.3))
-    props.container(stage, (-20.2, -31), 90)
-    props.container(stage, (-23, -21), 0, paint=palette.RUST)
+    _stack(stage, (-20.2, -31), 90)
+    _stack(stage, (-23, -21), 0)
     props.container(stage, (-9, -20.5), 90)
     props.container(stage, (4.5, -31), 0, paint=palette.RUST)
     for at in ((-20.4, -25.2), (-20.4, -16.8), (-20.4, -11.6)):
@@ -208,6 +210,7 @@ def yard(stage: Stage) -> None:
 
 
 def office(stage: Stage) -> None:
+    at: Place
     (west, east), (south, north) = OFFICE
     stage.put("Ground/Carpet", Shape().face(CARPET, rectangle(*OFFICE, 0.01)))
     stage.put("Walls/Ceiling", Shape().box(TILES, *OFFICE, (CEILING - 0.2, CEILING)))
@@ -253,6 +256,8 @@ def office(stage: Stage) -> None:
 
 
 def hall(stage: Stage) -> None:
+    at: Place
+    x: float
     (west, east), (south, north) = HALL
     stage.put("Ground/Floor", Shape().face(palette.CONCRETE, rectangle(*HALL, 0.01)))
     outer = partial(wall, stage, height=ROOF, paint=palette.CLADDING)
@@ -267,7 +272,9 @@ def hall(stage: Stage) -> None:
         ("Dock", (21, north), 0),
     ):
         furniture.shutter(stage, f"{name} shutter", at, yaw, SHUTTER)
-        furniture.lamp(stage, (*at, 3.3), furniture.SIGNAL, (1.2, 0.4, 0.2) if yaw else (0.4, 0.8, 0.2))
+        furniture.lamp(
+            stage, (at[0], at[1], 3.3), furniture.SIGNAL, (1.2, 0.4, 0.2) if yaw else (0.4, 0.8, 0.2)
+        )
     for x in range(-6, 26, 8):  # the gaps between the sheets let the sun in
         stage.put(
             "Walls/Roof",
@@ -288,7 +295,7 @@ def hall(stage: Stage) -> None:
         steelwork.column(stage, (x, 20.6), GALLERY)
     furniture.racking(stage, (0.5, 15.5), 3, 0)
     furniture.racking(stage, (11.5, 7), 2, 90)
-    furniture.racking(stage, (12.5, 16), 2, 0)
+    furniture.racking(stage, (12.5, 13.9), 2, 0)
     furniture.racking(stage, (19.5, 10), 3, 90)
     for at, yaw in (((6.8, 5.5), 90), ((5.5, 11), 30), ((1, 9), 0), ((16, 3), 80), ((21.5, 18), 0)):
         machinery.ingots(stage, at, yaw)
@@ -300,10 +307,11 @@ def hall(stage: Stage) -> None:
 
 
 def dock(stage: Stage) -> None:
-    props.container(stage, (20.5, 30.5), 0, 8, palette.RUST)
-    props.container(stage, (28.6, 41), 90, 8)
-    props.container(stage, (11, 35), 20)
-    props.container(stage, (21, 49.5), 0, paint=palette.RUST)
+    at: Place
+    _stack(stage, (20.5, 30.5), 0, 8)
+    _stack(stage, (28.6, 41), 90, 8)
+    _stack(stage, (11, 35), 20)
+    _stack(stage, (21, 49.5), 0)
     steelwork.track(stage, (6.5, 24.3), 18)
     machinery.wagon(stage, (6.5, 29))
     machinery.tank(stage, (31.8, 26.5))
@@ -324,6 +332,12 @@ def dock(stage: Stage) -> None:
     wall(stage, (8, 54), (16, 54), 7, [Opening(4, 4.4, (0, 3.2), palette.YELLOW)], paint=palette.CONCRETE)
     furniture.shutter(stage, "Gate", (12, 54), 0, (4.4, 3.2))
     furniture.van(stage, (12, 63.8), palette.STEEL)
+
+
+def _stack(stage: Stage, at: Place, yaw: float, length: float = 6.0) -> None:
+    """Two containers, since a player could jump onto one from the cover beside it."""
+    props.container(stage, at, yaw, length, palette.RUST)
+    props.container(stage, (*at, 2.9), yaw, length)
 
 
 def _mast(stage: Stage, at: Place, base: float) -> None:

@@ -104,7 +104,8 @@ def test_a_retry_goes_back_to_before_the_ambush(scenario: Start) -> None:
 def test_the_mission_can_be_played_to_the_win(scenario: Start) -> None:
     """With keys and the mouse only. If it dies, it retries from the last checkpoint, as a person would."""
     s = scenario("relay", SETTINGS)
-    pilot, teams = sneak_in(s), {}
+    pilot = sneak_in(s)
+    teams: dict[int, str] = {}
     while not fired(s, "Exit"):
         assert s.time < 480, f"Still not won, at: {pilot.mission.objective}"
         pilot.play()
