@@ -41,12 +41,14 @@ def change_maps(
     """On the ground of the second, which is called `name`. `mark` draws on each."""
     blur = 1.5 * _BLUR * second.variant.level.tactical.cell_size
     legend, figures = [key("more", "green"), key("less", "purple")], []
+    ground = second.variant.level.tactical.positions
     for what in ("presence", "deaths"):
+        sheets = atlas.showing(ground)
         both = [(each.places(what), max(len(each.matches), 1)) for each in (first, second)]
-        fields = [[p.density(rows[:, 1:4], rows[:, 4] / n, blur) for rows, n in both] for p in atlas.floors]
+        fields = [[m.plan.density(rows[:, 1:4], rows[:, 4] / n, blur) for rows, n in both] for m in sheets]
         # Measured against the thing itself, so that a small change looks small.
         peak = _peak([np.maximum(before, after) for before, after in fields])
-        for marks, (before, after) in zip(atlas.by_floor(), fields, strict=True):
+        for marks, (before, after) in zip(sheets, fields, strict=True):
             mark(marks)
             heat = np.where((after > before)[..., None], _MORE, _LESS), abs(after - before) / peak
             figures.append(marks.figure(f"Change in {what}", f"In {name}. Some is noise.", legend, *heat))

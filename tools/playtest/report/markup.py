@@ -32,10 +32,15 @@ def joined(children: Iterable[object]) -> Html:
     return Html("".join(pieces))
 
 
-def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Html:
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]], *, wraps: bool = False) -> Html:
+    """If it `wraps`, a narrow screen shows each row as a block, with its own headings."""
+    labels = headings if wraps else [""] * len(headings)
     head = tag("tr", [tag("th", heading) for heading in headings])
-    body = [tag("tr", [tag("td", cell) for cell in row]) for row in rows]
-    return tag("div", tag("table", tag("thead", head), tag("tbody", body)), class_="table")
+    body = [
+        tag("tr", [tag("td", cell, data_label=label) for cell, label in zip(row, labels, strict=True)])
+        for row in rows
+    ]
+    return tag("div", tag("table", tag("thead", head), tag("tbody", body)), class_="table" + " wraps" * wraps)
 
 
 def note(*text: object) -> Html:

@@ -23,9 +23,10 @@ def report_html(results: Sequence[Results], breaches: Sequence[str] = ()) -> str
     if len(results) == 2:
         body.append(versions.what_changed(results[0], results[1], names, atlases[1]))
     for name, each, atlas in zip(names, results, atlases, strict=True):
-        body.append(
-            tag("section", len(results) > 1 and tag("h1", name, class_="variant"), _variant(each, atlas))
-        )
+        heading, parts = len(results) > 1 and tag("h1", name, class_="variant"), _variant(each, atlas)
+        if atlas is not atlases[-1] and not each.failures:  # the later is the one to work on
+            parts = tag("details", tag("summary", "Show its own report"), parts)
+        body.append(tag("section", heading, parts))
     style = Html(resources.files(__package__).joinpath("report.css").read_text(encoding="utf-8"))
     return (
         '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">'

@@ -58,7 +58,7 @@ def win_rates(results: Results) -> Html:
         [
             tag("h2", "Who wins"),
             _headline(results),
-            table(["", "Rounds", *headings, "Draws", "Verdict"], rows),
+            table(["", "Rounds", *headings, "Draws", "Verdict"], rows, wraps=True),
             tables,
             note(
                 "Each bar is a 95% confidence interval, and the tick is an even split of the rounds that "

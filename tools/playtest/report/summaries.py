@@ -10,7 +10,7 @@ from defilade.tools.playtest.comparing import compare, compare_findings, labels
 from defilade.tools.playtest.examples import finding_command
 from defilade.tools.playtest.level_changes import changed_objects
 from defilade.tools.playtest.likeness import trust
-from defilade.tools.playtest.report.wording import conditions, nothing_found, title, why_it_holds
+from defilade.tools.playtest.report.wording import BY_CHANCE, conditions, nothing_found, title, why_it_holds
 from defilade.tools.playtest.results import Results
 
 _MOST_FINDINGS = 5
@@ -86,6 +86,8 @@ def _changes(first: Results, second: Results) -> Iterator[str]:
         yield from (f"{fate.title()}: {finding.message}" for finding in fates[fate])
     if not (fates["went"] or fates["came"]):
         yield "No finding went or came."
+    else:
+        yield BY_CHANCE
 
 
 def _bullets(lines: Iterator[str]) -> str:

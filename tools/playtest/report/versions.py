@@ -12,6 +12,7 @@ from defilade.tools.playtest.report import maps
 from defilade.tools.playtest.report.marks import Atlas, Marks, chip, key
 from defilade.tools.playtest.report.markup import Html, beside, joined, note, table, tag
 from defilade.tools.playtest.report.opening import draw_finding
+from defilade.tools.playtest.report.wording import BY_CHANCE
 from defilade.tools.playtest.results import Results
 
 _MOST_LISTED, _MOST_DRAWN = 12, 200  # objects
@@ -49,7 +50,7 @@ def what_changed(first: Results, second: Results, names: Sequence[str], atlas: A
     return joined(
         [
             tag("h2", "What changed", tag("small", f" from {names[0]} to {names[1]}")),
-            beside(figures, [listed, _objects(objects)]),
+            beside(figures, [listed, bool(items) and note(BY_CHANCE), _objects(objects)]),
             _measures(compare(first, second), names),
             tag("div", heat, class_="maps"),
         ]
@@ -64,7 +65,7 @@ def _objects(objects: Sequence[ChangedObject]) -> Html:
         for number, each in enumerate(objects[:_MOST_LISTED], 1)
     ]
     rest = len(objects) - len(rows)
-    return joined([table(["Object", "Was"], rows), rest > 0 and note(f"And {rest:,} smaller.")])
+    return joined([table(["Object", "Change"], rows), rest > 0 and note(f"And {rest:,} smaller.")])
 
 
 def _measures(changes: Sequence[Change], names: Sequence[str]) -> Html:
@@ -85,7 +86,7 @@ def _measures(changes: Sequence[Change], names: Sequence[str]) -> Html:
     return joined(
         [
             tag("h3", "In play"),
-            table(["Mean of", *names, "Change", "Verdict"], rows),
+            table(["Mean of", *names, "Change", "Verdict"], rows, wraps=True),
             note(
                 "Both were played on the same seeds, and are compared seed by seed. The margin is a 95% "
                 "interval. p comes from a paired permutation test, raised by Holm's method to allow for "
@@ -106,6 +107,8 @@ def _outline(marks: Marks, objects: Sequence[ChangedObject], numbered: bool = Fa
                 hull = ConvexHull(padded.reshape(-1, 2))
                 corners = " ".join(f"{x:.0f},{y:.0f}" for x, y in hull.points[hull.vertices].tolist())
                 marks.add(tag("polygon", tag("title", f"{each.path}: {each}"), points=corners, class_=kind))
+        if each.how == "reshaped":  # the outline alone would not show two edits far apart on one mesh
+            marks.dots(np.concatenate([each.before, each.after])[:_MOST_DRAWN], "object", 7)
         if numbered and number <= _MOST_LISTED:
             marks.badge(_foot(each), f"O{number}", "object", f"{each.path}: {each}", beside=True)
 

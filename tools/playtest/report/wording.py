@@ -13,6 +13,7 @@ from defilade.tools.playtest.results import Rate, Results, rate
 
 GRADES = {"serious": 0.7, "notable": 0.4, "minor": 0.0}  # by the least severity
 _FEWEST_ROUNDS, _FEWEST_KILLS = 5, 3  # fewer say nothing of a route, or of a hold
+BY_CHANCE = "An unused lane, spawn kills or an unbeaten hold can also come or go by chance, in few matches."
 _PLAIN = ("mode", "seed", "blender", "starts")  # said in words, or of no account
 
 
@@ -56,7 +57,7 @@ def why_it_holds(results: Results, attackers: str, site: str) -> str:
         told.append(
             f"{attackers.title()} does best by {best} and worst by {worst}."
             if _wins(routes[0]).high < _wins(routes[-1]).low
-            else f"No way in is clearly better for {attackers}: they run from {worst} to {best}."
+            else f"No way in is clearly better for {attackers}: {best} against {worst}."
         )
     elif routes:
         told.append(f"{attackers.title()} mostly comes by {_record(routes[0])}.")
