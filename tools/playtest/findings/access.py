@@ -19,6 +19,7 @@ _CORES = (2.0, 7.0)  # metres round a site that are surely in it: in a room, the
 _FARTHEST = 30.0  # metres of walking from a site to its entrance
 _CLEAR_OF_SPAWN = 0.75  # of the walk from the site; a narrow place beyond that is the spawn's own door
 _WIDEST = 9.0  # metres
+_ROOM = 1.2  # times the square of its width that lie behind an entrance
 _UNCUT = 1e3  # the cost of a cell that cannot be the entrance, where any other costs about 1
 _OUTWARDS = 0.01  # on top for each metre, so that a corridor is shut at the site's end of it
 _MOST_PLAYER_ONLY = 3
@@ -68,7 +69,7 @@ def _neck(tactical: TacticalMap, site: int, spawns: Ints, core: float) -> tuple[
     outside = np.isfinite(search(weighted(tactical.graph, shut), spawns)[0])
     behind = np.isfinite(metres) & ~outside
     # A corner of open ground is shut off by a short line too, but is no wider behind it.
-    return (cut, behind) if tactical.areas[behind].sum() > 1.2 * width**2 else None
+    return (cut, behind) if tactical.areas[behind].sum() > _ROOM * width**2 else None
 
 
 def _beyond(tactical: TacticalMap, cells: Ints, behind: Flags) -> Ints:

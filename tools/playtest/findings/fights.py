@@ -20,6 +20,7 @@ _ONE_PLACE = 5.0  # metres
 _FEWEST_ROUNDS = 8
 _STRONG = 0.6  # of its fights that a good hold wins, which an unbeaten one is surely over
 _UNBEATEN = 0.9  # of its fights and of its rounds
+_DEADLY = 0.5  # kills a round, under which it is not what wins them
 _MOST_HOLDS = 3
 
 
@@ -58,6 +59,7 @@ def unbeaten_holds(layout: Layout, holds: Sequence[Hold]) -> list[Finding]:
         hold
         for hold in tried
         if hold.wins >= _UNBEATEN * hold.rounds
+        and hold.kills >= _DEADLY * hold.rounds
         and hold.kills >= _UNBEATEN * (hold.kills + hold.deaths)
         and is_surely_over(hold.kills, hold.kills + hold.deaths, _STRONG, len(tried))
     ]
@@ -69,7 +71,7 @@ def unbeaten_holds(layout: Layout, holds: Sequence[Hold]) -> list[Finding]:
             f"{hold.deaths or 'none'} on it, and {hold.wins} of its {hold.rounds} rounds won.",
             "Open it to a second angle or to a grenade, lower its cover, or give attackers cover from it.",
             rounded(hold.position),
-            graded(hold.kills / hold.rounds, 0.5, 3, (0.55, 0.8)),
+            graded(hold.kills / hold.rounds, _DEADLY, 3, (0.55, 0.8)),
             object_at(layout.level, hold.position),
             example=Example(hold.seed, hold.time, hold.position),
         )

@@ -21,9 +21,8 @@ LEAD_IN = 2.0  # seconds before a death at which its example begins
 
 def level_findings(layout: Layout, explored: Sequence[GroundProblem] = ()) -> list[Finding]:
     """Those that need no match. `explored` has the ground that only the player reaches."""
-    at_spawns = list(spawn_sightlines(layout))
-    others = [*long_sightlines(layout, at_spawns), *single_entrances(layout), *player_only(explored)]
-    return _worst_first(at_spawns + others)
+    found = [*spawn_sightlines(layout), *long_sightlines(layout), *single_entrances(layout)]
+    return _worst_first([*found, *player_only(explored)])
 
 
 def playtest_findings(

@@ -19,19 +19,21 @@ from defilade.tools.playtest.observing import Observation
 
 _BESIDE = 3.0  # metres from where a body passes within which the ground counts as used
 _RARELY = 0.05  # of the rounds, at most, in which an unused lane is entered
-_IN_USE = 0.3  # of the rounds; there must be enough to rule out that it is entered so often
+_IN_USE = 0.25  # of the rounds; there must be enough to rule out that it is entered so often
 _LEAST_AREA = 25.0  # m²
 _WIDEST_MOUTH = 14.0  # metres; ground that is more open than this to the rest is the edge of a yard
 _SHORTEST = 10.0  # metres from one mouth to another
 _DEEPEST_NOOK = 20.0  # metres from its only mouth
+_NAMED = 0.25  # of a lane that a region must be, to give it its name
 _MOST = 4
 
 
 def unused_lanes(layout: Layout, matches: Mapping[int, Observation]) -> list[Finding]:
-    """Walled-off stretches of ground that are hardly entered. Given starts say nothing of the rest."""
-    tactical = layout.level.tactical
+    """Walled-off stretches of ground that are hardly entered, unless the settings keep play to one part."""
+    tactical, settings = layout.level.tactical, layout.settings
+    is_confined = settings.starts or settings.retake.site or settings.bomb.site
     visits, rounds = _visits(layout, matches)
-    if layout.settings.starts or not is_surely_under(0, rounds, _IN_USE):
+    if is_confined or not is_surely_under(0, rounds, _IN_USE):
         return []
     most = max(k for k in range(int(_RARELY * rounds) + 1) if is_surely_under(k, rounds, _IN_USE))
     unused, used = (tactical.usable & flags for flags in (visits.round() <= most, visits.round() > most))
@@ -73,7 +75,7 @@ def _pieces(tactical: TacticalMap, flags: Flags) -> Iterator[Ints]:
 def _shape(tactical: TacticalMap, cells: Ints, used: Flags) -> tuple[Floats, bool] | None:
     """Metres from a mouth to each cell, and whether it leads through. None if it is no lane."""
     inside = np.isin(np.arange(len(tactical)), cells)
-    touching = (tactical.graph @ used.astype(np.float64) + tactical.graph.T @ used.astype(np.float64)) > 0
+    touching = tactical.graph.multiply(tactical.graph.T) @ used.astype(np.float64) > 0  # a drop is no mouth
     mouths = list(_pieces(tactical, inside & touching))
     widths = [np.linalg.norm(np.ptp(tactical.positions[mouth], axis=0)) for mouth in mouths]
     if not mouths or max(widths) > _WIDEST_MOUTH:
@@ -93,7 +95,7 @@ def _finding(
     level, tactical = layout.level, layout.level.tactical
     points, area = tactical.positions[cells], float(tactical.areas[cells].sum())
     shares = np.bincount(tactical.region_of[cells], tactical.areas[cells]) / area
-    names = [tactical.regions[i].name for i in np.argsort(-shares, kind="stable")[:2] if shares[i] > 0.2]
+    names = [tactical.regions[i].name for i in np.argsort(-shares, kind="stable")[:2] if shares[i] > _NAMED]
     name = " and ".join(names) or tactical.regions[shares.argmax()].name
     middle = cells[np.linalg.norm(points - points[depth >= np.median(depth)].mean(axis=0), axis=1).argmin()]
     entered = math.floor(visits[middle] + 0.5)

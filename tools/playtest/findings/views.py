@@ -16,13 +16,12 @@ from defilade.tools.playtest.findings.places import graded, object_at, region_at
 from defilade.tools.playtest.layout import Layout
 from defilade.tools.playtest.sightlines import Sightline
 
-_AT_SPAWN = 5.0  # metres of walking from a marker: a second's run
+_AT_SPAWN = 3.0  # metres of walking from a marker: a few steps
 _MOST_PLACES = 250  # in a spawn
 _LONG = 45.0  # metres
 _BARE = 25.0  # metres of a line, on end, that are out of reach of cover
 _COVER_REACH = 5.0  # metres of walking: a second's run
 _MOST_LONG = 3
-_SAME_LINE = 8.0  # metres between the ends of two
 
 
 def spawn_sightlines(layout: Layout) -> Iterator[Finding]:
@@ -91,19 +90,22 @@ def _shots(level: Level, here: Floats, there: Floats) -> Flags:
     return LineOfSight(level).has_shots(*every_pair(here + rise, there + rise)).reshape(len(here), len(there))
 
 
-def long_sightlines(layout: Layout, known: Sequence[Finding]) -> Iterator[Finding]:
-    """At most one to a lane, and none that a `known` finding is about."""
-    level, stretches = layout.level, dict[Sightline, Floats]()
+def long_sightlines(layout: Layout) -> Iterator[Finding]:
+    """At most one to a lane, and to a stretch of open ground."""
+    level, stretches = layout.level, dict[Sightline, tuple[Floats, float]]()
 
     def is_bare(line: Sightline) -> bool:
-        stretches[line] = _bare_stretch(level, line)
-        return len(stretches[line]) > 0 and math.dist(*stretches[line][[0, -1]]) >= _BARE
+        stretch = _bare_stretch(level, line)
+        if not len(stretch) or (metres := math.dist(stretch[0], stretch[-1])) < _BARE:
+            return False
+        middle = stretch[len(stretch) // 2]
+        if any(_is_same_ground(level, middle, *other) for other in stretches.values()):
+            return False
+        stretches[line] = middle, metres
+        return True
 
     for line in layout.all_sightlines.by_lane(_MOST_LONG, _LONG, is_bare):
-        stretch = stretches[line]
-        middle, metres = stretch[len(stretch) // 2], math.dist(*stretch[[0, -1]])
-        if any(_runs_along(line, finding) for finding in known):
-            continue
+        middle, metres = stretches[line]
         ends = " to ".join(dict.fromkeys(line.between))
         yield Finding(
             "long_sightline",
@@ -117,12 +119,8 @@ def long_sightlines(layout: Layout, known: Sequence[Finding]) -> Iterator[Findin
         )
 
 
-def _runs_along(line: Sightline, finding: Finding) -> bool:
-    start, way = np.array(line.start), np.subtract(line.end, line.start) / line.length
-    offsets = np.array(finding.line) - start
-    nearest = np.clip(offsets @ way, 0, line.length)[:, None] * way
-    is_as_long = math.dist(*finding.line) > line.length / 2
-    return is_as_long and bool((np.linalg.norm(offsets - nearest, axis=1) < _SAME_LINE).all())
+def _is_same_ground(level: Level, place: Floats, middle: Floats, metres: float) -> bool:
+    return level.tactical.distance(*level.tactical.cells_at([place, middle]).tolist()) < metres / 2
 
 
 def _bare_stretch(level: Level, line: Sightline) -> Floats:
