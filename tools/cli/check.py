@@ -28,6 +28,7 @@ from defilade.tools.cli.options import (
 if TYPE_CHECKING:
     from defilade.engine.level.checks import LevelReport
     from defilade.systems import Settings
+    from defilade.tools.playtest.findings import Finding
 
 
 def check(
@@ -43,6 +44,9 @@ def check(
     explore: Annotated[
         bool, typer.Option(help="Explore the level as the player, and compare that with where bots can go.")
     ] = True,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Exit with status 1 on any warning or finding too.")
+    ] = False,
 ) -> None:
     """Import and bake a level, then report what it holds and what is wrong."""
     began = time.perf_counter()
@@ -50,17 +54,21 @@ def check(
         with redirect_stdout(sys.stderr):  # what a user's own code prints must not spoil the report
             settings = build_settings(settings_file, assignments, mode, bots, seed, plugins)
             report = _report(level, settings, scale, explore)
+            findings = _findings(report, settings)
     except InputError as error:
         if as_json:
-            print_json({"cover_spots": 0, "problems": [asdict(Problem("error", str(error)))]})
+            print_json({"cover_spots": 0, "findings": [], "problems": [asdict(Problem("error", str(error)))]})
         raise
     errors = [problem for problem in report.problems if problem.severity == "error"]
     if as_json:
-        print_json(report.as_json() | {"timing": {"check": time.perf_counter() - began}})
+        told = report.as_json() | {"findings": [finding.as_json() for finding in findings]}
+        print_json(told | {"timing": {"check": time.perf_counter() - began}})
     else:
-        say(describe_report(report))
+        warned = {problem.message for problem in report.problems}
+        news = (f"finding: {finding}" for finding in findings if str(finding) not in warned)
+        say("\n".join([describe_report(report), *news]))
     warn(errors)
-    if errors:
+    if errors or (strict and (report.problems or findings)):
         raise typer.Exit(UnplayableLevel.exit_status)
 
 
@@ -82,6 +90,16 @@ def _report(name: str, settings: "Settings", scale: float, explore: bool) -> "Le
         problems = (Problem("error", str(error)), *report.problems)
     errors_first = sorted(dict.fromkeys(problems), key=lambda problem: problem.severity != "error")
     return replace(report, problems=tuple(errors_first))
+
+
+def _findings(report: "LevelReport", settings: "Settings") -> list["Finding"]:
+    """How a level plays is not judged while an error stops it being played."""
+    from defilade.tools.playtest.findings import level_findings
+    from defilade.tools.playtest.layout import Layout
+
+    if report.level is None or any(problem.severity == "error" for problem in report.problems):
+        return []
+    return level_findings(Layout(report.level, settings), report.player_only)
 
 
 def describe_report(report: "LevelReport") -> str:

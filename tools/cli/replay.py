@@ -15,6 +15,7 @@ from defilade.tools.cli.showing import (
     LookAtOption,
     OverlayOption,
     PanelsOption,
+    PlaytestOption,
     QualityOption,
     SelectOption,
     SizeOption,
@@ -49,6 +50,7 @@ def replay(
     ] = None,
     camera: CameraOption = None,
     overlays: OverlayOption = None,
+    playtest: PlaytestOption = None,
     select: SelectOption = None,
     look_at: LookAtOption = None,
     cut: CutOption = None,
@@ -77,7 +79,7 @@ def replay(
         _check_level(recording, file, level, allowed.get("blender", ""))
         write_trace(recording, trace)
     if screenshot or not (trace or as_json):
-        look = ViewOptions(camera, overlays, select, cut, size, panels, quality, look_at)
+        look = ViewOptions(camera, overlays, select, cut, size, panels, quality, look_at, playtest)
         with reserved_for_json(as_json):
             _show(file, level, allowed, screenshot, at, look)
     if as_json:

@@ -30,6 +30,10 @@ OverlayOption = Annotated[
     list[str] | None,
     _picture_option("--overlay", metavar="NAME", help="navmesh, cover, paths, vision, ...; repeatable."),
 ]
+PlaytestOption = Annotated[
+    Path | None,
+    _picture_option("--playtest", metavar="FILE.json", help="Show the findings and heat maps of its --json."),
+]
 SelectOption = Annotated[
     str | None, _picture_option("--select", metavar="BOT", help='An id, or a name such as "Red 1".')
 ]
@@ -65,6 +69,7 @@ class ViewOptions:
     panels: bool | None = None
     quality: QualityName = QualityName.auto
     look_at: list[str] | None = None
+    playtest: Path | None = None
 
     def places(self) -> list[tuple[float, ...]]:
         return [_place(text) for text in self.look_at or ()]
@@ -90,13 +95,18 @@ def show(
     record: Path | None = None,
 ) -> "Timeline":
     """Open a window or save a picture. Returns the timeline that was last shown."""
+    from defilade.tools.playtest.saved import read_playtest
     from defilade.tools.viewer.app import Viewer
 
+    playtest = look.playtest and read_playtest(look.playtest, timeline.level.name)
     size, quality = look.pixels(), cast("Quality", look.quality.value)
     with Viewer(timeline, size=size, visible=not screenshot, quality=quality, panels=look.panels) as viewer:
         session = viewer.session
         session.notices.report = partial(say, error=True)
         session.playback.paused = paused or screenshot is not None or bool(look.look_at)
+        if playtest:
+            session.open_playtest(playtest)
+            session.overlays |= set() if look.overlays else {"findings", "heat_presence"}
         _arrange(session, look)
         if player:
             session.play(player)
@@ -117,9 +127,12 @@ def _arrange(session: "Session", look: ViewOptions) -> None:
     from defilade.engine.settings import named
     from defilade.tools.viewer.overlays.catalogue import overlay_entries
 
-    known = {entry.name: entry.name for entry in overlay_entries(session.layers)}
+    known = {entry.name: entry.name for entry in overlay_entries(session.layers, has_playtest=True)}
     for names in look.overlays or ():
         session.overlays |= {named(known, name, "--overlay") for name in names.split(",")}
+    offered = {entry.name for entry in overlay_entries(session.layers, has_playtest=session.has_playtest)}
+    if missing := session.overlays & (known.keys() - offered):
+        raise InputError(f"--overlay {min(missing)} needs a playtest. Add --playtest FILE.json.")
     if look.select is not None:
         roster = session.moment.frame.roster
         wanted = re.sub(r"(?<=[a-z])[ _-]*(?=\d)", " ", look.select.lower())

@@ -32,6 +32,7 @@ from defilade.tools.cli.showing import (
     LookAtOption,
     OverlayOption,
     PanelsOption,
+    PlaytestOption,
     QualityOption,
     SelectOption,
     SizeOption,
@@ -77,6 +78,7 @@ def view(
     starts: StartsOption = None,
     camera: CameraOption = None,
     overlays: OverlayOption = None,
+    playtest: PlaytestOption = None,
     select: SelectOption = None,
     look_at: LookAtOption = None,
     cut: CutOption = None,
@@ -93,7 +95,7 @@ def view(
     from defilade.tools.viewer.window import NoDisplay, has_display
 
     check_seconds(at, "--at")
-    look = ViewOptions(camera, overlays, select, cut, size, panels, quality, look_at)
+    look = ViewOptions(camera, overlays, select, cut, size, panels, quality, look_at, playtest)
     look.pixels()
     look.places()
     read_settings = partial(build_settings, settings_file, assignments, mode, bots, seed, plugins, starts)

@@ -12,7 +12,6 @@ from scipy.spatial import KDTree
 from defilade.engine.arrays import Floats, Vec3
 from defilade.engine.importing import Marker
 from defilade.engine.level import Level
-from defilade.engine.navigation import PathStatus
 from defilade.engine.vectors import as_vec3
 from defilade.systems import Settings
 from defilade.systems.modes.bomb import BombRound
@@ -125,6 +124,8 @@ class Layout:
     @cached_property
     def _areas(self) -> dict[str, SpawnArea]:
         """Of the teams that have bots or a marker of their own."""
+        if not self.level.has_floor:
+            return {}
         sizes = team_sizes(self.settings)
         return {
             team: area
@@ -161,30 +162,3 @@ def exposure(level: Level) -> Floats:
     for viewer in viewers.tolist():
         seen_by[tactical.visibility.seen_from(viewer)] += tactical.areas[viewer] * weight
     return seen_by
-
-
-def longest_sightlines(level: Level) -> list[Sightline]:
-    return Sightlines(level).by_lane(_SIGHTLINES)
-
-
-def spawns(level: Level, settings: Settings) -> list[Place]:
-    """The markers of each team that has bots, or else the middle of the base that it is given."""
-    places = []
-    sizes = team_sizes(settings)
-    for team, (name, area) in enumerate(zip(sizes, spawn_areas(level, sizes), strict=True)):
-        if not sizes[name]:
-            continue
-        marked = [Place(m.path.rpartition("/")[2], m.position, team) for m in area.markers[:_MOST_SPAWNS]]
-        base = as_vec3(level.tactical.positions[area.cells[0]])
-        places += marked or [Place(f"{name.title()}'s base", base, team)]
-    return places
-
-
-def running_seconds(level: Level, start: Vec3, end: Vec3) -> float | None:
-    """By the shortest path, unopposed; None if there is none."""
-    tactical = level.tactical
-    ends = (
-        level.navmesh.nearest(p) or as_vec3(tactical.positions[tactical.cell_at(p)]) for p in (start, end)
-    )
-    path = level.navmesh.path(*ends)  # type: ignore[arg-type]
-    return path.length / level.settings.body.run_speed if path.status == PathStatus.COMPLETE else None

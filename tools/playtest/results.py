@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from defilade.tools.playtest.findings import Finding, playtest_findings
 from defilade.tools.playtest.layout import Layout
 from defilade.tools.playtest.observing import Observation
 from defilade.tools.playtest.records import Burst, Death, Hold, Route
+from defilade.tools.playtest.saved import PLAYTEST_FORMAT, HeatMap, heat_as_json
 from defilade.tools.playtest.tallying import tally_holds, tally_routes
 from defilade.tools.playtest.variant import Variant
 
@@ -193,7 +194,7 @@ class Results:
         active = self.variant.level.cover.active
         return rate(int((active & (self.cover_seconds > 0)).sum()), int(active.sum()))
 
-    def places(self, what: Literal["presence", "deaths", "kills", "contacts"]) -> Floats:
+    def places(self, what: HeatMap) -> Floats:
         """Rows of team, x, y, z and weight: seconds for presence, and otherwise 1."""
         if what != "presence":
             return np.pad(self._rows(what, 4), ((0, 0), (0, 1)), constant_values=1)
@@ -207,6 +208,7 @@ class Results:
 
     def to_json(self) -> dict[str, Any]:
         return {
+            "format": PLAYTEST_FORMAT,
             "level": self.variant.level.name,
             "seeds": list(self.matches),
             "matches": [match.result for match in self.matches.values()],
@@ -224,6 +226,7 @@ class Results:
                 dataclasses.asdict(cluster) | {"command": death_command(self.variant, cluster.example)}
                 for cluster in self.death_clusters
             ],
+            "heat": heat_as_json(self.variant.level.tactical, self.places),
             **self.layout.timing_as_json(),
             "routes": [_told(route) for route in self.routes if route.team == ATTACKERS],
             "retake_routes": [_told(route) for route in self.routes if route.team != ATTACKERS],

@@ -20,6 +20,7 @@ class SiteWatcher:
         self._match, self._routes, self._holds = match, routes, holds
         self._taken: dict[tuple[object, ...], dict[str, Any]] = {}  # by round, team and what was taken
         self._holding: dict[int, dict[str, Any]] = {}  # by bot
+        self._reached: dict[tuple[int, int], list[dict[str, Any]]] = {}  # holds, by round and bot
 
     def note_order(self, bot: Bot) -> None:
         assignment = bot.blackboard[ASSIGNMENT]
@@ -35,12 +36,17 @@ class SiteWatcher:
         self._holding = {}
         for bot in self._match.arena.rows if self._is_on else ():
             held = bot.blackboard[ASSIGNMENT]
-            if not (held and held.place and bot.alive and bot.distance_to(held.place) < AT_HOLD):
+            if not (held and bot.alive and self._defends(bot)):
                 continue
-            if self._defends(bot):
+            reached = self._reached.setdefault((len(self._match.world.resource(Rounds).results), bot.id), [])
+            # A bot that has been seen is given another hold, and often fights on from the last.
+            if kept := next((each for each in reached if bot.distance_to(each["at"]) < AT_HOLD), None):
+                self._holding[bot.id] = kept
+            elif held.place and bot.distance_to(held.place) < AT_HOLD:
                 site, at = assigned_site(bot), [round(metres, 2) for metres in held.place]
                 names = {"site": site.name, "order": site.orders[held.order].name}
                 self._holding[bot.id] = self._once(self._holds, bot, at, **names, at=at, kills=[], deaths=0)
+                reached.append(self._holding[bot.id])
 
     def hold_of(self, bot: Bot) -> dict[str, Any] | None:
         """The one that it was at when last sampled."""

@@ -66,6 +66,8 @@ def travel_between(level: Level, places: Mapping[str, Vec3]) -> list[Travel]:
 
 def arrivals_at_chokes(level: Level, starts: Mapping[str, Sequence[Vec3]]) -> list[Arrival]:
     """At the designer's chokes and at each narrow way between regions, the most evenly contested first."""
+    if not starts:
+        return []
     tactical = level.tactical
     marked = [(m.label or m.path, m.position) for m in level.markers if m.kind == "choke"]
     chokes = marked + [
@@ -73,7 +75,7 @@ def arrivals_at_chokes(level: Level, starts: Mapping[str, Sequence[Vec3]]) -> li
         for choke in tactical.chokes
         if not choke.link and choke.width <= _WIDEST_CHOKE and tactical.usable[choke.cells].any()
     ]
-    if not (chokes and starts):
+    if not chokes:
         return []
     places = [position for _, position in chokes]
     seconds = np.array([running_times(level, own, places).min(axis=0) for own in starts.values()])

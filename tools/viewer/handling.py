@@ -317,7 +317,8 @@ class Handling:
 
     def _next_overlay(self) -> None:
         session = self._session
-        names = [entry.name for entry in overlay_entries(session.layers) if not entry.needs_bot]
+        entries = overlay_entries(session.layers, has_playtest=session.has_playtest)
+        names = [entry.name for entry in entries if not entry.needs_bot]
         last = max((number for number, name in enumerate(names) if name in session.overlays), default=-1)
         session.overlays = (session.overlays - set(names)) | set(names[last + 1 : last + 2])
 

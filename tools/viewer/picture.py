@@ -17,6 +17,7 @@ from defilade.tools.viewer.overlays import markers, probes
 from defilade.tools.viewer.overlays.catalogue import OverlayEntry, overlay_entries
 from defilade.tools.viewer.overlays.of_level import LEVEL_OVERLAYS
 from defilade.tools.viewer.overlays.of_match import MATCH_OVERLAYS, name_tag
+from defilade.tools.viewer.overlays.of_review import REVIEW_OVERLAYS
 from defilade.tools.viewer.palette import ACCENT
 from defilade.tools.viewer.scene import effects, figures
 from defilade.tools.viewer.scene.bullet_marks import BulletMarks
@@ -31,6 +32,7 @@ __all__ = ["Picture"]
 
 _OF_LEVEL = {overlay.name: overlay for overlay in LEVEL_OVERLAYS}
 _OF_MATCH = {overlay.name: overlay for overlay in MATCH_OVERLAYS}
+_OF_REVIEW = {overlay.name: overlay for overlay in REVIEW_OVERLAYS}
 _LEAST_DOT_PIXELS = 2.4  # of radius
 _LABEL_HEADROOM = 1.2  # metres above the cut; a higher label belongs to what has been cut away
 _MARKS_SEEN_FROM = 25.0  # metres from the camera to its target, within which bullet marks are drawn
@@ -156,7 +158,8 @@ class Picture:
 
     def _draw_overlays(self, view: object, captions: Captions) -> None:
         session = self._session
-        for order, entry in reversed(list(enumerate(overlay_entries(session.layers, session.moment.sides)))):
+        entries = overlay_entries(session.layers, session.moment.sides, has_playtest=session.has_playtest)
+        for order, entry in reversed(list(enumerate(entries))):
             if entry.name in session.overlays and (session.row is not None or not entry.needs_bot):
                 key, draw = self._overlay(entry, view)
                 shows = self._keep(f"overlay {entry.name}", key, draw, captions, order=order)
@@ -174,6 +177,8 @@ class Picture:
             return (session.level, sides), partial(markers.draw_markers, level=session.level, sides=sides)
         if entry.name in _OF_LEVEL:
             return session.level, lambda shapes: _OF_LEVEL[entry.name].draw(shapes, session.level)
+        if entry.name in _OF_REVIEW:
+            return session.review, lambda shapes: _OF_REVIEW[entry.name].draw(shapes, session.review)
         return view, lambda shapes: _OF_MATCH[entry.name].draw(shapes, session)
 
     def _draw_layer(self, name: str, least_radius: float, shapes: Shapes) -> None:

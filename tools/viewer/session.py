@@ -19,12 +19,15 @@ from defilade.systems import Match, Settings
 from defilade.systems.recording import Explanation, Timeline
 from defilade.systems.settings.starts import Start, StartingBot, append_start
 from defilade.systems.world.prop_state import Props
+from defilade.tools.playtest.findings import Finding
+from defilade.tools.playtest.saved import SavedPlaytest
 from defilade.tools.viewer.camera import Camera, CameraMode
 from defilade.tools.viewer.moment import Moment, Moments
 from defilade.tools.viewer.notices import Notices
 from defilade.tools.viewer.objective import bomb_of
 from defilade.tools.viewer.playback import Playback
 from defilade.tools.viewer.preferences import Preferences
+from defilade.tools.viewer.review import Review
 from defilade.tools.viewer.scene.view_model import magnification
 from defilade.tools.viewer.viewpoint import Viewpoint
 
@@ -51,6 +54,7 @@ class Session:
         self.threat: Vec3 | None = None
         self.is_placing_threat = False
         self.known_problems: list[Problem] | None = None  # until they have been looked for
+        self.review = Review(timeline.level, timeline.settings)
         self.shows_whole_trees = False
         self.is_scrubbing = False
         self.has_mouse = False  # the mouse turns the head, and shows no pointer
@@ -151,6 +155,15 @@ class Session:
             self.known_problems = [*level_problems(self.timeline.level), *from_match]
         return self.known_problems
 
+    @property
+    def has_playtest(self) -> bool:
+        return self.review.playtest is not None
+
+    def open_playtest(self, playtest: SavedPlaytest) -> None:
+        self.review = Review(self.timeline.level, self.timeline.settings, playtest)
+        if playtest.level != self.timeline.level.name:
+            self.notices.warn(f"The playtest is of {playtest.level}, not of {self.timeline.level.name}.")
+
     def replace(self, timeline: Timeline) -> None:
         """Show another match from where the camera is."""
         team = self.moment.team_of(self.selected) if self.is_playing else None
@@ -158,6 +171,7 @@ class Session:
         self.playback.timeline, self.layers = timeline, timeline.layers
         self.viewpoint.level = self._level_now = timeline.level
         self.known_problems = None
+        self.review = Review(timeline.level, timeline.settings, self.review.playtest)
         if self.row is None:
             self.select(None)
         if played and self.moment.team_named(played) is not None:
@@ -200,7 +214,7 @@ class Session:
         self.viewpoint.leave_scene(self.moment.camera)
         self.viewpoint.look_at(np.array(places, float))
 
-    def go_to_problem(self, problem: Problem) -> None:
+    def go_to_problem(self, problem: Problem | Finding) -> None:
         self.select(None)
         if problem.node:
             self.select_path(problem.node)

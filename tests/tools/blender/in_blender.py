@@ -333,6 +333,45 @@ def checking(folder):
     return [item.name for item in bpy.context.selected_objects]
 
 
+def playtesting(folder):
+    yard()
+    box("Tower", (5, 5, 1))
+    scene, facts = bpy.context.scene, {}
+    before = set(scene.objects)
+
+    def drawn():
+        return {item.name: len(item.data.polygons) for item in set(scene.objects) - before}
+
+    bpy.ops.defilade.open_playtest(filepath=str(folder / "bad.json"))
+    facts["refusal"] = findings().failure
+    bpy.ops.defilade.open_playtest(filepath=str(folder / "playtest.json"))
+    facts["presence"] = drawn()
+    bpy.ops.defilade.show_findings(heat_map="deaths")
+    facts["deaths"] = drawn()
+    bpy.ops.defilade.go_to(source="playtest", index=0)
+    facts["selected"] = [item.name for item in bpy.context.selected_objects]
+    bpy.ops.defilade.hide_bake()
+    facts["left_out"], facts["kept"] = export(folder), drawn()
+    bpy.ops.defilade.hide_findings()
+    return facts | {"left": drawn()}
+
+
+def finding(folder):
+    yard()
+    bpy.data.objects.remove(bpy.data.objects["Wall"])
+    save(folder)
+    bpy.ops.defilade.check()
+    finish_commands()
+    checked = [row.message for row in findings().checked]
+    bpy.context.scene.defilade_settings.matches = 1
+    bpy.context.scene.defilade_settings.mode = "retake"
+    bpy.ops.defilade.playtest()
+    finish_commands()
+    assert not findings().failure, findings().failure
+    heat = [item.name for item in bpy.context.scene.objects if item.name.startswith("Heat")]
+    return {"checked": checked, "played": [row.message for row in findings().playtest], "heat": heat}
+
+
 def baking(folder):
     yard()
     save(folder)
@@ -378,6 +417,7 @@ def drawing(folder):
     hedge = box("Hedge")
     hedge.data.materials.append(bpy.data.materials.new("Leaves"))
     bpy.ops.defilade.add_property(key="protection", on_material=True)
+    findings().heat, findings().playtest.add().message = "{}", "Nobody goes there."
     problem = findings().problems.add()
     problem.severity, problem.message, findings().failure = "error", "Long enough to wrap. " * 5, "It broke."
     space = next(area.spaces[0] for area in bpy.context.window.screen.areas if area.type == "VIEW_3D")

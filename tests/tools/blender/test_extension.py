@@ -17,6 +17,7 @@ from defilade.engine.importing.markup.surfaces import PRESETS
 from defilade.engine.importing.markup.triggers import TRIGGER_KEYS
 from defilade.engine.importing.model import MarkerKind
 from defilade.tools.blender import build_extension
+from defilade.tools.playtest.findings import Finding
 
 BPY_PYTHON = os.environ.get("DEFILADE_BPY_PYTHON", "")
 pytestmark = pytest.mark.skipif(not BPY_PYTHON, reason="set DEFILADE_BPY_PYTHON to a Python that has bpy")
@@ -212,6 +213,31 @@ def test_a_click_on_a_problem_selects_its_object(blender):
     assert blender("checking") == ["spawn_red.001"]
 
 
+def test_a_playtest_is_drawn_over_the_level_and_a_click_selects_the_object(blender, tmp_path):
+    finding = Finding("unused_lane", "Empty.", "Fill it.", (5, 3, 0), 0.5, "Tower", ((0, 0, 0), (5, 3, 0)))
+    heat = {
+        "cell_size": 1.5,
+        "presence": [[0, 0, 0, 1], [3, 0, 0, 50], [6, 0, 0, 50]],
+        "deaths": [[1, 1, 0, 1]],
+    }
+    document = {"format": 1, "seeds": [0], "findings": [finding.as_json()], "heat": heat}
+    (tmp_path / "playtest.json").write_text(json.dumps(document), encoding="utf-16")
+    (tmp_path / "bad.json").write_text("[1]")
+    facts = blender("playtesting")
+    assert "bad.json does not hold a playtest" in facts["refusal"]
+    assert facts["presence"] == {"Findings-noimp": 7, "Heat 1-noimp": 1, "Heat 5-noimp": 2}
+    assert facts["deaths"] == facts["kept"] == {"Findings-noimp": 7, "Heat 3-noimp": 1}
+    assert facts["selected"] == ["Tower"] and not facts["left"] and not facts["left_out"]
+    assert import_scene(tmp_path / "level.glb").geometry.triangles == 3 * 12
+
+
+@pytest.mark.slow
+def test_the_check_and_a_playtest_both_list_findings(blender):
+    facts = blender("finding")
+    assert "can shoot each other" in facts["checked"][0] and facts["checked"][0] in facts["played"]
+    assert facts["heat"]
+
+
 def test_the_bake_is_shown_but_never_exported(blender, tmp_path):
     facts = blender("baking")
     assert 300 < facts["areas"]["Navmesh-noimp"] < 400
@@ -224,6 +250,7 @@ def test_the_bake_is_shown_but_never_exported(blender, tmp_path):
 def test_the_panels_draw(blender):
     seen = set(blender("drawing"))
     assert seen >= {"defilade.view", "defilade.go_to", "Spare: hidden", "It broke.", "Protection", "Weight"}
+    assert seen >= {"defilade.playtest", "defilade.show_findings", "Nobody goes there."}
 
 
 def test_it_can_be_turned_off_and_on(blender):

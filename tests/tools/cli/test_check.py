@@ -75,3 +75,15 @@ def test_it_gives_the_share_that_bots_reach_unless_told_not_to_explore(check, ya
     coverage = json.loads(check(yard, "--json")[1])["coverage"]
     assert coverage["share"] > 0.98 and coverage["player"] == pytest.approx(400, rel=0.03)
     assert json.loads(check(yard, "--json", "--no-explore")[1])["coverage"] is None
+
+
+def test_findings_fail_a_level_only_when_asked(check, tmp_path):
+    sketch = Sketch().floor(20, 20).marker("spawn_red", (0, -8)).marker("spawn_blue", (0, 8))
+    bare = sketch.save(tmp_path / "bare.glb")
+    status, out, _ = check(bare, "--no-explore")
+    assert status == 0 and "finding: Red and blue can shoot each other as they start" in out
+    status, out, _ = check(bare, "--no-explore", "--strict", "--json")
+    report = json.loads(out)
+    assert status == 1 and not report["problems"] and report["findings"][0]["kind"] == "spawn_sightline"
+    screened = sketch.box("Screen", (0, 0), (12, 0.5, 3)).save(tmp_path / "screened.glb")
+    assert check(screened, "--no-explore", "--strict")[0] == 0

@@ -2,14 +2,14 @@
 
 import bpy
 
-from . import commands, exporting, markers, panels, problems, settings, surfaces, triggers
+from . import commands, exporting, markers, panels, playtest, problems, settings, surfaces, triggers
 from .exporter import glTF2ExportUserExtension
 
 __all__ = ["glTF2ExportUserExtension", "register", "unregister"]
 
 CLASSES = tuple(
     member
-    for module in (settings, markers, surfaces, triggers, problems, exporting, panels)
+    for module in (settings, markers, surfaces, triggers, problems, playtest, exporting, panels)
     for member in module.CLASSES
 )
 

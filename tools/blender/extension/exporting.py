@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from . import commands, overlay, problems
+from . import commands, overlay, playtest, problems
 from .exporter import ExportError, export_level
 from .settings import findings
 
@@ -35,6 +35,7 @@ def _export(scene: Any) -> Path:
 def _refresh(level: Path, scene: Any) -> None:
     """Nothing that the panel shows may be left over from an older export."""
     findings().problems.clear()
+    findings().checked.clear()
     findings().summary = ""
     if scene.defilade_settings.check_on_export:
         problems.start_check(level)
@@ -113,6 +114,16 @@ class ShowBake(_ExportFirst, bpy.types.Operator):
         overlay.start_bake(level, scene)
 
 
+class Playtest(_ExportFirst, bpy.types.Operator):
+    """Export the level, have bots play it, and show the findings and heat maps"""
+
+    bl_idname = "defilade.playtest"
+    bl_label = "Playtest"
+
+    def follow(self, level: Path, scene: Any) -> None:
+        playtest.start_playtest(level, scene)
+
+
 class HideBake(bpy.types.Operator):
     """Remove the navmesh and cover spots from the scene"""
 
@@ -139,6 +150,7 @@ def export_on_save(saved_path: str, *_: Any) -> None:
 def forget_level(*_: Any) -> None:
     """Another file is being opened, and results that are on their way would not be about it."""
     commands.cancel("check")
+    commands.cancel("playtest")
     commands.cancel("export")
     bpy.context.window_manager.property_unset("defilade")
 
@@ -146,4 +158,4 @@ def forget_level(*_: Any) -> None:
 bpy.app.handlers.persistent(export_on_save)
 bpy.app.handlers.persistent(forget_level)
 
-CLASSES = (ExportAndView, Export, Check, ShowBake, HideBake)
+CLASSES = (ExportAndView, Export, Check, ShowBake, Playtest, HideBake)

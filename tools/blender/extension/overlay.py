@@ -1,4 +1,4 @@
-"""The baked navmesh and cover spots, shown as objects that cannot be selected and are never exported."""
+"""Drawings over the level, such as its navmesh. They cannot be selected, and are never exported."""
 
 import json
 import tempfile
@@ -21,11 +21,20 @@ COLOURS = {
     "Navmesh": (0.05, 0.6, 0.9, 0.45),
     "Cover": (0.1, 0.8, 0.2, 1.0),
     "Weak cover": (1.0, 0.55, 0.05, 1.0),
+    "Findings": (1.0, 0.08, 0.02, 1.0),
+    "Heat 1": (0.06, 0.0, 0.09, 0.8),
+    "Heat 2": (0.04, 0.08, 0.26, 0.8),
+    "Heat 3": (0.02, 0.28, 0.26, 0.8),
+    "Heat 4": (0.11, 0.59, 0.12, 0.8),
+    "Heat 5": (0.98, 0.8, 0.02, 0.8),
 }
+BAKE, PLAYTEST = 1, 2  # the two drawings, as the values of OVERLAY_KEY
+TITLES = {BAKE: "Defilade bake", PLAYTEST: "Defilade findings"}
+OUT_OF_DATE = 'This extension is out of date. Install the one from "defilade blender-extension".'
 
 
-def is_shown(scene: Any) -> bool:
-    return any(OVERLAY_KEY in collection for collection in scene.collection.children)
+def is_shown(scene: Any, which: int = BAKE) -> bool:
+    return any(collection.get(OVERLAY_KEY) == which for collection in scene.collection.children)
 
 
 def start_bake(level: Path, scene: Any) -> None:
@@ -44,31 +53,36 @@ def start_bake(level: Path, scene: Any) -> None:
 
 def show(bake: dict[str, Any], scene: Any) -> None:
     if bake.get("format") != FORMAT:
-        findings().failure = (
-            'This extension is out of date. Install the one from "defilade blender-extension".'
-        )
+        findings().failure = OUT_OF_DATE
         return
-    hide(scene)
-    collection = bpy.data.collections.new("Defilade bake")
-    collection[OVERLAY_KEY] = True
-    collection.hide_select = collection.hide_render = True
-    scene.collection.children.link(collection)
     spots = bake["cover_spots"]
-    for name, (vertices, faces) in {
+    meshes = {
         "Navmesh": (bake["navmesh"]["vertices"], bake["navmesh"]["triangles"]),
         "Cover": _wedges([spot for spot in spots if spot["weight"] >= WEAK]),
         "Weak cover": _wedges([spot for spot in spots if spot["weight"] < WEAK]),
-    }.items():
+    }
+    draw(scene, BAKE, meshes)
+
+
+def draw(scene: Any, which: int, meshes: dict[str, tuple[list[Any], list[Any]]]) -> None:
+    """Replace one of the drawings. Each mesh is its vertices and faces, under the name of its colour."""
+    hide(scene, which)
+    collection = bpy.data.collections.new(TITLES[which])
+    collection[OVERLAY_KEY] = which
+    collection.hide_select = collection.hide_render = True
+    scene.collection.children.link(collection)
+    for name, (vertices, faces) in meshes.items():
         if faces:
             item = _drawing(name, vertices, faces)
+            item[OVERLAY_KEY], item.show_wire = which, which == BAKE
             item.matrix_world = Matrix.Scale(1 / unit_scale(scene), 4) @ Matrix.Translation((0, 0, LIFT))
             collection.objects.link(item)
 
 
-def hide(scene: Any) -> None:
-    for item in [item for item in scene.objects if OVERLAY_KEY in item]:
+def hide(scene: Any, which: int = BAKE) -> None:
+    for item in [item for item in scene.objects if item.get(OVERLAY_KEY) == which]:
         bpy.data.meshes.remove(item.data)  # which takes the object with it
-    for collection in [child for child in scene.collection.children if OVERLAY_KEY in child]:
+    for collection in [child for child in scene.collection.children if child.get(OVERLAY_KEY) == which]:
         for stray in collection.objects:  # the author's own, made while this collection was active
             if stray.name not in scene.collection.objects:
                 scene.collection.objects.link(stray)
@@ -97,6 +111,5 @@ def _drawing(name: str, vertices: list[Any], faces: list[Any]) -> Any:
     mesh.materials.append(material)
     # The suffix keeps it out of the level even if it is exported by a Blender without this extension.
     item = bpy.data.objects.new(f"{name}-noimp", mesh)
-    item[OVERLAY_KEY] = True
-    item.color, item.show_wire, item.show_all_edges = COLOURS[name], True, True
+    item.color, item.show_all_edges = COLOURS[name], True
     return item

@@ -13,7 +13,7 @@ from .settings import findings
 MOST_ROWS = 30  # of one list, so that a level with thousands of hidden objects stays quick to draw
 LETTER_WIDTH = 6.5  # pixels, at an interface scale of 1
 MARGIN_LETTERS = 14  # taken up by the panel's edges and a row's icon
-ICONS = {"error": "CANCEL", "warning": "ERROR", "": "HIDE_ON"}
+ICONS = {"error": "CANCEL", "warning": "ERROR", "finding": "INFO", "": "HIDE_ON"}
 
 
 def _lines(text: str, context: Any) -> list[str]:
@@ -95,6 +95,29 @@ class CheckPanel(_InSidebar, bpy.types.Panel):
         elif findings().summary:
             layout.label(text=findings().summary)
         _draw_findings(layout, "problems", context)
+        _draw_findings(layout, "checked", context)
+
+
+class PlaytestPanel(_InSidebar, bpy.types.Panel):
+    bl_idname = "DEFILADE_PT_playtest"
+    bl_label = "Playtest"
+
+    def draw(self, context: Any) -> None:
+        layout, found = self.layout, findings()
+        row = layout.row(align=True)
+        row.operator("defilade.stop_playtest" if commands.running("playtest") else "defilade.playtest")
+        row.prop(context.scene.defilade_settings, "matches")
+        layout.operator("defilade.open_playtest", icon="FILEBROWSER")
+        row = layout.row(align=True)
+        if found.heat:
+            row.operator_menu_enum("defilade.show_findings", "heat_map", text="Heat Map")
+        elif found.drawn:
+            row.operator("defilade.show_findings")
+        if overlay.is_shown(context.scene, overlay.PLAYTEST):
+            row.operator("defilade.hide_findings")
+        if found.heat:
+            layout.label(text=f"Matches: {found.played:,}. Findings: {len(found.playtest) or 'none'}.")
+        _draw_findings(layout, "playtest", context)
 
 
 class MoreSpawnsMenu(bpy.types.Menu):
@@ -165,4 +188,4 @@ def _has_surface(item: Any) -> bool:
     return item.type in ("MESH", "CURVE", "SURFACE", "FONT")
 
 
-CLASSES = (LevelPanel, CheckPanel, MoreSpawnsMenu, MarkersPanel, MissionPanel, SurfacePanel)
+CLASSES = (LevelPanel, CheckPanel, PlaytestPanel, MoreSpawnsMenu, MarkersPanel, MissionPanel, SurfacePanel)

@@ -8,7 +8,7 @@ import bpy
 from bpy.props import IntProperty, StringProperty
 from mathutils import Vector
 
-from . import commands
+from . import commands, overlay, playtest
 from .exporter import unit_scale
 from .settings import findings
 
@@ -20,6 +20,7 @@ def start_check(level: Path) -> None:
 def _show(outcome: commands.CommandResult) -> None:
     found = findings()
     found.problems.clear()
+    found.checked.clear()
     found.summary = ""
     try:
         result = json.loads(outcome.output)
@@ -32,6 +33,12 @@ def _show(outcome: commands.CommandResult) -> None:
         row.severity, row.message, row.node = problem["severity"], problem["message"], problem["node"] or ""
         if problem.get("position"):
             row.has_position, row.position = True, problem["position"]
+    warned, judged = {problem["message"] for problem in listed}, result.get("findings", [])
+    playtest.list_findings([f for f in judged if f"{f['message']} {f['cure']}" not in warned], found.checked)
+    if not found.heat:  # a playtest's findings stay until the next
+        found.drawn = json.dumps(judged)
+        if overlay.is_shown(bpy.context.scene, overlay.PLAYTEST):
+            playtest.draw(bpy.context.scene)
     found.summary = f"Problems: {len(listed) or 'none'}. Cover spots: {result.get('cover_spots') or 0:,}."
 
 

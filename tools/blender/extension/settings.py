@@ -3,7 +3,14 @@
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatVectorProperty, StringProperty
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatVectorProperty,
+    IntProperty,
+    StringProperty,
+)
 
 # From 4.5, a path that may start with // has to say so.
 _RELATIVE_PATH = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
@@ -37,9 +44,10 @@ class SceneSettings(bpy.types.PropertyGroup):
     check_on_export: BoolProperty(
         name="Check after Export", description="List the level's problems after each export", default=True
     )
+    matches: IntProperty(name="Matches", description="How many a playtest plays", default=30, min=1)
     mode: EnumProperty(
         name="Mode",
-        description="The match that the viewer opens with",
+        description="The match that the viewer opens with, and that a playtest plays",
         items=[
             ("deathmatch", "Deathmatch", "Two teams, with respawns"),
             ("assault", "Assault", "Red attacks a position that blue holds"),
@@ -51,7 +59,7 @@ class SceneSettings(bpy.types.PropertyGroup):
 
 
 class Finding(bpy.types.PropertyGroup):
-    severity: StringProperty()  # "error", "warning", or empty for an object that was left out
+    severity: StringProperty()  # "error", "warning", "finding", or empty for an object that was left out
     message: StringProperty()
     node: StringProperty()  # an object's name, or its path in the level
     has_position: BoolProperty()
@@ -59,13 +67,18 @@ class Finding(bpy.types.PropertyGroup):
 
 
 class Findings(bpy.types.PropertyGroup):
-    """The results of the last export and check."""
+    """The results of the last export, check and playtest."""
 
     exported: StringProperty()
     summary: StringProperty()
     failure: StringProperty()
     left_out: CollectionProperty(type=Finding)
     problems: CollectionProperty(type=Finding)
+    checked: CollectionProperty(type=Finding)  # the findings that need no match
+    playtest: CollectionProperty(type=Finding)
+    played: IntProperty()  # matches
+    drawn: StringProperty()  # the findings to draw, as JSON
+    heat: StringProperty()  # the heat maps, likewise
 
 
 def findings() -> Any:

@@ -5,6 +5,8 @@ from typing import Any
 
 from defilade.engine.arrays import Vec3
 
+GRADES = {"serious": 0.7, "notable": 0.4, "minor": 0.0}  # by the least severity
+
 
 @dataclass(frozen=True, slots=True)
 class Example:
@@ -32,6 +34,10 @@ class Finding:
     @property
     def title(self) -> str:
         return self.kind.replace("_", " ").capitalize()
+
+    @property
+    def grade(self) -> str:
+        return next((name for name, least in GRADES.items() if self.severity >= least), "minor")
 
     def __str__(self) -> str:
         return f"{self.message} {self.cure}"

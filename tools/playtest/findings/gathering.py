@@ -21,6 +21,8 @@ LEAD_IN = 2.0  # seconds before a death at which its example begins
 
 def level_findings(layout: Layout, explored: Sequence[GroundProblem] = ()) -> list[Finding]:
     """Those that need no match. `explored` has the ground that only the player reaches."""
+    if not layout.level.has_floor:
+        return []
     found = [*spawn_sightlines(layout), *long_sightlines(layout), *single_entrances(layout)]
     return _worst_first([*found, *player_only(explored)])
 

@@ -3,10 +3,11 @@
 from defilade.systems import Settings
 from defilade.tools.playtest.examples import finding_command
 from defilade.tools.playtest.findings import Finding
+from defilade.tools.playtest.findings.finding import GRADES
 from defilade.tools.playtest.likeness import likeness_under, trust
 from defilade.tools.playtest.report.marks import Atlas, Marks, chip, key
 from defilade.tools.playtest.report.markup import Html, beside, command, joined, note, table, tag
-from defilade.tools.playtest.report.wording import GRADES, grade, nothing_found, precision
+from defilade.tools.playtest.report.wording import nothing_found, precision
 from defilade.tools.playtest.results import Results
 
 
@@ -14,10 +15,10 @@ def findings(results: Results, atlas: Atlas) -> Html:
     found, heading = results.findings, tag("h2", "What to change, worst first")
     if not found:
         return joined([heading, tag("p", nothing_found(results))])
-    figures, grades = [], {grade(finding) for finding in found}
+    figures, grades = [], {finding.grade for finding in found}
     for marks in atlas.showing([finding.position for finding in found]):
         for number, finding in enumerate(found, 1):
-            draw_finding(marks, finding, number, grade(finding))
+            draw_finding(marks, finding, number, finding.grade)
         legend = [key(name, name) for name in GRADES if name in grades]
         caption = (
             "From above, with +Y up. Pale ground is walkable, diamonds are spawns, and dark discs sites."
@@ -26,7 +27,7 @@ def findings(results: Results, atlas: Atlas) -> Html:
     items = [
         tag(
             "li",
-            tag("h4", chip(number, grade(finding)), finding.title, tag("small", f" {grade(finding)}")),
+            tag("h4", chip(number, finding.grade), finding.title, tag("small", f" {finding.grade}")),
             tag("p", finding.message),
             tag("p", tag("b", "Try: "), finding.cure),
             note(

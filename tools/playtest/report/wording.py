@@ -6,12 +6,10 @@ from defilade.engine.wording import counted
 from defilade.systems import Settings
 from defilade.systems.recording.code import defaults_for
 from defilade.systems.world.spawn_areas import team_sizes
-from defilade.tools.playtest.findings import Finding
 from defilade.tools.playtest.findings.places import region_at
 from defilade.tools.playtest.records import Hold, Route
 from defilade.tools.playtest.results import Rate, Results, rate
 
-GRADES = {"serious": 0.7, "notable": 0.4, "minor": 0.0}  # by the least severity
 _FEWEST_ROUNDS, _FEWEST_KILLS = 5, 3  # fewer say nothing of a route, or of a hold
 BY_CHANCE = "An unused lane, spawn kills or an unbeaten hold can also come or go by chance, in few matches."
 _PLAIN = ("mode", "seed", "blender", "starts")  # said in words, or of no account
@@ -19,10 +17,6 @@ _PLAIN = ("mode", "seed", "blender", "starts")  # said in words, or of no accoun
 
 def title(results: list[Results]) -> str:
     return "Playtest of " + " and ".join(dict.fromkeys(each.variant.level.name for each in results))
-
-
-def grade(finding: Finding) -> str:
-    return next(name for name, least in GRADES.items() if finding.severity >= least)
 
 
 def nothing_found(results: Results) -> str:

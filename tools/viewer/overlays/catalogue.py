@@ -8,6 +8,7 @@ from defilade.systems.recording.frame import TeamView
 from defilade.tools.viewer.overlays import markers
 from defilade.tools.viewer.overlays.of_level import LEVEL_OVERLAYS
 from defilade.tools.viewer.overlays.of_match import MATCH_OVERLAYS
+from defilade.tools.viewer.overlays.of_review import REVIEW_OVERLAYS
 
 __all__ = ["OverlayEntry", "overlay_entries"]
 
@@ -21,11 +22,15 @@ class OverlayEntry:
     needs_bot: bool = False
 
 
-def overlay_entries(layers: Mapping[str, DebugLayer], sides: Sequence[TeamView] = ()) -> list[OverlayEntry]:
+def overlay_entries(
+    layers: Mapping[str, DebugLayer], sides: Sequence[TeamView] = (), *, has_playtest: bool = False
+) -> list[OverlayEntry]:
     """A registered layer replaces a built-in overlay of the same name. `sides` go into the legends."""
+    reviews = (o for o in REVIEW_OVERLAYS if has_playtest or not o.needs_playtest)
     built_in = [
         *(OverlayEntry("Level", o.name, o.title, o.legend) for o in LEVEL_OVERLAYS),
         OverlayEntry("Level", markers.NAME, "Markers", markers.legend(sides)),
+        *(OverlayEntry("Playtest", o.name, o.title, o.legend) for o in reviews),
         *(OverlayEntry("Bots", o.name, o.title, o.legend_for(sides), o.needs_bot) for o in MATCH_OVERLAYS),
     ]
     registered = [

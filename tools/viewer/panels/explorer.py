@@ -40,7 +40,8 @@ def draw_overlays(session: Session) -> None:
         session.threat = None
     imgui.push_style_var(imgui.StyleVar_.frame_padding.value, imgui.ImVec2(7, 1))
     imgui.push_style_var(imgui.StyleVar_.item_spacing.value, imgui.ImVec2(6, 3))
-    for group, entries in itertools.groupby(overlay_entries(session.layers), lambda entry: entry.group):
+    listed = overlay_entries(session.layers, has_playtest=session.has_playtest)
+    for group, entries in itertools.groupby(listed, lambda entry: entry.group):
         imgui.separator_text(group)
         for entry in entries:
             if imgui.checkbox(f"{plain(entry.title)}###{entry.name}", entry.name in session.overlays)[0]:
@@ -146,18 +147,29 @@ def draw_inspector(session: Session) -> None:
 
 
 def draw_problems(session: Session) -> None:
-    problems = session.find_problems()
+    problems, findings = session.find_problems(), session.review.findings
     if not problems:
         text("No problems were found in this level.", GOOD, wrap=True)
+    if not (problems or findings):
         return
     text("Click one to fly to it.", FAINT)
     with table("problems", "problem", headed=False) as is_seen:
         for number, problem in enumerate(problems if is_seen else ()):
             cell(problem.severity.title(), BAD if problem.severity == "error" else ACCENT)
-            top = imgui.get_cursor_pos()
-            height = imgui.calc_text_size(problem.message, wrap_width=imgui.get_content_region_avail().x).y
-            if imgui.selectable(f"##{number}", False, 0, imgui.ImVec2(0, height))[0]:
+            if _is_clicked(f"problem {number}", problem.message):
                 session.go_to_problem(problem)
-            landmark(f"problem {number}")
-            imgui.set_cursor_pos(top)
-            text(problem.message, wrap=True)
+        for number, finding in enumerate(findings if is_seen else (), 1):
+            cell(f"{number}. {finding.title}", ACCENT)
+            if _is_clicked(f"finding {number}", str(finding)):
+                session.overlays.add("findings")
+                session.go_to_problem(finding)
+
+
+def _is_clicked(name: str, paragraph: str) -> bool:
+    top = imgui.get_cursor_pos()
+    height = imgui.calc_text_size(paragraph, wrap_width=imgui.get_content_region_avail().x).y
+    is_clicked = imgui.selectable(f"##{name}", False, 0, imgui.ImVec2(0, height))[0]
+    landmark(name)
+    imgui.set_cursor_pos(top)
+    text(paragraph, wrap=True)
+    return is_clicked
