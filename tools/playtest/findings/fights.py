@@ -19,7 +19,8 @@ _FEWEST_DEATHS = 6
 _ONE_PLACE = 5.0  # metres
 _FEWEST_ROUNDS = 8
 _STRONG = 0.6  # of its fights that a good hold wins, which an unbeaten one is surely over
-_UNBEATEN = 0.9  # of its fights and of its rounds
+_UNBEATEN = 0.9  # of its fights
+_WINNING = 0.8  # of its rounds, some of which are lost elsewhere
 _DEADLY = 0.5  # kills a round, under which it is not what wins them
 _MOST_HOLDS = 3
 
@@ -53,12 +54,12 @@ def spawn_kills(layout: Layout, deaths: Sequence[Death]) -> Iterator[Finding]:
 
 
 def unbeaten_holds(layout: Layout, holds: Sequence[Hold]) -> list[Finding]:
-    """Those whose holder wins nearly every fight, and whose team nearly every round."""
+    """Those whose holder wins nearly every fight, and whose team most rounds."""
     tried = [hold for hold in holds if hold.rounds >= _FEWEST_ROUNDS]
     unbeaten = [
         hold
         for hold in tried
-        if hold.wins >= _UNBEATEN * hold.rounds
+        if hold.wins >= _WINNING * hold.rounds
         and hold.kills >= _DEADLY * hold.rounds
         and hold.kills >= _UNBEATEN * (hold.kills + hold.deaths)
         and is_surely_over(hold.kills, hold.kills + hold.deaths, _STRONG, len(tried))
