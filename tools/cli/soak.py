@@ -38,8 +38,8 @@ def soak(
     count = math.ceil(round(hours * 3600 / _BOUT, 3))
     bouts = [plan_bout(first + number, levels, hours * 3600 / count, sizes) for number in range(count)]
     outcomes, faults = [], []
-    with closing(play_bouts(bouts, workers or usable_cores())) as played, progress_bar() as progress:
-        for bout, outcome in played:
+    with closing(play_bouts(bouts, workers or usable_cores())) as ended, progress_bar() as progress:
+        for bout, outcome in ended:
             outcomes.append(outcome)
             progress(f"Bout {bout.number}", len(outcomes) / count)
             for fault in outcome.faults:
