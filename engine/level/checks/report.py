@@ -1,14 +1,19 @@
 """Running every check on a level."""
 
-from dataclasses import asdict, dataclass, field
+import hashlib
+import json
+from dataclasses import asdict, astuple, dataclass, field
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from defilade.engine.errors import Problem, UnplayableLevel
 from defilade.engine.importing import GeometrySummary, ImportedScene, import_scene
 from defilade.engine.importing.markup.triggers import doors_that_triggers_open
 from defilade.engine.importing.proportions import proportion_problems
 from defilade.engine.level import Level, LevelSettings, build_level
+from defilade.engine.level.cache import cache_key, read_bake, write_bake
 from defilade.engine.level.checks.doorways import doorway_problems
 from defilade.engine.level.checks.exploration import Comparison, Coverage, exploration_problems
 from defilade.engine.level.checks.exploration.places import GroundProblem, missed_places
@@ -89,9 +94,22 @@ def check_level(
 
 
 def player_only_ground(level: Level) -> tuple[GroundProblem, ...]:
-    """Explore a loaded level, for the places that the player reaches and bots do not. Largest first."""
-    territory = Territory(_opened_by_triggers(level.as_built or level))
-    return tuple(missed_places(Comparison(territory, lambda stage, share: None)))
+    """Explore a loaded level, for the places that the player reaches and bots do not. Largest first.
+
+    That takes many seconds, so the answer is kept with the bakes.
+    """
+    level = level.as_built or level
+    identity = ("player only", cache_key(level.imported, level.settings), level.imported.digest, level.name)
+    key = hashlib.sha256(repr(identity).encode()).hexdigest()[:40]
+    if kept := read_bake(key):
+        return tuple(
+            (Problem(severity, message, node, position and tuple(position)), kept[f"ground {number}"])
+            for number, (severity, message, node, position) in enumerate(json.loads(kept["problems"].item()))
+        )
+    found = tuple(missed_places(Comparison(Territory(_opened_by_triggers(level)), lambda stage, share: None)))
+    problems = np.array(json.dumps([astuple(problem) for problem, _ in found]))
+    write_bake(key, {"problems": problems} | {f"ground {n}": ground for n, (_, ground) in enumerate(found)})
+    return found
 
 
 def level_problems(level: Level) -> tuple[Problem, ...]:

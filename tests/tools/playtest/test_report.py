@@ -62,7 +62,7 @@ def test_it_has_every_part_and_names_stay_text(results):
 def test_a_report_of_nothing_but_failures(results):
     empty = Results(results.variant, False, {}, results.failures)
     html = report_html([empty, empty])
-    assert "1 of 1 matches failed" in html and not re.search(r"\bnan\b", re.sub(r"base64,[^\"]*", "", html))
+    assert "1 of 1 match failed" in html and not re.search(r"\bnan\b", re.sub(r"base64,[^\"]*", "", html))
 
 
 def test_a_browser_draws_it(results, tmp_path):

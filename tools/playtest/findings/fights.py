@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from defilade.engine.wording import counted
 from defilade.tools.playtest.findings.evidence import is_surely_over
 from defilade.tools.playtest.findings.finding import Example, Finding
 from defilade.tools.playtest.findings.places import area_of, graded, object_at, region_at, rounded
@@ -68,8 +69,8 @@ def unbeaten_holds(layout: Layout, holds: Sequence[Hold]) -> list[Finding]:
         Finding(
             "unbeaten_hold",
             f"{hold.team.title()}'s hold in {region_at(layout.level, hold.position)}, at site {hold.site}, "
-            f"is {'hardly ever' if hold.deaths else 'never'} beaten: {hold.kills} kills from it, "
-            f"{hold.deaths or 'none'} on it, and {hold.wins} of its {hold.rounds} rounds won.",
+            f"is {'hardly ever' if hold.deaths else 'never'} beaten: {counted(hold.kills, 'kill')} from it, "
+            f"{hold.deaths or 'none'} on it, and {hold.wins} of its {counted(hold.rounds, 'round')} won.",
             "Open it to a second angle or to a grenade, lower its cover, or give attackers cover from it.",
             rounded(hold.position),
             graded(hold.kills / hold.rounds, _DEADLY, 3, (0.55, 0.8)),

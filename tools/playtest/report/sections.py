@@ -8,6 +8,7 @@ import numpy as np
 from defilade.engine.arrays import Vec3
 from defilade.engine.level import Level
 from defilade.engine.vectors import as_vec3
+from defilade.engine.wording import counted
 from defilade.systems import Settings
 from defilade.tools.playtest.examples import view_command
 from defilade.tools.playtest.fighting import regions_at
@@ -26,7 +27,7 @@ def _headline(results: Results) -> Html:
         (balance.verdict, f"rounds played: {len(results.rounds):,}", balance.favours),
         (*_wins_card(balance), None),
         ("Never" if contact is None else f"{contact:.1f} s", "to first contact, median", None),
-        (f"{cover.share:.0%}", f"of {cover.of:,} cover spots used", None),
+        (f"{cover.share:.0%}", f"of {counted(cover.of, 'cover spot')} used", None),
         (f"{len(results.stuck):,}", "stuck bots", None),
     ]
     shown = [tag("div", _bold(big, side, results.variant.settings), small) for big, small, side in cards]
@@ -84,7 +85,10 @@ def cover(results: Results) -> Html:
     busiest = [[path, f"{taken} of {offered}", total / count] for path, offered, taken, total in used]
     columns = [
         table(["Most used", "Spots used", "Seconds a match"], busiest),
-        table([f"Never used ({len(unused)} objects)", "Spots"], [row[:2] for row in unused[:_MOST_ROWS]]),
+        table(
+            [f"Never used ({len(unused)})", "Spots"],
+            [row[:2] for row in unused[:_MOST_ROWS]],
+        ),
     ]
     return joined([tag("h2", "Cover"), tag("div", columns, class_="columns")])
 
@@ -126,7 +130,7 @@ def failures(results: Results) -> Html | None:
         tag("details", tag("summary", f"Seed {each.seed}: {each.error}"), tag("pre", each.traceback))
         for each in results.failures
     ]
-    title = f"{len(shown)} of {len(shown) + len(results.matches)} matches failed, and are left out"
+    title = f"{len(shown)} of {counted(len(shown) + len(results.matches), 'match')} failed"
     return tag("div", tag("b", title), shown, class_="alarm")
 
 
