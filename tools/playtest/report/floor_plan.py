@@ -131,9 +131,9 @@ class FloorPlan:
 
 
 def _encoded(picture: Floats) -> str:
-    """With a palette, which makes it a third of the size."""
+    """With a palette, which makes it far smaller."""
     image, encoded = Image.fromarray(picture.round().astype(np.uint8)), io.BytesIO()
-    image.quantize(method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(encoded, "PNG")
+    image.quantize(method=Image.Quantize.MEDIANCUT, dither=Image.Dither.NONE).save(encoded, "PNG")
     return "data:image/png;base64," + base64.b64encode(encoded.getvalue()).decode()
 
 

@@ -25,7 +25,7 @@ _STEPS_ASIDE = [
     for pixels in (0, 34, 60)
     for turn in np.arange(8 if pixels else 1) * math.pi / 4
 ]
-_STACKED = 0.2  # of the ground; with less than this under other ground, one map from above will do
+_STACKED = 0.06  # of the ground; with less than this under other ground, one map from above will do
 _PLACES_TRIED = 25  # in a region, for its name
 
 
@@ -99,7 +99,6 @@ class Marks:
 
     def label(self, points: Any, text: str, kind: str, *, aside: bool = False) -> None:
         """At the first of the points that has room, or beside it."""
-        text = text if len(text) <= _LONGEST_NAME else text[: _LONGEST_NAME - 1] + "…"
         half, pixels = len(text) * _LETTER / 2, self.plan.pixels(np.reshape(points, (-1, 3))).tolist()
         steps = [(0, 0), *[(0, -_LINE), (0, _LINE), (half + 16, 0), (-half - 16, 0)] * aside]
         places = [
@@ -127,7 +126,9 @@ class Marks:
             if region.marked or rank < _MOST_DERIVED:
                 points = points[np.linalg.norm(points - region.centre, axis=1).argsort()]
                 tried = points[:: len(points) // _PLACES_TRIED + 1]
-                self.label(tried, region.name, "region" if region.marked else "region derived", aside=True)
+                self.label(
+                    tried, shortened(region.name), "region" if region.marked else "region derived", aside=True
+                )
 
     def _room(self, places: Sequence[tuple[float, float]], *half: float) -> tuple[float, float] | None:
         """Take the first place at which a box of that half size overlaps no other."""
@@ -169,6 +170,10 @@ class Atlas:
         points = np.reshape(points, (-1, 3))
         plans = [plan for plan in self._fewest if plan.holds(points).any()] or self._fewest[:1]
         return [Marks(plan, self.layout) for plan in plans]
+
+
+def shortened(name: str) -> str:
+    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
 
 
 def key(text: str, kind: str, style: str = "") -> Html:

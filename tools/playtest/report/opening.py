@@ -10,20 +10,19 @@ from defilade.tools.playtest.report.markup import Html, beside, command, joined,
 from defilade.tools.playtest.report.wording import nothing_found, precision
 from defilade.tools.playtest.results import Results
 
+_MAP_KEY = "Maps have +Y up. Pale ground is walkable, diamonds are spawns, and black discs are sites."
+
 
 def findings(results: Results, atlas: Atlas) -> Html:
     found, heading = results.findings, tag("h2", "What to change, worst first")
     if not found:
-        return joined([heading, tag("p", nothing_found(results))])
+        return joined([heading, tag("p", nothing_found(results)), note(_MAP_KEY)])
     figures, grades = [], {finding.grade for finding in found}
     for marks in atlas.showing([finding.position for finding in found]):
         for number, finding in enumerate(found, 1):
             draw_finding(marks, finding, number, finding.grade)
         legend = [key(name, name) for name in GRADES if name in grades]
-        caption = (
-            "From above, with +Y up. Pale ground is walkable, diamonds are spawns, and dark discs sites."
-        )
-        figures.append(marks.figure("Findings", caption, legend))
+        figures.append(marks.figure("Findings", _MAP_KEY, legend))
     items = [
         tag(
             "li",

@@ -7,7 +7,7 @@ from defilade.tools.playtest.examples import death_command, view_command
 from defilade.tools.playtest.fighting import regions_at
 from defilade.tools.playtest.records import Hold, Route
 from defilade.tools.playtest.report.colours import team_style
-from defilade.tools.playtest.report.marks import Atlas, Marks, chip, key
+from defilade.tools.playtest.report.marks import Atlas, Marks, chip, key, shortened
 from defilade.tools.playtest.report.markup import Html, beside, command, joined, note, table, tag
 from defilade.tools.playtest.report.sections import interval
 from defilade.tools.playtest.report.wording import holds_against, why_it_holds
@@ -93,7 +93,9 @@ def _map(marks: Marks, routes: Sequence[Route], holds: Sequence[Hold]) -> Html:
         marks.badge(hold.position, f"H{number}", "team", f"Watches {hold.order}", marks.team(hold.team))
     for route in sorted(routes, key=lambda route: -route.rounds):
         if route.path and marks.plan.holds(route.path[-1]):
-            marks.label(route.path, f"{route.order[:12]} {route.wins}/{route.rounds}", "figure", aside=True)
+            marks.label(
+                route.path, f"{shortened(route.order)} {route.wins}/{route.rounds}", "figure", aside=True
+            )
     legend = [key("way in", "team", marks.team(attackers))]
     legend += [key("hold", "team", marks.team(hold.team)) for hold in holds[:1]]
     return marks.figure("Ways in and holds", "Each arrow has its wins out of its rounds.", legend)

@@ -25,7 +25,7 @@ def nothing_found(results: Results) -> str:
         return f"No findings: {looked_for}. No match finished, so the rest could not be looked for."
     return (
         f"No findings: {looked_for}; nor, in {counted(len(results.rounds), 'round')}, an unused lane, "
-        "spawn kills or a hold that is never beaten. More matches can show more."
+        "spawn kills or a hold that is never beaten. Those three take a few dozen rounds to show."
     )
 
 
@@ -34,9 +34,8 @@ def precision(results: Results) -> str:
         return "No round was finished."
     even = rate(len(results.rounds) // 2, len(results.rounds))
     rounds, points = counted(even.of, "round"), 50 * (even.high - even.low)
-    return (
-        f"With {rounds}, a win rate is known to about ±{points:.0f} points, and that of one route less well."
-    )
+    less_well = ", and that of one route less well" * bool(results.routes)
+    return f"With {rounds}, a win rate is known to about ±{points:.0f} points{less_well}."
 
 
 def why_it_holds(results: Results, attackers: str, site: str) -> str:
