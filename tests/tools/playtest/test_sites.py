@@ -3,11 +3,10 @@ import math
 import numpy as np
 import pytest
 
-from defilade.engine.level import load_level
-from defilade.levels import find_level
-from defilade.systems import Match, Settings
+from defilade.engine.importing import Sketch
+from defilade.systems import Match
 from defilade.systems.retake.signals import OrderGiven
-from defilade.tools.playtest import Results, Variant
+from defilade.tools.playtest import Results
 from defilade.tools.playtest.fighting import death_clusters, kills_by_region
 from defilade.tools.playtest.observing import Observation, observe
 from defilade.tools.playtest.records import Death
@@ -16,17 +15,18 @@ from defilade.tools.playtest.report.wording import why_it_holds
 from defilade.tools.playtest.tallying import clusters
 
 
-def test_a_retake_s_routes_are_the_orders_that_red_was_given():
-    settings = Settings(mode="retake").with_values({"red.bots": 3, "blue.bots": 2})
-    level = load_level(find_level("three-lanes"), settings.for_level())
-    match, given = Match(level, settings), set()
+def test_a_retake_s_routes_are_the_orders_that_red_was_given(variant):
+    sketch = Sketch().floor(24, 36).box("Block", (0, -2), (16, 16, 3)).box("Crate", (4, 12), (2, 2, 1.2))
+    sketch.marker("site_A", (0, 12)).marker("spawn_red", (0, -15))
+    made = variant(sketch, {"mode": "retake", "red.bots": 3})
+    match, given = Match(made.level, made.settings), set()
 
     def listen(world):
         orders = (signal for signal in world.signals.delivered if isinstance(signal, OrderGiven))
         given.update(each.order for each in orders if match.arena.bots[each.bot].side.name == "red")
 
     match.add_system(listen)
-    results = Results(Variant(level, settings), False, {1: observe(match, None, 1)}, [])
+    results = Results(made, False, {1: observe(match, None, 1)}, [])
     (played,), told = results.rounds, results.to_json()
     assert len(given) > 1 and sorted(told["routes"], key=lambda route: route["order"]) == [
         {"site": played["site"], "order": order, "rounds": 1, "wins": int(played["winner"] == "red")}

@@ -25,6 +25,7 @@ _SOLID: Rgb = (44, 50, 62)
 _GROUND: Rgb = (228, 229, 226)
 _HIGH_GROUND: Rgb = (255, 254, 250)
 _OTHER_FLOORS: Rgb = (70, 77, 91)
+_STEP = 6  # between two shades of heat, out of 255; a coarse picture packs far smaller
 _LEAST_RELIEF = 2.0  # metres from the darkest ground to the palest
 _SCALE_BARS = (1, 2, 5, 10, 20, 50, 100, 200, 500)  # metres
 
@@ -93,7 +94,7 @@ class FloorPlan:
             source = self._bare
         else:
             share = (np.clip(opacity, 0, 1) * is_ground)[..., None]
-            source = _encoded(picture * (1 - share) + colours * share)
+            source = _encoded(picture + ((colours - picture) * share / _STEP).round() * _STEP)
         size = {"width": self.width, "height": self.height}
         content = [tag("image", href=source, **size), *shapes, self._scale_bar()]
         return tag("svg", content, viewBox=f"0 0 {self.width} {self.height}", role="img", aria_label=title)
@@ -131,9 +132,8 @@ class FloorPlan:
 
 
 def _encoded(picture: Floats) -> str:
-    """With a palette, which makes it far smaller."""
-    image, encoded = Image.fromarray(picture.round().astype(np.uint8)), io.BytesIO()
-    image.quantize(method=Image.Quantize.MEDIANCUT, dither=Image.Dither.NONE).save(encoded, "PNG")
+    image, encoded = Image.fromarray(picture.clip(0, 255).astype(np.uint8)), io.BytesIO()
+    image.save(encoded, "PNG")
     return "data:image/png;base64," + base64.b64encode(encoded.getvalue()).decode()
 
 
