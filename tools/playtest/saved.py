@@ -22,6 +22,7 @@ HeatMap: TypeAlias = Literal["presence", "deaths", "kills", "contacts"]
 HEAT_MAPS: tuple[HeatMap, ...] = get_args(HeatMap)
 
 _DRAWN = ("kind", "message", "cure", "position", "severity", "node", "line", "area")  # of a finding's fields
+_BLANK = Finding("", "", "", (0.0, 0.0, 0.0), 0.0)
 _FARTHEST = 1e9  # that any number of a heat map may be from 0
 _CURE = 'Save one with "defilade playtest LEVEL --json > FILE.json".'
 
@@ -54,10 +55,8 @@ def read_playtest(path: Path, level: str) -> SavedPlaytest:
             raise InputError(f"{path}: its format is not {PLAYTEST_FORMAT}. Upgrade Defilade to read it.")
         if document["level"] != level and document.get("against", {}).get("level") == level:
             document = document["against"]
-        findings = [
-            with_values(Finding, {key: each[key] for key in _DRAWN}, str(path))
-            for each in document["findings"]
-        ]
+        listed = ({key: each[key] for key in _DRAWN} for each in document["findings"])
+        findings = [with_values(_BLANK, fields, str(path)) for fields in listed]
         heat = {name: _rows(document["heat"][name]) for name in HEAT_MAPS}
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from error

@@ -82,9 +82,8 @@ def arrivals_at_chokes(level: Level, starts: Mapping[str, Sequence[Vec3]]) -> li
     soonest = np.sort(np.nan_to_num(seconds), axis=0)[:2]
     order = np.argsort(soonest[-1] - soonest[0], kind="stable").tolist()
     kept = [row for rank, row in enumerate(order) if rank < _MOST_CHOKES or row < len(marked)]
-    return [
-        Arrival(*chokes[row], dict(zip(starts, map(_told, seconds[:, row]), strict=True))) for row in kept
-    ]
+    times = [dict(zip(starts, map(_told, column), strict=True)) for column in seconds.T]
+    return [Arrival(chokes[row][0], places[row], times[row]) for row in kept]
 
 
 def fronts_between(

@@ -231,7 +231,6 @@ def test_a_playtest_is_drawn_over_the_level_and_a_click_selects_the_object(blend
     assert import_scene(tmp_path / "level.glb").geometry.triangles == 3 * 12
 
 
-@pytest.mark.slow
 def test_the_check_and_a_playtest_both_list_findings(blender):
     facts = blender("finding")
     assert "can shoot each other" in facts["checked"][0] and facts["checked"][0] in facts["played"]

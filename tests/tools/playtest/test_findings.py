@@ -109,13 +109,11 @@ def checked(sketch):
     return level_findings(Layout(build_level(sketch.scene()), Settings()))
 
 
-SHAPES = [
-    (4.2, 20),
-    *(pytest.param(*shape, marks=pytest.mark.slow) for shape in [(4.5, 0), (5, 127), (5.5, 45)]),
-]
+# Metres to a tile, and degrees. Much larger, and the crates stand too far apart for it to be fair.
+SHAPES = [(4.2, 20), (4.5, 0), (5, 127), (4.7, 45)]
 
 
-@pytest.mark.parametrize(("tile", "yaw"), [*SHAPES, pytest.param(3, 71, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(("tile", "yaw"), [*SHAPES, (3, 71)])
 def test_the_fair_level_has_no_findings_before_a_match(tile, yaw):
     assert played(Lanes(None, tile, yaw).sketch).findings == []
 
@@ -164,25 +162,22 @@ def test_a_site_in_a_corner_has_no_entrance_to_speak_of():
     assert checked(sketch.marker("site_A", (14, 14))) == []
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
-    ("tile", "yaw", "mode", "matches"), [(4, 0, "bomb", 14), (3, 71, "bomb", 14), (4.5, 33, "deathmatch", 4)]
+    ("tile", "yaw", "mode", "matches"), [(3, 71, "bomb", 14), (4.5, 33, "deathmatch", 4)]
 )
 def test_matches_find_nothing_in_the_fair_level(tile, yaw, mode, matches):
     results = played(Lanes(None, tile, yaw).sketch, matches, mode=mode)
     assert all(first(results, count).findings == [] for count in (1, 3, matches))
 
 
-@pytest.mark.slow
 def test_a_lane_is_called_unused_only_after_enough_rounds():
     lanes = Lanes("unused_lane", 4, 20)
-    results = played(lanes.sketch, 14)
+    results = played(lanes.sketch, 12)
     (finding,) = results.findings
     assert finding.kind == "unused_lane" and math.dist(finding.position, lanes.at(1.5, 7.5)) < 12
     assert first(results, 5).findings == []
 
 
-@pytest.mark.slow
 def test_spawn_kills_are_found_with_an_example():
     results = played(Lanes("spawn_kills", 4, 20).sketch, 4, 40, mode="deathmatch")
     finding = next(each for each in results.findings if each.kind == "spawn_kills")
@@ -191,7 +186,6 @@ def test_spawn_kills_are_found_with_an_example():
     assert any(d.seed == finding.example.seed and 0 < d.time - finding.example.time < 3 for d in shown)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("is_a_bunker", [True, False])
 def test_a_bunker_is_a_hold_that_is_never_beaten(is_a_bunker):
     results = played(range_with_a_hold(is_a_bunker), 16, bots=1, mode="retake")

@@ -60,7 +60,7 @@ def _visits(layout: Layout, matches: Mapping[int, Observation]) -> tuple[Floats,
     for match in matches.values():
         _, cells, seconds = np.reshape(match.presence, (-1, 3)).T
         worth = max(len(match.rounds), len(match.deaths) / bots)
-        spent = near.T @ np.bincount(cells.astype(np.int64), seconds, len(tactical))
+        spent = np.asarray(near.T @ np.bincount(cells.astype(np.int64), seconds, len(tactical)))
         visits += np.minimum(spent / passing, max(worth, 1))
         rounds += worth
     return visits, int(rounds)

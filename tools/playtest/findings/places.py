@@ -25,7 +25,7 @@ def area_of(points: Floats) -> tuple[Vec3, ...]:
 
 def region_at(level: Level, point: Floats | Vec3) -> str:
     tactical = level.tactical
-    return tactical.regions[tactical.region_of[tactical.cell_at(point)]].name
+    return tactical.regions[int(tactical.region_of[tactical.cell_at(point)])].name
 
 
 def object_at(level: Level, point: Floats | Vec3) -> str | None:

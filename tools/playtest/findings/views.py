@@ -40,7 +40,8 @@ def spawn_sightlines(layout: Layout) -> Iterator[Finding]:
         if not len(rows):
             continue
         walks = np.maximum(steps[rows], other_steps[columns])
-        best = int(walks.argmin())
+        middles = (here[rows] + there[columns]) / 2
+        best = int(np.lexsort((np.linalg.norm(middles - middles.mean(axis=0), axis=1), walks))[0])
         start, end = here[rows[best]], there[columns[best]]
         how = f"within {math.ceil(walks[best])} m of where they start" if walks[best] else "as they start"
         message = (
