@@ -122,7 +122,7 @@ def test_the_fair_level_has_no_findings_before_a_match(tile, yaw):
 @pytest.mark.parametrize(
     ("flaw", "place", "within"),  # in tiles
     [
-        ("spawn_sightline", (10, 7.5), 1),
+        ("spawn_sightline", (11, 7.5), 1),
         ("long_sightline", (19, 6.5), 2),
         ("single_entrance", (16, 7), 1.5),
         ("player_only_ground", (9.1, 5.1), 1),
