@@ -90,7 +90,7 @@ def check_level(
         return LevelReport(source, level, _problems(territory, None))
     comparison = Comparison(territory, progress or (lambda stage, share: None))
     problems = _problems(territory, comparison)
-    return LevelReport(source, level, problems, comparison.coverage, tuple(missed_places(comparison)))
+    return LevelReport(source, level, problems, comparison.coverage, _keep_missed(level, comparison))
 
 
 def player_only_ground(level: Level) -> tuple[GroundProblem, ...]:
@@ -99,17 +99,25 @@ def player_only_ground(level: Level) -> tuple[GroundProblem, ...]:
     That takes many seconds, so the answer is kept with the bakes.
     """
     level = level.as_built or level
-    identity = ("player only", cache_key(level.imported, level.settings), level.imported.digest, level.name)
-    key = hashlib.sha256(repr(identity).encode()).hexdigest()[:40]
-    if kept := read_bake(key):
+    if kept := read_bake(_missed_key(level)):
         return tuple(
             (Problem(severity, message, node, position and tuple(position)), kept[f"ground {number}"])
             for number, (severity, message, node, position) in enumerate(json.loads(kept["problems"].item()))
         )
-    found = tuple(missed_places(Comparison(Territory(_opened_by_triggers(level)), lambda stage, share: None)))
+    return _keep_missed(level, Comparison(Territory(_opened_by_triggers(level)), lambda stage, share: None))
+
+
+def _keep_missed(level: Level, comparison: Comparison) -> tuple[GroundProblem, ...]:
+    found = tuple(missed_places(comparison))
+    arrays = {f"ground {number}": ground for number, (_, ground) in enumerate(found)}
     problems = np.array(json.dumps([astuple(problem) for problem, _ in found]))
-    write_bake(key, {"problems": problems} | {f"ground {n}": ground for n, (_, ground) in enumerate(found)})
+    write_bake(_missed_key(level), arrays | {"problems": problems})
     return found
+
+
+def _missed_key(level: Level) -> str:
+    identity = ("player only", cache_key(level.imported, level.settings), level.imported.digest, level.name)
+    return hashlib.sha256(repr(identity).encode()).hexdigest()[:40]
 
 
 def level_problems(level: Level) -> tuple[Problem, ...]:
