@@ -16,11 +16,13 @@ from defilade.systems.modes.clock import Rounds
 from defilade.systems.modes.mission.state import MissionState
 from defilade.systems.signals import ActionPressed, RoundStarted
 
+_LARGEST = 1 << 29  # bytes once unpacked, so that a small recording cannot fill the memory
+
 
 @saved_as("Checkpoints")
 @dataclass(slots=True)
 class Checkpoints:
-    """Each is a saved match, as compressed JSON."""
+    """Each is a bake's digest and a saved world, as compressed JSON."""
 
     start: bytes = b""
     last: bytes = b""  # empty until a trigger has saved one
@@ -40,7 +42,7 @@ def snapshot(match: Any) -> bytes:
         world.set_resource(checkpoints)
         for mind, query in zip(minds, queries, strict=True):
             mind.query = query
-    return zlib.compress(json.dumps(saved, separators=(",", ":")).encode())
+    return zlib.compress(json.dumps([saved["level"]["bake"], saved["world"]], separators=(",", ":")).encode())
 
 
 def go_back(match: Any, checkpoint: bytes) -> None:
@@ -48,12 +50,13 @@ def go_back(match: Any, checkpoint: bytes) -> None:
 
     The score, who is played by a person, and the random streams all carry on, so no two tries are the same.
     """
-    world, arena, saved = match.world, match.arena, json.loads(zlib.decompress(checkpoint))
+    world, arena, present = match.world, match.arena, match.save()
+    bake, saved = json.loads(zlib.decompressobj().decompress(checkpoint, _LARGEST))
     lasting, pending = (world.resource(Checkpoints), world.resource(Rounds)), world.signals.pending
     tallies = [(side.state.kills, side.state.deaths, side.state.shots) for side in arena.sides]
     soldiers = {bot.id: bot.soldier for bot in arena.rows}
-    saved["world"] |= {"tick": world.tick, "streams": world.save()["streams"]}
-    match.load(saved)
+    saved |= {"tick": world.tick, "streams": present["world"]["streams"]}
+    match.load(present | {"level": present["level"] | {"bake": bake}, "world": saved})
     for resource in lasting:
         world.set_resource(resource)
     # What the saved tick had emitted so far was heard after the save, so it has to be heard again.
