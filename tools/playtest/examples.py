@@ -18,6 +18,8 @@ from defilade.tools.playtest.findings.gathering import LEAD_IN
 from defilade.tools.playtest.records import Death
 from defilade.tools.playtest.variant import Variant, settings_of_match
 
+_DRAWN = ("spawn_sightline", "long_sightline", "single_entrance")  # the viewer finds these for itself
+
 
 def view_command(variant: Variant, seed: int, time: float, places: Sequence[Vec3]) -> str:
     """It carries every setting, and so gives the very match. Its paths start from the current folder."""
@@ -35,9 +37,8 @@ def finding_command(variant: Variant, finding: Finding) -> str:
     if area and not finding.line:
         axis = max((0, 1), key=lambda i: max(p[i] for p in area) - min(p[i] for p in area))
         places += [end(area, key=lambda point: point[axis]) for end in (min, max)]
-    if example is None:
-        return view_command(variant, variant.settings.seed, 0.0, places)
-    return view_command(variant, example.seed, example.time, places)
+    seed, time = (example.seed, example.time) if example else (variant.settings.seed, 0.0)
+    return view_command(variant, seed, time, places) + " --overlay findings" * (finding.kind in _DRAWN)
 
 
 def death_command(variant: Variant, death: Death) -> str:

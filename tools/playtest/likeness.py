@@ -43,7 +43,7 @@ LIKENESS = {
     ),
 }
 # These say which match is played, or how it looks, and not how the bots play it.
-_NO_MATTER = ("mode", "rules", "seed", "blender", "starts", "first_start", "sounds", "round_break")
+_NO_MATTER = ("mode", "rules", "seed", "blender", "first_start", "sounds", "round_break")
 _NO_MATTER_AT_END = ("site", "colour", "model")
 _MOST_NAMED = 4
 

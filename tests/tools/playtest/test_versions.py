@@ -51,6 +51,7 @@ def test_a_comparison_shows_the_finding_that_went_under_the_files_names(variant)
     assert "Went: spawn sightline" in page and "from open.glb to shut.glb" in page
     assert page.count("<title>Screen: added</title>") > 1
     said = console_summary([first, second])
+    assert said.splitlines()[3].endswith("--look-at 0,-13,0 --look-at 0,13,0 --overlay findings")
     assert (
         said.splitlines()[1].startswith("  1. Red and blue can shoot")
         and "From open.glb to shut.glb:" in said
