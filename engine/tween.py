@@ -1,4 +1,4 @@
-"""A tween: fields of components, eased to new values over time. `systems/world/tweens.py` runs it."""
+"""A tween: fields of components, eased to new values over time. `systems/world/animating.py` runs it."""
 
 from __future__ import annotations
 

@@ -18,7 +18,11 @@ from defilade.systems.combat.inventory import ready_throwable
 from defilade.systems.signals import GrenadeThrown
 
 
-def throw_grenades(world: World, throw: Callable[[Arena, Bot], None] | None = None) -> None:
+def throw_grenades(world: World) -> None:
+    throw_grenades_with(_throw, world)
+
+
+def throw_grenades_with(throw: Callable[[Arena, Bot], None], world: World) -> None:
     arena = world.service(Arena)
     asked = np.logical_or(arena.table[Controls.throw], arena.table[Controls.throwable] != NO_CHANGE)
     for row in asked.nonzero()[0].tolist():
@@ -27,7 +31,7 @@ def throw_grenades(world: World, throw: Callable[[Arena, Bot], None] | None = No
             ready_throwable(bot, bot.controls.throwable)
             busy = is_climbing(bot) or _has_just_thrown(arena, bot)
             if bot.controls.throw > 0 and bot.weapon.grenades > 0 and not busy:
-                (throw or _throw)(arena, bot)
+                throw(arena, bot)
         bot.controls.reset("throw", "throwable")
 
 

@@ -17,7 +17,11 @@ _CROUCHED_SPREAD = 0.7  # of the standing spread
 _SIDEWAYS_RECOIL = 0.5  # of the climb, either way
 
 
-def work_weapons(world: World, fire: Callable[[World, Bot], None] | None = None) -> None:
+def work_weapons(world: World) -> None:
+    work_weapons_with(_fire, world)
+
+
+def work_weapons_with(fire: Callable[[World, Bot], None], world: World) -> None:
     arena = world.service(Arena)
     table = arena.table
     table[Weapon.recoil][:] *= math.exp(-world.dt / arena.settings.aim.recoil_recovery)
@@ -38,7 +42,7 @@ def work_weapons(world: World, fire: Callable[[World, Bot], None] | None = None)
         elif controls.reload or (controls.fire and not weapon.loaded):
             _start_reload(bot)
         elif controls.fire and ready[row]:
-            (fire or _fire)(world, bot)
+            fire(world, bot)
         controls.reload, controls.weapon = False, NO_CHANGE
 
 

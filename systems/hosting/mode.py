@@ -10,8 +10,8 @@ from defilade.engine.world import World
 from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
 from defilade.systems.combat.damage import Wounds, calm_down
-from defilade.systems.combat.grenades import let_go, throw_grenades
-from defilade.systems.combat.weapons import cycle, work_weapons
+from defilade.systems.combat.grenades import let_go, throw_grenades_with
+from defilade.systems.combat.weapons import cycle, work_weapons_with
 from defilade.systems.hosting.commands import Commands, GrenadeThrow
 from defilade.systems.hosting.mover import HostMover
 from defilade.systems.modes.deathmatch import Deathmatch
@@ -35,8 +35,8 @@ class Hosted(Deathmatch):
         match.mover = HostMover(self.world)
         match.add_system(self.note_presses, "move")
         match.connect(CalledOut, lambda call: self.asked[call.bot].callouts.append(call))
-        schedule.replace("work_weapons", partial(work_weapons, fire=cycle))
-        schedule.replace("throw_grenades", partial(throw_grenades, throw=self._ask_to_throw))
+        schedule.replace("work_weapons", partial(work_weapons_with, cycle))
+        schedule.replace("throw_grenades", partial(throw_grenades_with, self._ask_to_throw))
         schedule.replace("apply_wounds", _drop_wounds_and_pickups)
         schedule.replace("recover", calm_down)
         schedule.remove("judge_round")

@@ -11,7 +11,7 @@ from defilade.engine.scene_tree import ChildOf, Groups, Hidden, Instantiated, Na
 from defilade.engine.tween import Tween
 from defilade.systems.world.placing import equip
 from defilade.systems.world.prop_state import Props
-from defilade.systems.world.props import settle_late_changes, settle_props
+from defilade.systems.world.props import settle_late_changes, settle_props_at_once
 from defilade.systems.world.rebaking import LevelMaker
 from defilade.systems.world.stage import Stage
 
@@ -76,12 +76,11 @@ def restore_level(stage: Stage) -> None:
             tween.kill()
     for entity, _ in world.query(Instantiated):
         if not any(stage.tree.standing(node.entity)[2] for node in stage.tree.node(entity).walk()):
-            world.add(
-                entity, Hidden()
-            )  # it is freed only when the tick ends, and bots are placed before that
+            # It is freed only when the tick ends, and bots are placed before that.
+            world.add(entity, Hidden())
             world.queue_free(entity)
     props.bursting = []
-    settle_props(world, at_once=True)
+    settle_props_at_once(world)
     props.baked_at = NEVER
 
 

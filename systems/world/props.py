@@ -42,8 +42,16 @@ def drift(world: World) -> None:
             motion.seconds -= step
 
 
-def settle_props(world: World, *, at_once: bool = False) -> None:
-    """With `at_once`, the navmesh does not wait for meshes to come to rest."""
+def settle_props(world: World) -> None:
+    _settle(world, at_once=False)
+
+
+def settle_props_at_once(world: World) -> None:
+    """The navmesh does not wait for meshes to come to rest."""
+    _settle(world, at_once=True)
+
+
+def _settle(world: World, *, at_once: bool) -> None:
     stage, props = world.service(Stage), world.resource(Props)
     broken = [entity for entity, prop in world.query(Prop) if prop.health <= 0]
     if broken != props.broken:
