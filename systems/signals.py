@@ -298,6 +298,17 @@ class SoundFinished(Event):
     node: str
 
 
+@saved_as("NoiseMade")
+@dataclass(frozen=True, slots=True)
+class NoiseMade(Event):
+    """By `make_noise`."""
+
+    name = "noise_made"
+    pos: Vec3
+    reach: float  # metres
+    stream: str  # that the viewer plays
+
+
 @saved_as("CommandGiven")
 @dataclass(frozen=True, slots=True)
 class CommandGiven(Event):

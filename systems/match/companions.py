@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from defilade.components import Awareness
 from defilade.engine.world import World
 from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
 from defilade.systems.companions.commands import give_command
+from defilade.systems.companions.danger import is_found
 from defilade.systems.companions.leading import dismiss, lead, note_the_fight
 from defilade.systems.companions.state import LAST_COMMAND, STATION, CommandName, companions_of, player_of
 from defilade.systems.modes.mode import Mode
@@ -23,7 +23,6 @@ _KEYS: dict[CommandName, tuple[str, str]] = {
 }
 _ACTIONS = {f"order_{name}": name for name in _KEYS}
 _MARKER_SHOWS = 4.0  # seconds at least
-_ALARM_LASTS = 1.0  # seconds for which a guard's alarm is news
 _COLOURS = {"move": "#40d1a3", "throw": "#ff8047", "chosen": "#ffcc47"}
 
 
@@ -64,24 +63,11 @@ def lead_companions(world: World) -> None:
         for pressed in world.signals.this_tick(ActionPressed):
             if pressed.bot == player.id and pressed.action in _ACTIONS:
                 give_command(player, companions, _ACTIONS[pressed.action])
-        fighting = note_the_fight(player, companions, is_found=_is_found(world, player, companions))
+        fighting = note_the_fight(
+            player, companions, is_found=is_found(world.service(Arena), player, companions)
+        )
         for bot in companions:
             lead(player, bot, fighting)
-
-
-def _is_found(world: World, player: Bot, companions: list[Bot]) -> bool:
-    """It goes by what the player is shown and what the companions see: a meter that has turned red, or an
-    enemy in sight that is on its guard. While the player sneaks, that enemy must be aiming at one of them."""
-    bots = world.service(Arena).bots
-    for _, guard in world.query(Awareness):
-        if guard.alerted and world.time - guard.alerted_at < _ALARM_LASTS and player.side.bot(guard.of):
-            return True
-    seen = (bots.get(each.enemy) for bot in companions for each in bot.threats if each.visible)
-    return any(
-        player.side.bot(enemy.aim.target) if player.body.crouched else not enemy.is_off_guard
-        for enemy in seen
-        if enemy
-    )
 
 
 def _hud(world: World) -> Iterator[HudItem]:

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from defilade.components import Awareness, Health, Hearing, Noise
+from defilade.components import Awareness, Health, Noise
 from defilade.engine.arrays import Vec3
 from defilade.engine.vectors import raised
 from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
 from defilade.systems.perception.broad_phase import in_field_of_view
-from defilade.systems.perception.hearing import carries
+from defilade.systems.perception.hearing import hears
 
 _LYING = 0.3  # metres above the ground at which a dead body is seen
 
@@ -19,12 +19,9 @@ def friendly_gunfire(arena: Arena, bot: Bot) -> Vec3 | None:
     loud = table[Noise.reach] >= settings.stealth.alarming_noise
     loud &= table[Noise.made_at] >= bot.now - settings.senses.sound_interval
     for row in (loud > arena.hostility[bot.side.index, arena.bodies.team]).nonzero()[0].tolist():
-        noise: Noise = arena.rows[row].noise
-        distance, limit = bot.distance_to(noise.position), noise.reach * table[Hearing.keenness][bot.row]
-        if distance < limit:
-            mouth = np.array([raised(noise.position, arena.rows[row].body.eye_height)])
-            if carries(arena, np.array([bot.row]), mouth, np.array([distance / limit]))[0][0]:
-                return noise.position
+        maker: Bot = arena.rows[row]
+        if hears(arena, bot, maker, maker.noise.position, maker.noise.reach):
+            return maker.noise.position
     return None
 
 

@@ -10,7 +10,15 @@ from defilade.components.times import ROUNDING
 from defilade.engine.arrays import Flags, Floats, Ints, Vec3
 from defilade.engine.body_shape import BodyShape
 from defilade.engine.errors import InputError
-from defilade.engine.vectors import between, checked_point, flat_distance, raised, stepped, yaw_towards
+from defilade.engine.vectors import (
+    as_vec3,
+    between,
+    checked_point,
+    flat_distance,
+    raised,
+    stepped,
+    yaw_towards,
+)
 from defilade.engine.world import World
 from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
@@ -18,6 +26,7 @@ from defilade.systems.perception.broad_phase import pairs_within
 from defilade.systems.perception.evidence import Clue, Evidence
 from defilade.systems.settings import Settings
 from defilade.systems.settings.tuning import SenseSettings
+from defilade.systems.signals import NoiseMade
 from defilade.systems.world.ground import ground_at
 from defilade.systems.world.line_of_sight import LineOfSight
 
@@ -26,11 +35,22 @@ _MUFFLED_ERROR = 1.5  # times the usual error, through a wall
 _OFF_THE_FLOOR = 0.05  # metres, so that the floor does not muffle a sound that is made on it
 
 
-def make_noise(world: World, at: Vec3 | None, reach: float, by: Bot | int | None = None) -> None:
+def make_noise(
+    world: World, at: Vec3 | None, reach: float, by: Bot | int | None = None, *, stream: str = "bounce"
+) -> None:
     """Make a sound that carries `reach` metres in the open; with no `at`, where `by` stands.
 
     The enemies of `by` take it for that entity. With no `by`, it gives all who hear it somewhere to look.
+    The viewer plays `stream`: a shipped sound's name, a file, or "" for nothing.
     """
+    let_bots_hear(world, at, reach, by)
+    maker = None if by is None else world.service(Arena).handle(by)
+    place = maker.eye if maker and at is None else raised(as_vec3(at), _OFF_THE_FLOOR)
+    world.emit(NoiseMade(maker.id if maker else None, place, float(reach), str(stream)))
+
+
+def let_bots_hear(world: World, at: Vec3 | None, reach: float, by: Bot | int | None = None) -> None:
+    """As `make_noise`, for what has a signal and a sound of its own."""
     arena = world.service(Arena)
     at = None if at is None else checked_point(at, "The place of a noise")
     if (at is None and by is None) or not 0 <= reach < math.inf:
@@ -115,6 +135,15 @@ def _hear_unowned(arena: Arena, place: Vec3, reach: float) -> None:
     for row, walled in zip(rows[heard].tolist(), muffled[heard].tolist(), strict=True):
         bot = arena.rows[row]
         clues.append((bot.id, _placed(bot, NOBODY, place, reach, bot.now, walled)))
+
+
+def hears(arena: Arena, bot: Bot, maker: Bot, feet: Vec3, reach: float) -> bool:
+    """Whether a sound that `maker` made while it stood at `feet` carries to the bot."""
+    distance, limit = bot.distance_to(feet), reach * arena.table[Hearing.keenness][bot.row]
+    if distance >= limit:
+        return False
+    mouth = np.array([raised(feet, maker.body.eye_height)])
+    return bool(carries(arena, np.array([bot.row]), mouth, np.array([distance / limit]))[0][0])
 
 
 def carries(arena: Arena, listeners: Ints, sources: Floats, faintness: Floats) -> tuple[Flags, Flags]:

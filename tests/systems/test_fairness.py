@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from defilade.components import Bomb, Grenades, Throw, Use
+from defilade.components import Awareness, Bomb, Grenades, Throw, Use
 from defilade.components.grenades import AreaEffect
 from defilade.engine import InputError
 from defilade.systems import deal_damage, make_noise, possible_cells, team_reports
@@ -14,7 +14,7 @@ from defilade.systems.modes.catalogue import MODES
 from defilade.systems.modes.mode import Mode
 from defilade.systems.perception.evidence import Evidence
 from defilade.systems.side import SideStates
-from defilade.systems.signals import GrenadeBurst, Heard, Shot, Spotted
+from defilade.systems.signals import CalledOut, GrenadeBurst, Heard, Shot, Spotted
 from defilade.tools.testing import Sketch
 
 # Beyond a partition: an alley, from which only quiet feet go unheard, and a range. A shot on the range
@@ -36,6 +36,7 @@ def compound():
     return level.box("Partition", (13.5, 0, 0), (1, 52, 8)).marker("site_A", (0, 12, 0))
 
 
+STEALTH = {"red.companions": True, "blue.unaware": True, "green.unaware": True}
 UTILITY = ("smoke", "flash", "fire")
 WITH_UTILITY = {
     "kinds.rifleman.throwables": dict.fromkeys(UTILITY, 3),
@@ -75,15 +76,19 @@ def somewhere(chance, strip):
     return chance.uniform(*strip), chance.uniform(-23, 23)
 
 
-def controls(scenario, script, mode, unseen, reds=4, seconds=8, plugins=(), utility=False):
+def controls(scenario, script, mode, unseen, reds=4, seconds=8, plugins=(), utility=False, stealth=False):
     """Those of everyone in the fight who is no teammate of the hidden, while `script` seeds their doings."""
     # Blue's own would rightly act on where their teammates are, and red would see that.
     settings = {"mode": mode, "green.bots": 0, "blue.teamwork": unseen != "blue", "round_break": 1e6}
-    settings |= QUIET
+    settings |= QUIET | (STEALTH if stealth else {})
     s = scenario(compound(), settings | WITH_UTILITY if utility else settings, plugins=plugins)
     chance = random.Random(f"{s.seed}/{script}")
     fighters = [s.spawn("red", at=(n % 12 * 1.5 - 8, -18 - n // 12), facing=0) for n in range(reds)]
     fighters += [s.spawn("blue", at=(x, 16), facing=180) for x in (-4, 0, 4)]
+    if stealth:
+        s.match.take_over(fighters[0])
+        s.teleport(fighters[0], (1.5, -4))
+        fighters[0].drive(move=(0, 0.5))
     strips = chance.choices([ALLEY, RANGE], [chance.random(), 0.5], k=24)
     hidden = [s.spawn(unseen, at=somewhere(chance, strip), frozen="mind") for strip in strips]
     judged, seen = [bot for bot in fighters if bot.team != unseen], []
@@ -114,6 +119,48 @@ def controls(scenario, script, mode, unseen, reds=4, seconds=8, plugins=(), util
 @pytest.mark.parametrize("mode", MODES)
 def test_what_nobody_sensed_changes_no_controls(scenario, mode, unseen):
     assert controls(scenario, 1, mode, unseen) == controls(scenario, 2, mode, unseen)
+
+
+@pytest.mark.seeds(1)
+def test_nor_those_of_guards_and_companions(scenario):
+    first, second = (controls(scenario, n, "deathmatch", "green", stealth=True) for n in (1, 2))
+    assert first == second
+
+
+def sneaking_party(scenario, guard_at):
+    """A player and a companion, who has a guard's back in view. Returns them with another guard."""
+    s = scenario(compound(), STEALTH | {"green.bots": 0})
+    player, mate = (s.spawn("red", at=(x, -20), facing=0) for x in (0, 2))
+    s.match.take_over(player)
+    seen, other = (s.spawn("blue", at=at, facing=0, frozen=True) for at in ((0, -10), guard_at))
+    return s, player, mate, seen, other
+
+
+@pytest.mark.seeds(1)
+@pytest.mark.parametrize("crouch", [False, True])
+def test_a_companion_cannot_read_a_guards_mind(scenario, crouch):
+    def play(alerted):
+        s, player, mate, *guards = sneaking_party(scenario, (50, 0))
+        player.drive(crouch=crouch)
+        s.run(1)
+        for guard in guards if alerted else ():
+            awareness = guard.get(Awareness)
+            awareness.alerted, awareness.of, guard.aim.target = True, player.id, player.id
+        assert mate.threat.enemy == guards[0].id
+        return [(s.step(), mate.controls.values())[1] for _ in range(45)]
+
+    assert play(alerted=True) == play(alerted=False)
+
+
+@pytest.mark.seeds(1)
+@pytest.mark.parametrize(("at", "is_heard"), [((-10, -16), True), ((17, -10), False), ((0, 20), False)])
+def test_an_alarm_starts_a_companions_fight_only_if_it_is_heard(scenario, at, is_heard):
+    s, player, mate, _, caller = sneaking_party(scenario, at)
+    player.drive(crouch=True)
+    s.run(1)
+    s.world.emit(CalledOut(caller.id, "contact", "Contact"))
+    s.run(2)
+    assert bool(s.events(Shot, bot=mate)) == is_heard
 
 
 @pytest.mark.seeds(1)
