@@ -28,6 +28,7 @@ class Soldier:
     outfitted_as: str = ""
     team: int = 0
     handed_over: bool = False
+    forewarned: bool = False  # it comes looking for a fight, so no setting makes it a guard
 
     @property
     def enlisted(self) -> bool:

@@ -35,7 +35,6 @@ from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
 from defilade.systems.brains.brain import Brain, BrainsCover
 from defilade.systems.combat.damage import deal_damage
-from defilade.systems.combat.inventory import loadout, rearm
 from defilade.systems.knowledge.company import rank_teammates
 from defilade.systems.knowledge.terrain import Terrain
 from defilade.systems.match import trace
@@ -46,6 +45,7 @@ from defilade.systems.match.companions import add_companions
 from defilade.systems.match.markup_problems import markup_problems
 from defilade.systems.match.meters import awareness_meters
 from defilade.systems.match.overlays import add_overlays
+from defilade.systems.match.refitting import rearmed_kinds, refit
 from defilade.systems.match.rounds import check_room, start_round
 from defilade.systems.match.saving import SNAPSHOT_FORMAT, bake_digest, current_format, forget_the_bake
 from defilade.systems.match.schedule import SCHEDULE
@@ -104,6 +104,7 @@ class Match:
         self.world = World(self.settings.seed, self.settings.tick_rate)
         self.arena = arena = Arena(self.world, level, self.settings)
         self.tree = arena.tree
+        self._refits: list[list[str]] = []
         for group in typed(declared, self.settings.plugin).values():
             self.world.provide(group)
         arena.mover = CrowdMover(self.world)
@@ -147,15 +148,9 @@ class Match:
         settings = saved.with_values(changes or {})
         if settings.starts != saved.starts:
             raise InputError('"starts" cannot change in the middle of a match. Start a new match with it.')
-        match = cls(level, settings, snapshot=snapshot, **options)
-        for bot in match.arena.rows if changes else ():
-            outfit(match.arena, bot)
-            before, after = (loadout(named(s.kinds, bot.soldier.kind), s) for s in (saved, match.settings))
-            if bot.has_weapon and [each.name for each in before.weapons] != [
-                each.name for each in after.weapons
-            ]:
-                rearm(bot)
-        return match
+        if changes:
+            snapshot = {**snapshot, "refits": [*snapshot.get("refits", ()), rearmed_kinds(saved, settings)]}
+        return cls(level, settings, snapshot=snapshot, **options)
 
     @property
     def level(self) -> Level:
@@ -326,7 +321,7 @@ class Match:
             },
             "settings": to_plain(self.settings.changes()),
             "world": self.world.save(),
-        }
+        } | ({"refits": self._refits} if self._refits else {})
 
     def load(self, snapshot: Mapping[str, Any]) -> None:
         """Go back, or forward, to a saved moment of this match."""
@@ -341,6 +336,8 @@ class Match:
         show_props(self.arena)
         admit_newcomers(self.world)
         follow_body_changes(self.world)
+        self._refits = list(snapshot.get("refits", ()))
+        refit(self.arena, self._refits)
         if snapshot["level"].get("bake") != bake_digest(self.arena.built):
             forget_the_bake(self.arena)
 

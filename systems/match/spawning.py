@@ -77,6 +77,8 @@ def outfit(arena: Arena, bot: Bot) -> None:
 def _outfit_awareness(world: World, bot: Bot) -> None:
     """Its kind decides, or else its team, or else the mode. One that it was given by hand is kept."""
     chosen = bot.side.options.unaware if bot.kind.unaware is None else bot.kind.unaware
+    if bot.soldier.forewarned:
+        return
     if world.has(bot.id, Awareness):
         if chosen is False and bot.soldier.enlisted:
             world.remove(bot.id, Awareness)

@@ -3,7 +3,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from defilade.components import Door
+from defilade.components import Awareness, Door
 from defilade.engine.importing import Sketch
 from defilade.engine.level import build_level
 from defilade.engine.level.checks import level_problems
@@ -228,6 +228,23 @@ def test_a_mission_rewinds_and_replays_exactly_across_waves_and_retries(tmp_path
     assert twin.save() == s.match.save()
 
 
+def test_changed_settings_reach_an_older_checkpoint_and_make_no_guard_of_a_wave():
+    s = played(raid().marker("spawn_blue_Sentry", (-9, 19), 0))
+    pull_the_lever(s)
+    for place in ((0, -2), (0, 4)):
+        walk(s, place)
+    s.run(0.3)
+    changes = {"kinds.rifleman.health": 150, "kinds.rifleman.weapon": "smg", "blue.unaware": True}
+    match = Match.restore(s.match.save(), s.match.level, changes)
+    assert sorted(bot.get(Awareness) is not None for bot in match.bots[1:]) == [False, False, True]
+    match = Match.restore(json.loads(json.dumps(match.save())), match.level)
+    for from_the_start in (False, True):
+        match.mode.retry(from_the_start=from_the_start)
+        match.step()
+        kits = {(bot.health.maximum, bot.inventory.weapons[0].name) for bot in match.bots}
+        assert len(match.bots) == 2 and kits == {(150, "smg")} and match.mode.player.health.current == 150
+
+
 def problems(sketch):
     level = build_level(sketch.scene())
     return [f"{p.severity}: {p.message}" for p in (*level_problems(level), *Match(level).problems)]
@@ -235,6 +252,7 @@ def problems(sketch):
 
 def test_a_sound_mission_has_no_problems():
     assert problems(raid()) == []
+    assert problems(trigger(trigger(raid(), "A", by="Anyone", text="a"), "B", by="Nobody", text="b")) == []
 
 
 @pytest.mark.parametrize(
@@ -247,6 +265,8 @@ def test_a_sound_mission_has_no_problems():
         ({"open": "Lintel"}, '"trigger_Switch" has open = "Lintel", but that is not a door.'),
         ({"spawn": "Horde"}, 'has spawn = "Horde", but no spawn marker has that name'),
         ({"unlok": "Gate"}, 'has the unknown property "unlok". Did you mean "unlock"?'),
+        ({"close": "Gate"}, 'has the unknown property "close". Did you mean "lock"?'),
+        ({"remove": "player"}, 'cannot remove "spawn_player", which is a marker.'),
         ({"delay": "soon"}, "has delay = 'soon', which is ignored"),
         ({"by": "plyer"}, 'has by = "plyer", which is nobody. Did you mean "player"?'),
         ({}, 'error: sketch: the mission cannot be won: "trigger_Exit" is behind a locked door'),

@@ -18,6 +18,16 @@ from defilade.engine.importing.outline import Item
 from defilade.engine.parsing import folded, name_key
 
 NONE = "none"  # as `by`, it needs nobody in its box; as `send`, its wave stays at its markers
+_ALSO_WHO = dict.fromkeys(("anyone", "anybody", "everyone"), "any") | dict.fromkeys(
+    ("nobody", "no_one"), NONE
+)
+_MEANT = {
+    "close": "lock",
+    "shut": "lock",
+    "message": "text",
+    "wave": "spawn",
+    "fail": "lose",
+}  # by a guessed key
 _BOX_CORNERS = 8
 _LIKENESS = 0.75  # of a misspelt key to a known one
 _TRAILING_NUMBER = re.compile(r"[-_. ]*\d+$")
@@ -29,8 +39,13 @@ def _sentence(value: object) -> str:
     return printable(str(value)).strip()
 
 
+def _who(value: object) -> str:
+    who = name_key(values.text(value))
+    return _ALSO_WHO.get(who, who)
+
+
 TRIGGER_KEYS: Mapping[str, Callable[[Any], Any]] = {
-    "by": lambda value: name_key(values.text(value)),
+    "by": _who,
     "delay": values.between(0, 1e6),
     **dict.fromkeys(("repeat", "checkpoint", "win", "lose"), values.flag),
     **dict.fromkeys(("prompt", "objective", "text"), _sentence),
@@ -81,6 +96,7 @@ def read_triggers(
     if not any(marker.kind == "trigger" for marker in markers):
         return markers
     by_path = {item.path: item for item in items}
+    baked = {marker.path for marker in markers if marker.kind != "trigger"}
     candidates = {
         "trigger": {by_path[m.path]: m.label for m in markers if m.kind == "trigger"},
         "spawn marker": {by_path[m.path]: m.label for m in markers if m.kind == "spawn"},
@@ -96,6 +112,13 @@ def read_triggers(
             if key != "send" or folded(names) != NONE:
                 listed = [names] if isinstance(names, str) else names
                 options[key] = tuple(_find(item, key, name, what, candidates, problems) for name in listed)
+        for path in (path for meant in options.get("remove", ()) for path in meant if path in baked):
+            cure = "Name a mesh, a door or a trigger."
+            problems.append(item.warning(f'cannot remove "{path}", which is a marker. {cure}'))
+        if "remove" in options:
+            options["remove"] = tuple(
+                tuple(p for p in meant if p not in baked) for meant in options["remove"]
+            )
         return replace(marker, options=options)
 
     return [with_options(marker) if marker.kind == "trigger" else marker for marker in markers]
@@ -118,7 +141,9 @@ def _options(item: Item, problems: list[Problem]) -> Iterator[tuple[str, Any]]:
     for written, value in sorted(item.source.properties.items(), key=lambda pair: name_key(pair[0])):
         key = name_key(written)
         if key not in TRIGGER_KEYS:
-            if key not in MARKER_KEYS and (hint := suggestion(key[:40], TRIGGER_KEYS, _LIKENESS)):
+            if key not in MARKER_KEYS and (
+                hint := suggestion(_MEANT.get(key, key[:40]), TRIGGER_KEYS, _LIKENESS)
+            ):
                 problems.append(item.warning(f'has the unknown property "{printable(written)}".{hint}'))
         elif value not in (None, ""):
             try:

@@ -35,8 +35,9 @@ def spawn_at(match: Any, script: Script, marker: Marker, sent_to: Vec3 | None = 
 
 def _posted(match: Any, bot: Bot, sent_to: Vec3 | None = None) -> Bot:
     match.world.add(bot.id, Post(bot.position, bot.transform.yaw, sent_to))
+    bot.soldier.forewarned = sent_to is not None
     if awareness := bot.get(Awareness):
         awareness.post = bot.position, bot.transform.yaw
-        if sent_to:  # it comes looking for a fight
+        if bot.soldier.forewarned:
             match.world.remove(bot.id, Awareness)
     return bot
