@@ -1,4 +1,4 @@
-"""Writing files so that a crash, Ctrl-C or a full disk never leaves half of one."""
+"""Writing files so that a crash, Ctrl-C or a full disk never leaves half of one, and finding them."""
 
 import errno
 import os
@@ -7,9 +7,9 @@ import sys
 import tempfile
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import BinaryIO
 
 from defilade.engine.errors import InputError
@@ -118,6 +118,20 @@ def _clear_drafts(folder: Path) -> None:
 def _remove(path: Path) -> None:
     with suppress(OSError):
         path.unlink()
+
+
+def find_named_file(name: str, level_files: Sequence[str | Path] = ()) -> Iterator[Path]:
+    """Where there is a file that settings, a save or a recording name, likeliest first; never on a share.
+
+    A path is from the level's folder, or else the current one. An absolute one may be of another machine,
+    so its last part is looked for in those too.
+    """
+    written = PurePosixPath(name.replace("\\", "/"))
+    folders = [*(Path(file).parent for file in level_files[:1]), Path.cwd()]
+    is_absolute = written.is_absolute() or bool(PureWindowsPath(name).drive)
+    for spelling in [written] * (not is_on_a_share(name)) + [PurePosixPath(written.name)] * is_absolute:
+        places = dict.fromkeys(folder / spelling for folder in folders)
+        yield from filter(os.path.isfile, places)  # which never raises
 
 
 def is_on_a_share(path: str) -> bool:

@@ -1,7 +1,6 @@
 """Finds a sound by its name or path, and decodes it."""
 
 import io
-import os
 import warnings
 import wave
 from collections.abc import Sequence
@@ -15,6 +14,7 @@ from numpy.typing import NDArray
 from panda3d.core import Datagram, Filename, MovieAudio, Notify, NS_fatal
 
 from defilade.engine.errors import InputError, suggestion
+from defilade.engine.files import find_named_file, is_on_a_share
 from defilade.engine.overwriting import note_input
 
 SHIPPED = Path(__file__).with_name("shipped")
@@ -46,25 +46,23 @@ def shipped_sounds() -> dict[str, Path]:
     return {path.stem: path for path in sorted(SHIPPED.glob("*.wav"))}
 
 
-def load_clip(name: str, folders: Sequence[Path] = ()) -> Clip:
-    """A shipped sound, or a file in the first of `folders` that has it, or else in the current folder."""
-    path = shipped_sounds().get(name.casefold()) or _find(name, folders)
+def load_clip(name: str, level_files: Sequence[str | Path] = ()) -> Clip:
+    """A shipped sound, or a file, which may be beside the level."""
+    path = shipped_sounds().get(name.casefold()) or _find(name, level_files)
     note_input(path)
     return _decode(path, path.stat().st_mtime_ns)
 
 
-def _find(name: str, folders: Sequence[Path]) -> Path:
-    written = Path(name.replace("\\", "/"))
-    if written.as_posix().startswith("//"):  # to look at a stranger's share would send it the user's login
+def _find(name: str, level_files: Sequence[str | Path]) -> Path:
+    if is_on_a_share(name):
         raise InputError(f'The sound "{name}" is on a network share. Copy it beside the level.')
-    if written.suffix.casefold() not in _SUFFIXES:
+    if Path(name).suffix.casefold() not in _SUFFIXES:
         raise InputError(
             f'There is no sound "{name}".{suggestion(name, shipped_sounds())} '
             f"Name a shipped sound, or a file that ends in {' or '.join(_SUFFIXES)}."
         )
-    for folder in (*folders, Path.cwd()):
-        if os.path.isfile(folder / written):  # noqa: PTH113 (it never raises)
-            return (folder / written).resolve()
+    for path in find_named_file(name, level_files):
+        return path.resolve()
     raise InputError(f'The sound "{name}" is not there. Put it beside the level, or mend its path.')
 
 

@@ -24,7 +24,7 @@ from defilade.engine.affine import (
 from defilade.engine.anchored import Anchored
 from defilade.engine.animation import AnimationPlayer
 from defilade.engine.errors import InputError
-from defilade.engine.files import is_on_a_share
+from defilade.engine.files import find_named_file
 from defilade.engine.importing import ImportedScene, Part, import_scene
 from defilade.engine.importing.fixtures import Doorway
 from defilade.engine.packed_scene import PackedNode, PackedScene
@@ -200,13 +200,8 @@ def _stored_model(file: str, digest: str, level_files: tuple[Path, ...]) -> Mode
 @lru_cache(MODELS_KEPT)
 def _found_again(file: str, digest: str, level_files: tuple[Path, ...]) -> Model | None:
     """A saved match or a recording names the file. It may have gone to another machine with its level."""
-    name, cause = file.rpartition("/")[2], "is not there"
-    places = [
-        *([] if is_on_a_share(file) else [Path(file)]),
-        *(f.with_name(name) for f in level_files),
-        Path(name),
-    ]
-    for path in (path for path in places if path.suffix.lower() in MODEL_SUFFIXES and path.is_file()):
+    cause = "is not there"
+    for path in (p for p in find_named_file(file, level_files) if p.suffix.lower() in MODEL_SUFFIXES):
         try:
             if (imported := import_scene(path)).digest == digest:
                 return _remembered(imported)

@@ -9,7 +9,7 @@ from defilade.engine.vectors import as_vec3, between, stepped
 from defilade.systems.arena import Arena
 from defilade.systems.bomb.signals import BombDropped, BombTaken, PlantStarted
 from defilade.systems.bot import Bot
-from defilade.systems.perception.hearing import make_noise
+from defilade.systems.perception.hearing import let_bots_hear
 from defilade.systems.retake.bomb import is_at_work
 from defilade.systems.retake.briefing import Briefing
 from defilade.systems.retake.planning.plan import Site
@@ -47,7 +47,7 @@ def carry_bomb(arena: Arena, bomb: Bomb) -> Site | None:
         return None
     if bomb.work_left == arena.settings.bomb.plant_time:
         carrier.emit(PlantStarted(carrier.id, site.name))
-        make_noise(arena.world, None, arena.settings.bomb.plant_loudness, carrier)
+        let_bots_hear(arena.world, None, arena.settings.bomb.plant_loudness, carrier)
     bomb.work_left -= arena.world.dt
     return site if bomb.work_left <= ROUNDING else None
 

@@ -16,7 +16,7 @@ from defilade.engine.world import World
 from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
 from defilade.systems.combat.damage import come_under_fire, wound
-from defilade.systems.perception.hearing import make_noise, sound
+from defilade.systems.perception.hearing import let_bots_hear, sound
 from defilade.systems.settings import WeaponSpec
 from defilade.systems.signals import Shot
 from defilade.systems.world.props import damage_prop
@@ -71,7 +71,7 @@ def fire_bullet(
     if shooter and start == shooter.eye:
         sound(shooter, loudness)
     else:
-        make_noise(world, start, loudness, shooter)
+        let_bots_hear(world, start, loudness, shooter)
     way = as_vec3([(end - begin) / length for begin, end in zip(start, towards, strict=True)])
     world.resource(Bullets).fired.append((start, way, weapon, shooter.id if shooter else None))
 
@@ -82,7 +82,7 @@ def note_shot(arena: Arena, shooter: Bot | None, start: Vec3, end: Vec3, victim:
     if shooter:
         sound(shooter, gun.loudness)
     else:
-        make_noise(arena.world, start, gun.loudness)
+        let_bots_hear(arena.world, start, gun.loudness)
     way = as_vec3(np.subtract(end, start) / max(length, _PAST))
     bullet = Bullet(shooter, gun, start, way, length, victim=victim)
     _find_bodies(arena, [bullet], np.array([start]))

@@ -11,7 +11,7 @@ from defilade.engine.world import World
 from defilade.systems.arena import Arena
 from defilade.systems.combat.damage import wound
 from defilade.systems.combat.explosions import detonate
-from defilade.systems.perception.hearing import make_noise
+from defilade.systems.perception.hearing import let_bots_hear
 from defilade.systems.settings.squad import GrenadeSettings
 from defilade.systems.signals import Blinded, FireDoused, GrenadeBurst
 from defilade.systems.world.areas_of_effect import in_fire, is_doused
@@ -30,7 +30,7 @@ def burst(arena: Arena, grenade: Grenade, kind: GrenadeSettings) -> None:
         detonate(arena, place, kind.damage, kind.radius, grenade.thrower)
         return
     if kind.effect == "flash":
-        make_noise(world, place, kind.radius)
+        let_bots_hear(world, place, kind.radius)
         _blind(arena, grenade, kind)
     else:
         floor = arena.level.physics.ray(place, raised(place, -_LONGEST_FALL), Layer.MOVEMENT)

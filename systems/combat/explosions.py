@@ -8,7 +8,7 @@ from defilade.engine.arrays import Vec3
 from defilade.engine.world import World
 from defilade.systems.arena import Arena
 from defilade.systems.combat.damage import wound
-from defilade.systems.perception.hearing import make_noise
+from defilade.systems.perception.hearing import let_bots_hear
 from defilade.systems.signals import Exploded
 from defilade.systems.world.anatomy import BLAST_HEIGHTS
 from defilade.systems.world.prop_state import Props
@@ -17,7 +17,7 @@ from defilade.systems.world.props import damage_prop, prop_centre, settle_props
 
 def detonate(arena: Arena, centre: Vec3, damage: float, radius: float, by: int | None = None) -> None:
     arena.world.emit(Exploded(by, centre, radius))
-    make_noise(arena.world, centre, arena.settings.combat.blast_loudness)
+    let_bots_hear(arena.world, centre, arena.settings.combat.blast_loudness)
     bodies = arena.bodies
     near = bodies.alive & (np.linalg.norm(bodies.position - centre, axis=1) < radius + 2)
     for row in near.nonzero()[0].tolist():

@@ -14,6 +14,7 @@ from defilade.systems.modes.catalogue import MODES
 from defilade.systems.modes.clock import Rounds, begin_round
 from defilade.systems.modes.mode import Mode
 from defilade.systems.modes.spawn_points import facing, most_places, no_room
+from defilade.systems.perception.audio_players import restart_sounds
 from defilade.systems.perception.evidence import Evidence
 from defilade.systems.settings.starts import Start, StartingBot
 from defilade.systems.signals import RoundEnded
@@ -60,6 +61,7 @@ def _reset(arena: Arena, mode: Mode, is_first: bool) -> None:
         settle_props(arena.world)
     else:
         restore_level(arena)
+        restart_sounds(arena.world)
     place_ammunition(arena)
     arena.world.set_resource(Grenades())
     arena.world.set_resource(Evidence())

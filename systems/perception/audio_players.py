@@ -1,7 +1,6 @@
 """Runs each `AudioStreamPlayer3D`'s clock, and lets bots hear it. Only the viewer makes a real sound."""
 
 from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
 from defilade.components import AudioStreamPlayer3D
@@ -14,7 +13,7 @@ from defilade.engine.settings import settable_fields, with_values
 from defilade.engine.vectors import as_vec3
 from defilade.engine.world import World
 from defilade.systems.arena import Arena
-from defilade.systems.perception.hearing import make_noise
+from defilade.systems.perception.hearing import let_bots_hear
 from defilade.systems.settings import Settings
 from defilade.systems.signals import SoundFinished
 
@@ -39,13 +38,12 @@ class PlayingSound(NamedTuple):
 
 def clip_for(name: str, loop: bool, level: Level, settings: Settings) -> tuple[Clip, str]:
     """The sound, or the user's in its place. One that cannot be used gives the default, and a message."""
-    folders = [Path(source).parent for source in level.imported.sources[:1]]
     try:
-        return load_clip(settings.sounds.get(name, name), folders), ""
+        return load_clip(settings.sounds.get(name, name), level.imported.sources), ""
     except InputError as error:
         default = "shot" if name.startswith("shot_") else "hum" if loop else "chime"
         with suppress(InputError):
-            return load_clip(name, folders), f"{error} The default plays in its place."
+            return load_clip(name, level.imported.sources), f"{error} The default plays in its place."
         return load_clip(default), f"{error} The default plays in its place."
 
 
@@ -68,8 +66,15 @@ def play_sounds(world: World) -> None:
         period = max(round(arena.settings.senses.sound_interval / world.dt), 1)
         if player.heard_by_bots and player.ticks % period == 0:
             node = arena.tree.node(entity)
-            make_noise(world, node.global_position, player.max_distance, _bearer(arena, node))
+            let_bots_hear(world, node.global_position, player.max_distance, _bearer(arena, node))
         player.ticks += 1
+
+
+def restart_sounds(world: World) -> None:
+    """Those that play by themselves, for a new round."""
+    for _, player in world.query(AudioStreamPlayer3D):
+        if player.autoplay:
+            player.play()
 
 
 def playing_sounds(arena: Arena) -> list[list[object]]:

@@ -87,16 +87,17 @@ def capture(arena: Arena, before: Frame | None = None, *, with_events: bool = Tr
 def _roster(arena: Arena, before: Frame | None, with_events: bool) -> Roster:
     ids, bots = tuple(arena.table.ids.tolist()), arena.rows
     absent = tuple(bot.id for bot in bots if bot.soldier.sits_out) if arena.settings.starts else ()
+    kinds = tuple([bot.soldier.outfitted_as or bot.soldier.kind for bot in bots])
     if (
         before is not None
-        and (before.roster.ids, before.roster.absent) == (ids, absent)
+        and (before.roster.ids, before.roster.absent, before.roster.kinds) == (ids, absent, kinds)
         and (with_events or before.roster.sides == TeamView.all_of(arena.settings))
     ):
         return before.roster
     return Roster(
         ids,
         tuple(bot.name for bot in bots),
-        tuple(bot.soldier.kind for bot in bots),
+        kinds,
         tuple(bot.side.index for bot in bots),
         tuple(
             bot.shape.height if bot.has_legs else bot.body.eye_height + bot.shape.eye_depth for bot in bots

@@ -8,16 +8,30 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from defilade.components import Body, Door, Drift, Prop, Transform
+from defilade.components import (
+    Area,
+    AudioStreamPlayer3D,
+    Awareness,
+    Body,
+    Door,
+    Drift,
+    Prop,
+    Timer,
+    Transform,
+)
 from defilade.engine.animation import AnimationPlayer
+from defilade.engine.camera import Camera3D
 from defilade.engine.columns import ArrayColumn, Column, Table
 from defilade.engine.tween import Tween
 from defilade.engine.world import World
 from defilade.systems.arena import Arena
+from defilade.systems.combat.bullets import Bullets
 from defilade.systems.combat.damage import Wounds
+from defilade.systems.perception.evidence import Evidence
 
 Input: TypeAlias = tuple[int, str, Any]  # a bot, a field such as "Controls.move", and its new value
-_WATCHED = (Door, Prop, Drift, Tween, AnimationPlayer)  # a change to one of these takes a snapshot
+# A change to one of these takes a snapshot.
+_WATCHED = (Door, Prop, Drift, Tween, AnimationPlayer, Area, Timer, AudioStreamPlayer3D, Camera3D, Awareness)
 
 
 def _columns(table: Table) -> dict[str, Column[Any]]:
@@ -70,6 +84,7 @@ class InputWatch:
         return (
             world.version,
             len(world.signals.pending) + len(world.resource(Wounds).pending),
+            len(world.resource(Evidence).clues) + len(world.resource(Bullets).fired),
             [(bot.soldier.kind, bot.soldier.player) for bot in self._arena.rows],
             [_fields_of(kind)(held) for kind in _WATCHED for _, held in world.query(kind)],
             [sum(map(len, tween.steps)) for _, tween in world.query(Tween)],

@@ -7,7 +7,7 @@ from defilade.components.times import ROUNDING
 from defilade.engine.world import World
 from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
-from defilade.systems.perception.hearing import make_noise
+from defilade.systems.perception.hearing import let_bots_hear
 from defilade.systems.retake.signals import BombDefused, DefuseStarted, DefuseStopped
 from defilade.systems.signals import Exploded
 from defilade.systems.world.ground import can_use
@@ -26,7 +26,7 @@ def work_on_bomb(world: World) -> None:
     if (defuser.id if defuser else NOBODY) != bomb.defuser:
         _hand_over(arena, bomb, defuser)
     if defuser:
-        make_noise(world, None, arena.settings.retake.defuse_loudness, defuser)
+        let_bots_hear(world, None, arena.settings.retake.defuse_loudness, defuser)
         bomb.work_left -= world.dt
         if bomb.work_left <= ROUNDING:
             bomb.work_left, bomb.live = 0.0, False

@@ -1,6 +1,7 @@
 """Every setting of a match. `Settings().with_values({"red.difficulty": "hard"})` changes some."""
 
 import json
+import os
 from collections.abc import Mapping
 from copy import copy
 from dataclasses import dataclass, field, fields, replace
@@ -14,6 +15,7 @@ from defilade.engine.audio.clips import shipped_sounds
 from defilade.engine.body_shape import BodyShape
 from defilade.engine.debug_draw import Colour
 from defilade.engine.errors import InputError, suggestion
+from defilade.engine.files import is_on_a_share
 from defilade.engine.level import LevelSettings
 from defilade.engine.limits import Limits, NonNegative, Positive, PositiveCount
 from defilade.engine.navigation import BakeSettings
@@ -163,12 +165,18 @@ class Settings:
         if not is_version(values.pop("format", SETTINGS_FORMAT), SETTINGS_FORMAT):
             raise InputError(f"{path}: its format is not {SETTINGS_FORMAT}. Upgrade Defilade to read it.")
         settings = self.with_values(values, str(path))
-        models = {  # are named from the file's folder
-            f"kinds.{name}.model": str(Path(path).absolute().parent / kind.model.replace("\\", "/"))
-            for name, kind in settings.kinds.items()
-            if kind.model not in ("", self.kinds.get(name, Kind()).model)
+        folder, before = Path(path).absolute().parent, self._named_files()
+        files = {  # are named from the file's folder, or else are looked for when they are needed
+            key: str(found)
+            for key, name in settings._named_files().items()
+            if name != before.get(key) and not is_on_a_share(name)
+            if os.path.isfile(found := folder / name.replace("\\", "/"))  # noqa: PTH113 (it never raises)
         }
-        return settings.with_values(models) if models else settings
+        return settings.with_values(files) if files else settings
+
+    def _named_files(self) -> dict[str, str]:
+        models = {f"kinds.{name}.model": kind.model for name, kind in self.kinds.items() if kind.model}
+        return models | {f"sounds.{name}": file for name, file in self.sounds.items()}
 
     def changes(self) -> dict[str, Any]:
         """The dotted keys that differ from the defaults under these rules, as `with_values` takes them.

@@ -88,6 +88,10 @@ def _report(name: str, settings: "Settings", scale: float, explore: bool) -> "Le
         problems = (*report.problems, *Match(report.level, settings).problems)
     except DefiladeError as error:
         problems = (Problem("error", str(error)), *report.problems)
+    if any(kind.model for kind in settings.kinds.values()):
+        from defilade.tools.viewer.characters.cast import model_problems
+
+        problems += tuple(model_problems(settings, report.imported.sources))
     errors_first = sorted(dict.fromkeys(problems), key=lambda problem: problem.severity != "error")
     return replace(report, problems=tuple(errors_first))
 

@@ -51,7 +51,7 @@ class Picture:
         self._tooltip: list[str] = []
         self._muzzles: dict[int, Vec3] = {}  # by bot
         self._bullet_marks = BulletMarks()
-        self._cast = Cast(session.notices.warn)
+        self._cast = Cast(session.notices.warn, session.timeline.level.imported.sources)
 
     def draw(self, pointed_at: Vec3 | None = None) -> Captions:
         """`pointed_at` is the place under the mouse, where that matters."""

@@ -24,7 +24,7 @@ def test_the_shipped_sounds_are_what_the_script_makes():
 def test_any_kind_of_wav_gives_the_same_mono_clip(tmp_path, samples):
     (tmp_path / "sfx").mkdir()
     wavfile.write(tmp_path / "sfx" / "Gong é.WAV", 44100, samples)
-    clip = load_clip("sfx\\Gong é.WAV", [tmp_path])
+    clip = load_clip("sfx\\Gong é.WAV", [tmp_path / "level.glb"])
     assert clip.seconds == 0.1
     np.testing.assert_allclose(clip.samples, TONE, atol=0.01)
 
@@ -46,5 +46,5 @@ def test_a_bad_sound_is_refused_by_name_and_nothing_is_printed(tmp_path, capfd, 
     if content:
         (tmp_path / name).write_bytes(content)
     with pytest.raises(InputError, match=f"{name}.*{message}"):
-        load_clip(name, [tmp_path])
+        load_clip(name, [tmp_path / "level.glb"])
     assert capfd.readouterr().err == ""

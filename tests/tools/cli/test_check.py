@@ -87,3 +87,9 @@ def test_findings_fail_a_level_only_when_asked(check, tmp_path):
     assert status == 1 and not report["problems"] and report["findings"][0]["kind"] == "spawn_sightline"
     screened = sketch.box("Screen", (0, 0), (12, 0.5, 3)).save(tmp_path / "screened.glb")
     assert check(screened, "--no-explore", "--strict")[0] == 0
+
+
+def test_a_kinds_missing_model_is_named(check, tmp_path):
+    level = Sketch().floor(20, 20).save(tmp_path / "bare.glb")
+    status, out, _ = check(level, "--no-explore", "--set", "kinds.rifleman.model=lost.glb")
+    assert status == 0 and 'warning: "kinds.rifleman.model": lost.glb: does not exist' in out

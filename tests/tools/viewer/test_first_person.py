@@ -155,3 +155,14 @@ def test_the_minimap_shows_reports_and_never_the_truth(viewer, scenario):
     assert who == enemy.id
     assert math.dist(place, (4, 10, 0)) < 3
     assert enemies_on_the_minimap(play(viewer, 7)) == 0
+
+
+def test_a_bots_eyes_have_its_teams_minimap(viewer, scenario):
+    session = viewer.session
+    scenario.spawn("blue", at=(4, 10, 0), facing=0, frozen=True)
+    mate = scenario.spawn("red", at=(4, 3, 0), facing=0, frozen=True)
+    play(viewer, 1)
+    session.select(mate.id)
+    session.use_camera("eyes")
+    assert enemies_on_the_minimap(play(viewer, 1.5)) > 0
+    assert session.selected == mate.id and mate.id not in session.moment.frame.players

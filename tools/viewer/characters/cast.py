@@ -1,12 +1,13 @@
 """Which bodies are drawn as characters: the nearest of those whose kind names a model."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import numpy as np
 from panda3d.core import NodePath
 
 from defilade.engine.arrays import Vec3
-from defilade.engine.errors import InputError
+from defilade.engine.errors import InputError, Problem
 from defilade.systems.settings import Kind, Settings
 from defilade.tools.viewer.camera import Camera
 from defilade.tools.viewer.characters.character import Character
@@ -16,16 +17,16 @@ from defilade.tools.viewer.scene.figure_pose import BodyStates
 from defilade.tools.viewer.scene.figures import is_seen_in_detail
 from defilade.tools.viewer.scene.gun_model import gun_of, spec_of
 
-__all__ = ["Cast"]
+__all__ = ["Cast", "model_problems"]
 
 _MOST_VERTICES = 200_000  # that are bent for one picture, though the nearest few are drawn whatever they have
 _FEWEST = 4
 
 
 class Cast:
-    def __init__(self, warn: Callable[[str], object]) -> None:
+    def __init__(self, warn: Callable[[str], object], level_files: Sequence[str | Path] = ()) -> None:
         self.muzzles: dict[int, Vec3] = {}  # of the characters last drawn, by bot
-        self._warn = warn
+        self._warn, self._level_files = warn, level_files
         self._settings: Settings | None = None
         self._loaded: dict[object, Character | None] = {}  # by what a kind says of its model
         self._of_kind: dict[str, Character] = {}
@@ -37,7 +38,9 @@ class Cast:
         root, roster = NodePath("characters"), moment.frame.roster
         self.muzzles = {}
         if settings is not self._settings:
-            self._load(settings)
+            problems = self.load(settings)
+            if problems:
+                self._warn("\n".join(problems))
         if not self._of_kind:
             return root, bodies
         casting: dict[Character, list[int]] = {}
@@ -65,8 +68,8 @@ class Cast:
             self.muzzles |= character.draw(root, own, doings, guns, moment.time)
         return root, bodies.take(is_left)
 
-    def _load(self, settings: Settings) -> None:
-        """All at once, so that no model holds the match up when it first comes into view."""
+    def load(self, settings: Settings) -> list[str]:
+        """All at once, so that none holds the match up when it comes into view. Returns any new faults."""
         self._settings, self._of_kind = settings, {}
         problems = []
         for name, kind in settings.kinds.items():
@@ -74,15 +77,19 @@ class Cast:
                 continue
             if (look := _look_of(kind)) not in self._loaded:
                 try:
-                    self._loaded[look] = loaded = Character(kind, f"kinds.{name}")
+                    self._loaded[look] = loaded = Character(kind, f"kinds.{name}", self._level_files)
                     problems += loaded.problems
                 except InputError as error:
                     self._loaded[look] = None
                     problems.append(f'"kinds.{name}.model": {error} Plain figures are drawn instead.')
             if character := self._loaded[look]:
                 self._of_kind[name] = character
-        if problems:
-            self._warn("\n".join(dict.fromkeys(problems)))
+        return list(dict.fromkeys(problems))
+
+
+def model_problems(settings: Settings, level_files: Sequence[str | Path]) -> list[Problem]:
+    """What the viewer would say of the kinds' models."""
+    return [Problem("warning", message) for message in Cast(print, level_files).load(settings)]
 
 
 def _look_of(kind: Kind) -> object:

@@ -8,6 +8,7 @@ from panda3d.core import LMatrix4, NodePath
 
 from defilade.engine.arrays import Vec3
 from defilade.engine.errors import InputError, suggestion
+from defilade.engine.files import find_named_file
 from defilade.engine.importing.gltf.rig import Rig, RigMesh, import_rig
 from defilade.engine.importing.level_files import listed
 from defilade.engine.parsing import folded, name_key
@@ -41,10 +42,11 @@ _LYING = 0.1  # of its height: how far a toppled model is lifted out of the grou
 class Character:
     """Raises an `InputError` if the model is of no use. Lesser faults are listed in `problems`."""
 
-    def __init__(self, kind: Kind, key: str) -> None:
+    def __init__(self, kind: Kind, key: str, level_files: Sequence[str | Path] = ()) -> None:
         self._key, self._file = key, Path(kind.model).name
         self.problems: list[str] = []
-        rig = import_rig(kind.model).turned(180 + kind.model_yaw)  # a glTF model faces -Y
+        path = next(find_named_file(kind.model, level_files), kind.model)
+        rig = import_rig(str(path)).turned(180 + kind.model_yaw)  # a glTF model faces -Y
         skeleton = Skeleton.of(rig)
         meshes = self._shown_meshes(rig, skeleton, kind)
         self._skin = Skin(rig, meshes, skeleton.trunk)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image, ImageDraw
 
-from defilade.engine.arrays import Floats
+from defilade.engine.arrays import Floats, Vec3
 from defilade.engine.debug_draw import Colour
 from defilade.engine.navigation import NavMesh
 from defilade.systems.recording.player_view import PlayerView
@@ -36,7 +36,7 @@ _ARROW = np.array([(0, 0.45), (-0.95, 1), (0, -1.35), (0.95, 1)])
 _WEDGE = np.array([(0, 1.2), (-1.2, -0.9), (1.2, -0.9)])  # it points down
 
 
-def draw_minimap(canvas: Canvas, session: Session, row: int, known: PlayerView, area: Rect) -> Rect:
+def draw_minimap(canvas: Canvas, session: Session, row: int, area: Rect) -> Rect:
     """In the top left corner, with ahead at the top. Returns what it covers."""
     moment, yaw = session.moment, math.radians(session.camera.yaw)
     here, team = moment.stances.position[row], moment.frame.roster.teams[row]
@@ -70,7 +70,7 @@ def draw_minimap(canvas: Canvas, session: Session, row: int, known: PlayerView, 
     mates = moment.stances.position[members[moment.frame.alive[members] & (members != row)]]
     for mate in mates[np.linalg.norm(mates - here, axis=1).argsort()[:_MOST_MATES]]:
         mark(pixel(mate), _DOT, 3.5, moment.text_colour(team))
-    for enemy, place, time in known.contacts:
+    for enemy, place, time in _contacts(session, moment.frame.roster.ids[row]):
         if (alpha := min(1 - (moment.time - time) / _FADES, 1)) > 0:
             rise = place[2] - here[2]
             shape = _DIAMOND if abs(rise) < _STOREY else _WEDGE * -np.sign(rise)
@@ -78,6 +78,15 @@ def draw_minimap(canvas: Canvas, session: Session, row: int, known: PlayerView, 
     mark(middle, _ARROW, 5, INK)
     side = 2 * (radius + MARGIN)
     return Rect(area.left, area.top, area.left + side, area.top + side)
+
+
+def _contacts(session: Session, entity: int) -> list[tuple[int, Vec3, float]]:
+    """Frames keep only a player's. A bot's are read from the match, where that can be recomputed."""
+    if view := session.moment.frame.players.get(entity):
+        return view.contacts
+    match = None if session.is_scrubbing else session.timeline.match_now()
+    bot = match.arena.bots.get(entity) if match else None
+    return PlayerView.of(bot).contacts if bot else []
 
 
 @lru_cache(maxsize=4)

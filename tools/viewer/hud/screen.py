@@ -78,14 +78,10 @@ def draw_hud(
         draw_subtitles(canvas, moment, above_hints, session.selected)
     left = _draw_status(canvas, session, area, score, hints) if area.top == 0 else area.top + guides.MARGIN
     inset = 0.0
-    if (
-        camera.mode == "eyes"
-        and row is not None
-        and (known := moment.frame.players.get(session.selected or 0))
-    ):
-        if moment.frame.alive[row]:
-            floor = draw_kit(canvas, session, row, known, dataclasses.replace(area, bottom=floor - 4))
-        plan = draw_minimap(canvas, session, row, known, dataclasses.replace(area, top=left - guides.MARGIN))
+    if camera.mode == "eyes" and row is not None:
+        if moment.frame.alive[row] and (kit := moment.frame.players.get(session.selected or 0)):
+            floor = draw_kit(canvas, session, row, kit, dataclasses.replace(area, bottom=floor - 4))
+        plan = draw_minimap(canvas, session, row, dataclasses.replace(area, top=left - guides.MARGIN))
         left, inset = plan.bottom, plan.width
     top = score.bottom
     for text, is_error in ((session.notices.error, True), (session.notices.news, False)):

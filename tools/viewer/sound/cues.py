@@ -72,6 +72,7 @@ class Cues:
         for event in frame.events:
             if cue := self._of_event(frame, event.name, event.fields, weapons):
                 yield cue
+        yield from _noises(frames)
         if len(frames) > 1 and frames[-2].roster.ids == frame.roster.ids:
             yield from self._steps(frames[-2], frame)
         yield from self._bounces(frames)
@@ -180,6 +181,15 @@ class Cues:
 
     def _clatter(self, throwable: str) -> float:
         return self._settings.all_throwables.get(throwable, self._settings.grenades).clatter
+
+
+def _noises(frames: Sequence[Frame]) -> Iterator[Cue]:
+    """One that is made on every tick sounds only as it starts."""
+    *before, now = ([e.fields for e in frame.events if e.name == "noise_made"] for frame in frames[-2:])
+    going_on = {(noise["bot"], noise["stream"]) for noises in before for noise in noises}
+    for noise in now:
+        if noise["stream"] and (noise["bot"], noise["stream"]) not in going_on:
+            yield Cue(noise["stream"], as_vec3(noise["pos"]), noise["reach"], frames[-1].time, noise["bot"])
 
 
 def _by(frame: Frame, row: int, name: str, reach: float) -> Cue:

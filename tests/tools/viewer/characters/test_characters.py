@@ -11,7 +11,7 @@ from defilade.systems.recording import Timeline
 from defilade.tools.testing import Scenario
 from defilade.tools.viewer.app import Viewer
 from defilade.tools.viewer.camera import Camera
-from defilade.tools.viewer.characters.cast import Cast
+from defilade.tools.viewer.characters.cast import Cast, model_problems
 from defilade.tools.viewer.characters.naming import guess_animation
 from defilade.tools.viewer.moment import Moments
 
@@ -190,3 +190,18 @@ def test_teams_wear_their_colours_and_a_recording_looks_the_same(level, rig, tmp
 def test_an_animation_is_guessed_from_its_name(role, names):
     assert guess_animation(role, sorted(names)) == names[0]
     assert guess_animation("climb", names) is None
+
+
+def test_a_model_of_another_machine_is_found_beside_the_level(rig, tmp_path):
+    rig()
+    for name in ("soldier.gltf", "/home/else/soldier.gltf", r"C:\Game\soldier.gltf"):
+        settings = Settings().with_values({"kinds.rifleman.model": name})
+        assert model_problems(settings, [tmp_path / "level.glb"]) == []
+        assert "does not exist" in model_problems(settings, [])[0].message
+
+
+def test_a_bot_that_changes_its_kind_changes_its_model(level, rig):
+    actor = Actor(level, rig())
+    assert actor.play(0.1) is not None
+    actor.bot.soldier.kind = "marksman"
+    assert actor.play(0.1) is None

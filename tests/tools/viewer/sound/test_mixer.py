@@ -4,7 +4,7 @@ from defilade.components import AudioStreamPlayer3D, Bomb, Transform
 from defilade.engine.audio.clips import load_clip, shipped_sounds
 from defilade.engine.importing import Sketch
 from defilade.engine.level import load_level
-from defilade.systems import Match, fire_bullet
+from defilade.systems import Match, Settings, fire_bullet, make_noise
 from defilade.systems.recording import Timeline
 from defilade.systems.signals import Heard
 from defilade.tools.viewer.preferences import Preferences
@@ -179,3 +179,21 @@ def test_a_broken_sound_is_told_of_once_and_the_default_plays(field, tmp_path):
 def test_the_volume_is_kept(tmp_path):
     Preferences(volume=0.25).save(tmp_path / "viewer.json")
     assert Preferences.load(tmp_path / "viewer.json").volume == 0.25
+
+
+def test_a_noise_that_bots_hear_is_played_once_however_long_it_goes_on(field):
+    match, ears = staged(field)
+    make_noise(match.world, (0, 5, 0), 10)
+    make_noise(match.world, (0, 5, 0), 10, stream="")
+    make_noise(match.world, (0, 15, 0), 10, stream="alarm")
+    assert ears.names(0.3) == ["bounce"]
+    whistler = stand(match, "blue", (0, 6, 0))
+    match.add_system(lambda world: make_noise(world, None, 10, whistler, stream="chime"))
+    assert ears.names(0.5).count("chime") == 1
+
+
+def test_a_sound_is_named_from_the_folder_of_its_settings_file(field, tmp_path):
+    (tmp_path / "boots.wav").write_bytes(load_clip("chime").as_wav())
+    (tmp_path / "game.toml").write_text('[sounds]\nstep = "boots.wav"\nshot = "lost.wav"')
+    [problem] = Match(field, Settings().with_file(tmp_path / "game.toml").with_values(EMPTY)).problems
+    assert '"lost.wav" is not there' in problem.message
