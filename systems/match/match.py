@@ -45,8 +45,8 @@ from defilade.systems.match.companions import add_companions
 from defilade.systems.match.markup_problems import markup_problems
 from defilade.systems.match.meters import awareness_meters
 from defilade.systems.match.overlays import add_overlays
+from defilade.systems.match.populating import kind_for, populate
 from defilade.systems.match.refitting import rearmed_kinds, refit
-from defilade.systems.match.rounds import check_room, start_round
 from defilade.systems.match.saving import SNAPSHOT_FORMAT, bake_digest, current_format, forget_the_bake
 from defilade.systems.match.schedule import SCHEDULE
 from defilade.systems.match.spawning import enlist, hand_over, outfit, spawn
@@ -64,10 +64,9 @@ from defilade.systems.world.areas import AreaFrames
 from defilade.systems.world.crowd_mover import CrowdMover
 from defilade.systems.world.ground import GROUND_REACH
 from defilade.systems.world.hud import Hud, HudItem, hud_items
-from defilade.systems.world.level_nodes import add_level, adopt_level, follow_the_tree
+from defilade.systems.world.level_nodes import adopt_level, follow_the_tree
 from defilade.systems.world.mover import Mover
 from defilade.systems.world.props import damage_prop, show_props
-from defilade.systems.world.spawn_areas import team_of
 
 S = TypeVar("S")
 Plugin: TypeAlias = Callable[["Match"], object]
@@ -130,7 +129,7 @@ class Match:
         for plugin in plugins:
             plugin(self)
         if snapshot is None:
-            self._populate()
+            populate(arena, self.mode)
         else:
             self.load(snapshot)
 
@@ -263,7 +262,7 @@ class Match:
         side, ground = self._side(team), None if at is None else self._ground(at)
         roster = (bot for bot in self.arena.rows if bot.side is side and bot.soldier.enlisted)
         number = max((bot.soldier.number for bot in roster), default=-1) + 1
-        entity = enlist(self.arena, side.index, number, kind or self._kind_for(side.name, number))
+        entity = enlist(self.arena, side.index, number, kind or kind_for(self.arena, side.name, number))
         self.arena.refresh()
         bot = self.arena.bots[entity]
         outfit(self.arena, bot)
@@ -341,23 +340,6 @@ class Match:
         if snapshot["level"].get("bake") != bake_digest(self.arena.built):
             forget_the_bake(self.arena)
 
-    def _populate(self) -> None:
-        arena = self.arena
-        # Bots come first, so that adding a prop to a level changes no bot's id.
-        sizes = self.mode.team_sizes()
-        check_room(arena.built, self.mode, sum(sizes.values()))
-        for team in sizes:
-            self.tree.add(team.title())
-        for number in range(max(sizes.values())):
-            for index, (team, size) in enumerate(sizes.items()):
-                if number < size and arena.built.has_floor:
-                    enlist(arena, index, number, self._kind_for(team, number))
-        add_level(arena)
-        admit_newcomers(self.world)
-        for bot in self.bots:
-            outfit(arena, bot)
-        start_round(self.world)
-
     def _side(self, team: str) -> Side:
         return named({side.name: side for side in self.arena.sides}, team, "team")
 
@@ -368,17 +350,3 @@ class Match:
                 f"{self.level.name}: {at} is not near any walkable ground. Choose a point on it."
             )
         return ground
-
-    def _kind_for(self, team: str, number: int) -> str:
-        """Spawn markers that name a kind are filled first; the team's kinds take turns for the rest."""
-        spawns = [
-            m
-            for m in self.level.markers
-            if m.kind == "spawn" and "kind" in m.options and team_of(m, [team]) == team
-        ]
-        known = {name.casefold(): name for name in self.settings.kinds}
-        spawns = [m for m in spawns if str(m.options["kind"]).casefold() in known]
-        if number < len(spawns):
-            return known[str(spawns[number].options["kind"]).casefold()]
-        kinds = self.settings.team(team).kinds
-        return kinds[(number - len(spawns)) % len(kinds)]

@@ -3,8 +3,8 @@
 import numpy as np
 
 from defilade.components import Area, Body, Health, Transform
+from defilade.engine.affine import Affine, matrix_from
 from defilade.engine.arrays import Flags, Floats
-from defilade.engine.scene_tree import ChildOf
 from defilade.engine.world import World
 from defilade.systems.signals import BodyEntered, BodyExited
 from defilade.systems.world.stage import Stage
@@ -17,28 +17,16 @@ class AreaFrames:
 
     def __init__(self, stage: Stage) -> None:
         self._stage = stage
-        self._structure: list[object] = []
-        self._transforms: list[Transform] = []  # of the areas' nodes and their parents
-        self._values: list[object] | None = None
+        self._frames: list[Affine] = []
         self._inverses: Floats = np.zeros((0, 4, 4))
 
     def inverses(self) -> Floats:
         """One matrix for each area, in order of id. That of a node with a scale of 0 is not a number."""
-        world, tree = self._stage.world, self._stage.tree
-        structure: list[object] = [world.query(Area), world.query(ChildOf), world.query(Transform)]
-        if list(map(id, structure)) != list(map(id, self._structure)):
-            self._structure, self._values, lineages = structure, None, {}
-            for entity, _ in world.query(Area):
-                node = tree.node(entity)
-                while node:
-                    lineages[node.entity] = world.try_get(node.entity, Transform)
-                    node = node.parent  # type: ignore[assignment]
-            self._transforms = [transform for transform in lineages.values() if transform]
-        values: list[object] = [(t.position, t.yaw, t.pitch, t.roll, t.scale) for t in self._transforms]
-        if values != self._values:
-            matrices = np.array([tree.node(entity).global_matrix for entity, _ in world.query(Area)])
+        frames = [self._stage.tree.standing(entity)[0] for entity, _ in self._stage.world.query(Area)]
+        if frames != self._frames:
+            matrices = np.array([matrix_from(frame) for frame in frames])
             has_volume = np.abs(np.linalg.det(matrices)) > _FLAT
-            self._values, self._inverses = values, np.full(matrices.shape, np.nan)
+            self._frames, self._inverses = frames, np.full(matrices.shape, np.nan)
             self._inverses[has_volume] = np.linalg.inv(matrices[has_volume])
         return self._inverses
 

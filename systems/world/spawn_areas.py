@@ -44,6 +44,12 @@ def team_sizes(settings: Settings) -> dict[str, int]:
     return {name: settings.team(name).bots for name in settings.team_names}
 
 
+def kind_at(marker: Marker, settings: Settings) -> str | None:
+    """The kind that a spawn marker names, as the settings spell it."""
+    known = {name.casefold(): name for name in settings.kinds}
+    return known.get(str(marker.options["kind"]).casefold()) if "kind" in marker.options else None
+
+
 def team_of(marker: Marker, teams: Sequence[str]) -> str | None:
     """Which of `teams` a marker is for. With None, it is open to all."""
     named = (marker.team or (marker.label if marker.kind == "spawn" else "")).casefold()

@@ -9,6 +9,7 @@ from defilade.systems.bot import Bot
 from defilade.systems.modes.mission.script import PLAYERS_TEAM, Script
 from defilade.systems.modes.mission.state import MissionState, Post
 from defilade.systems.world.ground import nearest_ground
+from defilade.systems.world.spawn_areas import kind_at
 
 
 def spawn_the_cast(match: Any, script: Script) -> None:
@@ -25,8 +26,7 @@ def spawn_the_cast(match: Any, script: Script) -> None:
 
 
 def spawn_at(match: Any, script: Script, marker: Marker, sent_to: Vec3 | None = None) -> Bot:
-    kinds = {name.casefold(): name for name in match.settings.kinds}
-    kind = kinds.get(str(marker.options.get("kind")).casefold())
+    kind = kind_at(marker, match.settings)
     team, ground = script.team_at(marker), nearest_ground(match.level, marker.position)
     bot = _posted(match, match.spawn(team, ground, marker.yaw % 360, kind), sent_to)
     match.world.resource(MissionState).spawned[marker.path] = bot.id
