@@ -6,6 +6,7 @@ from defilade.systems.recording import Timeline
 from defilade.systems.signals import ActionPressed
 from defilade.tools.viewer.app import Viewer
 from defilade.tools.viewer.devices import Press
+from defilade.tools.viewer.hud import guides
 from defilade.tools.viewer.preferences import Preferences, preferences_path
 
 SMALL = {"size": (640, 400), "visible": False, "quality": "plain"}
@@ -79,3 +80,22 @@ def test_the_player_overhears_a_guard_nearby(yard_file):
         for _ in range(5):
             viewer.step(0.1)
         assert "What was that?" in viewer.canvas.written
+
+
+def test_the_huds_corner_keeps_clear_of_the_legends(yard_file, monkeypatch):
+    match = Match(load_level(yard_file), ALONE)
+    match.add_hud(lambda _: [HudText("Corner", "bottom_left")])
+    with Viewer(Timeline.live(match), **SMALL) as viewer:
+        lefts, text, draw_legends = {}, viewer.canvas.text, guides.draw_legends
+        legend = ("Legend", {"Entry": (1, 0, 0)})
+        monkeypatch.setattr(
+            guides, "draw_legends", lambda canvas, _, area: draw_legends(canvas, [legend], area)
+        )
+
+        def note(x, y, words, *args, **options):
+            lefts[words] = x
+            return text(x, y, words, *args, **options)
+
+        monkeypatch.setattr(viewer.canvas, "text", note)
+        viewer.pixels()
+        assert lefts["Corner"] > lefts["Entry"] + viewer.canvas.measure("Entry", 13)[0]

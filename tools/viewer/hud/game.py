@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -29,8 +30,13 @@ _ARC_HALF = 17.0  # degrees
 _TRACK = (0.3, 0.32, 0.36)
 
 
-def draw_game_hud(canvas: Canvas, session: Session, area: Rect, tops: tuple[float, float, float]) -> None:
+def draw_game_hud(
+    canvas: Canvas, session: Session, area: Rect, tops: tuple[float, float, float], legends: Rect
+) -> None:
     """`tops` are where the room begins at the left, in the middle and at the right."""
+    beside_legends = replace(
+        area, left=max(area.left, legends.right - MARGIN + _GAP * (legends.height > MARGIN))
+    )
     items = [item for item in session.moment.frame.hud if item.bot in (None, session.selected)]
     stacks: dict[str, list[HudText | HudBar]] = {}
     pointers = [item for item in items if isinstance(item, HudPointer) and session.camera.mode == "eyes"]
@@ -43,7 +49,8 @@ def draw_game_hud(canvas: Canvas, session: Session, area: Rect, tops: tuple[floa
             stacks.setdefault(item.anchor, []).append(item)
     for anchor, stack in stacks.items():
         side = 0 if anchor.endswith("left") else 2 if anchor.endswith("right") else 1
-        _draw_stack(canvas, session, stack, anchor, side, area, tops[side])
+        room = beside_legends if anchor == "bottom_left" else area
+        _draw_stack(canvas, session, stack, anchor, side, room, tops[side])
 
 
 def _colour(item: HudItem, otherwise: Colour) -> Colour:

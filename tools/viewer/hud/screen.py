@@ -89,7 +89,7 @@ def draw_hud(
             clear = dataclasses.replace(area, left=area.left + inset, right=area.right - inset)
             top = guides.draw_notice(canvas, text, top, clear, is_error=is_error)
     bottom = min(floor - guides.MARGIN, above_hints.bottom - _SUBTITLES_HEIGHT)
-    draw_game_hud(canvas, session, dataclasses.replace(area, bottom=bottom), (left, top, feed))
+    draw_game_hud(canvas, session, dataclasses.replace(area, bottom=bottom), (left, top, feed), covered)
     if captions.tooltip and pointer:
         guides.draw_tooltip(canvas, captions.tooltip, pointer, area)
 
