@@ -47,7 +47,10 @@ def enlist(arena: Arena, team: int, number: int, kind: str) -> int:
         loadout(settings.kinds[kind], settings),
         Groups({"bots", name}),
     )
-    parent = arena.tree.get_node(name.title())
+    # The team's node may have been freed, to be rid of all its bots at once.
+    parent = next((n for n in arena.tree.roots() if n.name == name.title()), None) or arena.tree.add(
+        name.title()
+    )
     return arena.tree.add(f"{name.title()} {number + 1}", *columns, *plain, parent=parent).entity
 
 

@@ -111,3 +111,21 @@ def test_a_retry_puts_back_meshes_tweens_and_sounds_and_replays(tmp_path):
     for tick in list(saved)[::17]:
         timeline.seek(tick)
         assert timeline.match_now().save()["world"] == saved[tick]
+
+
+def test_a_team_whose_node_was_freed_can_spawn_again(level):
+    match = Match(level, {"red.bots": 0, "blue.bots": 2})
+    match.tree.get_node("Blue").queue_free()
+    match.step()
+    assert match.bots == []
+    assert match.tree.node(match.spawn("blue").id).path == "Blue/Blue 1"
+
+
+def test_a_retry_brings_back_a_player_that_was_freed(level):
+    match = Match(level, {"mode": "mission"})
+    match.step()
+    match.tree.node(match.mode.player.id).queue_free()
+    assert match.run()["rounds"] == [{"winner": "blue", "reason": "died"}]
+    match.mode.retry()
+    match.step()
+    assert match.mode.player.alive

@@ -58,7 +58,11 @@ class Mission(Mode):
 
     def retry(self, *, from_the_start: bool = False) -> None:
         """Go back to the last checkpoint in the next tick, as the player's key does."""
-        self.player.drive(**{RESTART if from_the_start else RETRY: True})
+        action = RESTART if from_the_start else RETRY
+        if self.world.exists(self._state.player):
+            self.player.drive(**{action: True})
+        else:
+            self.world.emit(ActionPressed(self._state.player, action))
 
     def install(self, match: Any) -> None:
         self._match = match
