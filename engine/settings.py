@@ -42,7 +42,7 @@ def named(options: Mapping[str, D], name: str, key: str = "name") -> D:
 def flattened(settings: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
     """Every setting as a dotted key and its value."""
     for name, value in (settings if isinstance(settings, Mapping) else _fields(settings)).items():
-        if isinstance(value, Mapping) or dataclasses.is_dataclass(value):
+        if _is_group(type(value)):  # type: ignore[arg-type]
             yield from flattened(value, f"{prefix}{name}.")
         else:
             yield f"{prefix}{name}", value
@@ -53,10 +53,16 @@ def settable_fields(component: Any) -> dict[str, Any]:
     return {name: getattr(component, name) for name in _hints(type(component))}  # type: ignore[arg-type]
 
 
+@cache
+def _is_group(kind: type) -> bool:
+    return issubclass(kind, Mapping) or dataclasses.is_dataclass(kind)
+
+
 def _fields(settings: Any) -> dict[str, Any]:
-    return {field.name: getattr(settings, field.name) for field in _own_fields(settings)}
+    return {field.name: getattr(settings, field.name) for field in _own_fields(type(settings))}  # type: ignore[arg-type]
 
 
+@cache
 def _own_fields(kind: Any) -> list[dataclasses.Field[Any]]:
     return [field for field in dataclasses.fields(kind) if field.metadata.get("setting", True)]
 

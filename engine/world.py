@@ -241,8 +241,11 @@ class World:
     def emit(self, signal: object) -> None:
         self.signals.emit(signal)
 
-    def save(self) -> dict[str, Any]:
-        """All of the world's state between two ticks, as data that JSON can hold."""
+    def save(self, *, convert: Callable[[list[Any]], Any] = to_plain) -> dict[str, Any]:
+        """All of the world's state between two ticks, as data that JSON can hold.
+
+        `convert` makes that data of each entity's components, of the resources and of the pending signals.
+        """
         with self._esper:
             held: list[tuple[int, Any]] = [
                 (entity, esper.components_for_entity(entity)) for entity in sorted(esper.get_entities())
@@ -252,11 +255,11 @@ class World:
                 "seed": self.seed,
                 "tick": self.tick,
                 "last_entity": self._last_entity,
-                "entities": [[entity, to_plain(list(components))] for entity, components in held],
+                "entities": [[entity, convert(list(components))] for entity, components in held],
                 "doomed": list(self._doomed),
-                "resources": to_plain(list(self._resources.values())),
+                "resources": convert(list(self._resources.values())),
                 "streams": {name: stream.state for name, stream in self._streams.items()},
-                "signals": to_plain(self.signals.pending),
+                "signals": convert(self.signals.pending),
             }
         except RecursionError:
             raise InputError(

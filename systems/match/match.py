@@ -309,8 +309,8 @@ class Match:
         if not any(prop.health <= 0 for prop in props):
             raise InputError(f'"{path}" cannot be destroyed. Give it the property destructible = true.')
 
-    def save(self) -> dict[str, Any]:
-        """The whole match between two ticks, as data that JSON can hold."""
+    def save(self, *, convert: Callable[[list[Any]], Any] = to_plain) -> dict[str, Any]:
+        """The whole match between two ticks, as data that JSON can hold. `convert` is for `World.save`."""
         return {
             "format": SNAPSHOT_FORMAT,
             "level": {
@@ -319,7 +319,7 @@ class Match:
                 "bake": bake_digest(self.arena.built),
             },
             "settings": to_plain(self.settings.changes()),
-            "world": self.world.save(),
+            "world": self.world.save(convert=convert),
         } | ({"refits": self._refits} if self._refits else {})
 
     def load(self, snapshot: Mapping[str, Any]) -> None:

@@ -14,7 +14,16 @@ from typing import Any
 from defilade.engine.errors import InputError
 from defilade.systems.recording.frame import Frame
 from defilade.systems.recording.marks import Mark
-from defilade.systems.recording.packing import compress, decompress, pack_frames, to_json, unpack_frames
+from defilade.systems.recording.packing import (
+    compress,
+    compress_pieces,
+    decompress,
+    json_pieces,
+    pack_frames,
+    unpack_frames,
+)
+from defilade.systems.recording.slices import Sliced, at_once
+from defilade.systems.recording.snapshots import Snapshot
 from defilade.systems.recording.thoughts import Topics
 
 _MISREADINGS = (
@@ -55,6 +64,7 @@ class Chunk:
         self.tick_rate = tick_rate
         self.source = source  # for messages
         self.packed: dict[str, bytes] = {}
+        self.taken: Snapshot | None = None  # where a recorder's chunk gets its snapshot from
 
     @cached_property
     def frames(self) -> list[Frame]:
@@ -73,8 +83,9 @@ class Chunk:
 
     @cached_property
     def snapshot(self) -> bytes | None:
+        packed = at_once(self.taken.packed()) if self.taken else self.packed.get("snapshot")
         with reading(self.source):
-            return decompress(self.packed["snapshot"]) if "snapshot" in self.packed else None
+            return None if packed is None else decompress(packed)
 
     def frame(self, tick: int) -> Frame:
         return self.frames[tick - self.summary.start]
@@ -86,17 +97,24 @@ class Chunk:
         return {topic: value for topic, value in topics.items() if value is not None}
 
     def pack(self) -> dict[str, bytes]:
+        return at_once(self.packing())
+
+    def packing(self) -> Sliced[dict[str, bytes]]:
         if not self.packed:
-            self.packed = self.packed_copy()
+            self.packed = yield from self._parts()
         return self.packed
 
     def packed_copy(self) -> dict[str, bytes]:
-        parts = {"frames": pack_frames(self.frames)}
+        return at_once(self._parts())
+
+    def _parts(self) -> Sliced[dict[str, bytes]]:
+        parts = {"frames": (yield from pack_frames(self.frames))}
         if self.log:
-            parts["log"] = compress(to_json(self.log))
-        if self.snapshot:
-            parts["snapshot"] = compress(self.snapshot)
-        return parts
+            parts["log"] = yield from compress_pieces(json_pieces(self.log, "notes"))
+        snapshot = (
+            (yield from self.taken.packed()) if self.taken else self.snapshot and compress(self.snapshot)
+        )
+        return parts | {"snapshot": snapshot} if snapshot else parts
 
     def release(self) -> None:
         """Keep only the compressed bytes."""
@@ -108,6 +126,8 @@ class Chunk:
         marks = [mark for mark in self.summary.marks if mark.tick <= tick]
         chunk = Chunk(dataclasses.replace(self.summary, end=tick, marks=marks), self.tick_rate, self.source)
         count = tick - self.summary.start + 1
-        chunk.frames, chunk.snapshot = self.frames[:count], self.snapshot
+        chunk.frames, chunk.taken = self.frames[:count], self.taken
+        if not self.taken:
+            chunk.snapshot = self.snapshot
         chunk.log = self.log and self.log | {part: self.log[part][:count] for part in ("notes", "inputs")}
         return chunk

@@ -30,16 +30,20 @@ class Writer:
     def __init__(self, path: Path, recording: Recording) -> None:
         self._path, self._recording = path, recording
         self._begun = False
+        self._end: int | None = None  # the last tick in the file, unless a write was cut short
         check_writable(path)
 
     def add(self, chunk: Chunk) -> None:
-        blocks = _chunk_blocks(chunk, chunk.pack())
+        """A chunk that does not follow what is there, as after Ctrl-C, is left out."""
+        if self._begun and chunk.summary.start != self._end:
+            return
+        blocks, self._end = _chunk_blocks(chunk, chunk.pack()), None
         if self._begun:
             self._append(blocks)
-            return
-        with atomic_writer(self._path) as stream:
-            stream.write(_opening(self._recording, self._path) + blocks + _scenery(self._recording))
-        self._begun = True
+        else:
+            with atomic_writer(self._path) as stream:
+                stream.write(_opening(self._recording, self._path) + blocks + _scenery(self._recording))
+        self._begun, self._end = True, chunk.summary.end
 
     def finish(self) -> None:
         if self._begun:

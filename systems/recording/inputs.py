@@ -45,19 +45,20 @@ class InputWatch:
         self._others: object = None
         self._version = -1
         self._arrays: list[Any] = []
-        self._seen: list[bytes] = []
+        self._memory: list[memoryview] = []  # of those arrays
+        self._seen = b""
 
     def remember(self) -> None:
         if self._version != self._table.version:
             self._version = self._table.version
             self._arrays = [self._table[column] for column in self._columns.values()]
-        self._seen, self._others = [array.tobytes() for array in self._arrays], self._other_state()
+            self._memory = [array.reshape(-1).view(np.uint8).data for array in self._arrays]
+        self._seen, self._others = b"".join(self._memory), self._other_state()
 
     def changes(self) -> list[Input] | None:
         """Since `remember`; None if they are more than inputs can repeat, such as a new bot or route."""
         if self._version != self._table.version or self._others != self._other_state():
             return None
-        now = [array.tobytes() for array in self._arrays]
         world = self._arena.world
         inputs: list[Input] = [
             (entity, f"Transform.{name}", value)
@@ -65,12 +66,12 @@ class InputWatch:
             if (transform := world.try_get(entity, Transform))
             for name, value in transform.values().items()
         ]
+        now, end = b"".join(self._memory), 0
         if now == self._seen:
             return inputs
-        for (name, column), array, old, new in zip(
-            self._columns.items(), self._arrays, self._seen, now, strict=True
-        ):
-            if old == new:
+        for (name, column), array in zip(self._columns.items(), self._arrays, strict=True):
+            span = slice(end, end := end + array.nbytes)
+            if (old := self._seen[span]) == (new := now[span]):
                 continue
             if isinstance(column, ArrayColumn) or column is Body.free:
                 return None

@@ -4,7 +4,8 @@ import itertools
 import json
 import lzma
 import math
-from collections.abc import Sequence
+import operator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -20,21 +21,41 @@ from defilade.systems.recording.frame import (
     Roster,
     TeamView,
 )
+from defilade.systems.recording.slices import Sliced, slices
 
 _LARGEST_PART = 1 << 29  # bytes once unpacked, so that a small file cannot fill the memory
 _LARGEST_NUMBER = 1e13
 _ESCAPE = 255  # in place of a number that needs more than a byte
 _GONE = "-"  # among a frame's changed facts: the names of those that it no longer has
-_COMPRESSION = [{"id": lzma.FILTER_LZMA2, "preset": 2, "pb": 0}]
+_COMPRESSION = [{"id": lzma.FILTER_LZMA2, "preset": 1, "pb": 0}]
 _DECOMPRESSOR_MEMORY = 1 << 27  # bytes
+_SLICES = 12  # for each stage of the packing
+_LEAST_BYTES, _LEAST_NUMBERS = 32_000, 12_000  # in a slice; fewer would not be worth the calls
 
 
 def to_json(value: Any) -> bytes:
-    return json.dumps(value, separators=(",", ":"), default=_plain_number).encode()
+    return json.dumps(value, separators=(",", ":"), check_circular=False, default=_plain_number).encode()
 
 
 def compress(data: bytes) -> bytes:
     return lzma.compress(data, check=lzma.CHECK_NONE, filters=_COMPRESSION)
+
+
+def compress_pieces(pieces: Iterable[bytes]) -> Sliced[bytes]:
+    """A slice for each piece."""
+    compressor, packed = lzma.LZMACompressor(check=lzma.CHECK_NONE, filters=_COMPRESSION), []
+    for piece in pieces:
+        packed.append(compressor.compress(piece))
+        yield
+    return b"".join(packed) + compressor.flush()
+
+
+def json_pieces(whole: dict[str, Any], name: str) -> Iterator[bytes]:
+    """The JSON of `whole`, with the long list under that name in slices."""
+    yield to_json({key: value for key, value in whole.items() if key != name} | {name: []})[:-2]
+    for number, items in enumerate(slices(whole[name], _SLICES)):
+        yield b"," * bool(number) + to_json(items)[1:-1]
+    yield b"]}"
 
 
 def decompress(data: bytes) -> bytes:
@@ -45,14 +66,18 @@ def decompress(data: bytes) -> bytes:
     return unpacked
 
 
-def pack_frames(frames: Sequence[Frame]) -> bytes:
+def pack_frames(frames: Sequence[Frame]) -> Sliced[bytes]:
     """A line of JSON, then the numbers of each run of frames that share a roster."""
     runs = [list(run) for _, run in itertools.groupby(frames, key=lambda frame: frame.roster)]
     described = {
         "columns": [[name, q.width, q.steps, 2 if q.smooth else 1] for name, q in QUANTITIES.items()],
         "runs": [_describe(run) for run in runs],
     }
-    return compress(b"".join([to_json(described), b"\n", *(_pack_numbers(run) for run in runs)]))
+    yield
+    parts = [to_json(described), b"\n"]
+    for run in runs:
+        parts += yield from _pack_numbers(run)
+    return (yield from compress_pieces(map(bytes, slices(b"".join(parts), _SLICES, _LEAST_BYTES))))
 
 
 def unpack_frames(data: bytes, first_tick: int, tick_rate: int) -> list[Frame]:
@@ -71,7 +96,8 @@ def unpack_frames(data: bytes, first_tick: int, tick_rate: int) -> list[Frame]:
 
 def whole_numbers(values: Floats, steps: Floats) -> Ints:
     """Rounded just as Python's `round` does it, which the trace uses."""
-    scaled = np.clip(np.nan_to_num(values), -_LARGEST_NUMBER, _LARGEST_NUMBER) * steps
+    scaled = np.clip(values, -_LARGEST_NUMBER, _LARGEST_NUMBER) * steps
+    scaled[np.isnan(scaled)] = 0
     whole = np.rint(scaled)
     # The product's own rounding can carry a value across a half.
     doubtful = (np.abs(scaled - whole) > 0.499) & (steps == TRACE_STEPS)
@@ -91,12 +117,9 @@ def _describe(run: list[Frame]) -> dict[str, Any]:
     roster = run[0].roster
     facts, states = [dict(run[0].facts)], [list(enumerate(run[0].states))]
     for before, frame in itertools.pairwise(run):
-        facts.append(
-            {name: fact for name, fact in frame.facts.items() if before.facts.get(name, ...) != fact}
-        )
-        if gone := [name for name in before.facts if name not in frame.facts]:
-            facts[-1][_GONE] = gone
-        states.append([(row, new) for row, new in enumerate(frame.states) if new != before.states[row]])
+        facts.append({} if frame.facts is before.facts else _changed_facts(before.facts, frame.facts))
+        turned = itertools.compress(itertools.count(), map(operator.ne, frame.states, before.states))
+        states.append([(row, frame.states[row]) for row in turned])
     return {
         "roster": [roster.ids, roster.names, roster.kinds, roster.teams, roster.heights],
         "sides": roster.sides,
@@ -106,6 +129,12 @@ def _describe(run: list[Frame]) -> dict[str, Any]:
         "states": states,
         "events": [[[event.name, event.fields] for event in frame.events] for frame in run],
     }
+
+
+def _changed_facts(before: Mapping[str, Any], now: Mapping[str, Any]) -> dict[str, Any]:
+    changed = {name: fact for name, fact in now.items() if before.get(name, ...) != fact}
+    gone = [name for name in before if name not in now]
+    return changed | {_GONE: gone} if gone else changed
 
 
 def _roster(run: dict[str, Any]) -> Roster:
@@ -138,15 +167,20 @@ def _frames(run: dict[str, Any], roster: Roster, values: Floats, first: int, tic
     return frames
 
 
-def _pack_numbers(run: list[Frame]) -> bytes:
-    whole = whole_numbers(np.stack([frame.values for frame in run]), column_steps())
-    changes = np.diff(whole.transpose(2, 1, 0), prepend=0)  # column, body, tick
-    for quantity in QUANTITIES.values():
-        if quantity.smooth:
-            changes[quantity.span] = np.diff(changes[quantity.span], prepend=0)
-    folded = ((changes << 1) ^ (changes >> 63)).astype("<i8").ravel()  # small of either sign is small
-    large = folded[folded >= _ESCAPE].view(np.uint8).reshape(-1, 8)
-    return b"".join((np.minimum(folded, _ESCAPE).astype(np.uint8).tobytes(), large.T.tobytes()))
+def _pack_numbers(run: list[Frame]) -> Sliced[list[bytes]]:
+    values = np.stack([frame.values for frame in run]).T  # column, body, tick
+    steps = column_steps()[:, None, None]
+    smooth = np.array([q.smooth for q in QUANTITIES.values() for _ in range(q.width)])
+    small, large = [], []
+    for columns in slices(range(WIDTH), 2 * _SLICES, _LEAST_NUMBERS // max(values[0].size, 1)):
+        yield
+        span = slice(columns[0], columns[-1] + 1)
+        changes = np.diff(whole_numbers(np.ascontiguousarray(values[span]), steps[span]), prepend=0)
+        changes[smooth[span]] = np.diff(changes[smooth[span]], prepend=0)
+        folded = ((changes << 1) ^ (changes >> 63)).astype("<i8").ravel()  # small of either sign is small
+        small.append(np.minimum(folded, _ESCAPE).astype(np.uint8).tobytes())
+        large.append(folded[folded >= _ESCAPE])
+    return [*small, np.concatenate(large).view(np.uint8).reshape(-1, 8).T.tobytes()]
 
 
 def _take_folded(data: bytes, count: int) -> tuple[Ints, bytes]:

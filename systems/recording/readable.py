@@ -29,7 +29,13 @@ def readable(value: Any, decimals: int = 2, depth: int = 0) -> Any:
     if depth >= _DEEPEST:
         return "…"
     if kind in (tuple, list):
-        shown = [readable(item, decimals, depth + 1) for item in value[:_MOST_ITEMS]]
+        steps = 10**decimals
+        shown = [
+            round(item * steps) / steps
+            if type(item) is float and abs(item) < _LARGEST and item != NEVER
+            else readable(item, decimals, depth + 1)
+            for item in value[:_MOST_ITEMS]
+        ]
         return shown if len(value) <= _MOST_ITEMS else [*shown, "…"]
     if isinstance(value, ColumnComponent) or dataclasses.is_dataclass(kind):
         return {name: readable(item, decimals, depth + 1) for name, item in fields_of(value).items()}

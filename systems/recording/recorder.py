@@ -7,10 +7,9 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 from types import TracebackType
-from typing import Any
 
+from defilade.engine.collector import collector_paused
 from defilade.engine.errors import InputError
-from defilade.systems.bot import Bot
 from defilade.systems.match import trace
 from defilade.systems.match.match import Match
 from defilade.systems.recording.capture import capture
@@ -23,7 +22,8 @@ from defilade.systems.recording.level_reference import LevelReference
 from defilade.systems.recording.marks import Mark, marks_of
 from defilade.systems.recording.packing import to_json
 from defilade.systems.recording.recording import Recording
-from defilade.systems.recording.snapshots import collector_paused, lean_snapshot
+from defilade.systems.recording.slices import Sliced, at_once
+from defilade.systems.recording.snapshots import Snapshot, Snapshots
 from defilade.systems.recording.thoughts import Notebook, tree_shapes
 
 CHUNK_TICKS = 150  # between snapshots, and so the most that a seek simulates
@@ -55,6 +55,9 @@ class Recorder:
         self._notebook, self._watch = Notebook(match.arena), InputWatch(match.arena)
         self._frame = earlier.frame(earlier.last_tick) if earlier else None
         self._chunk: Chunk | None = None  # the one being written
+        self._finished: Chunk | None = None  # the one before, until it has been packed and is in the file
+        self._snapshots = Snapshots(match, self.recording.scenery, is_new=earlier is None)
+        self._backlog: Iterator[None] = iter(())  # a slice of it is done after each tick
         self._inputs: list[Input] = []
         self.edits: list[Mark] = []  # that no chunk holds yet
         self._touched = True
@@ -65,6 +68,8 @@ class Recorder:
     def __exit__(self, kind: type | None, error: BaseException | None, _: TracebackType | None) -> None:
         if self._writer is None:
             return
+        self._backlog = iter(())
+        at_once(self._put_away())
         if self._chunk is None and error is None:
             self.catch_up()
         if self._chunk and (error is None or self._chunk.summary.end > self.recording.first_tick):
@@ -124,14 +129,16 @@ class Recorder:
     def _start_again(self) -> None:
         if self._writer:
             raise InputError("The match was stepped or loaded behind its recorder. Use Recorder.step().")
-        self.recording, self._frame, self._chunk = self._blank_recording(), None, None
+        self.recording, self._frame, self._chunk, self._touched = self._blank_recording(), None, None, True
+        self._snapshots = Snapshots(self.match, self.recording.scenery, is_new=True)
 
     def _before_tick(self) -> None:
         inputs = self._watch.changes()
-        is_full = self._chunk is not None and len(self._chunk.frames) > CHUNK_TICKS
-        self._touched |= inputs is None or is_full
+        self._touched |= inputs is None
         chunk = self._chunk
         self.catch_up()
+        if chunk and self._chunk is chunk and len(chunk.frames) > CHUNK_TICKS:
+            self._begin_chunk()
         self._inputs = (inputs or []) if self._chunk is chunk else []
 
     def _after_tick(self) -> None:
@@ -145,35 +152,45 @@ class Recorder:
         marks += [mark for mark in marks_of(frame) if mark.kind != "claim" or len(marks) < _MOST_MARKS]
         chunk.summary.end = frame.tick
         self._watch.remember()
+        next(self._backlog, None)
 
+    @collector_paused()
     def _begin_chunk(self) -> None:
-        recording, arena = self.recording, self.match.arena
-        finished, self._chunk = self._chunk, None
+        recording, arena, finished = self.recording, self.match.arena, self._chunk
         if finished and finished.summary.start == finished.summary.end:
-            self.edits[:0] = recording.chunks.pop().summary.marks
-        elif finished and self._writer:
-            self._writer.add(finished)
+            self._chunk, self.edits[:0] = None, recording.chunks.pop().summary.marks
+        else:
+            self._clear_backlog()
+            self._finished, self._chunk = finished, None
         frame = self._frame = capture(arena, self._frame, with_events=False)
         summary = Summary(frame.tick, frame.tick, self._settings, self._code, self.edits)
         chunk = Chunk(summary, recording.tick_rate, recording.source)
-        chunk.frames, chunk.snapshot = [frame], self._snapshot()
-        chunk.log = {"trees": tree_shapes(arena), "notes": [self._notebook.note_everyone()], "inputs": [[]]}
+        chunk.frames, chunk.taken = [frame], self._snapshots.take()
+        notes = self._notebook.note_everyone(afresh=self._touched)
+        chunk.log = {"trees": tree_shapes(arena), "notes": [notes], "inputs": [[]]}
         recording.chunks.append(chunk)
         recording.use(chunk)
-        recording.trim(self.memory)
+        self._backlog = self._chores(chunk, chunk.taken)
         self._chunk, self.edits, self._touched = chunk, [], False
         self._watch.remember()
 
-    @collector_paused()
-    def _snapshot(self) -> bytes | None:
-        try:
-            saved = lean_snapshot(self.match)
-        except InputError:  # a user's component holds something that is not data; frames need none of it
-            return None
-        entities: list[Any] = saved["world"]["entities"]
-        bots: dict[int, Bot] = self.match.arena.bots
-        if not self.recording.chunks and not self.recording.scenery:
-            self.recording.scenery = {entity: held for entity, held in entities if entity not in bots}
-        scenery = self.recording.scenery
-        saved["world"]["entities"] = [e if scenery.get(e) == held else [e, held] for e, held in entities]
-        return to_json(saved)
+    def _chores(self, chunk: Chunk, snapshot: Snapshot) -> Sliced[None]:
+        """They take less than a chunk's ticks. None falls on its first, which has had to copy the match."""
+        yield
+        yield from self._put_away()
+        yield from snapshot.packed()
+        yield
+        self.recording.make_room(chunk, spare=1)
+
+    def _clear_backlog(self) -> None:
+        for _ in self._backlog:
+            pass
+        at_once(self._put_away())  # in case Ctrl-C cut it short
+
+    def _put_away(self) -> Sliced[None]:
+        if self._finished:
+            yield from self._finished.packing()
+            if self._writer:
+                self._writer.add(self._finished)
+            self._finished = None
+            self.recording.trim(self.memory)

@@ -89,13 +89,17 @@ class Recording:
         known = self._unpacked.pop(chunk, False) is None
         self._unpacked[chunk] = None
         if not known:
-            rows = len(chunk.frames[0]) * max(c.summary.end - c.summary.start + 1 for c in self._unpacked)
-            room = max(_LEAST_UNPACKED, min(_MOST_UNPACKED, _MOST_UNPACKED_ROWS // max(rows, 1)))
-            idle = [other for other in self._unpacked if other is not self.chunks[-1] and other is not chunk]
-            for other in idle[: max(len(self._unpacked) - room, 0)]:
-                other.release()
-                del self._unpacked[other]
+            self.make_room(chunk)
         return chunk
+
+    def make_room(self, wanted: Chunk, spare: int = 0) -> None:
+        """Compress the least recently used chunks, until there is room for `spare` more."""
+        rows = len(wanted.frames[0]) * max(c.summary.end - c.summary.start + 1 for c in self._unpacked)
+        room = max(_LEAST_UNPACKED, min(_MOST_UNPACKED, _MOST_UNPACKED_ROWS // max(rows, 1)))
+        idle = [other for other in self._unpacked if other is not self.chunks[-1] and other is not wanted]
+        for other in idle[: max(len(self._unpacked) + spare - room, 0)]:
+            other.release()
+            del self._unpacked[other]
 
     def trim(self, most_bytes: int) -> None:
         """Forget the oldest chunks until the compressed ones fit."""

@@ -22,6 +22,7 @@ Topics: TypeAlias = dict[str, Any]
 
 BELIEF, BOARD = "belief ", "board "  # how the topics of a contact and of a blackboard's entry begin
 CROWD = 100  # bots; in a larger match, a bot is noted only when it turns to something else
+_CROWD_PERIOD = 150  # ticks after which it is noted even so, in its turn
 _SQUAD_FIELDS = ("members", "target", "plan", "sweep", "heading")
 _UPSETTING = frozenset(("spawned", "died", "hurt"))  # these change a mind between two thinks
 
@@ -33,15 +34,20 @@ class Notebook:
         self._arena = arena
         self._known: dict[int | str, Topics] = {}
 
-    def note_everyone(self) -> list[Note]:
-        self._known = {}
-        return self._note(self._arena.rows, self._arena.sides)
+    def note_everyone(self, *, afresh: bool) -> list[Note]:
+        """Unless `afresh`, a crowd's bots are as they were last noted: reading them all is slow."""
+        arena = self._arena
+        kept = {} if afresh or len(arena.rows) <= CROWD else self._known
+        self._known = {bot.id: kept[bot.id] for bot in arena.rows if bot.id in kept}
+        notes = [(bot, *each) for bot, topics in self._known.items() for each in topics.items()]
+        return notes + self._note([bot for bot in arena.rows if bot.id not in kept], arena.sides)
 
     def note_tick(self, frame: Frame, before: Frame) -> list[Note]:
         arena = self._arena
         if len(frame) > CROWD and before.roster is frame.roster:
             turned = zip(arena.rows, frame.states, before.states, strict=True)
             bots = {bot.id: bot for bot, state, earlier in turned if state != earlier}
+            bots |= {bot.id: bot for bot in arena.rows[frame.tick % _CROWD_PERIOD :: _CROWD_PERIOD]}
         else:
             restless = arena.world.service(Brains).acting_every_tick(arena.rows)
             upset = [event.fields.get("bot") for event in frame.events if event.name in _UPSETTING]

@@ -36,3 +36,10 @@ def seconds_of(work: Callable[[], object], repeats: int = 1) -> float:
         work()
         taken.append(time.perf_counter() - began)
     return min(taken)
+
+
+def cpu_seconds(work: Callable[[], object]) -> float:
+    """Of one run, by this process's CPU time, which other programs do not add to."""
+    began = time.process_time()
+    work()
+    return time.process_time() - began

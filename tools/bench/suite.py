@@ -5,7 +5,17 @@ from collections.abc import Callable, Iterator, Sequence
 from defilade.engine.level import Level
 from defilade.levels import DEFAULT_LEVEL
 from defilade.systems import Match
-from defilade.tools.bench import baking, bomb_rounds, brains, moving_meshes, queries, reach, tactics, ticks
+from defilade.tools.bench import (
+    baking,
+    bomb_rounds,
+    brains,
+    moving_meshes,
+    queries,
+    reach,
+    recording,
+    tactics,
+    ticks,
+)
 from defilade.tools.bench.figure import Figure
 from defilade.tools.bench.town import Sizes
 
@@ -35,6 +45,7 @@ SPEED: dict[str, Callable[[Sizes], Iterator[Figure]]] = {
     "tick": ticks.crowd_ticks,
     "5v5": ticks.small_matches,
     "meshes": moving_meshes.moving_meshes,
+    "recording": recording.recorded_match,
     "rays": queries.rays,
     "paths": queries.paths,
     "visibility": queries.visibility,
@@ -46,6 +57,7 @@ SPEED: dict[str, Callable[[Sizes], Iterator[Figure]]] = {
 # These take minutes each, or need a renderer, so they run only when named.
 ON_REQUEST: dict[str, Callable[[Sizes], Iterator[Figure]]] = {
     "viewer": _frame_rate,
+    "stalls": recording.stalls,
     "workers": _workers,
     "crowd-tactics": tactics.crowd_tactics,
     "reach": reach.reach,

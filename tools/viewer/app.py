@@ -1,14 +1,18 @@
 """The viewer: a window, a session, and the loop between them."""
 
+import gc
 import importlib.util
 import time
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
+from defilade.engine.collector import short_pauses
 from defilade.engine.errors import InputError
+from defilade.systems import Match
 from defilade.systems.recording import Timeline
 from defilade.tools.viewer.devices import Devices
 from defilade.tools.viewer.handling import Handling
@@ -96,10 +100,21 @@ class Viewer:
     def run(self) -> None:
         """Until the window is closed."""
         while self._is_open:
-            self.step()
-            if self.panels:
-                self.session.find_problems()  # only now, so that a level does not wait for its checks
-            self._rest()
+            running = self._running_match()
+            # Seeking and reloading drop whole matches, which only the collector's usual ways free promptly.
+            with short_pauses() if running else nullcontext():
+                while self._is_open and self._running_match() is running:
+                    self.step()
+                    if self.panels:
+                        self.session.find_problems()  # only now, so that a level does not wait for its checks
+                    self._rest()
+            if running and running is not self.session.playback.timeline.match:
+                del running
+                gc.collect()
+
+    def _running_match(self) -> Match | None:
+        playback = self.session.playback
+        return playback.timeline.match if playback.timeline.is_live and not playback.paused else None
 
     def stop(self) -> None:
         self._is_open = False

@@ -77,7 +77,8 @@ def test_an_older_file_stays_until_there_is_something_to_replace_it(new_match, t
     for _ in range(150):
         unclosed.step()
     assert path.read_text() == "older"
-    unclosed.step()
+    for _ in range(75):  # in which the first chunk is packed, a little at a time
+        unclosed.step()
     assert read_recording(path).last_tick == 150
 
 

@@ -68,13 +68,13 @@ def test_a_match_with_no_bots_and_no_ticks_is_a_recording_too(new_match, tmp_pat
 
 
 def test_a_long_session_forgets_its_oldest_moments(new_match):
-    timeline = Timeline.live(new_match({"red.bots": 1, "blue.bots": 1}), memory=20_000)
+    timeline = Timeline.live(new_match({"red.bots": 1, "blue.bots": 1}), memory=100_000)
     for tick in range(40):
         timeline.edit(timeline.match.bots[0].id, "Health", "current", 99 - tick)  # each begins a chunk
         timeline.step()
     chunks = timeline.recording.chunks
     assert 0 < timeline.first_tick < 30 and timeline.seek(0) == timeline.first_tick
-    assert sum(len(part) for chunk in chunks for part in chunk.packed.values()) <= 20_000
+    assert sum(len(part) for chunk in chunks for part in chunk.packed.values()) <= 100_000
     assert sum("frames" in vars(chunk) for chunk in chunks) <= 12
     assert timeline.match_now().bots[0].health.current == 99 - timeline.first_tick
 
