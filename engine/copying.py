@@ -99,8 +99,7 @@ def is_constant(value: Any) -> bool:
     return all(map(is_constant, (fields_of(value) | getattr(value, "__dict__", {})).values()))
 
 
-@cache
-def _method_for(kind: type) -> Callable[[Copier, Any], Any]:
+def _choose_method(kind: type) -> Callable[[Copier, Any], Any]:
     if issubclass(kind, enum.Enum):
         _ATOMS.add(kind)
         return lambda _, value: value
@@ -121,3 +120,6 @@ def _method_for(kind: type) -> Callable[[Copier, Any], Any]:
     if dataclasses.is_dataclass(kind):
         return _dataclass_method(kind)
     return lambda _, value: value
+
+
+_method_for: Callable[[type], Callable[[Copier, Any], Any]] = cache(_choose_method)
