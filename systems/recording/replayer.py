@@ -1,11 +1,11 @@
 """Brings back the whole match at a recorded tick, by playing on from the snapshot before it."""
 
-import shlex
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
+from defilade.engine.command_line import command_line
 from defilade.engine.level import Level
 from defilade.systems.match.match import Match
 from defilade.systems.recording.capture import capture
@@ -120,8 +120,8 @@ class Replayer:
 def _option(key: str, value: Any) -> str:
     """Quoted, as the user may well paste it into a shell."""
     if key in _OPTIONS:
-        return " ".join(f"{_OPTIONS[key]} {shlex.quote(one)}" for one in listed(value))
-    return f"--set {shlex.quote(key + '=' + ','.join(listed(value)))}"
+        return " ".join(command_line([_OPTIONS[key], one]) for one in listed(value))
+    return command_line(["--set", f"{key}={','.join(listed(value))}"])
 
 
 def _agree(played: Frame, recorded: Frame) -> bool:

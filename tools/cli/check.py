@@ -3,6 +3,7 @@
 import sys
 import time
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import redirect_stdout
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Annotated
@@ -65,8 +66,7 @@ def check(
         print_json(told | {"timing": {"check": time.perf_counter() - began}})
     else:
         warned = {problem.message for problem in report.problems}
-        news = (f"finding: {finding}" for finding in findings if str(finding) not in warned)
-        say("\n".join([describe_report(report), *news]))
+        say(describe_report(report, [finding for finding in findings if str(finding) not in warned]))
     warn(errors)
     if errors or (strict and (report.problems or findings)):
         raise typer.Exit(UnplayableLevel.exit_status)
@@ -106,7 +106,7 @@ def _findings(report: "LevelReport", settings: "Settings") -> list["Finding"]:
     return level_findings(Layout(report.level, settings), report.player_only)
 
 
-def describe_report(report: "LevelReport") -> str:
+def describe_report(report: "LevelReport", findings: Sequence["Finding"] = ()) -> str:
     """What was found, and the warnings. Errors go to standard error, as every command's do."""
     geometry, imported = report.geometry, report.imported
     size = " x ".join(f"{high - low:,.1f}" for low, high in zip(geometry.min, geometry.max, strict=True))
@@ -125,4 +125,5 @@ def describe_report(report: "LevelReport") -> str:
             rows["Reach"] += ", as far as it was explored before the work limit"
     lines = [imported.name, *(f"  {title:<10} {text}" for title, text in rows.items())]
     lines += [f"warning: {problem.message}" for problem in report.problems if problem.severity == "warning"]
-    return "\n".join(lines if report.problems else [*lines, "No problems found."])
+    lines += [f"finding: {finding}" for finding in findings]
+    return "\n".join(lines if report.problems or findings else [*lines, "No problems found."])

@@ -15,6 +15,7 @@ from defilade.tools.cli.console import progress_bar, say, warn
 from defilade.tools.cli.files import note_named_files
 
 if TYPE_CHECKING:
+    from defilade.engine.importing import ImportedScene
     from defilade.engine.level import Level
     from defilade.systems import Settings
 
@@ -165,12 +166,22 @@ def check_seconds(seconds: float | None, option: str = "--seconds") -> None:
 
 def open_level(name: str, settings: "Settings", scale: float = 1.0, *, needs_floor: bool = True) -> "Level":
     """Load a level, with its progress and its warnings on standard error."""
-    from defilade.engine.level import load_level
+    return bake_level(read_level(name, settings, scale), settings, needs_floor=needs_floor)
+
+
+def read_level(name: str, settings: "Settings", scale: float) -> "ImportedScene":
+    from defilade.engine.importing import import_scene
     from defilade.levels import find_level
 
     with progress_bar() as progress:
-        level = load_level(
-            find_level(name), settings.for_level(), scale=scale, progress=progress, needs_floor=needs_floor
-        )
+        progress("Reading the level", 0.0)
+        return import_scene(find_level(name), scale=scale, blender=settings.for_level().blender or None)
+
+
+def bake_level(scene: "ImportedScene", settings: "Settings", *, needs_floor: bool = True) -> "Level":
+    from defilade.engine.level import build_level
+
+    with progress_bar() as progress:
+        level = build_level(scene, settings.for_level(), progress=progress, needs_floor=needs_floor)
     warn(level.problems)
     return level

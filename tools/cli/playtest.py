@@ -4,7 +4,7 @@ import dataclasses
 import math
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -27,17 +27,20 @@ from defilade.tools.cli.options import (
     SetOption,
     SettingsOption,
     StartsOption,
+    bake_level,
     build_settings,
     check_seconds,
-    open_level,
     parse_assignments,
+    read_level,
 )
 
 if TYPE_CHECKING:
-    from defilade.tools.playtest import Results, Thresholds, Variant
+    from defilade.systems import Settings
+    from defilade.tools.playtest import Results, Thresholds
 
 _COMPARING, _THRESHOLDS = "Comparing", "Thresholds: exit with status 1 if one is not met"
 _MOST_FAILURES_SAID = 10
+_JUDGING = "Looking for findings"
 
 
 def _share(text: str) -> float:
@@ -107,10 +110,24 @@ def playtest(
     with redirect_stdout(sys.stderr):  # for what a user's own code prints
         settings = build_settings(settings_file, assignments, mode, bots, seed, plugins, starts)
         starts_file = str(starts or _starts_file(assignments))
-        variants = [Variant(open_level(level, settings, scale), settings, seconds, rounds, starts_file)]
-        warn(start_problems(variants[0].level, settings))
+        theirs = _rival_settings(settings, against_set)
+        is_rebaked = theirs.for_level() != settings.for_level()
+        scenes = [read_level(level, settings, scale)]  # both are read before either takes long to bake
+        scenes += [read_level(against, theirs, scale)] if against else scenes * is_rebaked
+        levels = [bake_level(*each) for each in zip(scenes, (settings, theirs), strict=False)]
+        named = [("--mode", mode), ("--bots", bots), ("--starts", starts)]
+        named += [("--plugin", plugin) for plugin in plugins or ()]
+        options = _as_given(settings_file, named, assignments)
+        variants = [Variant(levels[0], settings, seconds, rounds, starts_file, options)]
+        warn(start_problems(levels[0], settings))
         if against or against_set:
-            variants.append(_rival(variants[0], against, level, against_set))
+            starts_file = starts_file if theirs.starts == settings.starts else _starts_file(against_set)
+            # These three are not simply laid over the others, so the same words would give other settings.
+            is_plain = all(
+                getattr(theirs, key) == getattr(settings, key) for key in ("mode", "rules", "starts")
+            )
+            options = _as_given(settings_file, named, [*(assignments or ()), *(against_set or ())]) * is_plain
+            variants.append(Variant(levels[-1], theirs, seconds, rounds, starts_file, options))
         seeds, finish = range(settings.seed, settings.seed + matches), _reporter(report, markdown, thresholds)
         with _counter() as progress:
             results = play(
@@ -120,6 +137,7 @@ def playtest(
                 cluster=cluster,
                 resume=not fresh,
                 timeout=timeout,
+                explore=True,
                 progress=progress,
                 finish=finish,
             )
@@ -137,15 +155,21 @@ def playtest(
         raise typer.Exit(1)
 
 
-def _rival(first: "Variant", name: str | None, same: str, assignments: list[str] | None) -> "Variant":
-    settings = first.settings.with_values(parse_assignments(assignments), "--against-set")
+def _rival_settings(first: "Settings", assignments: list[str] | None) -> "Settings":
+    settings = first.with_values(parse_assignments(assignments), "--against-set")
     note_named_files(settings)
-    if settings.seed != first.settings.seed:
+    if settings.seed != first.seed:
         raise InputError("--against-set cannot change the seed: both are played on the same ones.")
-    is_same = name is None and settings.for_level() == first.settings.for_level()
-    level = first.level if is_same else open_level(name or same, settings, first.level.imported.scale)
-    starts_file = first.starts_file if settings.starts == first.settings.starts else _starts_file(assignments)
-    return dataclasses.replace(first, level=level, settings=settings, starts_file=starts_file)
+    return settings
+
+
+def _as_given(
+    file: Path | None, named: Sequence[tuple[str, object]], assignments: list[str] | None
+) -> tuple[str, ...]:
+    """The options that made the settings, less the seed; or none, if there is no settings file."""
+    others = [each for each in assignments or () if each.partition("=")[0].strip().casefold() != "seed"]
+    pairs = [("--settings", file), *named, *(("--set", each) for each in others)]
+    return tuple(str(word) for pair in pairs if file and pair[1] is not None for word in pair)
 
 
 def _starts_file(assignments: list[str] | None) -> str:
@@ -174,7 +198,7 @@ def _counter() -> Iterator[Callable[[int, int], None]]:
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
     console = Console(stderr=True)
-    columns = ("Playing", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
+    columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
     counts: list[int] = []
 
     def show(done: int, total: int) -> None:
@@ -184,9 +208,13 @@ def _counter() -> Iterator[Callable[[int, int], None]]:
             say(f"{done} of {counted(total, 'match')} played.", error=True)
         counts[:] = [done]
         bar.update(task, completed=done, total=total)
+        if done == total and console.is_terminal:
+            bar.update(task, description=_JUDGING)
+        elif done == total:
+            say(f"{_JUDGING}.", error=True)
 
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("")
+        task = bar.add_task("Playing")
         try:
             yield show
         except KeyboardInterrupt:

@@ -2,14 +2,13 @@
 
 import enum
 import os
-import re
-import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from defilade.engine.arrays import Vec3
+from defilade.engine.command_line import command_line
 from defilade.engine.level import Level
 from defilade.levels import shipped_levels
 from defilade.systems import Settings
@@ -19,12 +18,20 @@ from defilade.tools.playtest.records import Death
 from defilade.tools.playtest.variant import Variant, settings_of_match
 
 _DRAWN = ("spawn_sightline", "long_sightline", "single_entrance")  # the viewer finds these for itself
+_LONGEST_OPTIONS = 200  # characters, beyond which a settings file is named and not spelt out
 
 
 def view_command(variant: Variant, seed: int, time: float, places: Sequence[Vec3]) -> str:
     """It carries every setting, and so gives the very match. Its paths start from the current folder."""
     settings = settings_of_match(variant.settings, seed, variant.rounds)
-    words = ["defilade", "view", level_argument(variant.level), *_options(variant, settings)]
+    options, scale = list(_options(variant, settings)), variant.level.imported.scale
+    if variant.options and len(" ".join(options)) > _LONGEST_OPTIONS:
+        options = [
+            *variant.options,
+            *["--set", f"first_start={settings.first_start}"] * bool(settings.starts),
+        ]
+    words = ["defilade", "view", level_argument(variant.level), *options]
+    words += ["--scale", repr(scale)] * (scale != 1)
     words += ["--seed", str(seed), *(["--at", _number(time, 2)] if time > 0 else [])]
     for place in dict.fromkeys(",".join(_number(metres, 1) for metres in place) for place in places):
         words += ["--look-at", place]
@@ -56,26 +63,11 @@ def level_argument(level: Level) -> str:
     return os.curdir + os.sep + str(path) if str(path).startswith("-") else str(path)
 
 
-def command_line(words: Sequence[str], windows: bool = os.name == "nt") -> str:
-    """For a POSIX shell. On Windows it is for PowerShell, and for cmd too unless a name has odd signs."""
-    return " ".join(map(_for_windows, words)) if windows else shlex.join(words)
-
-
-def _for_windows(word: str) -> str:
-    if re.fullmatch(r"--[\w-]+|\w[\w./\\:=-]*", word):
-        return word
-    if re.fullmatch(r"[\w ,./\\:=-]*[\w.]", word):
-        return f'"{word}"'
-    return "'" + re.sub("(['\u2018-\u201b])", r"\1\1", word) + "'"  # PowerShell takes curly quotes for quotes
-
-
 def _options(variant: Variant, settings: Settings) -> Iterator[str]:
-    changes, scale = settings.changes(), variant.level.imported.scale
+    changes = settings.changes()
     changes.pop("seed", None)
     if "mode" in changes:
         yield from ("--mode", changes.pop("mode"))
-    if scale != 1:
-        yield from ("--scale", repr(scale))
     for plugin in changes.pop("plugins", ()):
         yield from ("--plugin", plugin)
     if variant.starts_file and changes.pop("starts", None):

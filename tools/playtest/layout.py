@@ -107,7 +107,7 @@ class Layout:
 
     @cached_property
     def all_sightlines(self) -> Sightlines:
-        return Sightlines(self.level)
+        return Sightlines(self.level, [start for starts in self.starts.values() for start in starts])
 
     @cached_property
     def sightlines(self) -> list[Sightline]:
@@ -156,7 +156,7 @@ def floor_cuts(level: Level) -> list[float]:
 def exposure(level: Level) -> Floats:
     """For each cell, the m² of ground from which a standing body there is seen; estimated on large levels."""
     tactical = level.tactical
-    viewers = spread_cells(level, _MOST_VIEWERS)
+    viewers = spread_cells(tactical.usable, _MOST_VIEWERS)
     seen_by = np.zeros(len(tactical))
     weight = tactical.areas[tactical.usable].sum() / tactical.areas[viewers].sum()
     for viewer in viewers.tolist():

@@ -11,10 +11,13 @@ import numpy as np
 from defilade.components import TEAMS
 from defilade.components.teams import ATTACKERS
 from defilade.engine.arrays import Floats
+from defilade.engine.level.checks.report import PlayerOnly
 from defilade.systems.world.spawn_areas import team_sizes
 from defilade.tools.playtest.examples import death_command, finding_command
+from defilade.tools.playtest.exploring import explore
 from defilade.tools.playtest.fighting import DeathCluster, death_clusters
 from defilade.tools.playtest.findings import Finding, playtest_findings
+from defilade.tools.playtest.findings.evidence import SIGNIFICANCE as SIGNIFICANCE
 from defilade.tools.playtest.layout import Layout
 from defilade.tools.playtest.observing import Observation
 from defilade.tools.playtest.records import Burst, Death, Hold, Route
@@ -22,7 +25,6 @@ from defilade.tools.playtest.saved import PLAYTEST_FORMAT, HeatMap, heat_as_json
 from defilade.tools.playtest.tallying import tally_holds, tally_routes
 from defilade.tools.playtest.variant import Variant
 
-SIGNIFICANCE = 0.05  # for every test and interval
 AHEAD = "on kills, when stopped"  # the reason given to a deathmatch that was stopped before its clock ran out
 
 
@@ -109,6 +111,7 @@ class Results:
     respawns: bool
     matches: dict[int, Observation]  # by seed, in order
     failures: list[Failure]
+    explored: PlayerOnly | None = None  # if that was done while the matches were played
 
     def rounds_of(self, match: Observation) -> list[dict[str, Any]]:
         if match.rounds or not self.respawns:
@@ -172,9 +175,13 @@ class Results:
         return Layout(self.variant.level, self.variant.settings)
 
     @cached_property
+    def player_only(self) -> PlayerOnly:
+        return self.explored or explore(self.variant, len(self.matches) + len(self.failures))
+
+    @cached_property
     def findings(self) -> list[Finding]:
         """Worst first, each with an example if any match was played."""
-        return playtest_findings(self.layout, self.matches, self.deaths, self.holds)
+        return playtest_findings(self.layout, self.player_only.places, self.matches, self.deaths, self.holds)
 
     @cached_property
     def first_contact(self) -> float | None:

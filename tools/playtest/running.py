@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from dataclasses import replace
 
 from defilade.engine.cores import usable_cores
 from defilade.engine.errors import BadValue
@@ -12,6 +13,7 @@ from defilade.systems.modes.clock import Rounds
 from defilade.systems.recording.code import references, runnable
 from defilade.systems.world.spawn_areas import team_sizes
 from defilade.tools.playtest.cluster import play_on_cluster
+from defilade.tools.playtest.exploring import exploring
 from defilade.tools.playtest.journal import Journal
 from defilade.tools.playtest.observing import Observation
 from defilade.tools.playtest.pool import play_in_pool, sets_up_within
@@ -37,12 +39,14 @@ def playtest(
     finish: Callable[[list[Results]], object] = lambda results: None,
     progress: Callable[[int, int], object] = lambda done, total: None,
     timeout: float | None = None,
+    explore: bool = False,
 ) -> list[Results]:
     """The results do not depend on who played which match, nor on any interruption.
 
     `progress` is first called with the number of matches that an interrupted run had finished.
     `finish` is given the results while the run can still be resumed, to write them out.
     A match that takes more than `timeout` seconds fails; by default, the limit follows its size and length.
+    With `explore`, the levels are explored while the matches play, not when their findings are read.
     """
     if timeout is not None and not timeout > 0:
         raise BadValue(f"--timeout cannot be {timeout:g}. Give a number of seconds above 0.")
@@ -63,13 +67,15 @@ def playtest(
         played = play_on_cluster(payloads, jobs, cluster, timeouts)
     else:
         played = play_in_pool(payloads, jobs, workers, timeouts)
-    with closing(played):
+    with exploring(variants if explore else (), len(seeds)) as explored, closing(played):
         for count, ((index, seed), outcome) in enumerate(played, total - len(jobs) + 1):
             done[index][seed] = outcome
             if "error" not in outcome:
                 journals[index].add(seed, outcome)
             progress(count, total)
-    results = [_results(*each, seeds) for each in zip(variants, respawns, done, strict=True)]
+        results = [_results(*each, seeds) for each in zip(variants, respawns, done, strict=True)]
+        for index, future in enumerate(explored):
+            results[index] = replace(results[index], explored=future.result())
     finish(results)
     for journal in journals:
         journal.discard()

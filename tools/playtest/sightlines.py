@@ -1,16 +1,22 @@
 """A level's long lines of sight, one for each lane."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial import KDTree
 
-from defilade.engine.arrays import Ints, Vec3
+from defilade.engine.arrays import Flags, Ints, Vec3
 from defilade.engine.level import Level
+from defilade.engine.physics import Layer
 from defilade.engine.vectors import as_vec3
 from defilade.systems.world.line_of_sight import LineOfSight
 
 _MOST_ENDS = 700  # cells
+_MOST_PROBES = 3000  # cells from which walls are looked for
+_BESIDE = 6.0  # metres
+_UPRIGHT = 0.3  # the most that a wall's normal points up or down
+AROUND = _BESIDE * np.array([(np.cos(a), np.sin(a), 0.0) for a in np.arange(12) * np.pi / 6])  # offsets
 _ALONG = np.linspace(0.05, 0.95, 10)[:, None]  # where a line is sampled for the regions that it crosses
 _SAME_LANE = 0.5  # of a line that, if it is in the regions of longer ones, makes it one of them
 
@@ -27,9 +33,9 @@ class Sightline:
 class Sightlines:
     """The longest line, eye to eye and at any range, from each of many places."""
 
-    def __init__(self, level: Level) -> None:
+    def __init__(self, level: Level, starts: Sequence[Vec3]) -> None:
         self._tactical = tactical = level.tactical
-        cells = spread_cells(level, _MOST_ENDS)
+        cells = spread_cells(_built_up(level, starts), _MOST_ENDS)
         feet = tactical.positions[cells]
         eyes = feet + np.array([0, 0, level.settings.body.eye_height])
         a, b = np.triu_indices(len(cells), 1)
@@ -61,7 +67,19 @@ class Sightlines:
         return lines
 
 
-def spread_cells(level: Level, most: int) -> Ints:
-    """A sample of the usable cells, which is the same each time."""
-    usable = np.flatnonzero(level.tactical.usable)
-    return np.sort(np.random.default_rng(0).permutation(usable)[:most])
+def _built_up(level: Level, starts: Sequence[Vec3]) -> Flags:
+    """The usable cells beside a wall, cover, a marker or a start. That leaves out an empty plain or hill."""
+    tactical = level.tactical
+    probes = tactical.positions[spread_cells(tactical.usable, _MOST_PROBES)]
+    heads = np.repeat(probes + np.array([0, 0, level.settings.body.eye_height]), len(AROUND), axis=0)
+    ways = np.tile(AROUND, (len(probes), 1))
+    hits = level.physics.cast(heads, heads + ways, Layer.MOVEMENT)
+    walls = (heads + ways * hits.fraction[:, None])[(hits.part >= 0) & (np.abs(hits.normal[:, 2]) < _UPRIGHT)]
+    marked = np.reshape([*starts, *(marker.position for marker in level.markers)], (-1, 3))
+    metres = KDTree(np.concatenate([walls, level.cover.position, marked])).query(tactical.positions)[0]
+    return np.asarray(tactical.usable & (metres <= _BESIDE))
+
+
+def spread_cells(among: Flags, most: int) -> Ints:
+    """A sample of those cells, which is the same each time."""
+    return np.sort(np.random.default_rng(0).permutation(np.flatnonzero(among))[:most])

@@ -25,6 +25,7 @@ class Variant:
     seconds: float | None = None
     rounds: int | None = None
     starts_file: str = ""  # that the settings' starts were read from, for a report's commands to name
+    options: tuple[str, ...] = ()  # words of a command line that give the settings from a file, likewise
 
     @cached_property
     def payload(self) -> Payload:

@@ -2,13 +2,11 @@
 
 import hashlib
 import math
-import os
 import re
-import shlex
-import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
+from defilade.engine.command_line import command_line
 from defilade.engine.errors import DefiladeError
 from defilade.engine.loading import source_file
 from defilade.engine.wording import counted
@@ -69,7 +67,7 @@ def _recording(scenario: Scenario, stem: Path) -> str:
     recorder.save(file, level_file)
     seconds = math.floor(1000 * recorder.recording.last_tick / scenario.world.tick_rate) / 1000
     command = ["defilade", "replay", str(file), "--at", f"{seconds:.10g}", *_code_options(scenario)]
-    lines = [f"Replay: {subprocess.list2cmdline(command) if os.name == 'nt' else shlex.join(command)}"]
+    lines = [f"Replay: {command_line(command)}"]
     if not (level_file or scenario.level.imported.sources):
         lines.append("The level was never a file: save it, and add --level FILE.")
     if scenario.given_code:

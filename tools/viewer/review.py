@@ -19,3 +19,7 @@ class Review:
     def findings(self) -> list[Finding]:
         """The playtest's; or else those that need neither a match nor an exploration."""
         return self.playtest.findings if self.playtest else level_findings(self.layout)
+
+    def label(self, number: int) -> str:
+        """Of a finding, from 1. Only a playtest's are numbered, since only they are in its report's order."""
+        return f"{number}. " * (self.playtest is not None) + self.findings[number - 1].title

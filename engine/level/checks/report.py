@@ -4,7 +4,7 @@ import hashlib
 import json
 from dataclasses import asdict, astuple, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from defilade.engine.importing.proportions import proportion_problems
 from defilade.engine.level import Level, LevelSettings, build_level
 from defilade.engine.level.cache import cache_key, read_bake, write_bake
 from defilade.engine.level.checks.doorways import doorway_problems
-from defilade.engine.level.checks.exploration import Comparison, Coverage, exploration_problems
+from defilade.engine.level.checks.exploration import Comparison, Coverage, exploration_problems, explorer
 from defilade.engine.level.checks.exploration.places import GroundProblem, missed_places
 from defilade.engine.level.checks.floors import flipped_floor_problems
 from defilade.engine.level.checks.left_out import left_out_problems
@@ -27,6 +27,11 @@ from defilade.engine.navigation import NavMesh
 from defilade.engine.navigation.bake.recast import Report
 
 DEFAULTS = LevelSettings()
+
+
+class PlayerOnly(NamedTuple):
+    places: tuple[GroundProblem, ...]  # that the player reaches and bots do not, largest first
+    finished: bool  # False if the work limit stopped the exploration
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,35 +93,34 @@ def check_level(
     territory = Territory(_opened_by_triggers(level))
     if not explore:
         return LevelReport(source, level, _problems(territory, None))
-    comparison = Comparison(territory, progress or (lambda stage, share: None))
+    comparison = Comparison(territory, progress or (lambda stage, share: None), explorer.MOST_TICKS)
     problems = _problems(territory, comparison)
-    return LevelReport(source, level, problems, comparison.coverage, _keep_missed(level, comparison))
+    missed = _keep_missed(_missed_key(level, explorer.MOST_TICKS), comparison)
+    return LevelReport(source, level, problems, comparison.coverage, missed.places)
 
 
-def player_only_ground(level: Level) -> tuple[GroundProblem, ...]:
-    """Explore a loaded level, for the places that the player reaches and bots do not. Largest first.
-
-    That takes many seconds, so the answer is kept with the bakes.
-    """
+def player_only_ground(level: Level, most_ticks: int, progress: Report) -> PlayerOnly:
+    """Explore a loaded level. That takes many seconds, so the answer is kept with the bakes."""
     level = level.as_built or level
-    if kept := read_bake(_missed_key(level)):
-        return tuple(
+    if kept := read_bake(key := _missed_key(level, most_ticks)):
+        places = tuple(
             (Problem(severity, message, node, position and tuple(position)), kept[f"ground {number}"])
             for number, (severity, message, node, position) in enumerate(json.loads(kept["problems"].item()))
         )
-    return _keep_missed(level, Comparison(Territory(_opened_by_triggers(level)), lambda stage, share: None))
+        return PlayerOnly(places, bool(kept["finished"]))
+    return _keep_missed(key, Comparison(Territory(_opened_by_triggers(level)), progress, most_ticks))
 
 
-def _keep_missed(level: Level, comparison: Comparison) -> tuple[GroundProblem, ...]:
-    found = tuple(missed_places(comparison))
+def _keep_missed(key: str, comparison: Comparison) -> PlayerOnly:
+    found, finished = tuple(missed_places(comparison)), comparison.coverage.finished
     arrays = {f"ground {number}": ground for number, (_, ground) in enumerate(found)}
     problems = np.array(json.dumps([astuple(problem) for problem, _ in found]))
-    write_bake(_missed_key(level), arrays | {"problems": problems})
-    return found
+    write_bake(key, arrays | {"problems": problems, "finished": np.array(finished)})
+    return PlayerOnly(found, finished)
 
 
-def _missed_key(level: Level) -> str:
-    identity = ("player only", cache_key(level.imported, level.settings), level.imported.digest, level.name)
+def _missed_key(level: Level, most_ticks: int) -> str:
+    identity = (most_ticks, cache_key(level.imported, level.settings), level.imported.digest, level.name)
     return hashlib.sha256(repr(identity).encode()).hexdigest()[:40]
 
 

@@ -83,7 +83,8 @@ def _site_merit(level: Level, bomb: Vec3, red: int | None, blue: int | None, set
     merit += _COVERED * min(len(level.cover.near(bomb, _COVER_RANGE)) / _ENOUGH_COVER, 1)
     if blue is not None:
         metres = level.tactical.distances_to(level.tactical.cell_at(bomb))
-        merit -= _DEFENDERS_FIRST * float(np.nan_to_num(min(metres[blue] / max(metres[start], 1.0), 1)))
+        if np.isfinite(metres[[blue, start]]).any():
+            merit -= _DEFENDERS_FIRST * float(min(metres[blue] / max(metres[start], 1.0), 1))
     return merit
 
 
@@ -102,6 +103,8 @@ def _best_start(level: Level, bomb: Vec3, marked: int | None, settings: PlanSett
 def _start_merit(ground: SiteGround, settings: PlanSettings) -> float:
     tactical = ground.tactical
     lengths = np.array(list(find_doors(ground, settings).values()))
+    if np.isinf(lengths).all():  # no way leads from that start
+        return 0.0
     fair = np.maximum(1 - (np.sort(lengths)[:_ENOUGH_WAYS] - lengths.min()) / _FAIR_DETOUR, 0)
     site = tactical.positions[ground.inside]
     lookouts = site[:: max(len(site) // _LOOKOUTS, 1)]

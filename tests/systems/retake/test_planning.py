@@ -34,6 +34,13 @@ def site_of(sketch):
     return plan_retake(build_level(sketch.scene())).sites["A"]
 
 
+@pytest.mark.filterwarnings("error")
+def test_sites_are_chosen_where_some_ground_is_cut_off_from_the_attackers():
+    sketch = Sketch().floor(24, 24).floor(12, 12, (18, 0, -3.5), "Pit").box("Crate", (0, 0), (2, 2, 1.2))
+    level = build_level(sketch.marker("spawn_red", (20, 0, -3.5)).marker("spawn_blue", (0, 8)).scene())
+    assert plan_retake(level).sites
+
+
 def door_of(order):
     return min(DOORS, key=lambda name: min(math.dist(DOORS[name], point[:2]) for point in order.way.points))
 

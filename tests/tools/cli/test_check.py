@@ -82,6 +82,7 @@ def test_findings_fail_a_level_only_when_asked(check, tmp_path):
     bare = sketch.save(tmp_path / "bare.glb")
     status, out, _ = check(bare, "--no-explore")
     assert status == 0 and "finding: Red and blue can shoot each other as they start" in out
+    assert "No problems" not in out
     status, out, _ = check(bare, "--no-explore", "--strict", "--json")
     report = json.loads(out)
     assert status == 1 and not report["problems"] and report["findings"][0]["kind"] == "spawn_sightline"

@@ -99,6 +99,11 @@ def test_the_other_commands_keep_their_inputs(defilade, unharmed):
     unharmed("playtest", "yard.glb", "--against", "floor.obj", "--report", "floor.obj")
 
 
+def test_both_versions_are_read_before_either_is_baked(unharmed, monkeypatch):
+    monkeypatch.delattr("defilade.engine.level.build_level")
+    unharmed("playtest", "yard.glb", "--against", "rig.gltf", "--report", "rig.bin")
+
+
 def test_every_path_option_says_whether_it_is_read_or_written():
     for name, command in typer.main.get_command(app).commands.items():
         assert isinstance(command, GuardedCommand)

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 from typer.main import get_command
 
+from defilade.engine.command_line import command_line
 from defilade.engine.level import load_level
 from defilade.engine.settings import flattened
 from defilade.levels import find_level
@@ -15,7 +16,7 @@ from defilade.systems.signals import Died
 from defilade.tools.cli.app import app
 from defilade.tools.cli.options import build_settings, open_level, parse_assignments
 from defilade.tools.playtest import Results, Variant
-from defilade.tools.playtest.examples import _text, command_line, death_command, view_command
+from defilade.tools.playtest.examples import _text, death_command, view_command
 from defilade.tools.playtest.findings.gathering import LEAD_IN
 from defilade.tools.playtest.observing import observe
 from defilade.tools.playtest.variant import settings_of_match
@@ -66,6 +67,23 @@ def test_a_command_carries_every_setting(variant, values):
     made = variant()
     made = Variant(made.level, Settings().with_values(values), rounds=2)
     assert opened(view_command(made, 5, 0, [(0, 0, 0)]))[1] == settings_of_match(made.settings, 5, 2)
+
+
+def test_many_settings_from_a_file_go_by_its_name(yard, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    yard().save("yard.glb")
+    (tmp_path / "my.toml").write_text("".join(f"weapons.odd{n}.damage = 11\n" for n in range(3)))
+    variants = []
+    monkeypatch.setattr(
+        "defilade.tools.playtest.playtest", lambda given, *_, **__: variants.extend(given) or 1 / 0
+    )
+    words = "playtest yard.glb --settings my.toml --bots 2v3 --set seed=4 --against-set blue.bots=1"
+    with pytest.raises(ZeroDivisionError):
+        get_command(app).main(words.split(), standalone_mode=False)
+    assert len(variants) == 2
+    for variant in variants:
+        command = view_command(variant, 5, 0, [])
+        assert "my.toml" in command and opened(command)[1] == settings_of_match(variant.settings, 5, None)
 
 
 def test_every_setting_can_be_written_for_the_command_line():

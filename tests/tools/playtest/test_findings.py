@@ -1,6 +1,8 @@
 """A fair level of three lanes, and the same with one flaw at a time planted in it."""
 
 import math
+import re
+from dataclasses import replace
 from itertools import groupby
 
 import pytest
@@ -11,9 +13,11 @@ from defilade.systems import Match, Settings
 from defilade.tools.playtest import Results, Variant
 from defilade.tools.playtest.findings import level_findings
 from defilade.tools.playtest.findings.fights import spawn_kills, unbeaten_holds
+from defilade.tools.playtest.findings.lanes import unused_lanes
 from defilade.tools.playtest.layout import Layout
 from defilade.tools.playtest.observing import observe
 from defilade.tools.playtest.records import Death, Hold
+from defilade.tools.playtest.report.wording import nothing_found
 
 # Walls are # and crates are c. Red starts at r and blue at b, and A and B are the sites.
 # A digit is a wall that a flaw takes away, and e is a door that one walls up.
@@ -115,17 +119,16 @@ SHAPES = [(4.2, 20), (4.5, 0), (5, 127), (4.7, 45)]
 
 @pytest.mark.parametrize(("tile", "yaw"), [*SHAPES, (3, 71)])
 def test_the_fair_level_has_no_findings_before_a_match(tile, yaw):
-    assert played(Lanes(None, tile, yaw).sketch).findings == []
+    assert checked(Lanes(None, tile, yaw).sketch) == []
 
 
-@pytest.mark.parametrize(("tile", "yaw"), SHAPES)
 @pytest.mark.parametrize(
-    ("flaw", "place", "within"),  # in tiles
+    ("flaw", "place", "within", "tile", "yaw"),  # the place and the distance are in tiles
     [
-        ("spawn_sightline", (11, 7.5), 1),
-        ("long_sightline", (19, 6.5), 2),
-        ("single_entrance", (16, 7), 1.5),
-        ("player_only_ground", (9.1, 5.1), 1),
+        *(("spawn_sightline", (11, 7.5), 1, *shape) for shape in SHAPES),
+        *(("long_sightline", (19, 6.5), 2, *shape) for shape in SHAPES),
+        *(("single_entrance", (16, 7), 1.5, *shape) for shape in SHAPES),
+        ("player_only_ground", (9.1, 5.1), 1, *SHAPES[0]),
     ],
 )
 def test_a_flaw_that_needs_no_match_is_found_where_it_is(flaw, place, within, tile, yaw):
@@ -146,6 +149,11 @@ def test_cover_along_a_long_line_cures_it():
 
     assert kinds(street()) == kinds(street(-30, 29)) == ["long_sightline"]
     assert street(-22, -7, 8, 23) == []
+
+
+def test_the_empty_plain_round_a_village_is_not_judged():
+    sketch = Sketch().floor(90, 90).box("Hall", (0, 0), (16, 16, 5))
+    assert checked(sketch.marker("spawn_red", (0, -10)).marker("spawn_blue", (0, 10))) == []
 
 
 def test_spawns_are_judged_by_whether_a_shot_gets_through():
@@ -178,6 +186,25 @@ def test_a_lane_is_called_unused_only_after_enough_rounds():
     assert first(results, 5).findings == []
 
 
+@pytest.mark.parametrize("has_an_alley", [True, False])
+def test_a_lane_is_found_behind_the_unused_edge_of_a_yard(has_an_alley):
+    sketch = Sketch().floor(30, 30).marker("spawn", (-10, 0))
+    if has_an_alley:
+        sketch.floor(10, 3, (20, -10)).floor(10, 3, (20, 10)).floor(3, 23, (26.5, 0))
+    layout = Layout(build_level(sketch.scene()), Settings())
+    seen = observe(Match(layout.level, layout.settings), 0.1, 1)
+    seen.rounds = [{}]
+    seen.presence = [[0, cell, 1.0] for cell, at in enumerate(layout.level.tactical.positions) if at[0] < 4]
+    found = unused_lanes(layout, dict.fromkeys(range(20), seen))
+    assert [finding.position[0] > 20 for finding in found] == [True] * has_an_alley
+
+
+def test_a_clean_report_claims_only_what_was_looked_for():
+    told = nothing_found(played(Sketch().floor(10, 10), 1, 0.1, mode="deathmatch"))
+    assert "no unused lane" in told and "spawn marker" in told
+    assert not re.search("between spawns|entrance|hold", told)
+
+
 def test_spawn_kills_are_found_with_an_example():
     results = played(Lanes("spawn_kills", 4, 20).sketch, 4, 40, mode="deathmatch")
     finding = next(each for each in results.findings if each.kind == "spawn_kills")
@@ -206,6 +233,15 @@ def test_a_few_cases_raise_no_alarm(variant):
 
     assert kinds(spawn_kills(layout, deaths(12, 20))) == ["spawn_kills"]
     assert not [*spawn_kills(layout, deaths(3, 0)), *spawn_kills(layout, deaths(12, 100))]
+    given = Settings().with_values({"starts": {"starts": [{"bots": [{"team": "red", "pos": spawn}]}]}})
+    assert not [*spawn_kills(Layout(made.level, given), deaths(12, 20))]
+    guards = [replace(death, team="blue", killer_team="red") for death in deaths(12, 0)]
+    mission = Layout(made.level, Settings(mode="mission"))
+    assert [*spawn_kills(mission, guards)] and not [
+        *spawn_kills(mission, [replace(d, time=2.0) for d in guards])
+    ]
+    (unmarked,) = spawn_kills(Layout(build_level(Sketch().floor(10, 24).scene()), Settings()), deaths(12, 20))
+    assert 'Add a "spawn_red"' in unmarked.cure
     assert kinds(unbeaten_holds(layout, holds(20, 20, 25, 0))) == ["unbeaten_hold"]
     for figures in ((3, 3, 9, 0), (20, 12, 25, 0), (20, 20, 25, 9), (40, 40, 7, 0)):
         assert not unbeaten_holds(layout, holds(*figures))

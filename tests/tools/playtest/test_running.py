@@ -1,8 +1,13 @@
+import threading
+
 import pytest
 
 from defilade.engine.errors import InputError
-from defilade.tools.playtest import playtest, pool
+from defilade.engine.level.checks.exploration.explorer import MOST_TICKS
+from defilade.engine.level.checks.report import PlayerOnly
+from defilade.tools.playtest import exploring, playtest, pool
 from defilade.tools.playtest.journal import Journal
+from defilade.tools.playtest.report import console_summary
 
 TROUBLE = """
 import os
@@ -44,13 +49,17 @@ def plugin(match):
 """
 
 
+def outcomes(results):
+    return [match.result for match in results.matches.values()]
+
+
 def test_results_are_the_same_for_any_workers_and_outlast_a_death_or_an_error(variant, plain_run, tmp_path):
     troubled = variant(trouble=TROUBLE)
     (two,) = playtest([troubled], range(1, 6), workers=2)
     assert (tmp_path / "died once").exists()
     (one,) = playtest([troubled], range(1, 6), workers=1)
     assert list(two.matches) == [1, 2, 4, 5] and two.matches == one.matches
-    assert two.to_json()["matches"] == [plain_run(troubled, seed) for seed in (1, 2, 4, 5)]
+    assert outcomes(two) == [plain_run(troubled, seed) for seed in (1, 2, 4, 5)]
     assert len({str(match) for match in two.matches.values()}) == 4
     (failure,) = two.failures
     assert (failure.seed, failure.error) == (
@@ -71,7 +80,7 @@ def test_hung_matches_are_stopped_even_the_first_as_it_is_built(variant, plain_r
     assert [(failure.seed, "after 4 s" in failure.error) for failure in results.failures] == [
         (seed, True) for seed in (1, 3, 4)
     ]
-    assert results.to_json()["matches"] == [plain_run(hanging, seed) for seed in (2, 5)]
+    assert outcomes(results) == [plain_run(hanging, seed) for seed in (2, 5)]
 
 
 def test_there_is_a_limit_by_default(variant, monkeypatch):
@@ -94,7 +103,7 @@ def test_an_interrupted_run_resumes(variant, plain_run, tmp_path):
 
     (results,) = playtest([tallied], range(1, 6), workers=1, progress=lambda done, _: counts.append(done))
     assert counts == [2, 3, 4, 5] and (tmp_path / "played").read_text().split() == ["3", "4", "5"]
-    assert results.to_json()["matches"] == [plain_run(tallied, seed) for seed in range(1, 6)]
+    assert outcomes(results) == [plain_run(tallied, seed) for seed in range(1, 6)]
     assert not journal.path.exists()
 
 
@@ -107,6 +116,25 @@ def test_a_run_resumes_only_what_would_give_the_same_results(variant, yard):
     others = [key(yard(fair=False)), key(None, {"red.cover": False}), key(seconds=3), key(tally=TALLY)]
     assert key() == key(None, {"seed": 7}, name="renamed.glb")
     assert len({key(), *others, key(tally=TALLY + "# changed")}) == 6
+
+
+def test_exploring_goes_on_while_matches_play_and_is_bounded_by_how_much_is_played(variant, monkeypatch):
+    limits, began = [], threading.Event()
+
+    def explore(level, limit, progress):
+        began.set()
+        limits.append(limit)
+        return PlayerOnly((), finished=False)
+
+    def progress(done, total):
+        assert not done or began.wait(30)
+
+    monkeypatch.setattr(exploring, "player_only_ground", explore)
+    (results,) = playtest([variant(seconds=0.2)], [1], workers=1, progress=progress, explore=True)
+    assert "only partly explored" in console_summary([results])
+    for matches in (4, 100):
+        exploring.explore(variant(seconds=None), matches)
+    assert limits == [MOST_TICKS // 8, MOST_TICKS // 4, MOST_TICKS]
 
 
 def test_a_mistake_is_reported_once_before_any_match(variant):

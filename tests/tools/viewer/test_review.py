@@ -62,8 +62,10 @@ def test_findings_need_no_file_and_heat_maps_come_with_one(results, tmp_path):
 
         plain = viewer.pixels()[:, 180:]
         assert shows("findings") and shows("timing") and not shows("heat_presence")
+        title = session.review.label(1)
         session.open_playtest(read_playtest(tmp_path / "playtest.json", "yard.glb"))
         assert shows("heat_presence") and shows("findings") and not session.notices.error
         finding = session.review.findings[0]
+        assert (title, session.review.label(1)) == (finding.title, f"1. {finding.title}")
         session.go_to_problem(finding)
         assert session.match.tree.node(session.selected).name == finding.node

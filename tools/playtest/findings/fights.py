@@ -5,7 +5,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from defilade.components.teams import ATTACKERS
 from defilade.engine.wording import counted
+from defilade.systems import Mission
+from defilade.systems.modes.catalogue import find_mode
 from defilade.tools.playtest.findings.evidence import is_surely_over
 from defilade.tools.playtest.findings.finding import Example, Finding
 from defilade.tools.playtest.findings.places import area_of, graded, object_at, region_at, rounded
@@ -27,11 +30,16 @@ _MOST_HOLDS = 3
 
 
 def spawn_kills(layout: Layout, deaths: Sequence[Death]) -> Iterator[Finding]:
-    """One for each team that often dies before it has left its spawn, where that happens most."""
-    level = layout.level
-    for team in layout.settings.team_names:
+    """One for each team that often dies before it has left its spawn, where that happens most.
+
+    Given starts are not the level's spawns, and may be meant to open in a fight.
+    """
+    level, is_mission = layout.level, issubclass(find_mode(layout.settings.mode), Mission)
+    for team in () if layout.settings.starts else layout.settings.team_names:
         lost = [death for death in deaths if death.team == team and death.by_another_team]
         early = [d for d in lost if d.age <= _FRESH and math.dist(d.position, d.spawn) <= _AT_SPAWN]
+        if is_mission and team != ATTACKERS:  # guards who are there from the start have not just come
+            early = [death for death in early if death.time > _FRESH]
         if len(early) < _FEWEST_DEATHS or not is_surely_over(len(early), len(lost), _TOLERATED):
             continue
         worst = [early[row] for row in next(clusters(np.array([d.spawn for d in early]), _ONE_PLACE))]
@@ -44,7 +52,9 @@ def spawn_kills(layout: Layout, deaths: Sequence[Death]) -> Iterator[Finding]:
             f"{team.title()} is killed within {_FRESH:g} s of spawning in {len(early):,} of its "
             f"{len(lost):,} deaths ({share:.0%}), most often in {region_at(level, typical.spawn)}, "
             f"by a shot from {math.dist(killer, typical.position):.0f} m away in {region_at(level, killer)}.",
-            "Screen the spawn from there, give it a second way out, or move it further from the fight.",
+            "Screen the spawn from there, give it a second way out, or move it further from the fight."
+            if marker
+            else f'It has no spawn marker. Add a "spawn_{team}", screened from there, far from the fight.',
             rounded(typical.spawn),
             graded(share, _TOLERATED, 0.5, (0.6, 0.95)),
             marker.path if marker else object_at(level, typical.spawn),

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from defilade.engine.level.checks.exploration.places import GroundProblem
-from defilade.engine.level.checks.report import player_only_ground
 from defilade.tools.playtest.findings.access import player_only, single_entrances
 from defilade.tools.playtest.findings.fights import spawn_kills, unbeaten_holds
 from defilade.tools.playtest.findings.finding import Example, Finding
@@ -28,9 +27,13 @@ def level_findings(layout: Layout, explored: Sequence[GroundProblem] = ()) -> li
 
 
 def playtest_findings(
-    layout: Layout, matches: Mapping[int, Observation], deaths: Sequence[Death], holds: Sequence[Hold]
+    layout: Layout,
+    explored: Sequence[GroundProblem],
+    matches: Mapping[int, Observation],
+    deaths: Sequence[Death],
+    holds: Sequence[Hold],
 ) -> list[Finding]:
-    found = level_findings(layout, player_only_ground(layout.level))
+    found = level_findings(layout, explored)
     if matches:
         found += [
             *unused_lanes(layout, matches),

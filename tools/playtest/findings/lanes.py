@@ -9,6 +9,7 @@ from scipy.sparse.csgraph import connected_components
 
 from defilade.engine.arrays import Flags, Floats, Ints
 from defilade.engine.tactical import TacticalMap
+from defilade.systems import Settings
 from defilade.systems.retake.planning.walks import search, weighted
 from defilade.systems.world.spawn_areas import team_sizes
 from defilade.tools.playtest.findings.evidence import is_surely_under
@@ -22,6 +23,7 @@ _RARELY = 0.05  # of the rounds, at most, in which an unused lane is entered
 _IN_USE = 0.25  # of the rounds; there must be enough to rule out that it is entered so often
 _LEAST_AREA = 25.0  # m²
 _WIDEST_MOUTH = 14.0  # metres; ground that is more open than this to the rest is the edge of a yard
+_PARINGS = (0.0, 5.0, 10.0, 15.0)  # metres of walking from the used ground
 _SHORTEST = 10.0  # metres from one mouth to another
 _DEEPEST_NOOK = 20.0  # metres from its only mouth
 _NAMED = 0.25  # of a lane that a region must be, to give it its name
@@ -30,19 +32,30 @@ _MOST = 4
 
 def unused_lanes(layout: Layout, matches: Mapping[int, Observation]) -> list[Finding]:
     """Walled-off stretches of ground that are hardly entered, unless the settings keep play to one part."""
-    tactical, settings = layout.level.tactical, layout.settings
-    is_confined = settings.starts or settings.retake.site or settings.bomb.site
+    tactical = layout.level.tactical
     visits, rounds = _visits(layout, matches)
-    if is_confined or not is_surely_under(0, rounds, _IN_USE):
+    if is_confined(layout.settings) or not is_surely_under(0, rounds, _IN_USE):
         return []
     most = max(k for k in range(int(_RARELY * rounds) + 1) if is_surely_under(k, rounds, _IN_USE))
-    unused, used = (tactical.usable & flags for flags in (visits.round() <= most, visits.round() > most))
-    found = []
-    for cells in _pieces(tactical, unused):
-        area = float(tactical.areas[cells].sum())
-        if area >= _LEAST_AREA and (shape := _shape(tactical, cells, used)):
-            found.append(_finding(layout, cells, *shape, visits, rounds))
+    found = [_finding(layout, *lane, visits, rounds) for lane in _lanes(tactical, visits.round() > most)]
     return sorted(found, key=lambda finding: -finding.severity)[:_MOST]
+
+
+def is_confined(settings: Settings) -> bool:
+    """Whether play is kept to a part of the level."""
+    return bool(settings.starts or settings.retake.site or settings.bomb.site)
+
+
+def _lanes(tactical: TacticalMap, used: Flags) -> Iterator[tuple[Ints, Floats, bool]]:
+    """Each one's cells and shape. A lane may open onto the unused edge of a yard, which is pared away."""
+    metres = search(tactical.graph, np.flatnonzero(tactical.usable & used))[0] if used.any() else 0.0
+    left = tactical.usable.copy()
+    for pared in _PARINGS:
+        yard = tactical.usable & (used | (metres <= pared))
+        for cells in _pieces(tactical, left & ~yard):
+            if tactical.areas[cells].sum() >= _LEAST_AREA and (shape := _shape(tactical, cells, yard)):
+                left[cells] = False
+                yield cells, *shape
 
 
 def _visits(layout: Layout, matches: Mapping[int, Observation]) -> tuple[Floats, int]:

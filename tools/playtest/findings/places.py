@@ -9,10 +9,10 @@ from defilade.engine.level import Level
 from defilade.engine.level.checks.territory import place
 from defilade.engine.physics import Layer
 from defilade.engine.vectors import raised
+from defilade.tools.playtest.sightlines import AROUND
 
 _MOST_POINTS = 300  # of an area
-_REACH = 6.0  # metres within which a wall is at a place
-_ROUND = np.array([(np.cos(a), np.sin(a), 0.0) for a in np.arange(12) * np.pi / 6])
+_BELOW = np.array([(0.0, 0.0, -6.0)])  # metres
 
 
 def rounded(point: Floats | Vec3) -> Vec3:
@@ -31,8 +31,8 @@ def region_at(level: Level, point: Floats | Vec3) -> str:
 def object_at(level: Level, point: Floats | Vec3) -> str | None:
     """The nearest object that stands beside a place, or else the one under it."""
     waist = np.array(raised(rounded(point), level.settings.body.crouched_eye_height))
-    for ways in (_ROUND, np.array([(0.0, 0.0, -1.0)])):
-        hits = level.physics.cast(waist, waist + ways * _REACH, Layer.MOVEMENT)
+    for ways in (AROUND, _BELOW):
+        hits = level.physics.cast(waist, waist + ways, Layer.MOVEMENT)
         if (part := int(hits.part[hits.fraction.argmin()])) >= 0:
             return level.imported.scene.paths()[level.imported.parts[part].node]
     return None

@@ -7,7 +7,7 @@ from defilade.tools.playtest.findings.finding import GRADES
 from defilade.tools.playtest.likeness import likeness_under, trust
 from defilade.tools.playtest.report.marks import Atlas, Marks, chip, key
 from defilade.tools.playtest.report.markup import Html, beside, command, joined, note, table, tag
-from defilade.tools.playtest.report.wording import nothing_found, precision
+from defilade.tools.playtest.report.wording import nothing_found, precision, unexplored
 from defilade.tools.playtest.results import Results
 
 _MAP_KEY = "Maps have +Y up. Pale ground is walkable, diamonds are spawns, and black discs are sites."
@@ -56,7 +56,8 @@ def how_far_to_trust(results: Results) -> Html:
     points = [
         [
             tag("b", "Measured from the level: "),
-            "sightlines, entrances and timing. No bot's play is in them.",
+            "sightlines, entrances and timing. No bot's play is in them. ",
+            unexplored(results),
         ],
         [tag("b", "Played by bots: "), "wins, routes, holds, kills and unused lanes. ", precision(results)],
         [tag("b", "How like people the bots are: "), trust(results.variant.settings)],

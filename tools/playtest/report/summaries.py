@@ -10,7 +10,14 @@ from defilade.tools.playtest.comparing import compare, compare_findings, labels
 from defilade.tools.playtest.examples import finding_command
 from defilade.tools.playtest.level_changes import changed_objects
 from defilade.tools.playtest.likeness import trust
-from defilade.tools.playtest.report.wording import BY_CHANCE, conditions, nothing_found, title, why_it_holds
+from defilade.tools.playtest.report.wording import (
+    BY_CHANCE,
+    conditions,
+    nothing_found,
+    title,
+    unexplored,
+    why_it_holds,
+)
 from defilade.tools.playtest.results import Results
 
 _MOST_FINDINGS = 5
@@ -63,6 +70,7 @@ def _other_findings(results: Results) -> Iterator[str]:
         yield nothing_found(results)
     elif (rest := len(results.findings) - _MOST_FINDINGS) > 0:
         yield f"And {counted(rest, 'lesser finding')}, in the report."
+    yield from filter(None, [unexplored(results)])
 
 
 def _figures(results: Results) -> Iterator[str]:

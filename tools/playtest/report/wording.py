@@ -6,6 +6,7 @@ from defilade.engine.wording import counted
 from defilade.systems import Settings
 from defilade.systems.recording.code import defaults_for
 from defilade.systems.world.spawn_areas import team_sizes
+from defilade.tools.playtest.findings.lanes import is_confined
 from defilade.tools.playtest.findings.places import region_at
 from defilade.tools.playtest.records import Hold, Route
 from defilade.tools.playtest.results import Rate, Results, rate
@@ -20,12 +21,35 @@ def title(results: list[Results]) -> str:
 
 
 def nothing_found(results: Results) -> str:
-    looked_for = "no sightline between spawns, no long one without cover, and no site with one entrance"
+    """It claims only what was looked for."""
+    layout, rounds = results.layout, counted(len(results.rounds), "round")
+    is_marked = all(layout.spawn_markers.values())
+    by_shape = {
+        "sightline between spawns": is_marked,
+        "long sightline without cover": True,
+        "site with one entrance": layout.sites,
+        "ground that only the player reaches": results.player_only.finished,
+    }
+    by_play = {
+        "unused lane": not is_confined(layout.settings),
+        "spawn kills": not layout.settings.starts,
+        "hold that is never beaten": results.holds,
+    }
+    shape, play = (", ".join(f"no {flaw}" for flaw in flaws if flaws[flaw]) for flaws in (by_shape, by_play))
+    told = f"No findings: {shape}."
     if not results.matches:
-        return f"No findings: {looked_for}. No match finished, so the rest could not be looked for."
+        told += " No match finished, so the rest could not be looked for."
+    elif play:
+        told += f" In {rounds}: {play}. Such flaws take a few dozen rounds to show."
+    return told + " Give every team a spawn marker to have its sightlines judged." * (not is_marked)
+
+
+def unexplored(results: Results) -> str:
+    if results.player_only.finished:
+        return ""
     return (
-        f"No findings: {looked_for}; nor, in {counted(len(results.rounds), 'round')}, an unused lane, "
-        "spawn kills or a hold that is never beaten. Those three take a few dozen rounds to show."
+        "The level was only partly explored for ground that only the player reaches. "
+        'A longer playtest, or "defilade check", goes as far as it can.'
     )
 
 

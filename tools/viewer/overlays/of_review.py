@@ -43,7 +43,7 @@ def _findings(shapes: Shapes, review: Review) -> None:
             shapes.discs(lifted(finding.line, 0.14), 0.4, colour)
         shapes.ring(lifted(finding.position, 0.14), 1.2, colour, width=4.0)
         shapes.line([finding.position, raised(finding.position, _POLE)], colour, width=3.0)
-        shapes.label(raised(finding.position, 1.0), f"{number}. {finding.title}", colour)
+        shapes.label(raised(finding.position, 1.0), review.label(number), colour)
 
 
 def _timing(shapes: Shapes, review: Review) -> None:

@@ -148,9 +148,8 @@ def draw_inspector(session: Session) -> None:
 
 def draw_problems(session: Session) -> None:
     problems, findings = session.find_problems(), session.review.findings
-    if not problems:
-        text("No problems were found in this level.", GOOD, wrap=True)
     if not (problems or findings):
+        text("No problems were found in this level.", GOOD, wrap=True)
         return
     text("Click one to fly to it.", FAINT)
     with table("problems", "problem", headed=False) as is_seen:
@@ -159,7 +158,7 @@ def draw_problems(session: Session) -> None:
             if _is_clicked(f"problem {number}", problem.message):
                 session.go_to_problem(problem)
         for number, finding in enumerate(findings if is_seen else (), 1):
-            cell(f"{number}. {finding.title}", ACCENT)
+            cell(session.review.label(number), ACCENT)
             if _is_clicked(f"finding {number}", str(finding)):
                 session.overlays.add("findings")
                 session.go_to_problem(finding)

@@ -35,9 +35,9 @@ class Coverage:
 
 
 class Comparison:
-    def __init__(self, territory: Territory, progress: Report) -> None:
+    def __init__(self, territory: Territory, progress: Report, most_ticks: int) -> None:
         self.territory, self.bots = territory, BotGround(territory)
-        self.reach = reach = Explorer(territory, self.bots, progress).explore()
+        self.reach = reach = Explorer(territory, self.bots, progress, most_ticks).explore()
         self.samples = samples = sample_ground(territory, self.bots, reach)
         self.routes = Routes(reach, self.bots.nearest(reach.point)[1], territory.body)
         self.has_boundary = self._open_length() < _OPEN * reach.outside.outline

@@ -48,7 +48,8 @@ class _Starts(NamedTuple):
 
 
 class Explorer:
-    def __init__(self, territory: Territory, bots: BotGround, progress: Report) -> None:
+    def __init__(self, territory: Territory, bots: BotGround, progress: Report, most_ticks: int) -> None:
+        self._most_ticks = most_ticks
         self._territory, self._bots, self._progress = territory, bots, progress
         self._body, self._ground, self._physics = territory.body, territory.ground, territory.physics
         self._walking = self._ground.with_links(self._ground.links[np.zeros(0, np.int64)])
@@ -89,7 +90,7 @@ class Explorer:
 
     @property
     def _is_spent(self) -> bool:
-        return self._player.ticks >= MOST_TICKS
+        return self._player.ticks >= self._most_ticks
 
     def _reach(self, homes: list[int]) -> Reach:
         return Reach(self._footings, homes, self._exits, self._outside, self._spacing, not self._is_spent)
