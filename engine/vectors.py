@@ -2,6 +2,7 @@
 
 import math
 from contextlib import suppress
+from itertools import pairwise
 from typing import Any, TypeVar
 
 import numpy as np
@@ -70,3 +71,13 @@ def checked_point(point: object, what: str) -> Vec3:
         if not isinstance(point, str) and math.isfinite(sum(checked := as_vec3(point))):
             return checked
     raise BadValue(f"{what} is {point!r}, which is not a point. Give three finite numbers: (x, y, z).")
+
+
+def point_along(points: tuple[Vec3, ...], metres: float) -> Vec3:
+    """The point that far along a path, or its end."""
+    for start, end in pairwise(points):
+        length = math.dist(start, end)
+        if metres < length:
+            return between(start, end, max(metres, 0.0) / length)
+        metres -= length
+    return points[-1]

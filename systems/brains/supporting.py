@@ -3,27 +3,21 @@
 from defilade.components import NEVER, Contact
 from defilade.engine.arrays import Vec3
 from defilade.engine.behaviour import FAILURE, RUNNING, Key, Selector, Sequence, Status, action, condition
-from defilade.engine.vectors import raised, stepped, yaw_towards
 from defilade.systems.bot import Bot
-from defilade.systems.brains.conditions import called_behind, uses_cover
+from defilade.systems.brains.conditions import called_behind
 from defilade.systems.brains.fighting import fight, strafe
-from defilade.systems.brains.membership import RELIEF, RESTING, ROLE, SURROUNDED
-from defilade.systems.brains.taking_cover import flee_to_cover, has_cover_to_hide_in, is_in_cover
+from defilade.systems.brains.membership import ROLE, SURROUNDED
+from defilade.systems.brains.recovering import recover_under_cover
 from defilade.systems.cover.choosing import sees_cover_only
 from defilade.systems.cover.crossfire import AngleSearch, from_cover, in_the_open
-from defilade.systems.cover.using import hold_cover
 
 _ANGLE = Key[tuple[float, int, Vec3 | None]]("angle", (NEVER, 0, None))  # until when, on whom, and from where
-_WAY_IN = Key[tuple[float, int, Vec3 | None]](
-    "way in", (NEVER, 0, None)
-)  # until when, at what spot, and where
 _RETHINK = 1.5  # seconds
 _FRESH = 0.5  # seconds
 _SHARP = 1.5  # metres of error within which an enemy is worth finding an angle on
 _STALEST = 5.0  # seconds
 _GONE = 1.5  # seconds without news, after which a bot that has got its angle and sees nobody moves on
 _AT_ANGLE = 0.5  # metres
-_PAST = 3.0  # metres beyond a corner at which it is watched
 _READY = 0.4  # of a magazine
 _NEAREST = 4  # teammates who count
 
@@ -32,37 +26,6 @@ _NEAREST = 4  # teammates who count
 def is_in_a_squad(bot: Bot) -> bool:
     """Its squad has another member. A bot on its own has no role, and fights as with no teamwork."""
     return bot.mind.blackboard[ROLE] is not None
-
-
-@condition
-def is_relieved(bot: Bot) -> bool:
-    """It is hurt, and another of its squad is fit to take its place."""
-    health, (leave, rejoin), board = bot.health, bot.settings.squad.rest, bot.mind.blackboard
-    share, resting = health.current / health.maximum, board[RESTING]
-    if share >= leave and not resting:
-        return False
-    covered = board[RELIEF] and not board[SURROUNDED]
-    board[RESTING] = resting = share < rejoin and covered and bot.may("covering_the_wounded")
-    return resting
-
-
-@action
-def lie_low(bot: Bot) -> Status:
-    """The others have the front, so it watches the way by which an enemy would come round its cover."""
-    hold_cover(bot, hurt=True, peek=False)
-    until, spot, way_in = bot.blackboard[_WAY_IN]
-    if bot.now >= until or spot != bot.claim.spot:
-        way_in = _way_round_cover(bot)
-        bot.blackboard[_WAY_IN] = (bot.now + _RETHINK, bot.claim.spot, way_in)
-    if way_in:
-        bot.watch(raised(way_in, bot.body.eye_height))
-    return RUNNING
-
-
-def _way_round_cover(bot: Bot) -> Vec3 | None:
-    way = bot.level.navmesh.path(bot.position, raised(bot.claim.threat, -bot.standing_eye_height)).points
-    corner = next((point for point in way[1:-1] if bot.distance_to(point) > _AT_ANGLE), None)
-    return corner and stepped(corner, yaw_towards(bot.position, corner), _PAST)
 
 
 @condition
@@ -127,6 +90,7 @@ def work_an_angle(bot: Bot) -> Status:
         return FAILURE
     bot.walk_to(place)
     bot.watch(known.eye)
+    bot.mind.intent.peeking_at = known.eye
     bot.carry_on(until - now)
     return RUNNING
 
@@ -145,13 +109,6 @@ def _worth_an_angle(bot: Bot) -> Contact | None:
 
 
 all_round_defence = Sequence(is_surrounded, Selector(fight, turn_on_the_shots), name="all-round defence")
-recover_under_cover = Sequence(
-    is_relieved,
-    uses_cover,
-    has_cover_to_hide_in,
-    Selector(Sequence(is_in_cover, lie_low), flee_to_cover),
-    name="recover",
-)
 mind_the_squads_state = Sequence(
     is_in_a_squad, Selector(all_round_defence, recover_under_cover), name="in a squad"
 )

@@ -15,7 +15,7 @@ from defilade.systems.retake.clock import has_time_to_spare
 
 _BRAKING = 0.75  # metres before the start at which a bot stops
 _EARLY = 6.0  # metres nearer to its start than the last, at which a first entry walks
-_APART = (11.0, 5.0)  # metres kept behind a teammate who shares its road: up to its start, and going in
+_APART = (13.0, 7.0)  # metres kept behind a teammate who shares its road: up to its start, and going in
 _HEELS = 4.0  # metres behind one on its own order at which it stands
 _CLEAR = 15.0  # metres
 _LEVEL = 1.5  # metres within which neither of two is ahead
@@ -60,12 +60,17 @@ def _mate_just_ahead(bot: Bot, assignment: Assignment, apart: float) -> Bot | No
         if (
             _assignment_of(bot, mate.id)
             and bot.distance_to(mate.position) < apart
-            and not _is_a_pair(bot, mate)
+            and not (_is_a_pair(bot, mate) or _is_fighting(mate))
         ):
             lead = bot.distance_to(ahead) - mate.distance_to(ahead)
             if lead > _LEVEL or (lead > -_LEVEL and mate.id < bot.id):
                 return mate
     return None
+
+
+def _is_fighting(mate: Bot) -> bool:
+    """Nobody hangs back from one who needs another gun."""
+    return mate.under_fire or mate.aim.engaged
 
 
 def _is_a_pair(bot: Bot, mate: Bot) -> bool:
@@ -98,7 +103,7 @@ def is_on_anothers_heels(bot: Bot) -> bool:
     near = (mate for mate in bot.nearest_teammates(_NEIGHBOURS) if bot.distance_to(mate.position) < _HEELS)
     return any(
         theirs and theirs.order == own.order and theirs.rank < own.rank and not theirs.entered
-        for theirs in (mate.blackboard[ASSIGNMENT] for mate in near)
+        for theirs in (mate.blackboard[ASSIGNMENT] for mate in near if not _is_fighting(mate))
     )
 
 

@@ -53,6 +53,7 @@ Behaviour: TypeAlias = Literal[
     "focusing_fire",
     "standing_together",
     "covering_the_wounded",
+    "falling_back",
     "following_orders",
     "splitting_up",
     "holding",

@@ -83,6 +83,7 @@ class SquadSettings:
     swarm_time: Positive = 8.0  # seconds, at most
     search_time: NonNegative = 8.0  # seconds spent round the place where a target was lost
     stand_off: NonNegative = 20.0  # seconds with no kill on either side, after which a squad forces the fight
+    fall_back: NonNegative = 20.0  # metres from known enemies to which a wounded bot falls back
 
 
 @dataclass(frozen=True, slots=True)

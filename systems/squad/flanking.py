@@ -8,7 +8,7 @@ from defilade.engine.behaviour import FAILURE, RUNNING, SUCCESS, Action, Status,
 from defilade.engine.vectors import raised, turn, yaw_towards
 from defilade.systems.bot import Bot
 from defilade.systems.squad.forming import fill_roles
-from defilade.systems.squad.front import is_a_stand_off
+from defilade.systems.squad.front import is_a_stand_off, needs_every_gun
 from defilade.systems.squad.signals import FlankGo, FlankReady
 from defilade.systems.squad.squad import Squad
 from defilade.systems.squad.state import Plan, Target, squads_of
@@ -35,7 +35,7 @@ def is_worth_a_plan(squad: Squad) -> bool:
     if not target.briefed:
         settled = squad.now - target.since >= tuning.settled and squad.silence < tuning.suppress_for
         is_outgunned = state.enemies > (len(state.fit) if is_a_stand_off(squad) else len(squad.members) / 2)
-        if not settled or target.error > _VAGUEST or is_outgunned:
+        if not settled or target.error > _VAGUEST or is_outgunned or needs_every_gun(squad):
             return False
     nearest, furthest = tuning.plan_range
     distances = [bot.distance_to(target.position) for bot in squad.members]

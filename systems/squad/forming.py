@@ -5,8 +5,10 @@ from typing import get_args
 
 from defilade.engine.settings import named
 from defilade.systems.bot import Bot
-from defilade.systems.brains.membership import RELIEF, RESTING, ROLE, SQUAD, SURROUNDED, Role
+from defilade.systems.brains.membership import BASE, RELIEF, RESTING, ROLE, SQUAD, SURROUNDED, Role
+from defilade.systems.brains.recovering import needs_rest
 from defilade.systems.side import Side
+from defilade.systems.squad.front import Bases
 from defilade.systems.squad.squad import Squad
 from defilade.systems.squad.state import FORCED_ROLE, Squads, SquadState
 
@@ -56,8 +58,10 @@ def call_the_roll(squad: Squad) -> None:
         if max(out) * len(present) / (len(present) - 1) > _PARTING * squad.tuning.join_range:
             _leave(present.pop(out.index(max(out))))
     state.members = [bot.id for bot in present]
-    state.fit = [bot.id for bot in present if bot.health.current >= squad.tuning.rest[0] * bot.health.maximum]
+    state.fit = [bot.id for bot in present if not needs_rest(bot)]
+    bases = squad.side.objective(Bases).places
     for bot in present:
+        bot.mind.blackboard[BASE] = bases[squad.side.index] if bases else None
         bot.mind.blackboard[RELIEF] = len(state.fit) > (bot.id in state.fit)
 
 
@@ -111,7 +115,7 @@ def _join(bot: Bot, state: SquadState) -> None:
 
 
 def _leave(bot: Bot) -> None:
-    for key in (SQUAD, ROLE, RELIEF, RESTING, SURROUNDED):
+    for key in (SQUAD, ROLE, BASE, RELIEF, RESTING, SURROUNDED):
         del bot.blackboard[key]
     bot.give_order(None, pinned=False)
     bot.orders.may_throw = False

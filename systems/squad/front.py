@@ -8,11 +8,11 @@ import numpy as np
 from defilade.engine.arrays import Floats, Vec3
 from defilade.engine.behaviour import Candidates, PositionQuery
 from defilade.engine.plain_data import saved_as
+from defilade.engine.vectors import point_along
 from defilade.systems.brains.patrolling import roaming_goal
 from defilade.systems.cover.places import distances, drawn_from
 from defilade.systems.knowledge.reports import recent_reports
 from defilade.systems.side import Public
-from defilade.systems.squad.planning import point_along
 from defilade.systems.squad.squad import Squad
 from defilade.systems.squad.state import squads_of
 
@@ -37,6 +37,13 @@ def is_a_stand_off(squad: Squad) -> bool:
     if target is None or not (side.objective(Bases).places and squad.may("breaking_stand_offs")):
         return False
     return squad.now - max(squads_of(side).scored_at, squad.state.met_at) > squad.tuning.stand_off
+
+
+def needs_every_gun(squad: Squad) -> bool:
+    """Where the dead come back from a base, a team spares no flankers until it is a bot up, or is stuck."""
+    side = squad.side
+    is_even = bool(side.objective(Bases).places) and len(side.enemies_left) >= len(side.living)
+    return is_even and not is_a_stand_off(squad)
 
 
 def _walks_from_bases(squad: Squad) -> tuple[Floats, Floats] | None:

@@ -5,8 +5,8 @@ import math
 from defilade.components import NEVER, Flank, Hold
 from defilade.engine.arrays import Vec3
 from defilade.engine.behaviour import RUNNING, Status, action
+from defilade.engine.vectors import point_along
 from defilade.systems.bot import Bot
-from defilade.systems.squad.planning import point_along
 from defilade.systems.squad.squad import Squad
 from defilade.systems.squad.state import Target
 

@@ -5,7 +5,7 @@ from itertools import pairwise, permutations
 
 from defilade.components import Flank
 from defilade.engine.arrays import Vec3
-from defilade.engine.vectors import as_vec3, between, flat_distance, turn, yaw_towards
+from defilade.engine.vectors import as_vec3, flat_distance, point_along, turn, yaw_towards
 from defilade.systems.bot import Bot
 from defilade.systems.combat.inventory import has_ammunition
 from defilade.systems.squad.ring import cast_ring, choose_posts, ways_out
@@ -31,15 +31,6 @@ def advance_plan(squad: Squad) -> bool:
     if not plan.posts:
         _give_out(squad, plan)
     return not plan.id
-
-
-def point_along(points: tuple[Vec3, ...], metres: float) -> Vec3:
-    for start, end in pairwise(points):
-        length = math.dist(start, end)
-        if metres < length:
-            return between(start, end, max(metres, 0.0) / length)
-        metres -= length
-    return points[-1]
 
 
 def _lay_out(squad: Squad, plan: Plan, target: Target) -> None:
