@@ -1,4 +1,4 @@
-"""A wounded member of a squad leaves the fight to the others: it falls back, and lies low until it has healed."""
+"""A wounded member of a squad leaves the fight to the others: it falls back, and lies low to heal."""
 
 import numpy as np
 
@@ -22,7 +22,7 @@ _LEG_TIME = 0.6  # seconds between looks for a way back
 _STALEST = 5.0  # seconds for which an enemy's last place is kept away from
 _MOST_AVOIDED = 4  # enemies, nearest first
 _SETTLED = 0.75  # of `squad.fall_back`: how near an enemy must be to move a bot that has chosen its cover
-_AT_CORNER = 0.5  # metres
+_THERE = 0.5  # metres
 _PAST = 3.0  # metres beyond a corner at which it is watched
 
 
@@ -59,7 +59,7 @@ def lie_low(bot: Bot) -> Status:
 
 def _way_round_cover(bot: Bot) -> Vec3 | None:
     way = bot.level.navmesh.path(bot.position, raised(bot.claim.threat, -bot.standing_eye_height)).points
-    corner = next((point for point in way[1:-1] if bot.distance_to(point) > _AT_CORNER), None)
+    corner = next((point for point in way[1:-1] if bot.distance_to(point) > _THERE), None)
     return corner and stepped(corner, yaw_towards(bot.position, corner), _PAST)
 
 
@@ -67,17 +67,21 @@ def _way_round_cover(bot: Bot) -> Vec3 | None:
 def fall_back(bot: Bot) -> Status:
     """The nearest cover is where an enemy will look first, so it goes further by a way that is hidden."""
     until, place = bot.blackboard[_RETREAT]
-    if bot.now >= until:
-        if not (bot.may("falling_back") and bot.side.afford("retreats", 1)):
-            return FAILURE
-        place = _place_to_fall_back_to(bot)
+    has_set_off = place is not None and bot.now < until + _LEG_TIME
+    if bot.now >= until and bot.may("falling_back") and bot.side.afford("retreats", 1):
+        place = _next_place(bot, has_set_off)
         bot.blackboard[_RETREAT] = (bot.now + _LEG_TIME, place)
-    if place is None or bot.distance_to(place) < _AT_CORNER:
+    elif not has_set_off:
         return FAILURE
-    bot.walk_to(place)
+    if place is None:
+        return FAILURE
+    contact, is_there = bot.threat, bot.distance_to(place) < _THERE
+    if is_there:
+        bot.stop(crouch=True)
+    else:
+        bot.walk_to(place)
     bot.mind.intent.on_the_run = True
     bot.because("it is wounded, and a teammate has the front")
-    contact = bot.threat
     if contact:
         bot.watch(contact.eye)
     if bot.weapon.loaded < bot.gun.magazine * TOP_UP and not (contact and contact.visible):
@@ -85,15 +89,18 @@ def fall_back(bot: Bot) -> Status:
     return RUNNING
 
 
-def _place_to_fall_back_to(bot: Bot) -> Vec3 | None:
+def _next_place(bot: Bot, has_set_off: bool) -> Vec3 | None:
+    """One that has come as far as it need or can stays there while it is unseen, and does not run back."""
     known = (*bot.memory.contacts.values(), *bot.memory.leads.values())
     eyes = (each.eye for each in known if each.enemy > 0 and bot.now - each.time < _STALEST)
     nearest = sorted(eyes, key=bot.distance_to)[:_MOST_AVOIDED]
     safe = bot.settings.squad.fall_back * (1.0 if bot.claim.spot == NO_SPOT else _SETTLED)
-    if not nearest or bot.distance_to(nearest[0]) > safe:
-        return None
-    search = RetreatSearch(bot, np.array(nearest), bot.blackboard[BASE])
-    return bot.ask(place_to_fall_back_to, search).position
+    if nearest and bot.distance_to(nearest[0]) < safe:
+        search = RetreatSearch(bot, np.array(nearest), bot.blackboard[BASE])
+        if place := bot.ask(place_to_fall_back_to, search).position:
+            return place
+    is_unseen = has_set_off and not bot.under_fire and not any(bot.has_line(eye, bot.eye) for eye in nearest)
+    return bot.position if is_unseen else None
 
 
 _hide = Sequence(has_cover_to_hide_in, Selector(Sequence(is_in_cover, lie_low), flee_to_cover))
