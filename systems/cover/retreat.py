@@ -40,6 +40,16 @@ def gains_distance(search: RetreatSearch, places: Candidates) -> Flags:
     return np.asarray(places.notes["gain"] > _GAIN)
 
 
+def out_of_sight(search: RetreatSearch, places: Candidates) -> Flags:
+    return _unseen(search, places.positions)
+
+
+def _unseen(search: RetreatSearch, feet: Floats) -> Flags:
+    chests = feet + np.array([0, 0, search.bot.standing_eye_height * HEIGHTS[CHEST]])
+    hidden = search.bot.sight.hidden(*every_pair(search.enemies, chests))
+    return np.asarray(hidden.reshape(len(search.enemies), -1).all(axis=0))
+
+
 def away_from_enemies(search: RetreatSearch, places: Candidates) -> Floats:
     return np.asarray(places.notes["gain"])
 
@@ -64,17 +74,15 @@ def hidden_on_the_way(search: RetreatSearch, places: Candidates) -> Flags:
         path = bot.level.navmesh.path(bot.position, as_vec3(place))
         if not path.points or path.length > 2 * _REACH:
             continue
-        chests = np.array([point_along(path.points, metres) for metres in _CHECKED_AT])
-        chests[:, 2] += bot.standing_eye_height * HEIGHTS[CHEST]
-        is_clear = cdist(chests, search.enemies).min() > _BERTH
-        hidden[row] = is_clear and bot.sight.hidden(*every_pair(search.enemies, chests)).all()
+        steps = np.array([point_along(path.points, metres) for metres in _CHECKED_AT])
+        hidden[row] = cdist(steps, search.enemies).min() > _BERTH and _unseen(search, steps).all()
     return hidden
 
 
 # The weights are in metres.
 place_to_fall_back_to = PositionQuery(
     ground_within_a_leg,
-    require=[gains_distance, hidden_on_the_way],
+    require=[gains_distance, out_of_sight, hidden_on_the_way],
     prefer={towards_its_base: 1, away_from_enemies: 0.5, on_its_present_course: 0.2},
     name="a place to fall back to",
     batch=1,

@@ -136,27 +136,25 @@ def test_a_wounded_bot_keeps_its_head_down_while_a_teammate_fights(scenario, fie
     s.never(lambda: s.events(Shot, since=hid + 0.5, bot=wounded, victim=enemy), seconds=6)
 
 
-def wound_one_of_a_pair_beside_a_wall(scenario, settings):
-    s = scenario(yard().box("Wall", (-8, -8, 0), (12, 0.5, 3)), BLANKS | {"squad.settled": 100} | settings)
+@pytest.mark.control({"red.without": "falling_back"})
+def test_a_wounded_bot_falls_back_out_of_sight(scenario):
+    level = yard().box("Wall", (-8, -8, 0), (12, 0.5, 3))
+    s = scenario(level, BLANKS | {"combat.heal_delay": 100, "squad.settled": 100})
     enemy = s.spawn("blue", at=(0, 0), frozen=True)
     s.spawn("red", at=(6, -10), facing=enemy)
     wounded = s.spawn("red", at=(-1.5, -9.5), facing=enemy)
     s.run(1)
     s.match.hurt(wounded, 30)
-    return s, enemy, wounded
-
-
-@pytest.mark.control({"red.without": "falling_back"})
-def test_a_wounded_bot_falls_back_out_of_sight(scenario):
-    s, enemy, wounded = wound_one_of_a_pair_beside_a_wall(scenario, {"combat.heal_delay": 100})
-    s.eventually(lambda: wounded.distance_to(enemy.position) > 17 and not s.can_see(enemy, wounded), within=5)
+    s.eventually(lambda: wounded.distance_to(enemy.position) > 18 and not s.can_see(enemy, wounded), within=5)
 
 
 @pytest.mark.control({"combat.heal_rate": 0.01})
-def test_a_wounded_bot_fights_on_where_nobody_heals(scenario):
-    s, enemy, wounded = wound_one_of_a_pair_beside_a_wall(scenario, {"combat.heal_rate": 0})
-    since = s.match.time + 1
-    s.eventually(lambda: s.events(Shot, since=since, bot=wounded, victim=enemy), within=6)
+def test_a_wounded_bot_fights_on_where_nobody_heals(scenario, field):
+    s = scenario(field, BLANKS | {"combat.heal_rate": 0, "squad.settled": 100})
+    enemy = s.spawn("blue", at=(0, 0), frozen=True)
+    s.spawn("red", at=(6, -12), facing=enemy)
+    wounded = s.spawn("red", at=(-3, -15), facing=enemy, health=70)
+    s.eventually(lambda: s.events(Shot, since=4, bot=wounded, victim=enemy), within=10)
 
 
 @pytest.mark.control({"red.without": "heeding_calls,crossfire,hearing"})
