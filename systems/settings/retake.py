@@ -29,7 +29,7 @@ class RetakeSettings:
     keep_progress: bool = True  # false: an interrupted defuse starts again
     defuse_loudness: NonNegative = 40.0  # metres at which defusing is heard
     baiters: Share = 0.4  # of each team; the rest are pushers
-    bait_gap: NonNegative = 1.9  # seconds that a baiter keeps behind
+    bait_gap: NonNegative = 1.6  # seconds that a baiter keeps behind
     lead_gap: Positive = 3.2  # seconds ahead at which a leader waits
     hurry_margin: NonNegative = 9.0  # seconds to spare, below which attackers stop waiting and hiding
     rush_margin: NonNegative = 2.0  # and below which they stop for nothing

@@ -95,6 +95,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "senses.quiet_pace": round(_SILENT_WALK / _RUN, 2),
         "senses.footsteps": 28,
         "patrol.search_pace": 0.52,
+        "retake.bait_gap": 1.9,
         "aim.spray_range": 20,
         "aim.burst_range": 35,
         "aim.pause": (0.12, 0.3),
