@@ -1,10 +1,12 @@
 """A side that can no longer win the round stays alive."""
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from defilade.components import NOBODY, Bomb, Move
 from defilade.engine.arrays import Flags, Floats, Vec3
-from defilade.engine.behaviour import Candidates, Key, PositionQuery, condition
+from defilade.engine.behaviour import Candidates, Key, PositionQuery, condition, costly
+from defilade.engine.vectors import as_vec3, point_along
 from defilade.systems.bot import Bot
 from defilade.systems.cover.places import distances, drawn_from
 from defilade.systems.knowledge.expecting import could_be_near
@@ -17,6 +19,7 @@ _TRIES = 64
 _THERE = 1.0  # metres
 _FOLLOWED = 8.0  # metres within which an enemy could have come, at which a bot moves on
 _FAR_ENOUGH = 45.0  # metres
+_LONGEST_WALK, _STEP = 100, 4  # metres of a walk that are looked at, and between two looks
 
 
 @condition
@@ -51,14 +54,26 @@ def not_here(bot: Bot, places: Candidates) -> Flags:
     return distances(places, bot.position) > _FOLLOWED
 
 
-def far_from_the_enemy(bot: Bot, places: Candidates) -> Floats:
-    """And not past it. The enemy is taken to be at a planted bomb, and wherever it was last reported."""
+def _enemies(bot: Bot) -> list[Vec3]:
+    """They are taken to be at a planted bomb, and wherever they were last reported."""
     bomb = bot.side.objective(Bomb)
-    enemies = [report.position for report in team_reports(bot.side).values()] + [bomb.position] * bomb.planted
-    own = distances(places, bot.position)
-    gaps = [distances(places, enemy) for enemy in enemies]
-    scores = [np.minimum(gap, _FAR_ENOUGH) - np.maximum(own - gap, 0) for gap in gaps]
-    return np.asarray(np.min([np.full(len(places), _FAR_ENOUGH), *scores], axis=0))
+    return [report.position for report in team_reports(bot.side).values()] + [bomb.position] * bomb.planted
+
+
+def far_from_the_enemy(bot: Bot, places: Candidates) -> Floats:
+    gaps = (distances(places, enemy) for enemy in _enemies(bot))
+    return np.asarray(np.min([np.full(len(places), _FAR_ENOUGH), *gaps], axis=0))
+
+
+@costly
+def not_past_the_enemy(bot: Bot, places: Candidates) -> Floats:
+    """The metres from the nearest enemy at the worst point of the walk there."""
+    enemies, nearest = _enemies(bot), np.full(len(places), _FAR_ENOUGH)
+    for row, place in enumerate(places.positions if enemies else ()):
+        way = bot.level.navmesh.path(bot.position, as_vec3(place)).points or (bot.position,)
+        steps = [point_along(way, metres) for metres in range(0, _LONGEST_WALK, _STEP)]
+        nearest[row] = min(cdist(steps, enemies).min(), _FAR_ENOUGH)
+    return nearest
 
 
 def enclosed(bot: Bot, places: Candidates) -> Floats:
@@ -72,6 +87,6 @@ def on_its_side_of_the_map(bot: Bot, places: Candidates) -> Floats:
 place_to_save = PositionQuery(
     anywhere_in_play,
     require=[not_here],
-    prefer={far_from_the_enemy: 1, enclosed: 0.6, on_its_side_of_the_map: 0.25},
+    prefer={far_from_the_enemy: 1, not_past_the_enemy: 2, enclosed: 0.6, on_its_side_of_the_map: 0.25},
     name="a place to stay alive",
 )
