@@ -18,6 +18,8 @@ from defilade.engine.arrays import Flags, Ints
 from defilade.engine.errors import BadValue, suggestion
 from defilade.engine.wording import counted
 
+_FIRST_ROWS = 16  # that a table makes room for
+
 T = TypeVar("T")
 Write: TypeAlias = tuple[str, Any]  # a field, and the value that it is about to be given
 Accessors: TypeAlias = tuple[Callable[[Any], Any], Callable[[Any, Any], None]]
@@ -298,7 +300,9 @@ class Table:
         self.ids = np.append(self.ids, entity)
         for column, array in self._storage.items():
             if len(array) <= row:
-                self._storage[column] = np.concatenate([array, np.repeat(column.blank, row + 1, axis=0)])
+                self._storage[column] = np.concatenate(
+                    [array, column.blank.repeat(max(row + 1, _FIRST_ROWS), axis=0)]
+                )
         self._publish()
 
     def _insert(self, entity: int) -> None:

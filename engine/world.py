@@ -79,6 +79,7 @@ class World:
         self._watchers: dict[type, list[Watcher]] = {}
         self._esper = _Context()
         self._last_entity = 0
+        self._living: set[int] = set()  # asking esper would mean switching its world
         self._doomed: list[int] = []
         self._tables: list[Table] = []
         self._resources: dict[type, Any] = {}
@@ -105,7 +106,8 @@ class World:
             _check_instance(component)
         with self._esper:
             entity = self._last_entity = esper.create_entity(*components)
-        self._changed(entity, [type(component) for component in components])
+        self._living.add(entity)
+        self._changed(entity, {type(component): component for component in components})
         return entity
 
     def queue_free(self, entity: int) -> None:
@@ -133,8 +135,7 @@ class World:
         return False
 
     def exists(self, entity: int) -> bool:
-        with self._esper:
-            return esper.entity_exists(entity)
+        return entity in self._living
 
     def entities(self) -> list[int]:
         with self._esper:
@@ -146,13 +147,13 @@ class World:
         _check_instance(component)
         with self._esper:
             esper.add_component(entity, component)
-        self._changed(entity, [type(component)])
+        self._changed(entity, {type(component): component})
 
     def remove(self, entity: int, kind: type) -> None:
         self.get(entity, kind)
         with self._esper:
             esper.remove_component(entity, kind)
-        self._changed(entity, [kind])
+        self._changed(entity, {kind: None})
 
     def get(self, entity: int, kind: type[A]) -> A:
         component = self.try_get(entity, kind)
@@ -276,6 +277,7 @@ class World:
         self._queries.clear()
         self._by_entity.clear()
         self._last_entity = saved["last_entity"]
+        self._living = {entity for entity in entities if 0 < entity <= self._last_entity}
         with self._esper:
             esper.clear_database()
             # esper numbers entities itself, so the gaps are made again.
@@ -325,22 +327,23 @@ class World:
             kinds = [type(component) for component in self.components(entity)]
             with self._esper:
                 esper.delete_entity(entity, immediate=True)
-            self._changed(entity, kinds)
+            self._living.remove(entity)
+            self._changed(entity, dict.fromkeys(kinds))
 
-    def _changed(self, entity: int, kinds: list[type]) -> None:
-        touched = set(kinds)
+    def _changed(self, entity: int, held: dict[type, Any]) -> None:
+        """`held` has the entity's new component of each class that has changed, or None."""
+        touched = set(held)
         for key in [key for key in self._queries if not touched.isdisjoint(key)]:
             del self._queries[key]
-        with self._esper:
-            for kind in touched.intersection(self._by_entity):
-                if (component := esper.try_component(entity, kind)) is None:
-                    self._by_entity[kind].pop(entity, None)
-                else:
-                    self._by_entity[kind][entity] = component
+        for kind in touched.intersection(self._by_entity):
+            if held[kind] is None:
+                self._by_entity[kind].pop(entity, None)
+            else:
+                self._by_entity[kind][entity] = held[kind]
         for table in self._tables:
             if not touched.isdisjoint(table.kinds):
                 self._update(table, entity)
-        self._tell_watchers(entity, kinds)
+        self._tell_watchers(entity, held)
 
     def _tell_watchers(self, entity: int, kinds: Iterable[type]) -> None:
         self.version += 1

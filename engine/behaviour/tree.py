@@ -168,7 +168,10 @@ class Tree(Generic[A]):
 
     def interrupt(self, agent: A, state: TreeState) -> None:
         """Stop whatever is running, so that the next tick starts afresh."""
-        abandon(self.root, agent, state)
+        for index in sorted(state.acting):
+            if index in self._actions and index in state.acting:
+                self._actions[index].stop(agent, state)
+        state.marks.clear()
         state.acting.clear()
 
     def doing(self, state: TreeState) -> str:
@@ -192,6 +195,7 @@ class Tree(Generic[A]):
         branches = [self._find_rivals(child) for child in node.children]
         below = [leaf for branch in branches for leaf in branch]
         for branch in () if node.is_parallel else branches:
+            others = {other.index: other for other in below if other not in branch} if branch else {}
             for leaf in branch:
-                leaf.rivals |= {other.index: other for other in below if other not in branch}
+                leaf.rivals |= others
         return [node] if isinstance(node, Action) else below

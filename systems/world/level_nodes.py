@@ -1,5 +1,7 @@
 """Puts the level's nodes into the scene tree, and puts them back as they were for a new round."""
 
+from typing import Any
+
 from defilade.components import NEVER, Door, Prop, Transform
 from defilade.engine.anchored import Anchored
 from defilade.engine.animation import AnimationPlayer
@@ -40,15 +42,19 @@ def follow_the_tree(stage: Stage) -> None:
 
 def add_level(stage: Stage) -> None:
     tree, scene, props = stage.tree, stage.built.imported.scene, stage.world.resource(Props)
-    root = tree.add(ROOT, *_root_components(stage))
-    nodes = tree.instantiate(scene, root)
-    props.root, props.count = root.entity, len(nodes)
-    for index, node in enumerate(nodes):
-        if scene.nodes[index].parent < 0:
-            stage.world.remove(node.entity, Instantiated)
-        _tie(stage, props, index)
-        equip(stage, props, index, stage.built.model, index)
-    tree.disturbed.difference_update(range(root.entity, root.entity + len(nodes) + 1))
+    model, root = stage.built.model, tree.add(ROOT, *_root_components(stage)).entity
+    props.root, props.count = root, len(scene.nodes)
+    for node, (packed, path) in enumerate(zip(scene.nodes, scene.paths(), strict=True)):
+        stage.world.spawn(
+            Name(packed.name),
+            Transform(**model.transforms[node]),
+            *tree.components_for(packed, path),
+            *([Groups(set(packed.groups))] if packed.groups else ()),
+            ChildOf(props.entity_of(packed.parent)),
+            *model.components(node),
+        )
+        equip(stage, props, node, model, node)
+    tree.disturbed.difference_update(range(root, root + props.count + 1))
 
 
 def adopt_level(stage: Stage) -> None:
@@ -102,10 +108,14 @@ def _restore(stage: Stage, props: Props, node: int, packed: PackedNode, path: st
         entity = props.revived[node] = world.spawn(Transform(**place))
         _tie(stage, props, node)
         equip(stage, props, node, model, node)
+    held = {type(each): each for each in world.components(entity)}
+    is_marked = packed.components or packed.groups or node in props.entities or node in model.doorways
+    if not is_marked and _is_as_built(held, packed, place, props):
+        return
     wanted: list[object] = [Name(packed.name), *tree.components_for(packed, path)]
     wanted += _root_components(stage) if node == _THE_ROOT else [ChildOf(props.entity_of(packed.parent))]
     wanted += [Groups(set(packed.groups))] if packed.groups else []
-    held, kinds = {type(each): each for each in world.components(entity)}, set(map(type, wanted))
+    kinds = set(map(type, wanted))
     for kind in held:
         is_of_the_scene = kind in (ChildOf, Groups) or tree.knows(kind.__name__)
         if is_of_the_scene and kind not in (*kinds, Transform, FromFile, Anchored, Prop, Door):
@@ -119,6 +129,15 @@ def _restore(stage: Stage, props: Props, node: int, packed: PackedNode, path: st
         _reset(stage, entity, Prop(node, props.entities[node].surface.health))
     if node in model.doorways:
         _reset(stage, entity, Door(node, locked=model.doorways[node].locked))
+
+
+def _is_as_built(held: dict[type, Any], packed: PackedNode, place: dict[str, object], props: Props) -> bool:
+    """A quick test that most nodes pass."""
+    return (
+        held.keys() - {FromFile, Anchored} == {Name, ChildOf, Transform}
+        and (held[Name].text, held[ChildOf].parent) == (packed.name, props.entity_of(packed.parent))
+        and held[Transform].values() == place
+    )
 
 
 def _reset(stage: Stage, entity: int, blank: object) -> None:

@@ -13,6 +13,7 @@ from defilade.tools.bench import (
     queries,
     reach,
     recording,
+    restarts,
     tactics,
     ticks,
 )
@@ -46,6 +47,7 @@ SPEED: dict[str, Callable[[Sizes], Iterator[Figure]]] = {
     "5v5": ticks.small_matches,
     "meshes": moving_meshes.moving_meshes,
     "recording": recording.recorded_match,
+    "restarts": restarts.restarts,
     "rays": queries.rays,
     "paths": queries.paths,
     "visibility": queries.visibility,
