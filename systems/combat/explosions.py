@@ -41,7 +41,7 @@ def burst_barrels(world: World) -> None:
     arena = world.service(Arena)
     props, combat = world.resource(Props), arena.settings.combat
     if props.bursting:
-        bursting, props.bursting = props.bursting, []
         settle_props(world)  # or each barrel's own skin would block its blast
+        bursting, props.bursting = props.bursting, []
         for centre, by in bursting:
             detonate(arena, centre, combat.barrel_damage, combat.barrel_radius, by)

@@ -75,7 +75,10 @@ def _place(stage: Stage, props: Props, node: int, placement: Placement | None, c
         del props.placed[node]
     if placement is None or (carried and placement != at_home):
         props.moving.pop(node, None)
-        props.bake(node, None, now)
+        if placement is None and (props.bursting or props.rubble):
+            props.rubble.append(node)
+        else:
+            props.bake(node, None, now)
     else:
         props.moving[node] = props.moving.get(node, (now,))[0], now
     return True
@@ -85,6 +88,7 @@ def _forget(stage: Stage, props: Props, node: int) -> bool:
     if node not in props.copies:
         return False
     _place(stage, props, node, None, False)
+    props.bake(node, None, stage.world.time)  # even in a chain, since nothing is left to bake it from
     del props.copies[node], props.placed[node]
     props.entities.pop(node, None)
     return True

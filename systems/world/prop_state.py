@@ -15,6 +15,8 @@ from defilade.engine.plain_data import saved_as
 
 Placements: TypeAlias = dict[int, Placement | None]  # by node: from where it was built, or None if gone
 
+_CHAIN_PATIENCE = 3.0  # seconds between two bakes, while a chain of barrels lasts
+
 
 @saved_as("PropRecord")
 @dataclass(frozen=True, slots=True)
@@ -43,6 +45,7 @@ class Props:
     carried: list[int] = field(default_factory=list)  # the meshes that are below a body in the tree
     covered: Placements = field(default_factory=dict)  # where the cover spots have the moving ones
     broken: list[int] = field(default_factory=list)  # the entities of the props that have no health left
+    rubble: list[int] = field(default_factory=list)  # gone during a chain of blasts, but still in the navmesh
 
     def entity_of(self, node: int) -> int:
         return node - self.count if node >= self.count else self.revived.get(node, self.root + 1 + node)
@@ -55,6 +58,10 @@ class Props:
 
     def in_bake(self, node: int) -> Placement | None:
         return self.baked.get(node, IN_PLACE if node < self.count else None)
+
+    def is_mid_chain(self, now: float) -> bool:
+        """Whether barrels are going off so soon after a bake that the next had better wait for them."""
+        return bool(self.bursting) and now - self.baked_at < _CHAIN_PATIENCE
 
     def bake(self, node: int, placement: Placement | None, now: float) -> None:
         if placement == self.in_bake(node):

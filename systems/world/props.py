@@ -58,7 +58,7 @@ def _settle(world: World, *, at_once: bool) -> None:
         stage.tree.disturbed |= {*broken} ^ {*props.broken}
         props.broken = broken
     changed = follow_tree(stage, props)
-    if props.moving or props.covered:
+    if props.moving or props.covered or props.rubble:
         changed |= plan_bake(stage, props, at_once=at_once)
     if changed or stage.level.physics.fixtures:
         state = fixture_state(stage)

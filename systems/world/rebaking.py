@@ -1,7 +1,7 @@
 """When the navmesh catches up with moved meshes, and the level that follows from it.
 
 A bake costs as much as a hundred ticks. So rays follow a mesh on every tick, bodies steer round a box while
-it moves, and it is baked where it comes to rest.
+it moves, and it is baked where it comes to rest. What a chain of barrels destroys waits for the chain to end.
 """
 
 import dataclasses
@@ -33,6 +33,11 @@ def plan_bake(stage: Stage, props: Props, *, at_once: bool = False) -> bool:
     """Bring `baked` and `covered` as far up to date as is due, and say whether anything changed."""
     world, moving, changed = stage.world, props.moving, False
     now = world.time + ROUNDING
+    if props.rubble and (at_once or not props.is_mid_chain(now)):
+        for node in props.rubble:
+            if props.placed.get(node, IN_PLACE) is None:
+                props.bake(node, None, world.time)
+        props.rubble, changed = [], True
     if moving and (at_once or now - props.baked_at >= _REBAKE_INTERVAL):
         for node in [node for node, (_, last) in moving.items() if at_once or now - last >= _REST]:
             props.bake(node, props.placed.get(node, IN_PLACE), world.time)
@@ -95,7 +100,7 @@ class LevelMaker:
         level = self._kept("baked", bake, props.baked, locked)
         carried = [node for node in props.carried if props.placed.get(node)]
         loose = {node: props.placed.get(node, IN_PLACE) for node in (*props.moving, *carried)}
-        if not (loose or props.copies):
+        if not (loose or props.copies or props.rubble):
             if poses == level.physics.poses:
                 return level
             return dataclasses.replace(
@@ -113,7 +118,7 @@ class LevelMaker:
 
         return dataclasses.replace(
             level,
-            physics=self._kept("still", still, level, [*loose], props.copies).in_motion(
+            physics=self._kept("still", still, level, [*loose], props.copies, [*props.rubble]).in_motion(
                 loose, carried, poses
             ),
             cover=self._kept("cover", cover, level, props.covered, [*props.moving]),

@@ -7,6 +7,7 @@ from defilade.levels import DEFAULT_LEVEL
 from defilade.systems import Match
 from defilade.tools.bench import (
     baking,
+    barrels,
     bomb_rounds,
     brains,
     moving_meshes,
@@ -48,6 +49,7 @@ SPEED: dict[str, Callable[[Sizes], Iterator[Figure]]] = {
     "meshes": moving_meshes.moving_meshes,
     "recording": recording.recorded_match,
     "restarts": restarts.restarts,
+    "barrels": barrels.chain,
     "rays": queries.rays,
     "paths": queries.paths,
     "visibility": queries.visibility,

@@ -11,9 +11,9 @@ from defilade.engine.level import Level, load_level
 
 _GROUND_PER_OBSTACLE = 60  # m²
 _HOUSES = 0.25  # of the obstacles
-_CORNERS = np.array([(x, y, z) for x in (-0.5, 0.5) for y in (-0.5, 0.5) for z in (0.0, 1.0)])
+CORNERS = np.array([(x, y, z) for x in (-0.5, 0.5) for y in (-0.5, 0.5) for z in (0.0, 1.0)])
 _SIDES = np.array([(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)])
-_FACES = _SIDES[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
+FACES = _SIDES[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,8 @@ class Town:
         sizes = np.where(random.random((count, 1)) < _HOUSES, houses, walls)
         places = random.uniform(-0.5, 0.5, (count, 3)) * (self.side, self.side, 0)
         sizes, places = np.vstack([sizes, (self.side, self.side, 1)]), np.vstack([places, (0, 0, -1)])
-        vertices = (_CORNERS * sizes[:, None] + places[:, None]).reshape(-1, 3)
-        faces = (_FACES + len(_CORNERS) * np.arange(len(sizes))[:, None, None]).reshape(-1, 3)
+        vertices = (CORNERS * sizes[:, None] + places[:, None]).reshape(-1, 3)
+        faces = (FACES + len(CORNERS) * np.arange(len(sizes))[:, None, None]).reshape(-1, 3)
         path = self.folder / f"town-{self.side:g}.glb"
         write_glb(path, [GlbNode("Town", vertices, faces)])
         return path
