@@ -58,6 +58,14 @@ def test_a_comparison_shows_the_finding_that_went_under_the_files_names(variant)
     )
 
 
+def test_a_wing_that_was_removed_is_still_on_the_map(variant):
+    old = unplayed(variant(Sketch().floor(12, 12).floor(30, 4, (21, 0), "Wing"), name="old.glb"))
+    page = report_html([old, unplayed(variant(Sketch().floor(12, 12), name="new.glb"))])
+    width = int(re.search(r'viewBox="0 0 (\d+)', page)[1])
+    outline = re.search(r'points="([^"]+)" class="before"', page)[1]
+    assert all(0 <= int(corner.split(",")[0]) <= width for corner in outline.split())
+
+
 def test_two_files_of_one_name_go_by_their_folders(tmp_path):
     for folder in ("old", "new"):
         (tmp_path / folder).mkdir()

@@ -13,7 +13,7 @@ from PIL import Image, ImageDraw
 from scipy import ndimage
 from scipy.spatial import KDTree
 
-from defilade.engine.arrays import Flags, Floats, Vec3
+from defilade.engine.arrays import Flags, Floats, Vec3, box_round
 from defilade.engine.level import Level
 from defilade.tools.playtest.report.markup import Html, tag
 
@@ -31,11 +31,21 @@ _SCALE_BARS = (1, 2, 5, 10, 20, 50, 100, 200, 500)  # metres
 
 
 class FloorPlan:
-    """The ground with heights from `low` up to `high`. North, which is +Y, is up."""
+    """The ground with heights from `low` up to `high`. North, which is +Y, is up.
 
-    def __init__(self, level: Level, low: float = -math.inf, high: float = math.inf, number: int = 0) -> None:
+    It also takes in the points of `framed`.
+    """
+
+    def __init__(
+        self,
+        level: Level,
+        low: float = -math.inf,
+        high: float = math.inf,
+        number: int = 0,
+        framed: Sequence[Vec3] = (),
+    ) -> None:
         self.level, self.low, self.high, self._number = level, low, high, number
-        (west, south, _), (east, north, _) = level.bounds
+        (west, south, _), (east, north, _) = box_round(np.array([*level.bounds, *framed])).tolist()
         margin = _MARGIN * max(east - west, north - south)
         self.scale = _PIXELS / (max(east - west, north - south) + 2 * margin)  # pixels a metre
         self._corner = np.array([west - margin, north + margin])

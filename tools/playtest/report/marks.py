@@ -149,11 +149,12 @@ class Marks:
 class Atlas:
     """The maps of one level: a plan of each floor, and as few as will show a handful of places."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: Layout, framed: Sequence[Vec3] = ()) -> None:
         heights = list(pairwise([-math.inf, *floor_cuts(layout.level), math.inf]))
         numbers = range(1, len(heights) + 1) if len(heights) > 1 else [0]
         floors = [
-            FloorPlan(layout.level, *pair, number) for pair, number in zip(heights, numbers, strict=True)
+            FloorPlan(layout.level, *pair, number, framed)
+            for pair, number in zip(heights, numbers, strict=True)
         ]
         self.layout, self.floors = layout, floors
         tactical = layout.level.tactical
@@ -161,7 +162,7 @@ class Atlas:
         squares = (cells[:, :2] // tactical.cell_size).astype(np.int64)
         on_floors = sum(len(np.unique(squares[plan.holds(cells)], axis=0)) for plan in floors)
         is_flat = len(np.unique(squares, axis=0)) > (1 - _STACKED) * on_floors
-        self._fewest = [FloorPlan(layout.level)] if is_flat and len(floors) > 1 else floors
+        self._fewest = [FloorPlan(layout.level, framed=framed)] if is_flat and len(floors) > 1 else floors
 
     def by_floor(self) -> list[Marks]:
         return [Marks(plan, self.layout) for plan in self.floors]

@@ -15,7 +15,8 @@ _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 def report_html(results: Sequence[Results], breaches: Sequence[str] = ()) -> str:
     """The report on one variant, or on two that were played on the same seeds."""
     names, title = labels(list(results)), wording.title(list(results))
-    atlases = [Atlas(each.layout) for each in results]
+    corners = [corner for each in results for corner in each.variant.level.bounds]  # so that what went shows
+    atlases = [Atlas(each.layout, corners) for each in results]
     body: list[object] = [tag("h1", title)]
     if breaches:
         listed = tag("ul", [tag("li", breach) for breach in breaches])
