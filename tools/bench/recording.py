@@ -34,11 +34,9 @@ def recorded_match(sizes: Sizes) -> Iterator[Figure]:
 
 
 def stalls(sizes: Sizes) -> Iterator[Figure]:
-    for town, bots in (
-        (Town(sizes.town.side * 0.45, sizes.town.folder), sizes.bots // 5),
-        (sizes.town, sizes.bots),
-    ):
-        yield from stalls_of(town, sizes.crowd(bots), round(2 * sizes.seconds))
+    smaller = Town(round(0.45 * sizes.town.side), sizes.town.folder)  # a fifth of the ground
+    yield from stalls_of(smaller, sizes.crowd(sizes.bots // 5), round(2 * sizes.seconds))
+    yield from stalls_of(sizes.town, sizes.crowd(), round(sizes.seconds))
 
 
 def stalls_of(town: Town, settings: dict[str, object], seconds: int) -> Iterator[Figure]:

@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     from defilade.tools.bench.figure import Figure
 
 _NAMES = (
-    "By default: tick, 5v5, rays, paths, visibility, start, bake, reload and brains. On request: "
-    "viewer, workers, crowd-tactics, reach; and on --level: cover, teamwork, difficulty, assault, "
-    "retake, bomb, habits."
+    "By default: tick, 5v5, meshes, recording, restarts, barrels, rays, paths, visibility, start, bake, "
+    "reload and brains. On request: viewer, stalls, workers, crowd-tactics, reach; and on --level: cover, "
+    "teamwork, difficulty, assault, retake, bomb, habits."
 )
 
 

@@ -38,6 +38,13 @@ def test_a_quick_run_gives_each_figure_beside_its_peer():
     assert all(figure["value"] > 0 for figure in figures)
 
 
+def test_what_recording_and_barrels_cost_is_measured_beside_the_same_without():
+    result = CliRunner().invoke(app, ["bench", "recording", "stalls", "barrels", "--quick", "--json"])
+    figures = json.loads(result.stdout)["timing"]["figures"]
+    assert [figure["beside"] for figure in figures] == ["unrecorded", *["the median tick"] * 4, "crates"]
+    assert "15 barrels go off" in figures[-1]["work"]
+
+
 def test_a_duel_is_played_from_both_sides(tmp_path):
     level = Town(25, tmp_path).level
     teams = {"red.bots": 2, "blue.bots": 2}
