@@ -55,6 +55,24 @@ def test_columns_of_another_length_or_type_are_refused():
         follow_marks(0.0, *(columns(0) | {"look": np.zeros((200, 2), np.float32)}).values())
 
 
+def test_a_column_that_is_read_may_be_strided_or_of_another_type():
+    plain, odd = columns(0), columns(0)
+    plain["lag"] = plain["lag"].round()
+    odd |= {"lag": plain["lag"].astype(np.int32), "mark": np.asfortranarray(odd["mark"])}
+    odd |= {"lead": odd["lead"].repeat(2)[::2]}
+    follow_marks(2.5, *plain.values())
+    follow_marks(2.5, *odd.values())
+    assert (odd["look"] == plain["look"]).all()
+
+
+def test_a_column_that_is_written_must_be_writable_contiguous_and_of_its_width():
+    frozen = np.zeros((200, 2))
+    frozen.flags.writeable = False
+    for look in (frozen, np.zeros((200, 4))[:, ::2], np.zeros((200, 3)), np.zeros(200), None):
+        with pytest.raises(TypeError):
+            follow_marks(0.0, *(columns(0) | {"look": look}).values())
+
+
 def random_graph(seed, nodes=60):
     chance = np.random.default_rng(seed)
     seconds = chance.uniform(0.1, 1, (nodes, nodes)) * (chance.random((nodes, nodes)) < 0.08)
