@@ -1,6 +1,7 @@
 """Who a bot is, and the state of its brain."""
 
 from dataclasses import dataclass, field
+from typing import ClassVar
 
 from defilade.components.times import NEVER
 from defilade.components.weapon import Inventory
@@ -8,6 +9,14 @@ from defilade.engine.arrays import Vec3
 from defilade.engine.behaviour import Blackboard, MachineState, QueryResult, TreeState
 from defilade.engine.plain_data import saved_as
 from defilade.engine.streams import Stream
+
+IDENTITY = (
+    "kind",
+    "number",
+    "player",
+    "post",
+    "sits_out",
+)  # the fields of `Soldier` that other state follows
 
 
 @saved_as("Soldier")
@@ -29,6 +38,13 @@ class Soldier:
     team: int = 0
     handed_over: bool = False
     forewarned: bool = False  # it comes looking for a fight, so no setting makes it a guard
+    # Its item is replaced whenever any soldier's identity is written, so that none need be read until then.
+    stamp: ClassVar[list[object]] = [None]
+
+    def __setattr__(self, name: str, value: object) -> None:
+        object.__setattr__(self, name, value)
+        if name in IDENTITY:
+            self.stamp[0] = object()
 
     @property
     def enlisted(self) -> bool:

@@ -48,10 +48,11 @@ class Schedule(Generic[Context]):
     def run(self, context: Context) -> None:
         started = perf_counter()
         for system in self.systems:
-            system.run(context)
+            run = system.run  # which Python calls sooner than what looks like a method
+            run(context)
             ended = perf_counter()
-            system.last_seconds = ended - started
-            system.total_seconds += ended - started
+            system.last_seconds = taken = ended - started
+            system.total_seconds += taken
             started = ended
 
     def timings(self) -> dict[str, float]:

@@ -62,8 +62,7 @@ class UprightBox(NamedTuple):
         return float((beyond[0] ** 2 + beyond[1] ** 2) ** 0.5)
 
     def moved(self, offset: Vec3) -> "UprightBox":
-        x, y, z = offset
-        return self._replace(x=self.x + x, y=self.y + y, bottom=self.bottom + z, top=self.top + z)
+        return self.placed(offset)
 
     def placed(self, placement: Placement) -> "UprightBox":
         """An upright box round this one, once it has been moved, turned or scaled."""

@@ -214,9 +214,12 @@ class World:
 
     def resource(self, kind: type[A]) -> A:
         """The world's one `kind`: state that belongs to no entity. It is made on first use, and saved."""
-        if kind not in self._resources:
-            self._resources[kind] = kind()
-        return self._resources[kind]  # type: ignore[no-any-return]
+        try:
+            return self._resources[kind]  # type: ignore[no-any-return]
+        except KeyError:
+            pass
+        made = self._resources[kind] = kind()
+        return made
 
     def set_resource(self, resource: object) -> None:
         self._resources[type(resource)] = resource

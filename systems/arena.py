@@ -80,7 +80,7 @@ class Arena(Stage):
         self.acting: list[Bot] = []  # those of them that have thought, or have an enemy to turn on
         self.tracking: list[Bot] = []  # and those that only keep their aim on one
         self.admitted: list[Bot] = []  # `rows`, when they were last given the components that they need
-        self._version = -1
+        self._version = self._world_version = -1
         self._queries: list[object] = []
         self._turns: list[Flags] = []
         world.provide(self)
@@ -94,8 +94,12 @@ class Arena(Stage):
     def refresh(self, *, always: bool = False) -> None:
         """Catch up with entities and components that were added, freed or restored."""
         table, world = self.table, self.world
+        is_same = not always and table.version == self._version
+        if is_same and world.version == self._world_version:
+            return
         queries: list[object] = [world.query(kind) for kind in _PLAIN]
-        if not always and table.version == self._version and all(map(operator.is_, queries, self._queries)):
+        if is_same and all(map(operator.is_, queries, self._queries)):
+            self._world_version = world.version
             return
         for entity in table.ids[(table[Team.index] < 0) | (table[Team.index] >= len(self.sides))].tolist():
             teams = ", ".join(f"{side.index} for {side.name}" for side in self.sides)
@@ -144,4 +148,4 @@ def take_turns(world: World) -> None:
         side.spent.clear()
     arena.is_due = arena._turns[(world.tick - 1) % len(arena._turns)] & arena.bodies.alive
     arena.due_rows = arena.is_due.nonzero()[0]
-    arena.due = [arena.rows[row] for row in arena.due_rows.tolist()]
+    arena.due = list(map(arena.rows.__getitem__, arena.due_rows.tolist()))

@@ -55,9 +55,10 @@ class Lift:
 
     def at(self, time: float) -> tuple[Vec3, float]:
         """Its offset, and the seconds for which it will stay there."""
-        time %= self.times[-1]
-        leg = min(bisect.bisect_right(self.times, time), len(self.times) - 1)
-        (start, end), (since, until) = self.offsets[leg - 1 : leg + 1], self.times[leg - 1 : leg + 1]
+        times = self.times
+        time %= times[-1]
+        leg = bisect.bisect_right(times, time, 0, len(times) - 1)
+        start, end, since, until = self.offsets[leg - 1], self.offsets[leg], times[leg - 1], times[leg]
         if start == end:
             return start, until - time
         return between(start, end, (time - since) / (until - since)), 0.0

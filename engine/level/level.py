@@ -17,6 +17,7 @@ from defilade.engine.level.settings import LevelSettings
 from defilade.engine.navigation import Links, NavMesh
 from defilade.engine.navigation.bake.geometry import Bounds
 from defilade.engine.physics import Physics
+from defilade.engine.physics.pose import Pose
 from defilade.engine.tactical import CoverSpots, TacticalMap
 from defilade.engine.tactical.cover.bake import with_cover_beside
 
@@ -51,12 +52,12 @@ class Level:
     def markers(self) -> tuple[Marker, ...]:
         return self.imported.markers
 
-    @property
+    @cached_property
     def locked(self) -> frozenset[int]:
         """The nodes of the locked doors, which are walls to the navmesh. Other doors are not in it."""
         return self.imported.fixtures.locked ^ self.relocked
 
-    @property
+    @cached_property
     def doors(self) -> tuple[Doorway, ...]:
         """Those that are there, shut, and where their nodes are now."""
         doors, props = self.imported.fixtures.doors + self.copied_doors, self.physics.props
@@ -102,6 +103,13 @@ class Level:
     def all_ground(self) -> NavMesh:
         """Every walkable surface, roofs and the insides of boxes included."""
         return NavMesh(self.navmesh.tiles, self.navmesh.areas, self.all_links)
+
+    def posed(self, poses: Mapping[int, Pose | None]) -> "Level":
+        """The same in play, with these doors and lifts moved or left out (None). It suits every tick."""
+        other = object.__new__(Level)
+        vars(other).update(vars(self), physics=self.physics.posed(poses), as_built=self.as_built or self)
+        vars(other).update(locked=self.locked, doors=self.doors, in_play=True)
+        return other
 
     def changed(
         self,

@@ -3,6 +3,7 @@
 import numpy as np
 
 from defilade.components import NO_SPOT, CoverClaim, Health, Nerves, Restraints, Steering, Weapon
+from defilade.engine.kernels import rows_within
 from defilade.engine.world import World
 from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
@@ -80,7 +81,7 @@ def act(world: World) -> None:
 def stop_the_dead(world: World) -> None:
     """Whatever their trees were running is told that it has ended."""
     arena = world.service(Arena)
-    for row in (arena.table[Health.died_at] == world.time).nonzero()[0].tolist():
+    for row in rows_within(arena.table[Health.died_at], world.time, world.time, arena.bodies.alive, False):
         stop_thinking(world, arena.rows[row])
 
 

@@ -52,9 +52,9 @@ def turn_aims(world: World) -> None:
     table, bodies = arena.table, arena.bodies
     follow_marks(
         world.time,
-        (table[Aim.active] & bodies.alive) > table[Restraints.aim],
-        *(bodies.position, bodies.velocity, bodies.eye_height, table[Aim.lag]),
-        *(table[Aim.point], table[Aim.velocity], table[Aim.time], table[Aim.lead]),
-        *(table[Aim.error], table[Weapon.recoil], table[Aim.recoil_control], table[Aim.gains]),
-        *(table[Controls.look], table[Aim.wanted], table[Aim.turn_rate]),
-    )
+        bodies.alive, table[Aim.active], table[Restraints.aim],
+        bodies.position, bodies.velocity, bodies.eye_height, table[Aim.lag],
+        table[Aim.point], table[Aim.velocity], table[Aim.time], table[Aim.lead],
+        table[Aim.error], table[Weapon.recoil], table[Aim.recoil_control], table[Aim.gains],
+        table[Controls.look], table[Aim.wanted], table[Aim.turn_rate],
+    )  # fmt: skip

@@ -3,6 +3,7 @@
 import math
 
 from defilade.components import Controls, Pickup, Pickups
+from defilade.engine.kernels import rows_flagged
 from defilade.engine.world import World
 from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
@@ -31,7 +32,7 @@ def pick_up_ammunition(world: World) -> None:
     pickups, now, combat = world.resource(Pickups), world.time, arena.settings.combat
     while pickups.dropped and now - pickups.dropped[0].time > combat.ammunition_life:
         del pickups.dropped[0]
-    for row in arena.table[Controls.use].nonzero()[0].tolist():
+    for row in rows_flagged(arena.table[Controls.use]):
         bot = arena.rows[row]
         room, position = bot.gun.reserve - bot.weapon.reserve, bot.position
         if room <= 0 or not bot.alive:

@@ -58,7 +58,7 @@ def is_effective_and_safe(
 
 def _friends(bot: Bot) -> tuple[Vec3, ...]:
     spares = bot.may("sparing_friends")
-    return (*[bot.position] * spares, *(each[:3] for each in to_spare(bot, spares)))
+    return (*[bot.position] * spares, *(each.position for each in to_spare(bot, spares)))
 
 
 def _purpose(bot: Bot, target: Vec3, kind: GrenadeSettings, front: Vec3 | None) -> Purpose:

@@ -2,11 +2,14 @@
 
 import math
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 
 from defilade.engine.arrays import Floats, Vec3
+from defilade.engine.body_shape import BodyShape
 from defilade.engine.errors import InputError
+from defilade.engine.kernels import bodies_along
 from defilade.engine.physics import Layer
 from defilade.engine.physics.server import PAST_SURFACE
 from defilade.engine.plain_data import saved_as
@@ -47,7 +50,8 @@ class Bullet:
     length: float = 0.0  # metres flown
     # The distance, the part and the share of the damage that it stops; nearest first.
     struck: list[tuple[float, int, float]] = field(default_factory=list)
-    near: list[Bot] = field(default_factory=list)
+    # Each body near its line; the distances to its torso and its head; and its eyes', along and off the line.
+    near: list[tuple[Bot, float, float, float, float]] = field(default_factory=list)
     victim: Bot | None = None
 
     def at(self, distance: float) -> Vec3:
@@ -63,8 +67,8 @@ def fire_bullet(
     It flies in this tick's "fire" phase, or the next tick's if that is past. `by` gets the blame.
     """
     start, towards = checked_point(start, "A bullet's start"), checked_point(towards, "A bullet's mark")
-    arena, length = world.service(Arena), math.dist(start, towards)
-    if not length:
+    arena = world.service(Arena)
+    if not math.dist(start, towards):
         raise InputError(f"A bullet cannot fly from {start} towards {towards}. Give two different points.")
     loudness = named(arena.settings.weapons, weapon, "weapon").loudness
     shooter = None if by is None else arena.handle(by)
@@ -72,8 +76,14 @@ def fire_bullet(
         sound(shooter, loudness)
     else:
         let_bots_hear(world, start, loudness, shooter)
-    way = as_vec3([(end - begin) / length for begin, end in zip(start, towards, strict=True)])
-    world.resource(Bullets).fired.append((start, way, weapon, shooter.id if shooter else None))
+    send_bullet(world, start, towards, weapon, shooter.id if shooter else None)
+
+
+def send_bullet(world: World, start: Vec3, towards: Vec3, weapon: str, by: int | None) -> None:
+    """As `fire_bullet`, with no noise and no checks."""
+    (x, y, z), length = start, math.dist(start, towards)
+    way = (towards[0] - x) / length, (towards[1] - y) / length, (towards[2] - z) / length
+    world.resource(Bullets).fired.append((start, way, weapon, by))
 
 
 def note_shot(arena: Arena, shooter: Bot | None, start: Vec3, end: Vec3, victim: Bot | None) -> None:
@@ -85,7 +95,7 @@ def note_shot(arena: Arena, shooter: Bot | None, start: Vec3, end: Vec3, victim:
         let_bots_hear(arena.world, start, gun.loudness)
     way = as_vec3(np.subtract(end, start) / max(length, _PAST))
     bullet = Bullet(shooter, gun, start, way, length, victim=victim)
-    _find_bodies(arena, [bullet], np.array([start]))
+    _find_bodies(arena, [bullet])
     _make_known(arena, [bullet], bullet)
 
 
@@ -120,7 +130,7 @@ def _fly(arena: Arena, bullets: list[Bullet]) -> None:
         bullet.length = fraction * bullet.gun.range
         if part >= 0:
             _pierce(arena, bullet, part)
-    _find_bodies(arena, bullets, starts)
+    _find_bodies(arena, bullets)
 
 
 def _pierce(arena: Arena, bullet: Bullet, part: int) -> None:
@@ -162,24 +172,25 @@ def _depth(arena: Arena, bullet: Bullet, most: float) -> float:
     return PAST_SURFACE + float(exits.fraction[0]) * (most - PAST_SURFACE)
 
 
-def _find_bodies(arena: Arena, bullets: list[Bullet], starts: Floats) -> None:
-    """Note the bodies near each bullet's line, seen from above."""
-    bodies, combat = arena.bodies, arena.settings.combat
-    width = max(combat.near_miss, *(shape.radius for shape in arena.settings.bodies.values()))
-    ways = np.array([bullet.direction[:2] for bullet in bullets])
-    ways /= np.maximum(np.hypot(ways[:, :1], ways[:, 1:]), 1e-9)
-    x, y = bodies.position[:, 0], bodies.position[:, 1]
-    beside = ways[:, :1] * y - ways[:, 1:] * x
-    beside -= ways[:, :1] * starts[:, 1:2] - ways[:, 1:] * starts[:, :1]
-    which, rows = np.divmod((np.abs(beside) < width).ravel().nonzero()[0], len(x))
-    along = (x[rows] - starts[which, 0]) * ways[which, 0] + (y[rows] - starts[which, 1]) * ways[which, 1]
-    lengths = np.array([bullet.length + SPLASH for bullet in bullets])
-    keep = bodies.alive[rows] & (along > -width) & (along < lengths[which])
-    for index, row in zip(which[keep].tolist(), rows[keep].tolist(), strict=True):
-        bullet, bot = bullets[index], arena.rows[row]
+def _find_bodies(arena: Arena, bullets: list[Bullet]) -> None:
+    """Note the bodies near each bullet's line that it can wound or frighten."""
+    bodies, combat, shapes = arena.bodies, arena.settings.combat, tuple(arena.settings.bodies.values())
+    width = max(combat.near_miss, *[shape.radius for shape in shapes])
+    lines = np.array([(*bullet.start, *bullet.direction, bullet.length + SPLASH) for bullet in bullets])
+    found = bodies_along(
+        lines, width, _hit_sizes(shapes), bodies.alive, bodies.position, bodies.eye_height, bodies.shape
+    )
+    for bullet, near in zip(bullets, found, strict=True):
         shooter = bullet.shooter
-        if shooter is None or (bot is not shooter and (combat.friendly_fire or bot.side is not shooter.side)):
-            bullet.near.append(bot)
+        for row, torso, head, along, off in near:
+            bot = arena.rows[row]
+            if not shooter or (bot is not shooter and (combat.friendly_fire or bot.side is not shooter.side)):
+                bullet.near.append((bot, torso, head, along, off))
+
+
+@lru_cache(maxsize=8)
+def _hit_sizes(shapes: tuple[BodyShape, ...]) -> Floats:
+    return np.array([(s.radius * _TORSO, s.radius * _HEAD, _HEAD_HEIGHT, s.eye_depth) for s in shapes])
 
 
 def _land(arena: Arena, pellets: list[Bullet]) -> None:
@@ -193,20 +204,21 @@ def _land(arena: Arena, pellets: list[Bullet]) -> None:
             harm[pellet.victim] = harm.get(pellet.victim, 0.0) + damage
     for victim, damage in harm.items():
         wound(arena, victim, damage, by, start)
-    _make_known(arena, pellets, max(pellets, key=lambda p: harm[p.victim] if p.victim else -1.0))
+    told = max(pellets, key=lambda p: harm[p.victim] if p.victim else -1.0) if harm else pellets[0]
+    _make_known(arena, pellets, told)
 
 
 def _make_known(arena: Arena, pellets: list[Bullet], told: Bullet) -> None:
     """Frighten those whom a round has hit or passed, and emit its `Shot` along `told`."""
     shooter, start = told.shooter, told.start
     by = shooter.id if shooter else None
-    under_fire = (
-        bot
-        for pellet in pellets
-        for bot in pellet.near
-        if bot is pellet.victim or (_is_suppressed_by(bot, shooter) and _passes_close(pellet, bot))
-    )
-    for bot in dict.fromkeys(under_fire):
+    under_fire: dict[Bot, None] = {}
+    for pellet in pellets:
+        for bot, _, _, along, off in pellet.near:
+            is_close = off < arena.settings.combat.near_miss and 0 < along < pellet.length + SPLASH
+            if bot is pellet.victim or (is_close and _is_suppressed_by(bot, shooter)):
+                under_fire[bot] = None
+    for bot in under_fire:
         come_under_fire(arena, bot, shooter, start)
     if shooter:
         shooter.side.state.shots += 1
@@ -216,11 +228,7 @@ def _make_known(arena: Arena, pellets: list[Bullet], told: Bullet) -> None:
 def _strike(arena: Arena, bullet: Bullet, by: int | None) -> float:
     """Stop the bullet at the first body, damage the props on its way, and return what it does to the body."""
     multiplier = 1.0
-    for bot in bullet.near:
-        (x, y, z), radius = bot.position, bot.shape.radius
-        top = z + bot.body.eye_height + bot.shape.eye_depth
-        torso = _entry(bullet, x, y, radius * _TORSO, z, top - _HEAD_HEIGHT)
-        head = _entry(bullet, x, y, radius * _HEAD, top - _HEAD_HEIGHT, top)
+    for bot, torso, head, _, _ in bullet.near:
         if min(torso, head) < bullet.length:
             bullet.victim, bullet.length = bot, min(torso, head)
             multiplier = bullet.gun.head_multiplier if head < torso else 1.0
@@ -239,24 +247,3 @@ def _is_suppressed_by(bot: Bot, shooter: Bot | None) -> bool:
     if shooter is None or not bot.inventory.weapons:
         return True
     return bot.side.hostile_to[shooter.side.index] or shooter.side.hostile_to[bot.side.index]
-
-
-def _entry(bullet: Bullet, x: float, y: float, radius: float, bottom: float, top: float) -> float:
-    """The distance at which the bullet enters an upright cylinder, or infinity."""
-    (sx, sy, sz), (dx, dy, dz) = bullet.start, bullet.direction
-    level = max(dx * dx + dy * dy, 1e-12)
-    nearest = ((x - sx) * dx + (y - sy) * dy) / level
-    inside = radius * radius - (sx + dx * nearest - x) ** 2 - (sy + dy * nearest - y) ** 2
-    if inside < 0:
-        return math.inf
-    half, dz = math.sqrt(inside / level), dz or 1e-12
-    low, high = sorted(((bottom - sz) / dz, (top - sz) / dz))
-    enters = max(nearest - half, low, 0.0)
-    return enters if enters <= min(nearest + half, high) else math.inf
-
-
-def _passes_close(bullet: Bullet, bot: Bot) -> bool:
-    (x, y, z), (sx, sy, sz), (dx, dy, dz) = bot.eye, bullet.start, bullet.direction
-    along = (x - sx) * dx + (y - sy) * dy + (z - sz) * dz
-    close = math.dist((x, y, z), bullet.at(along)) < bot.settings.combat.near_miss
-    return close and 0 < along < bullet.length + SPLASH

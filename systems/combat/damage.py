@@ -3,12 +3,11 @@
 import math
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from defilade.components import Health, Nerves, Steering
 from defilade.components.times import UNKNOWN
 from defilade.engine.arrays import Vec3
 from defilade.engine.errors import InputError
+from defilade.engine.kernels import drain, heal, rows_within
 from defilade.engine.plain_data import saved_as
 from defilade.engine.vectors import checked_point
 from defilade.engine.world import World
@@ -63,8 +62,9 @@ def come_under_fire(arena: Arena, bot: Bot, shooter: Bot | None, origin: Vec3) -
 def apply_wounds(world: World) -> None:
     wounds, fallen = world.resource(Wounds).pending, world.resource(Fallen).entities
     arena = world.service(Arena)
-    if (spent := arena.table[Health.alive] > (arena.table[Health.current] > 0)).any():  # by a user's hand
-        fallen += [entity for entity in arena.table.ids[spent].tolist() if entity not in fallen]
+    for row in rows_within(arena.table[Health.current], -math.inf, 0.0, arena.table[Health.alive], True):
+        if (entity := arena.table.ids.item(row)) not in fallen:  # by a user's hand
+            fallen.append(entity)
     if not (wounds or fallen):
         return
     arena.refresh()
@@ -117,14 +117,14 @@ def kill(arena: Arena, victim: Bot, killer: Bot | None) -> None:
 def recover(world: World) -> None:
     arena = world.service(Arena)
     table, combat = arena.table, arena.settings.combat
-    health = table[Health.current]
-    healing = arena.bodies.alive & (table[Health.hurt_at] <= world.time - combat.heal_delay)
-    healing &= (health < table[Health.maximum]) & table.has(Steering)  # a turret does not mend
-    np.minimum(health + combat.heal_rate * world.dt, table[Health.maximum], out=health, where=healing)
+    mends = table.has(Steering)  # a turret does not
+    heal(
+        combat.heal_rate * world.dt, world.time - combat.heal_delay, arena.bodies.alive, mends,
+        table[Health.hurt_at], table[Health.maximum], table[Health.current],
+    )  # fmt: skip
     calm_down(world)
 
 
 def calm_down(world: World) -> None:
     arena = world.service(Arena)
-    suppression, combat = arena.table[Nerves.suppression], arena.settings.combat
-    np.maximum(suppression - combat.suppression_recovery * world.dt, 0.0, out=suppression)
+    drain(arena.settings.combat.suppression_recovery * world.dt, arena.table[Nerves.suppression])

@@ -38,9 +38,10 @@ def detonate(arena: Arena, centre: Vec3, damage: float, radius: float, by: int |
 
 def burst_barrels(world: World) -> None:
     """One link of a chain of barrels goes off in each tick."""
-    arena = world.service(Arena)
-    props, combat = world.resource(Props), arena.settings.combat
+    props = world.resource(Props)
     if props.bursting:
+        arena = world.service(Arena)
+        combat = arena.settings.combat
         settle_props(world)  # or each barrel's own skin would block its blast
         bursting, props.bursting = props.bursting, []
         for centre, by in bursting:

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 
-import numpy as np
-
 from defilade.components import Controls, Grenade, Grenades
 from defilade.components.controls import NO_CHANGE
 from defilade.components.times import ROUNDING
 from defilade.engine.arrays import Vec3
+from defilade.engine.kernels import rows_unlike
 from defilade.engine.world import World
 from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
@@ -24,8 +23,9 @@ def throw_grenades(world: World) -> None:
 
 def throw_grenades_with(throw: Callable[[Arena, Bot], None], world: World) -> None:
     arena = world.service(Arena)
-    asked = np.logical_or(arena.table[Controls.throw], arena.table[Controls.throwable] != NO_CHANGE)
-    for row in asked.nonzero()[0].tolist():
+    throwing = arena.table[Controls.throw].nonzero()[0].tolist()
+    readying = rows_unlike(arena.table[Controls.throwable], NO_CHANGE)
+    for row in sorted({*throwing, *readying}) if readying else throwing:
         bot = arena.rows[row]
         if bot.alive and bot.inventory.throwables:
             ready_throwable(bot, bot.controls.throwable)

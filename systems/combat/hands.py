@@ -3,11 +3,10 @@
 import math
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from defilade.components import Body, Controls, Steering
 from defilade.engine.arrays import Vec3
 from defilade.engine.importing.fixtures import Doorway
+from defilade.engine.kernels import rows_flagged, rows_unlike
 from defilade.engine.navigation.crowd.bodies import Wait
 from defilade.engine.physics import Hit, Layer
 from defilade.engine.plain_data import saved_as
@@ -17,7 +16,7 @@ from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
 from defilade.systems.perception.hearing import sound
 from defilade.systems.signals import DoorLocked, GlassStruck
-from defilade.systems.world.fixtures import door_of, foot_of, path_of_mesh, shut_door_between
+from defilade.systems.world.fixtures import Doorways, door_of, foot_of, path_of_mesh, shut_door_between
 from defilade.systems.world.prop_state import Props
 from defilade.systems.world.props import damage_prop
 
@@ -40,25 +39,20 @@ class Presses:
 def clear_the_way(world: World) -> None:
     """Presses `use` for each steered body whose path leads through a shut door or a pane."""
     arena = world.service(Arena)
-    table, level, presses = arena.table, arena.level, world.resource(Presses)
-    doors = level.doors
-    if not (doors or world.resource(Props).entities or presses.steered):
+    presses, near_doors = world.resource(Presses), world.service(Doorways).rows_near_shut(DOOR_NOTICED)
+    if not (near_doors or presses.steered or world.resource(Props).entities):
         return
     for entity in presses.steered:
         if entity in arena.bots:
             arena.bots[entity].controls.use = False
     presses.steered = []
-    at_glass = table[Steering.route]["waits"] == int(Wait.GLASS)
-    near = at_glass
-    if shut := [doorway.leaf for doorway in doors if doorway.node not in level.physics.poses]:
-        leaves = np.array(shut)
-        offsets = arena.bodies.position[:, None, :2] - leaves[:, :2]
-        near = near | (np.abs(offsets).max(axis=2) < DOOR_NOTICED + leaves[:, 4]).any(axis=1)
-    for row in near.nonzero()[0].tolist():
+    waits = arena.table[Steering.route]["waits"]
+    at_glass = [row for row in waits.nonzero()[0].tolist() if waits.item(row) == Wait.GLASS]
+    for row in sorted({*at_glass, *near_doors}) if at_glass else near_doors:
         bot = arena.rows[row]
         if not (bot.alive and bot.steering.active and any(bot.controls.move)) or bot.id in presses.held:
             continue
-        if bot.may("breaking_glass") if at_glass[row] else _is_at_a_shut_door(bot):
+        if bot.may("breaking_glass") if row in at_glass else _is_at_a_shut_door(bot):
             bot.controls.use = True
             presses.steered.append(bot.id)
 
@@ -66,7 +60,9 @@ def clear_the_way(world: World) -> None:
 def use_things(world: World) -> None:
     """`use` opens or shuts a door as it is pressed, and strikes a pane for as long as it is held."""
     arena, presses = world.service(Arena), world.resource(Presses)
-    rows = arena.table[Controls.use].nonzero()[0].tolist()
+    rows = rows_flagged(arena.table[Controls.use])
+    if not (rows or presses.held):
+        return
     held, presses.held = presses.held, [arena.rows[row].id for row in rows]
     for bot in (arena.rows[row] for row in rows):
         hit = bot.alive and not is_climbing(bot) and _thing_in_reach(bot, by_look=not bot.steering.active)
@@ -83,7 +79,7 @@ def hold_on(world: World) -> None:
     """A body that vaults or climbs is heard and cannot fire. One that rides a lift is heard."""
     arena = world.service(Arena)
     tuning = arena.settings.traversal
-    for row in arena.table[Body.using].nonzero()[0].tolist():
+    for row in rows_unlike(arena.table[Body.using], 0):
         bot = arena.rows[row]
         if not bot.alive:
             continue

@@ -5,12 +5,14 @@ from collections.abc import Callable
 
 from defilade.components import Controls, Weapon
 from defilade.components.controls import NO_CHANGE
+from defilade.engine.kernels import settle_weapons
 from defilade.engine.vectors import direction
 from defilade.engine.world import World
 from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
-from defilade.systems.combat.bullets import fire_bullet
+from defilade.systems.combat.bullets import send_bullet
 from defilade.systems.combat.inventory import draw_weapon
+from defilade.systems.perception.hearing import sound
 from defilade.systems.signals import ReloadStarted
 
 _CROUCHED_SPREAD = 0.7  # of the standing spread
@@ -24,12 +26,14 @@ def work_weapons(world: World) -> None:
 def work_weapons_with(fire: Callable[[World, Bot], None], world: World) -> None:
     arena = world.service(Arena)
     table = arena.table
-    table[Weapon.recoil][:] *= math.exp(-world.dt / arena.settings.aim.recoil_recovery)
+    fade = math.exp(-world.dt / arena.settings.aim.recoil_recovery)
     # A round that falls due within half a tick goes now, so that the rate holds at any tick rate.
-    ready = table[Weapon.ready_at] <= world.time + world.dt / 2
-    busy = table[Controls.reload] | (ready & (table[Weapon.reloading] | table[Controls.fire]))
-    busy |= table[Controls.weapon] != NO_CHANGE
-    for row in busy.nonzero()[0].tolist():
+    soon = world.time + world.dt / 2
+    busy = settle_weapons(
+        fade, soon, NO_CHANGE, table[Weapon.ready_at], table[Weapon.reloading],
+        table[Controls.fire], table[Controls.reload], table[Controls.weapon], table[Weapon.recoil],
+    )  # fmt: skip
+    for row in busy:
         bot = arena.rows[row]
         weapon, controls = bot.weapon, bot.controls
         if not (bot.alive and bot.inventory.weapons):
@@ -37,11 +41,11 @@ def work_weapons_with(fire: Callable[[World, Bot], None], world: World) -> None:
         elif controls.weapon not in (NO_CHANGE, bot.inventory.weapon):
             draw_weapon(bot, controls.weapon)
         elif weapon.reloading:
-            if ready[row]:
+            if weapon.ready_at <= soon:
                 _finish_reload(bot)
         elif controls.reload or (controls.fire and not weapon.loaded):
             _start_reload(bot)
-        elif controls.fire and ready[row]:
+        elif controls.fire and weapon.ready_at <= soon:
             fire(world, bot)
         controls.reload, controls.weapon = False, NO_CHANGE
 
@@ -79,10 +83,9 @@ def _fire(world: World, bot: Bot) -> None:
     side, up = bot.random.scatter(spread)
     kick, climb = weapon.recoil
     weapon.recoil = (kick + gun.recoil * _SIDEWAYS_RECOIL * bot.random.uniform(-1, 1), climb + gun.recoil)
-    (x, y, z), (dx, dy, dz) = (
-        bot.eye,
-        direction(bot.transform.yaw + kick + side, bot.transform.pitch + climb + up),
-    )
-    fire_bullet(
-        world, (x, y, z), (x + dx, y + dy, z + dz), bot.inventory.weapons[bot.inventory.weapon].name, bot
+    x, y, z = eye = bot.eye
+    dx, dy, dz = direction(bot.transform.yaw + kick + side, bot.transform.pitch + climb + up)
+    sound(bot, gun.loudness)
+    send_bullet(
+        world, eye, (x + dx, y + dy, z + dz), bot.inventory.weapons[bot.inventory.weapon].name, bot.id
     )

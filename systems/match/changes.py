@@ -5,7 +5,8 @@ from operator import attrgetter
 
 import numpy as np
 
-from defilade.components import Controls, Transform
+from defilade.components import Controls, Soldier, Transform
+from defilade.components.mind import IDENTITY
 from defilade.engine.columns import Write
 from defilade.engine.errors import BadValue, InputError
 from defilade.engine.settings import named
@@ -15,7 +16,7 @@ from defilade.systems.bot import Bot
 from defilade.systems.combat.inventory import rearm
 from defilade.systems.match.spawning import hand_over, outfit
 
-_identity = attrgetter("kind", "number", "player", "post", "sits_out")
+_identity = attrgetter(*IDENTITY)
 
 
 class BodyChanges:
@@ -26,11 +27,15 @@ class BodyChanges:
         self._rows: list[Bot] = []
         self._soldiers: list[object] = []
         self._seen: list[object] = []
+        self._stamp: object = None
         arena.world.watch([Transform], self._before_a_turn)
 
     def follow(self) -> None:
-        arena = self._arena
-        if self._rows is arena.rows and list(map(_identity, self._soldiers)) == self._seen:
+        arena, stamp = self._arena, Soldier.stamp[0]
+        if self._rows is arena.rows and (
+            stamp is self._stamp or list(map(_identity, self._soldiers)) == self._seen
+        ):
+            self._stamp = stamp
             return
         self._check_kinds()
         arena.refresh(always=True)

@@ -1,5 +1,7 @@
 """Makes bots, and brings them to life."""
 
+import math
+
 from defilade.components import (
     Aim,
     Awareness,
@@ -15,6 +17,7 @@ from defilade.components import (
     Vision,
 )
 from defilade.engine.arrays import Vec3
+from defilade.engine.kernels import rows_within
 from defilade.engine.plain_data import fields_of
 from defilade.engine.scene_tree import Groups
 from defilade.engine.settings import named
@@ -139,8 +142,8 @@ def respawn(world: World) -> None:
     arena, mode = world.service(Arena), world.service(Mode)
     if not mode.respawns:
         return
-    waited = arena.table[Health.died_at] <= world.time - arena.settings.respawn_delay
-    for row in (waited > arena.bodies.alive).nonzero()[0].tolist():
+    latest = world.time - arena.settings.respawn_delay
+    for row in rows_within(arena.table[Health.died_at], -math.inf, latest, arena.bodies.alive, False):
         bot = arena.rows[row]
         if bot.soldier.enlisted and not bot.soldier.sits_out and (place := mode.spawn_point(bot)):
             spawn(arena, bot, *place)

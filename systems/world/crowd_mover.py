@@ -43,7 +43,7 @@ class CrowdMover:
     def move(self) -> list[int]:
         lost = self._ready().move(self._bodies, self.world.dt)
         self._table[Body.using][:] = self._bodies.route["using"]
-        return [self._table.ids.item(row) for row in lost]
+        return lost and [self._table.ids.item(row) for row in lost]
 
     def _ready(self) -> Crowd:
         """Catch up with the level and the table."""

@@ -1,11 +1,15 @@
 """Doors swing or slide as their components say, and lifts keep to their timetables."""
 
 from dataclasses import dataclass
+from operator import attrgetter
 
-from defilade.components import Door
+import numpy as np
+
+from defilade.components import Door, Transform
 from defilade.engine.affine import IN_PLACE
-from defilade.engine.arrays import Vec3
+from defilade.engine.arrays import Floats, Vec3
 from defilade.engine.importing.fixtures import Doorway
+from defilade.engine.kernels import rows_near_boxes
 from defilade.engine.level import Level
 from defilade.engine.physics.pose import Pose
 from defilade.engine.plain_data import saved_as
@@ -21,11 +25,76 @@ _BOARDING = 0.6  # seconds that a lift must have left at a stop for a body to st
 _STOREY = 1.5  # metres from a door's foot, up or down, within which a body is on its floor
 _PAST_THE_JAMB = 2.0  # metres to the side of a doorway at which the line to a point beyond it may pass
 
+_stance = attrgetter("ajar", "swing", "locked")
+
 
 @saved_as("Doors")
 @dataclass(slots=True)
 class Doors:
     """Only older saves hold it."""
+
+
+class Doorways:
+    """A service that works out what follows from the doors. What it remembers only saves time."""
+
+    def __init__(self, stage: Stage) -> None:
+        self._stage = stage
+        self._version = -1
+        self._doorways: tuple[Doorway, ...] = ()
+        self._held: list[tuple[Doorway, Door]] = []
+        self._doors: list[Door] = []
+        self._stances: list[object] | None = None
+        self._state: tuple[dict[int, Pose | None], frozenset[int]] = {}, frozenset()
+        self._level: Level | None = None
+        self._shut: list[Doorway] = []
+        self._leaves: Floats = np.zeros((0, 8))
+
+    def with_doors(self) -> list[tuple[Doorway, Door]]:
+        """Each whose node has not been freed, as it was built, with its component."""
+        world = self._stage.world
+        doorways = world.service(LevelMaker).doorways(world.resource(Props))
+        if world.version != self._version or doorways != self._doorways:
+            self._version, self._doorways, self._stances = world.version, doorways, None
+            self._held = [(each, door) for each in doorways if (door := door_of(self._stage, each))]
+            self._doors = [door for _, door in self._held]
+        return self._held
+
+    def state(self) -> tuple[dict[int, Pose | None], frozenset[int]]:
+        """The pose of each door that is not as built, and the nodes of those locked shut."""
+        held = self.with_doors()
+        if (stances := list(map(_stance, self._doors))) != self._stances:
+            poses: dict[int, Pose | None] = dict.fromkeys(doorway.node for doorway in self._doorways)
+            for doorway, door in held:
+                if door.ajar:
+                    poses[doorway.node] = _pose(doorway, door)
+                else:
+                    del poses[doorway.node]
+            locked = frozenset(door.node for door in self._doors if door.locked and not door.ajar)
+            self._stances, self._state = stances, (poses, locked)
+        return self._state
+
+    def rows_near_shut(self, reach: float) -> list[int]:
+        """Of the bodies that are within `reach` of a door that is shut and unlocked, on its floor."""
+        level = self._stage.level
+        if level is not self._level:
+            self._level, shut = level, _shut_doors(level)
+            if shut != self._shut:
+                self._shut, self._leaves = shut, np.array([door.leaf for door in shut]).reshape(-1, 8)
+        if not self._shut:
+            return []
+        return rows_near_boxes(self._stage.table[Transform.position], self._leaves, reach, _STOREY)
+
+
+def _pose(doorway: Doorway, door: Door) -> Pose:
+    if doorway.slide:
+        return Pose(between((0.0, 0.0, 0.0), doorway.slide, door.ajar), ready=door.ajar == 1)
+    return Pose(yaw=_WIDE_OPEN * door.swing * door.ajar, pivot=doorway.hinge, ready=door.ajar == 1)
+
+
+def _shut_doors(level: Level) -> list[Doorway]:
+    """Those that are not locked."""
+    poses, locked = level.physics.poses, level.locked
+    return [door for door in level.doors if door.node not in poses and door.node not in locked]
 
 
 def door_of(stage: Stage, doorway: Doorway) -> Door | None:
@@ -48,11 +117,11 @@ def foot_of(doorway: Doorway) -> Vec3:
 
 
 def swing_doors(world: World) -> None:
-    stage, props = world.service(Stage), world.resource(Props)
-    for doorway in world.service(LevelMaker).doorways(props):
-        if (door := world.try_get(props.entity_of(doorway.node), Door)) is None:
-            continue
+    for doorway, door in world.service(Doorways).with_doors():
         door.open = door.open and not door.locked
+        if door.open == door.opening == door.ajar:
+            continue
+        stage, props = world.service(Stage), world.resource(Props)
         if door.open != door.opening:
             foot = foot_of(doorway.placed(props.placed.get(door.node) or IN_PLACE))
             world.emit(
@@ -66,37 +135,22 @@ def swing_doors(world: World) -> None:
 
 def fixture_state(stage: Stage) -> tuple[dict[int, Pose | None], frozenset[int]]:
     """The pose of each door and lift that is not as built, and the nodes of the doors locked shut."""
-    fixtures, locked = stage.built.imported.fixtures, []
-    poses: dict[int, Pose | None] = {}
-    world, props = stage.world, stage.world.resource(Props)
-    for doorway in world.service(LevelMaker).doorways(props):
-        if (door := world.try_get(props.entity_of(doorway.node), Door)) is None:
-            poses[doorway.node] = None
-        elif door.ajar and doorway.slide:
-            poses[door.node] = Pose(between((0.0, 0.0, 0.0), doorway.slide, door.ajar), ready=door.ajar == 1)
-        elif door.ajar:
-            poses[door.node] = Pose(
-                yaw=_WIDE_OPEN * door.swing * door.ajar, pivot=doorway.hinge, ready=door.ajar == 1
-            )
-        elif door.locked:
-            locked.append(door.node)
-    for lift in fixtures.lifts:
+    poses, locked = stage.world.service(Doorways).state()
+    poses = poses.copy()
+    for lift in stage.built.imported.fixtures.lifts:
         offset, stays = lift.at(stage.world.time)
         poses[lift.node] = Pose(offset, ready=stays > _BOARDING)
-    return poses, frozenset(locked)
+    return poses, locked
 
 
 def shut_door_between(level: Level, feet: Vec3, ahead: Vec3, reach: float) -> Doorway | None:
     """An unlocked, shut door within `reach` that lies between a body and a point further along its path."""
-    physics = level.physics
-    for doorway in level.doors:
-        leaf, node = doorway.leaf, doorway.node
-        if leaf.gap_to(feet) > reach or abs(feet[2] - leaf.bottom) > _STOREY:
-            continue
-        if node in physics.poses or node in level.locked:
+    for doorway in _shut_doors(level):
+        leaf = doorway.leaf
+        if abs(feet[2] - leaf.bottom) > _STOREY:
             continue
         (along, side), (along_beyond, beyond) = leaf.local(feet), leaf.local(ahead)
-        if side * beyond < 0:
+        if side * beyond < 0 and leaf.gap_to(feet) <= reach:
             crossing = along + (along_beyond - along) * side / (side - beyond)
             if abs(crossing) < leaf.half_length + _PAST_THE_JAMB:
                 return doorway

@@ -11,6 +11,7 @@ from defilade.engine.packed_scene import PackedNode
 from defilade.engine.plain_data import fields_of
 from defilade.engine.scene_tree import ChildOf, Groups, Hidden, Instantiated, Name
 from defilade.engine.tween import Tween
+from defilade.systems.world.fixtures import Doorways
 from defilade.systems.world.placing import equip
 from defilade.systems.world.prop_state import Props
 from defilade.systems.world.props import settle_late_changes, settle_props_at_once
@@ -36,6 +37,7 @@ def follow_the_tree(stage: Stage) -> None:
     stage.tree.register(FromFile)
     stage.tree.copy_checks.append(check_copy)
     stage.world.provide(maker := LevelMaker(stage.built))
+    stage.world.provide(Doorways(stage))
     stage.world.after_load.append(maker.forget_copies)
     stage.world.after_tick.append(settle_late_changes)
 

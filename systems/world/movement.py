@@ -7,6 +7,7 @@ import numpy as np
 from defilade.components import Aim, Body, Controls, Health, Restraints, Steering, Transform
 from defilade.engine.arrays import Flags
 from defilade.engine.columns import Table
+from defilade.engine.kernels import face_looks, set_eye_heights, set_paces, veer_moves
 from defilade.engine.navigation.crowd import Progress
 from defilade.engine.navigation.crowd.bodies import Wait
 from defilade.engine.plain_data import saved_as
@@ -28,33 +29,29 @@ def steer(world: World) -> None:
     stage = world.service(Stage)
     table = stage.table
     frozen = table[Restraints.movement]
-    free_to_go = (table[Aim.planted_until] < world.time) & ~frozen
-    np.multiply(table[Steering.wished_pace], free_to_go, out=table[Steering.pace])
+    set_paces(world.time, table[Aim.planted_until], frozen, table[Steering.wished_pace], table[Steering.pace])
     stage.mover.steer()
-    _veer(table)
-    if np.count_nonzero(frozen):
-        table[Controls.move][frozen] = 0
-        table[Controls.jump][frozen] = False
-
-
-def _veer(table: Table) -> None:
-    rows = table[Steering.veer].nonzero()[0]
-    if len(rows):
-        rows = rows[table[Steering.active][rows] & ~table[Body.airborne][rows]]
-        moves = table[Controls.move].view(np.complex128)[:, 0]
-        moves[rows] *= np.exp(1j * np.radians(table[Steering.veer][rows]))
+    veer_moves(
+        table[Steering.veer], table[Steering.active], table[Body.airborne], frozen,
+        table[Controls.move], table[Controls.jump],
+    )  # fmt: skip
 
 
 def move(world: World) -> None:
     stage = world.service(Stage)
     table = stage.table
     world.resource(Fallen).entities += stage.mover.move()
-    look, turning = table[Controls.look], table[Health.alive] & table.has(Controls)
-    np.copyto(table[Transform.yaw], look[:, 0], where=turning)
-    pitch = np.minimum(np.maximum(look[:, 1], -_STEEPEST_LOOK), _STEEPEST_LOOK)
-    np.copyto(table[Transform.pitch], pitch, where=turning)
-    eye_heights = stage.eye_heights[table[Body.shape], table[Body.crouched].view(np.int8)]
-    np.copyto(table[Body.eye_height], eye_heights, where=table.has(Steering))
+    face_looks(
+        _STEEPEST_LOOK, table[Health.alive], table.has(Controls), table[Controls.look],
+        table[Transform.yaw], table[Transform.pitch],
+    )  # fmt: skip
+    set_eye_heights(
+        stage.eye_heights,
+        table.has(Steering),
+        table[Body.shape],
+        table[Body.crouched],
+        table[Body.eye_height],
+    )
 
 
 def is_walking(table: Table) -> Flags:

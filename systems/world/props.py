@@ -60,16 +60,19 @@ def _settle(world: World, *, at_once: bool) -> None:
     changed = follow_tree(stage, props)
     if props.moving or props.covered or props.rubble:
         changed |= plan_bake(stage, props, at_once=at_once)
-    if changed or stage.level.physics.fixtures:
-        state = fixture_state(stage)
-        if changed or state != (stage.level.physics.poses, stage.level.locked):
-            stage.use_level(world.service(LevelMaker).level(props, *state))
+    level = stage.level
+    if changed or level.physics.fixtures:
+        poses, locked = fixture_state(stage)
+        if changed or locked != level.locked or (level.physics.poses and not poses):
+            stage.use_level(world.service(LevelMaker).level(props, poses, locked))
+        elif poses != level.physics.poses:
+            stage.use_level(level.posed(poses))
 
 
 def settle_late_changes(world: World) -> None:
     """So that what a tick has moved, made or freed shows in that tick's frame."""
-    stage, props = world.service(Stage), world.resource(Props)
-    if follow_tree(stage, props):
+    stage = world.service(Stage)
+    if follow_tree(stage, world.resource(Props)):
         show_props(stage)
 
 

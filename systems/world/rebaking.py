@@ -103,9 +103,7 @@ class LevelMaker:
         if not (loose or props.copies or props.rubble):
             if poses == level.physics.poses:
                 return level
-            return dataclasses.replace(
-                level, physics=level.physics.posed(poses), as_built=built, in_play=True
-            )
+            return level.posed(poses)
 
         def still() -> Physics:
             return built.physics.changed(

@@ -47,7 +47,7 @@ template <auto... Row>
 using Out = Column<double, Row...>;
 using Indices = Column<const int64_t>;
 
-constexpr double kDegrees = 180 / 3.14159265358979323846;
+constexpr double kDegrees = 180 / 3.14159265358979323846, kRadians = 3.14159265358979323846 / 180;
 
 template <class First, class... Rest>
 size_t common_rows(const First& first, const Rest&... rest) {

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, fields
 from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -71,7 +72,7 @@ class Wait(IntEnum):
     GLASS = 2  # its path leads through a pane, which it leans towards
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False)
 class Bodies:
     """One row a body. Every array is C-contiguous."""
 
@@ -130,6 +131,17 @@ class Bodies:
             ahead=np.zeros((count, 3)),
             route=np.zeros(count, ROUTE_DTYPE),
         )
+
+    @cached_property
+    def native(self) -> "_native.crowd.Columns":
+        """Checking the arrays costs as much as moving ten bodies, so it is done when one is replaced."""
+        if self.route.dtype != ROUTE_DTYPE:
+            raise ValueError("Bodies.route must be an array of ROUTE_DTYPE")
+        return _native.crowd.Columns(self, self.route.view(np.uint8))
+
+    def __setattr__(self, name: str, value: object) -> None:
+        vars(self).pop("native", None)
+        super().__setattr__(name, value)
 
     def __len__(self) -> int:
         return len(self.active)

@@ -2,22 +2,18 @@
 
 import operator
 from collections.abc import Mapping, Sequence
-from dataclasses import fields
-
-import numpy as np
 
 from defilade.engine.arrays import Vec3
 from defilade.engine.body_shape import GRAVITY, BodyShape
 from defilade.engine.navigation import _native
 from defilade.engine.navigation.crowd.adrift import move_adrift
-from defilade.engine.navigation.crowd.bodies import ROUTE_DTYPE, Bodies
+from defilade.engine.navigation.crowd.bodies import Bodies
 from defilade.engine.navigation.crowd.props import obstacle_boxes
 from defilade.engine.navigation.mesh import NavMesh
 from defilade.engine.physics import Physics
 
 __all__ = ["Crowd"]
 
-_arrays_of = operator.attrgetter(*(field.name for field in fields(Bodies)))
 _native_shape = operator.attrgetter(
     "radius",
     "height",
@@ -47,7 +43,6 @@ class Crowd:
         self._navmesh, self._shapes = navmesh, tuple(shapes)
         filters = [navmesh.filter(each) for each in costs or [{}]]
         self._stage = _native.crowd.Stage(navmesh.native, list(map(_native_shape, shapes)), filters, GRAVITY)
-        self._bound: tuple[tuple[object, ...], _native.crowd.Columns] | None = None
         self.physics = physics
 
     @property
@@ -62,33 +57,25 @@ class Crowd:
 
     def place(self, bodies: Bodies, row: int, point: Vec3) -> None:
         """Stand a body at a point, or as near as there is room, at rest and with no goal."""
-        self._stage.place(self._columns(bodies), row, point)
+        self._stage.place(bodies.native, row, point)
 
     def walk(self, bodies: Bodies, row: int, goal: Vec3, via: Sequence[Vec3] = ()) -> None:
         """Set a goal. `steer` plans the path. Asking again for the walk that is under way changes nothing."""
-        self._columns(bodies).walk(row, goal, via)
+        bodies.native.walk(row, goal, via)
 
     def halt(self, bodies: Bodies, row: int) -> None:
         """Drop the goal. A jump that has begun is finished first."""
-        self._columns(bodies).halt(row)
+        bodies.native.halt(row)
 
     def steer(self, bodies: Bodies, dt: float) -> int:
         """Write the controls of every steered body. Returns how many paths were planned."""
-        return self._stage.steer(self._columns(bodies), dt)
+        return self._stage.steer(bodies.native, dt)
 
     def move(self, bodies: Bodies, dt: float) -> list[int]:
         """Apply every body's controls. Returns the rows that have fallen out of the world."""
-        return [
+        adrift = self._stage.move(bodies.native, dt)
+        return adrift and [
             row
-            for row in self._stage.move(self._columns(bodies), dt)
+            for row in adrift
             if not move_adrift(bodies, row, self._shapes[bodies.shape[row]], self._navmesh, self._physics, dt)
         ]
-
-    def _columns(self, bodies: Bodies) -> "_native.crowd.Columns":
-        """Checking the arrays costs as much as moving ten bodies, so it is done when one is replaced."""
-        arrays = _arrays_of(bodies)
-        if self._bound is None or not all(map(operator.is_, arrays, self._bound[0])):
-            if bodies.route.dtype != ROUTE_DTYPE:
-                raise ValueError("Bodies.route must be an array of ROUTE_DTYPE")
-            self._bound = arrays, _native.crowd.Columns(bodies, bodies.route.view(np.uint8))
-        return self._bound[1]

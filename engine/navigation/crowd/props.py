@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from defilade.engine.affine import IN_PLACE
+from defilade.engine.affine import IN_PLACE, Placement
 from defilade.engine.importing.fixtures import deck_height
 from defilade.engine.importing.model import Part
 from defilade.engine.physics import Layer, Physics
@@ -37,8 +37,8 @@ def obstacle_boxes(physics: Physics) -> list[tuple[float, ...]]:
     props, meshes, fixtures = physics.props, physics.meshes, physics.fixtures
     for node, kind in fixtures.items():
         pose, placement = physics.poses.get(node, AS_BUILT), props.get(node, IN_PLACE)
-        if pose and placement and (box := _posed(meshes[node], pose)):
-            boxes.append((*(box.placed(placement) if node in props else box), _KINDS[kind][pose.ready]))
+        if pose and placement and (box := _fixture_box(meshes[node], kind, pose, props.get(node))):
+            boxes.append(box)
     for node in physics.unbaked:
         if (placement := props[node]) and node not in fixtures and (box := _as_built(meshes.get(node, ()))):
             box = box.placed(placement)
@@ -58,8 +58,13 @@ def fits_in_a_box(box: UprightBox) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def _posed(parts: tuple[Part, ...], pose: Pose) -> UprightBox | None:
-    return (built := _as_built(parts)) and pose.of_box(built)
+def _fixture_box(
+    parts: tuple[Part, ...], kind: str, pose: Pose, placement: Placement | None
+) -> tuple[float, ...] | None:
+    if (built := _as_built(parts)) is None:
+        return None
+    box = pose.of_box(built)
+    return *(box.placed(placement) if placement else box), float(_KINDS[kind][pose.ready])
 
 
 @lru_cache(maxsize=1024)

@@ -5,7 +5,7 @@ import pytest
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
-from defilade.engine.kernels import follow_marks, spread_times
+from defilade.engine.kernels import follow_marks, measure_misses, spread_times
 
 SHAPES = {
     "position": 3, "velocity": 3, "eye_height": 0, "lag": 0, "mark": 3, "mark_velocity": 3, "mark_time": 0,
@@ -18,7 +18,8 @@ def columns(seed, rows=200):
     chance = np.random.default_rng(seed)
     made = {name: chance.normal(0, 3, (rows, width) if width else rows) for name, width in SHAPES.items()}
     made["look"], made["last_wanted"] = made["look"] * 80, made["last_wanted"] * 80
-    return {"turning": chance.random(rows) < 0.8, **made}
+    alive, aiming, free = chance.random((3, rows)) < 0.9
+    return {"alive": alive, "aiming": aiming, "restrained": ~free, **made}
 
 
 def short_way(degrees):
@@ -30,7 +31,8 @@ def followed(now, c):
     x, y, z = (mark - c["position"] - c["velocity"] * c["lag"][:, None]).T
     wanted = np.degrees([np.arctan2(-x, y), np.arctan2(z - c["eye_height"], np.hypot(x, y))]).T
     wanted += c["error"] - c["recoil"] * c["recoil_control"][:, None]
-    miss, gains, turning = short_way(c["look"] - wanted), c["gains"].T[:, :, None], c["turning"][:, None]
+    miss, gains = short_way(c["look"] - wanted), c["gains"].T[:, :, None]
+    turning = (c["alive"] & c["aiming"] & ~c["restrained"])[:, None]
     rate = c["turn_rate"] + gains[4] * (short_way(c["look"] - c["last_wanted"]) - miss)
     return {
         "look": np.where(turning, short_way(wanted + gains[0] * miss + gains[1] * rate), c["look"]),
@@ -46,6 +48,34 @@ def test_marks_are_followed_as_the_rule_says(seed):
     follow_marks(2.5, *given.values())
     for name, values in expected.items():
         np.testing.assert_allclose(given[name], values, atol=1e-7)
+
+
+def measured(now, rows, c):
+    names = "position eye_height lag mark mark_velocity mark_time lead error recoil recoil_control look"
+    return measure_misses(now, rows, *(c[name] for name in names.split()))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_misses_are_measured_as_the_rule_says(seed):
+    c = columns(seed)
+    eye = c["position"] + c["eye_height"][:, None] * (0, 0, 1)
+    mark = c["mark"] + c["mark_velocity"] * (2.5 - c["mark_time"])[:, None]
+    (x, y, z), distance = (mark - eye).T, np.linalg.norm(mark - eye, axis=1)
+    wanted = np.degrees([np.arctan2(-x, y), np.arctan2(z, np.hypot(x, y))]).T + c["error"]
+    yaw, pitch = (wanted - c["look"] - c["recoil"] * c["recoil_control"][:, None]).T
+    slip = np.degrees(np.arctan2(np.hypot(*c["mark_velocity"].T[:2]) * (c["lag"] - c["lead"]), distance))
+    rows = c["alive"].nonzero()[0].tolist()
+    expected = eye, mark, distance, np.hypot(short_way(yaw), pitch), slip
+    for found, values in zip(zip(*measured(2.5, rows, c), strict=True), expected, strict=True):
+        np.testing.assert_allclose(found, values[rows], atol=1e-7)
+
+
+def test_a_row_to_measure_must_be_one_of_the_rows():
+    for row in (-1, 200):
+        with pytest.raises(IndexError):
+            measured(0.0, [row], columns(0))
+    with pytest.raises((TypeError, RuntimeError)):
+        measured(0.0, ["one"], columns(0))
 
 
 def test_columns_of_another_length_or_type_are_refused():
