@@ -12,7 +12,6 @@ import numpy as np
 
 from defilade.components import (
     Body,
-    Contact,
     Health,
     Inventory,
     Memory,
@@ -27,13 +26,14 @@ from defilade.engine.arrays import Flags, Floats, Ints
 from defilade.engine.debug_draw import DebugLayer
 from defilade.engine.errors import InputError
 from defilade.engine.level import Level
-from defilade.engine.pool import UNSHELVED, Pool
+from defilade.engine.pool import UNSHELVED
 from defilade.engine.world import World
 from defilade.systems.bot import Bot
 from defilade.systems.settings import Settings
 from defilade.systems.side import Side
 from defilade.systems.world.actions import GameActions
 from defilade.systems.world.hud import Hud
+from defilade.systems.world.native_tables import ContactPool, body_table
 from defilade.systems.world.stage import Stage
 
 # A team's bots look and think in turns, this many together: a batch costs much the same for one as for eight.
@@ -66,9 +66,8 @@ class Arena(Stage):
         super().__init__(world, level, settings)
         names = settings.team_names
         self.hostility = np.array([[settings.is_hostile(team, other) for other in names] for team in names])
-        self.peaceful: Flags = np.asarray(~self.hostility.any(axis=1))  # by team: it has no enemies
         self.sides = tuple(Side(self, index) for index in range(len(names)))
-        self.contacts = Pool(Contact)  # a bot's are owned by its row, and a team's by its index
+        self.contacts = ContactPool()  # a bot's are owned by its row, and a team's by its index
         self.bots: dict[int, Bot] = {}  # by entity: every row of the table, extras included
         self.rows: list[Bot] = []  # in the table's order
         self.layers: dict[str, DebugLayer] = {}
@@ -128,6 +127,7 @@ class Arena(Stage):
         columns = (Health.alive, Team.index, Body.shape, Transform.position, Body.velocity, Body.eye_height)
         sizes = np.array([len(side.bots) for side in self.sides])[table[Team.index]]
         self.bodies = BodyColumns(*(table[column] for column in columns), team_size=sizes)  # type: ignore[misc]
+        self.body_table = body_table(table, self.hostility, sizes)
 
     def handle(self, entity: int | Bot) -> Bot:
         """The handle on an entity that a user has named."""

@@ -1,3 +1,8 @@
+from collections.abc import Callable, Sequence
+from typing import Any, Final, Protocol, TypeAlias
+
+from numpy.typing import NDArray
+
 from defilade.engine.arrays import Flags, Floats, Ints, Vec3
 
 def follow_marks(
@@ -102,3 +107,124 @@ def spread_times(
     until: float,
     /,
 ) -> None: ...
+
+# Perception and knowledge. The comment above each loop, in native/, gives its rule.
+
+_Held: TypeAlias = tuple[int, int, int]  # a contact's owner, shelf and enemy
+_Question: TypeAlias = Callable[[Floats, Floats], Flags]  # about rays, from their starts and ends
+
+class _LineOfSight(Protocol):
+    has_shields: bool
+    def clearness(self, starts: Floats, ends: Floats, /) -> Floats: ...
+    def hidden(self, starts: Floats, ends: Floats, /) -> Flags: ...
+    def hittable(self, starts: Floats, ends: Floats, /) -> Flags: ...
+    def shielded(self, starts: Floats, ends: Floats, /) -> Flags: ...
+
+class BodyTable:
+    def __init__(self, hostility: Sequence[Sequence[bool]], /, **columns: NDArray[Any]) -> None: ...
+
+class ContactTable:
+    def __init__(self, **columns: NDArray[Any]) -> None: ...
+
+class Sighting:
+    observer: Final[int]  # a row
+    entity: Final[int]
+    hostile: Final[bool]
+    position: Final[Vec3]
+    eye: Final[Vec3]
+    shown: Final[float]  # the share of the body's points that are in view
+    hittable: Final[bool]
+    head_is_marked: Final[bool]  # it is among the parts that `aim_point` is the middle of
+    aim_point: Vec3
+
+def in_field_of_view(bodies: BodyTable, rows: Ints, places: Floats, margin: float = 0.0) -> Flags: ...
+def bodies_within(bodies: BodyTable, rows: Ints, place: Vec3, radius: float, /) -> list[int]: ...
+def rank_nearest(bodies: BodyTable, team: int, dead_too: bool) -> None: ...
+def pairs_in_view(bodies: BodyTable, observers: Ints, now: float, touch_range: float, /) -> Ints: ...
+def glimpsed_pairs(
+    bodies: BodyTable,
+    pairs: Ints,
+    heights: Floats,
+    sides: Floats,
+    close_range: float,
+    least_team: int,
+    hidden: _Question,
+    /,
+) -> Ints: ...
+def make_out(
+    bodies: BodyTable,
+    pairs: Ints,
+    sight: _LineOfSight,
+    heights: Floats,
+    sides: Floats,
+    arm: float,
+    best_first: Sequence[int],
+    most_tracked: int,
+    /,
+) -> list[Sighting]: ...
+def sound_footsteps(
+    bodies: BodyTable, quiet_speeds: Sequence[float], reach: float, since: float, now: float, /
+) -> None: ...
+def listen(
+    bodies: BodyTable,
+    contacts: ContactTable,
+    listeners: Ints,
+    now: float,
+    since: float,
+    rested: float,
+    startling: float,
+    muffling: float,
+    shielded: _Question,
+) -> list[tuple[int, int, bool]]: ...
+def refresh_contacts(
+    bodies: BodyTable,
+    contacts: ContactTable,
+    sightings: Sequence[Sighting],
+    source: int,
+    now: float,
+    expires: float,
+    /,
+) -> list[Sighting]: ...
+def age_contacts(
+    bodies: BodyTable, contacts: ContactTable, observers: Ints, now: float, stale: float, /
+) -> list[_Held]: ...
+def contacts_of_the_dead(bodies: BodyTable, contacts: ContactTable, since: float, /) -> list[_Held]: ...
+def notice_bodies(bodies: BodyTable, contacts: ContactTable, observers: Ints, reach: float, /) -> None: ...
+def contacts_with_news(
+    bodies: BodyTable, contacts: ContactTable, observers: Ints, now: float, rested: float, hearsay: int, /
+) -> list[_Held]: ...
+def nearest_behind(
+    bodies: BodyTable,
+    contacts: ContactTable,
+    observers: Ints,
+    heeding: Sequence[bool],
+    eye_heights: Floats,
+    since: float,
+    reach: float,
+    nearer: float,
+    margin: float,
+    hidden: _Question,
+) -> list[tuple[int, int]]: ...
+def unhealed(damage: float, age: float, heal_delay: float, heal_rate: float, /) -> float: ...
+def wound_factor(harm: float, least_left: float, power: float, /) -> float: ...
+def score_targets(
+    bodies: BodyTable,
+    contacts: ContactTable,
+    observers: Ints,
+    targets: Sequence[int],
+    focuses: Sequence[int],
+    focusing: Sequence[bool],
+    now: float,
+    heal_delay: float,
+    heal_rate: float,
+    under_fire: float,
+    per_second_old: float,
+    hearsay: float,
+    loyalty: float,
+    focus: float,
+    shared: float,
+    helpers: int,
+    least_left: float,
+    finishing: float,
+    out_of_sight: float,
+) -> list[int]: ...

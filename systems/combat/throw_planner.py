@@ -6,7 +6,6 @@ A team tree runs it. It reads the team's reports, and chooses among the bots who
 
 import math
 
-import numpy as np
 from scipy.spatial.distance import cdist
 
 from defilade.components import NOBODY, Contact, Move, Throw, Urgency
@@ -143,8 +142,8 @@ def _flush_out(side: Side) -> None:
     distances = cdist([bot.position for bot in throwers], [report.position for report in targets])
     kinds = side.settings.all_throwables.values()
     in_reach = (distances < max(map(_longest_throw, kinds))).nonzero()
-    harms = np.array([believed_harm(report, now, side.settings) for report in targets])
-    order = (distances * finishing(harms))[in_reach].argsort(kind="stable")
+    wounds = [finishing(believed_harm(report, now, side.settings)) for report in targets]
+    order = (distances * wounds)[in_reach].argsort(kind="stable")
     for thrower, target in zip(*(indices[order].tolist() for indices in in_reach), strict=True):
         bot, report = throwers[thrower], targets[target]
         if (report.enemy, bot.id) not in tried and (kind := _best_kind(bot, report)):

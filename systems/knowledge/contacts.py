@@ -2,15 +2,15 @@
 
 import math
 
-import numpy as np
-
 from defilade.components import NEVER, NOBODY, Contact, Memory
+from defilade.components.memory import SOURCES
 from defilade.engine.arrays import Vec3
+from defilade.engine.kernels import Sighting, refresh_contacts
 from defilade.engine.pool import Shelf
 from defilade.engine.world import World
 from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
-from defilade.systems.perception.evidence import Clue, Evidence, Sightings
+from defilade.systems.perception.evidence import Clue, Evidence
 from defilade.systems.signals import Heard, Sensed, Spotted
 
 _BLINK = 0.35  # seconds out of sight that need no new reaction
@@ -20,6 +20,7 @@ _PRE_AIMED = 3.0  # metres from that place
 _REACTION_SPREAD = (0.8, 1.2)
 _TOO_VAGUE = 5.0  # metres of error, beyond how far the enemy could have run, at which news is ignored
 _MOST_LEADS = 4
+_SIGHT = SOURCES.index("sight")
 
 
 def take_in_evidence(world: World) -> None:
@@ -115,30 +116,23 @@ def _take_in_clue(bot: Bot, clue: Clue) -> None:
         learn(bot, clue, senses.memory)
 
 
-def _take_in_sightings(arena: Arena, seen: Sightings) -> None:
-    now, pool, found = arena.world.time, arena.contacts, []
-    pairs = zip(seen.observer.tolist(), seen.entity.tolist(), seen.hostile.tolist(), strict=True)
-    for index, (row, entity, hostile) in enumerate(pairs):
-        bot = arena.rows[row]
-        shelf = bot.memory.contacts if hostile else bot.memory.neutrals
-        contact = shelf.get(entity)
-        if contact is None or not contact.visible:
-            contact = _spot(bot, entity, contact, seen.eye[index].tolist()) if hostile else contact
-            contact = contact or _add(shelf, entity)
-        found.append(contact.row)
-    rows = np.array(found)
-    pool[Contact.source][rows] = pool[Contact.error][rows] = pool[Contact.bound][rows] = 0
-    pool[Contact.time][rows] = pool[Contact.seen_at][rows] = now
-    pool[Contact.expires][rows] = now + arena.settings.senses.memory
-    pool[Contact.position][rows], pool[Contact.eye][rows] = seen.position, seen.eye
-    pool[Contact.velocity][rows], pool[Contact.aim_point][rows] = seen.velocity, seen.aim_point
-    pool[Contact.full_health][rows], pool[Contact.hittable][rows] = seen.full_health, seen.hittable
-    pool[Contact.visible][rows] = True
+def _take_in_sightings(arena: Arena, seen: list[Sighting]) -> None:
+    bodies, pool, now = arena.body_table, arena.contacts, arena.world.time
+    expires = now + arena.settings.senses.memory
+    if come_into_sight := refresh_contacts(bodies, pool.table, seen, _SIGHT, now, expires):
+        for each in come_into_sight:
+            bot, entity = arena.rows[each.observer], each.entity
+            if each.hostile:
+                contact = _spot(bot, entity, each.eye)
+            else:
+                contact = bot.memory.neutrals.get(entity) or _add(bot.memory.neutrals, entity)
+            contact.visible = True
+        refresh_contacts(bodies, pool.table, come_into_sight, _SIGHT, now, expires)
 
 
-def _spot(bot: Bot, enemy: int, contact: Contact | None, eye: list[float]) -> Contact:
+def _spot(bot: Bot, enemy: int, eye: Vec3) -> Contact:
     """An enemy has come into sight, and the bot needs time to react."""
-    now = bot.now
+    now, contact = bot.now, bot.memory.contacts.get(enemy)
     bot.emit(Spotted(bot.id, enemy))
     reaction = bot.vision.reaction_time * bot.random.uniform(*_REACTION_SPREAD)
     if contact is None:

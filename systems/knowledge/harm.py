@@ -1,12 +1,7 @@
 """Believed harm: the damage that an enemy was seen to take, less what will have healed since."""
 
-from typing import Any
-
-import numpy as np
-
 from defilade.components import Contact
-from defilade.engine.arrays import Floats, Ints
-from defilade.systems.arena import Arena
+from defilade.engine.kernels import unhealed
 from defilade.systems.bot import Bot
 from defilade.systems.settings import Settings
 
@@ -20,27 +15,15 @@ def note_hit(attacker: Bot, victim: int, damage: float) -> None:
 
 
 def add_harm(contact: Contact, damage: float, time: float, settings: Settings) -> None:
-    contact.harm = float(_unhealed(contact.harm, time - contact.harm_at, settings)) + damage
+    contact.harm = _unhealed(contact, time, settings) + damage
     contact.harm_at = max(contact.harm_at, time)
 
 
 def believed_harm(contact: Contact, now: float, settings: Settings) -> float:
     """As a share of the enemy's full health."""
-    harm = contact.harm
-    return harm and float(_unhealed(harm, now - contact.harm_at, settings)) / contact.full_health
+    return contact.harm and _unhealed(contact, now, settings) / contact.full_health
 
 
-def believed_harms(arena: Arena, rows: Ints) -> Floats:
-    """As `believed_harm`, for rows of the store."""
-    pool = arena.contacts
-    age = arena.world.time - pool[Contact.harm_at][rows]
-    return np.asarray(
-        _unhealed(pool[Contact.harm][rows], age, arena.settings) / pool[Contact.full_health][rows]
-    )
-
-
-def _unhealed(damage: Any, age: Any, settings: Settings) -> Any:
-    """For two numbers, or two arrays."""
+def _unhealed(contact: Contact, time: float, settings: Settings) -> float:
     combat = settings.combat
-    left = damage - (age - combat.heal_delay) * (age > combat.heal_delay) * combat.heal_rate
-    return left * (left > 0)
+    return unhealed(contact.harm, time - contact.harm_at, combat.heal_delay, combat.heal_rate)

@@ -1,19 +1,19 @@
 """Guards notice gradually. Until one is alerted, its evidence fills a meter and never reaches its memory."""
 
 import math
-from dataclasses import fields
 
 import numpy as np
 
 from defilade.components import NEVER, NOBODY, Awareness
 from defilade.engine.arrays import Vec3
-from defilade.engine.vectors import as_vec3, raised, turn, yaw_towards
+from defilade.engine.kernels import Sighting
+from defilade.engine.vectors import raised, turn, yaw_towards
 from defilade.engine.world import World
 from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
 from defilade.systems.knowledge.radio import raise_the_alarm
 from defilade.systems.perception.disturbances import body_in_view, friendly_gunfire
-from defilade.systems.perception.evidence import Clue, Evidence, Sightings
+from defilade.systems.perception.evidence import Clue, Evidence
 from defilade.systems.signals import Alerted, StoodDown, Suspected
 
 _LINGER = 0.7  # seconds after the last evidence before the meter falls
@@ -100,24 +100,19 @@ def _weigh_clue(bot: Bot, awareness: Awareness, clue: Clue) -> None:
     _raise_meter(bot, awareness, clue.strength, cause, clue.position, clue.enemy, most)
 
 
-def _weigh_sightings(arena: Arena, seen: Sightings, calm: dict[int, Awareness]) -> Sightings | None:
+def _weigh_sightings(arena: Arena, seen: list[Sighting], calm: dict[int, Awareness]) -> list[Sighting] | None:
     """Each guard's meter goes by the plainest enemy in its view. Returns the sightings that are believed."""
-    watchers = arena.table.ids[seen.observer].tolist()
-    doubted = [index for index in seen.hostile.nonzero()[0].tolist() if watchers[index] in calm]
-    plainest: dict[int, tuple[float, int]] = {}
-    for index in doubted:
-        rate = _notice_rate(
-            arena.bots[watchers[index]], arena.bots[seen.entity[index]], seen.shown[index].mean()
-        )
-        if rate > plainest.get(watchers[index], (0.0, 0))[0]:
-            plainest[watchers[index]] = rate, index
+    plainest: dict[int, tuple[float, Sighting]] = {}
+    for each in seen:
+        if each.hostile and (guard := arena.rows[each.observer]).id in calm:
+            rate = _notice_rate(guard, arena.bots[each.entity], each.shown)
+            if rate > (plainest[guard.id][0] if guard.id in plainest else 0.0):
+                plainest[guard.id] = rate, each
     interval = arena.settings.think_period * arena.world.dt
-    for entity, (rate, index) in plainest.items():
-        place, enemy = as_vec3(seen.position[index]), int(seen.entity[index])
-        _raise_meter(arena.bots[entity], calm[entity], rate * interval, "sight", place, enemy)
-    kept = np.ones(len(watchers), np.bool_)
-    kept[doubted] = [calm[watchers[index]].alerted for index in doubted]
-    return Sightings(*(getattr(seen, part.name)[kept] for part in fields(seen))) if kept.any() else None
+    for entity, (rate, each) in plainest.items():
+        _raise_meter(arena.bots[entity], calm[entity], rate * interval, "sight", each.position, each.entity)
+    doubting = {arena.bots[entity].row for entity, awareness in calm.items() if not awareness.alerted}
+    return [each for each in seen if not (each.hostile and each.observer in doubting)] or None
 
 
 def _notice_rate(guard: Bot, enemy: Bot, shown: float) -> float:

@@ -15,6 +15,7 @@ from defilade.components import Contact, Vision
 from defilade.components.times import ROUNDING
 from defilade.engine.arrays import Flags, Ints
 from defilade.engine.behaviour import Key
+from defilade.engine.kernels import in_field_of_view
 from defilade.engine.plain_data import saved_as
 from defilade.engine.world import World
 from defilade.systems.arena import Arena
@@ -22,7 +23,6 @@ from defilade.systems.bot import Bot
 from defilade.systems.knowledge.position_sets import PossiblePositions
 from defilade.systems.knowledge.reports import team_reports
 from defilade.systems.knowledge.terrain import Terrain
-from defilade.systems.perception.broad_phase import in_field_of_view
 from defilade.systems.side import Side
 
 HORIZON = 5.0  # seconds; an enemy that needs longer to get somewhere is no danger there yet
@@ -176,7 +176,7 @@ def _cleared(arena: Arena, side: Side, sets: PossiblePositions) -> Flags:
     )
     offsets = heads - eyes
     metres = np.hypot(offsets[:, 0], offsets[:, 1])
-    ahead = in_field_of_view(arena, rows, offsets, metres, _VIEW_EDGE)
+    ahead = in_field_of_view(arena.body_table, rows, heads, _VIEW_EDGE)
     ahead = (ahead & (metres > tactical.cell_size) & (metres < ranges - tactical.cell_size)).nonzero()[0]
     heads = heads.take(ahead, axis=0)
     heads[:, 2] += _HEAD * terrain.level.settings.body.crouched_eye_height

@@ -9,15 +9,15 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from defilade.components import NEVER, Awareness, Contact
-from defilade.components.memory import CONTACTS, LEADS, SOURCES, Danger
+from defilade.components.memory import SOURCES, Danger
 from defilade.components.times import ROUNDING
 from defilade.engine.behaviour import Key
+from defilade.engine.kernels import contacts_with_news
 from defilade.engine.plain_data import saved_as
 from defilade.engine.world import World
 from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
 from defilade.systems.knowledge.contacts import has_died_since, learn
-from defilade.systems.knowledge.remembering import due_contacts
 from defilade.systems.knowledge.reports import file_report
 from defilade.systems.perception.evidence import Clue, Evidence
 from defilade.systems.perception.grenades import expects
@@ -58,20 +58,16 @@ def send_reports(world: World) -> None:
     arena = world.service(Arena)
     if not arena.due:
         return
-    pool, now, senses = arena.contacts, world.time, arena.settings.senses
-    reported_at = pool[Contact.reported_at]
-    news = (pool[Contact.time] > reported_at) & (reported_at <= now - senses.radio_interval + ROUNDING)
-    news &= (pool[Contact.known_at] <= now) & (pool[Contact.source] != _HEARSAY)
-    news |= pool[Contact.unreported] > 0
-    news &= (pool.shelf == CONTACTS) | (pool.shelf == LEADS)
-    rows = due_contacts(arena, news)
+    now, senses = world.time, arena.settings.senses
+    rested = now - senses.radio_interval + ROUNDING
+    news = contacts_with_news(arena.body_table, arena.contacts.table, arena.due_rows, now, rested, _HEARSAY)
     sharpest: dict[tuple[int, int], float] = {}  # the error of what each team is sending of each enemy
-    for observer, enemy in zip(pool.owner[rows].tolist(), pool[Contact.enemy][rows].tolist(), strict=True):
+    for observer, _, enemy in news:
         bot = arena.rows[observer]
         contact, subject = bot.memory.recall(enemy), (bot.side.index, enemy)
         assert contact is not None
         is_fighting = enemy == bot.memory.target and contact.visible and bot.side.has_radio
-        is_call = is_fighting and contact.reported_at <= now - senses.radio_interval + ROUNDING
+        is_call = is_fighting and contact.reported_at <= rested
         if is_call and contact.reported_at == NEVER:
             _call_contact(bot, contact)
         if is_call or contact.unreported or contact.error < sharpest.get(subject, float("inf")):

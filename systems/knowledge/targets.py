@@ -3,13 +3,9 @@
 A cost is in metres: the distance to the enemy, made longer or shorter by the numbers below.
 """
 
-import numpy as np
-
-from defilade.components import NEVER, NOBODY, Aim, Company, Contact, Nerves
-from defilade.components.memory import CONTACTS, REPORTS
-from defilade.engine.arrays import Flags, Floats, Ints
+from defilade.components import Contact
+from defilade.engine.kernels import score_targets, wound_factor
 from defilade.systems.arena import Arena
-from defilade.systems.knowledge.harm import believed_harms
 
 _PER_SECOND_OLD = 10.0  # metres more
 _HEARSAY = 15.0  # metres more for an enemy that the bot has never seen
@@ -24,25 +20,33 @@ _HELPERS = 4  # the nearest teammates, whose aim counts
 _OUT_OF_SIGHT = 1e4  # whatever their costs, a bot takes an enemy that it can hit before one that it cannot
 
 
-def choose_targets(arena: Arena, rows: Ints, observers: Ints, distance: Floats) -> None:
-    """`rows` are the due bots' contacts, by bot; `distance` is from each one's observer."""
-    pool, now = arena.contacts, arena.world.time
-    enemy, visible = pool[Contact.enemy][rows], pool[Contact.visible][rows]
-    cost = distance + _PER_SECOND_OLD * (now - pool[Contact.time][rows])
-    cost += _HEARSAY * (pool[Contact.seen_at][rows] == NEVER)
-    minds = np.array([(bot.memory.target, bot.memory.focus) for bot in arena.due])
-    target, focus = minds.take(arena.due_rows.searchsorted(observers), axis=0).T
-    cost[enemy == target] *= _LOYALTY
-    cost[(enemy == focus) & visible] *= _FOCUS
-    cost *= _teamwork(arena, rows, observers, enemy, visible)
-    pool[Contact.cost][rows] = cost
-    cost += _OUT_OF_SIGHT * ~pool[Contact.hittable][rows]
-    known = ((pool.shelf[rows] == CONTACTS) & (pool[Contact.known_at][rows] <= now)).nonzero()[0]
-    best_last = known[(-cost[known]).argsort(kind="stable")]
-    chosen = dict(zip(observers[best_last].tolist(), enemy[best_last].tolist(), strict=True))
-    for bot in arena.due:
-        if bot.memory.target != (best := chosen.get(bot.row, NOBODY)):
-            bot.memory.target = best
+def choose_targets(arena: Arena) -> None:
+    """For the due bots. Wounds and teammates' aim count only in a team that focuses its fire."""
+    memories, combat = [bot.memory for bot in arena.due], arena.settings.combat
+    chosen = score_targets(
+        arena.body_table,
+        arena.contacts.table,
+        arena.due_rows,
+        targets=[memory.target for memory in memories],
+        focuses=[memory.focus for memory in memories],
+        focusing=[side.has_radio and side.may("focusing_fire") for side in arena.sides],
+        now=arena.world.time,
+        heal_delay=combat.heal_delay,
+        heal_rate=combat.heal_rate,
+        under_fire=combat.under_fire,
+        per_second_old=_PER_SECOND_OLD,
+        hearsay=_HEARSAY,
+        loyalty=_LOYALTY,
+        focus=_FOCUS,
+        shared=_SHARED,
+        helpers=_HELPERS,
+        least_left=_LEAST_LEFT,
+        finishing=_FINISHING,
+        out_of_sight=_OUT_OF_SIGHT,
+    )
+    for memory, best in zip(memories, chosen, strict=True):
+        if memory.target != best:
+            memory.target = best
 
 
 def cost_to_a_squad(contact: Contact, report: Contact, is_present: bool, has_a_plan: bool) -> float:
@@ -50,44 +54,6 @@ def cost_to_a_squad(contact: Contact, report: Contact, is_present: bool, has_a_p
     return contact.cost + report.error - is_present * (_SQUAD_LOYALTY + has_a_plan * _PLAN_LOYALTY)
 
 
-def finishing(harm: Floats) -> Floats:
+def finishing(harm: float) -> float:
     """What a cost is multiplied by, for an enemy that is believed to have lost that share of its health."""
-    return np.asarray(np.maximum(1 - harm, _LEAST_LEFT) ** _FINISHING)
-
-
-def _teamwork(arena: Arena, rows: Ints, observers: Ints, enemy: Ints, visible: Flags) -> Floats | float:
-    """What the cost is multiplied by, for an enemy that the team has wounded or is firing on."""
-    focusing = [side.has_radio and side.may("focusing_fire") for side in arena.sides]
-    if not any(focusing):
-        return 1.0
-    team = arena.bodies.team[observers]
-    factor = finishing(_harm(arena, rows, team, enemy))
-    seen = visible.nonzero()[0]
-    if len(seen):
-        factor[seen] *= _SHARED ** _guns_on(arena, observers[seen], enemy[seen])
-    return factor if all(focusing) else np.where(np.array(focusing)[team], factor, 1.0)
-
-
-def _harm(arena: Arena, rows: Ints, team: Ints, enemy: Ints) -> Floats:
-    """The more of what the bot has seen for itself, and what its team has reported."""
-    pool = arena.contacts
-    harmed = ((pool[Contact.harm] > 0) & (pool.shelf >= CONTACTS)).nonzero()[0]
-    if not len(harmed):
-        return np.zeros(len(rows))
-    shares = np.zeros(len(pool.shelf))
-    shares[harmed] = believed_harms(arena, harmed)
-    reports = harmed[pool.shelf[harmed] == REPORTS]
-    reported = np.zeros((len(arena.sides), pool[Contact.enemy].max() + 1))
-    reported[pool.owner[reports], pool[Contact.enemy][reports]] = shares[reports]
-    return np.maximum(shares[rows], reported[team, np.maximum(enemy, 0)])
-
-
-def _guns_on(arena: Arena, observers: Ints, enemy: Ints) -> Ints:
-    table = arena.table
-    ids = table[Company.nearest][observers, :_HELPERS]
-    mates = np.minimum(table.ids.searchsorted(ids), len(table) - 1)
-    aiming = (
-        (table[Aim.target][mates] == enemy[:, None]) & (table.ids[mates] == ids) & arena.bodies.alive[mates]
-    )
-    under_fire = table[Nerves.shot_at] > arena.world.time - arena.settings.combat.under_fire
-    return np.asarray((aiming * (1 + (under_fire[mates] > under_fire[observers, None]))).sum(axis=1))
+    return wound_factor(harm, _LEAST_LEFT, _FINISHING)

@@ -4,10 +4,10 @@ import numpy as np
 
 from defilade.components import Awareness, Health, Noise
 from defilade.engine.arrays import Vec3
+from defilade.engine.kernels import in_field_of_view
 from defilade.engine.vectors import raised
 from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
-from defilade.systems.perception.broad_phase import in_field_of_view
 from defilade.systems.perception.hearing import hears
 
 _LYING = 0.3  # metres above the ground at which a dead body is seen
@@ -32,8 +32,7 @@ def body_in_view(arena: Arena, bot: Bot, awareness: Awareness) -> Bot | None:
     for row in () if bot.is_blind else dead.nonzero()[0].tolist():
         mate: Bot = arena.rows[row]
         if mate.id not in awareness.bodies_found and bot.distance_to(mate.position) < reach:
-            offset = bodies.position[[row]] - bot.position
-            is_ahead = in_field_of_view(arena, np.array([bot.row]), offset, np.hypot(*offset.T[:2]))[0]
+            is_ahead = in_field_of_view(arena.body_table, np.array([bot.row]), np.array([mate.position]))[0]
             if is_ahead and arena.sight.sees(bot.eye, raised(mate.position, _LYING)):
                 return mate
     return None

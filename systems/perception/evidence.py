@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from defilade.components import NEVER
 from defilade.components.memory import Danger, Source
-from defilade.engine.arrays import Flags, Floats, Ints, Vec3
+from defilade.engine.arrays import Vec3
+from defilade.engine.kernels import Sighting
 from defilade.engine.plain_data import saved_as
 
 
@@ -28,25 +29,9 @@ class Clue(NamedTuple):
     sense: str = ""  # the name of a user's own sense
 
 
-@dataclass(frozen=True, slots=True)
-class Sightings:
-    """All that one round of looks has seen, in parallel arrays."""
-
-    observer: Ints  # rows
-    entity: Ints
-    hostile: Flags
-    position: Floats
-    eye: Floats
-    velocity: Floats
-    full_health: Floats
-    aim_point: Floats
-    hittable: Flags
-    shown: Flags  # for each point of the body
-
-
 @saved_as("Evidence")
 @dataclass(slots=True)
 class Evidence:
-    sightings: Sightings | None = None
+    sightings: list[Sighting] | None = None  # of one round of looks, by observer
     clues: list[tuple[int, Clue]] = field(default_factory=list)  # each with its observer's entity
     grenades: list[tuple[int, Danger]] = field(default_factory=list)

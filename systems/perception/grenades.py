@@ -8,10 +8,10 @@ from defilade.components import Grenade, Grenades
 from defilade.components.grenades import AreaEffect
 from defilade.components.memory import Danger
 from defilade.engine.arrays import Flags, Ints
+from defilade.engine.kernels import bodies_within, in_field_of_view
 from defilade.engine.vectors import pitch_towards, raised, turn, yaw_towards
 from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
-from defilade.systems.perception.broad_phase import in_field_of_view
 from defilade.systems.perception.evidence import Evidence
 from defilade.systems.perception.hearing import carries
 from defilade.systems.settings.squad import GrenadeSettings
@@ -27,30 +27,30 @@ _OUTLINE = 0.8 * np.array([(0, 0, 0), (1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 
 
 def notice_grenades(arena: Arena) -> None:
     grenades = arena.world.resource(Grenades)
-    if grenades.flying:
-        _notice_flying(arena, grenades.flying)
+    for grenade in grenades.flying:
+        _notice_flying(arena, grenade)
     for area in (*grenades.smokes, *grenades.fires):
         _notice_area(arena, area)
 
 
 def expects(bot: Bot, danger: Danger) -> bool:
-    until = danger.until - _SAME_TIME * (danger.effect in ("smoke", "fire"))
-    return any(
-        d.effect == danger.effect and d.until >= until and math.dist(d.place, danger.place) < _SAME_PLACE
-        for d in bot.memory.dangers
-    )
+    effect, place = danger.effect, danger.place
+    until = danger.until - _SAME_TIME * (effect in ("smoke", "fire"))
+    for known in bot.memory.dangers:
+        if known.effect == effect and known.until >= until and math.dist(known.place, place) < _SAME_PLACE:
+            return True
+    return False
 
 
-def _notice_flying(arena: Arena, flying: list[Grenade]) -> None:
-    kinds = [arena.settings.throwable(grenade.kind) for grenade in flying]
-    offsets = arena.bodies.position[arena.due_rows] - np.array([g.arc[-1] for g in flying])[:, None]
-    concern = np.array([_concern(kind) for kind in kinds])
-    for which, index in np.argwhere((offsets * offsets).sum(axis=2) < concern[:, None] ** 2).tolist():
-        bot, grenade, kind = arena.due[index], flying[which], kinds[which]
+def _notice_flying(arena: Arena, grenade: Grenade) -> None:
+    kind, now = arena.settings.throwable(grenade.kind), arena.world.time
+    danger = _danger_of(grenade, kind, now)
+    for row in bodies_within(arena.body_table, arena.due_rows, danger.place, _concern(kind)):
+        bot = arena.rows[row]
         is_own = grenade.thrower == bot.id
-        danger = _danger_of(grenade, kind, bot.now + (0.0 if is_own else bot.vision.reaction_time))
         if not expects(bot, danger) and (is_own or _senses(arena, bot, grenade, kind.clatter)):
-            arena.world.resource(Evidence).grenades.append((bot.id, danger))
+            noticed = danger if is_own else _danger_of(grenade, kind, now + bot.vision.reaction_time)
+            arena.world.resource(Evidence).grenades.append((bot.id, noticed))
 
 
 def _concern(kind: GrenadeSettings) -> float:
@@ -73,12 +73,13 @@ def _senses(arena: Arena, bot: Bot, grenade: Grenade, clatter: float) -> bool:
         )
         if heard[0]:
             return True
+    eye, vision = bot.eye, bot.vision
     off_centre = math.hypot(
-        turn(bot.transform.yaw, yaw_towards(bot.eye, grenade.position)),
-        (pitch_towards(bot.eye, grenade.position) - bot.transform.pitch) * _SHAPE_OF_VIEW,
+        turn(bot.transform.yaw, yaw_towards(eye, grenade.position)),
+        (pitch_towards(eye, grenade.position) - bot.transform.pitch) * _SHAPE_OF_VIEW,
     )
-    in_view = distance < bot.vision.range and off_centre <= bot.vision.field_of_view / 2
-    return in_view and not bot.is_blind and arena.sight.sees(bot.eye, grenade.position)
+    in_view = distance < vision.range and off_centre <= vision.field_of_view / 2
+    return in_view and not bot.is_blind and arena.sight.sees(eye, grenade.position)
 
 
 def _notice_area(arena: Arena, area: AreaEffect) -> None:
@@ -106,7 +107,7 @@ def _sees_area(arena: Arena, bots: list[Bot], rows: Ints, area: AreaEffect, is_t
     eyes, points = every_pair(arena.bodies.eyes(rows), outline)
     metres = np.hypot(*(points - eyes).T[:2])
     ranges = np.repeat([bot.vision.range * (not bot.is_blind) for bot in bots], len(outline))
-    seen = in_field_of_view(arena, rows.repeat(len(outline)), points - eyes, metres) & (metres < ranges)
+    seen = in_field_of_view(arena.body_table, rows.repeat(len(outline)), points) & (metres < ranges)
     if seen.any():
         others = (smoke for smoke in arena.world.resource(Grenades).smokes if smoke is not area)
         sight = arena.clear_sight.through([(smoke.place, smoke.radius_at(now)) for smoke in others])

@@ -5,11 +5,12 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from defilade.components import NOBODY, Hearing, Noise
+from defilade.components import NOBODY, Hearing
 from defilade.components.times import ROUNDING
 from defilade.engine.arrays import Flags, Floats, Ints, Vec3
 from defilade.engine.body_shape import BodyShape
 from defilade.engine.errors import InputError
+from defilade.engine.kernels import listen, sound_footsteps
 from defilade.engine.vectors import (
     as_vec3,
     between,
@@ -22,7 +23,6 @@ from defilade.engine.vectors import (
 from defilade.engine.world import World
 from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
-from defilade.systems.perception.broad_phase import pairs_within
 from defilade.systems.perception.evidence import Clue, Evidence
 from defilade.systems.settings import Settings
 from defilade.systems.settings.tuning import SenseSettings
@@ -72,44 +72,26 @@ def sound(maker: Bot, reach: float, feet: Vec3 | None = None) -> None:
 
 def hear(arena: Arena) -> None:
     """Each listener places the loudest enemy that it can hear, and has no newer word of."""
-    table, now, interval = arena.table, arena.world.time, arena.settings.senses.sound_interval
-    _sound_footsteps(arena)
-    makers = (table[Noise.made_at] >= now - interval).nonzero()[0]
-    if not len(makers):
-        return
-    listeners = (arena.is_due & (table[Hearing.heard_at] <= now - interval + ROUNDING)).nonzero()[0]
-    places, reach, keenness = table[Noise.position], table[Noise.reach], table[Hearing.keenness]
-    makers = makers[arena.bodies.alive[makers]]
-    listener, maker = pairs_within(arena, listeners, makers, places, reach.max() * keenness.max())
-    offsets = places.take(maker, axis=0) - arena.bodies.position.take(listener, axis=0)
-    distance, limit = np.hypot(offsets[:, 0], offsets[:, 1]), reach[maker] * keenness[listener]
-    team = arena.bodies.team
-    heeded = arena.hostility[team[listener], team[maker]]
-    if arena.peaceful.any():  # those with no enemies are startled by anyone's gunfire
-        heeded |= arena.peaceful[team[listener]] & (reach[maker] > arena.settings.senses.footsteps)
-    near = ((distance < limit) & heeded).nonzero()[0]
-    if not len(near):
-        return
-    faintness = distance[near] / limit[near]
-    order = (listener[near] + faintness).argsort(kind="stable")
-    listener, maker, faintness = listener[near[order]], maker[near[order]], faintness[order]
-    mouths = places.take(maker, axis=0)
-    mouths[:, 2] += arena.bodies.eye_height[maker]
-    heard, muffled = carries(arena, listener, mouths, faintness)
-    table[Hearing.heard_at][listener[heard]] = now
-    clues, satisfied = arena.world.resource(Evidence).clues, -1
-    for row, other, walled in zip(
-        *(each[heard].tolist() for each in (listener, maker, muffled)), strict=True
-    ):
-        if row != satisfied:
-            bot, enemy = arena.rows[row], arena.rows[other]
-            known, made_at = bot.memory.contacts.get(enemy.id), enemy.noise.made_at
-            if known is None or (known.time < made_at and not known.visible):
-                owner = enemy.id if bot.side.hostile_to[enemy.side.index] else NOBODY
-                clues.append(
-                    (bot.id, _placed(bot, owner, enemy.noise.position, enemy.noise.reach, made_at, walled))
-                )
-                satisfied = row
+    settings, now, bodies = arena.settings, arena.world.time, arena.body_table
+    senses, quiet = settings.senses, [quiet_speed(settings, body) for body in settings.bodies.values()]
+    since = now - senses.sound_interval
+    sound_footsteps(bodies, quiet, senses.footsteps, since, now)
+    heard = listen(
+        bodies,
+        arena.contacts.table,
+        arena.due_rows,
+        now,
+        since,
+        rested=since + ROUNDING,
+        startling=senses.footsteps,  # those with no enemies are startled by anyone's gunfire
+        muffling=senses.muffling,
+        shielded=arena.clear_sight.shielded,
+    )
+    for listener, maker, muffled in heard:
+        bot, enemy = arena.rows[listener], arena.rows[maker]
+        owner, noise = enemy.id if bot.side.hostile_to[enemy.side.index] else NOBODY, enemy.noise
+        clue = _placed(bot, owner, noise.position, noise.reach, noise.made_at, muffled)
+        arena.world.resource(Evidence).clues.append((bot.id, clue))
 
 
 def feel_shot(arena: Arena, bot: Bot, shooter: int, origin: Vec3) -> None:
@@ -148,7 +130,8 @@ def hears(arena: Arena, bot: Bot, maker: Bot, feet: Vec3, reach: float) -> bool:
 
 def carries(arena: Arena, listeners: Ints, sources: Floats, faintness: Floats) -> tuple[Flags, Flags]:
     """Whether each sound is heard, and whether through a wall. `faintness` is 1 at the end of its reach."""
-    return through_walls(arena.sight, arena.settings.senses, arena.bodies.eyes(listeners), sources, faintness)
+    ears = arena.bodies.eyes(listeners)
+    return through_walls(arena.clear_sight, arena.settings.senses, ears, sources, faintness)
 
 
 def through_walls(
@@ -169,14 +152,3 @@ def _placed(bot: Bot, maker: int, position: Vec3, reach: float, time: float, muf
     guess = stepped(position, bot.random.uniform(0, 360), error * bot.random.random())
     eye, strength = raised(guess, bot.standing_eye_height), reach / bot.settings.stealth.alarming_noise
     return Clue(maker, "sound", time, guess, eye, error, error, strength=strength)
-
-
-def _sound_footsteps(arena: Arena) -> None:
-    table, now, senses, bodies = arena.table, arena.world.time, arena.settings.senses, arena.bodies
-    quiet = np.array([quiet_speed(arena.settings, body) for body in arena.settings.bodies.values()])
-    running = bodies.alive & (np.hypot(bodies.velocity[:, 0], bodies.velocity[:, 1]) > quiet[bodies.shape])
-    drowned = (table[Noise.reach] > senses.footsteps) & (table[Noise.made_at] >= now - senses.sound_interval)
-    rows = (running > drowned).nonzero()[0]
-    table[Noise.reach][rows] = senses.footsteps
-    table[Noise.made_at][rows] = now
-    table[Noise.position][rows] = bodies.position.take(rows, axis=0)

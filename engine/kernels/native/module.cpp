@@ -6,6 +6,11 @@ void bind_bodies(nb::module_& module);
 void bind_graphs(nb::module_& module);
 void bind_rows(nb::module_& module);
 void bind_weapons(nb::module_& module);
+void bind_senses(nb::module_& module);
+void bind_sight(nb::module_& module);
+void bind_hearing(nb::module_& module);
+void bind_contacts(nb::module_& module);
+void bind_targets(nb::module_& module);
 
 NB_MODULE(_kernels, module) {
     bind_aim(module);
@@ -13,4 +18,9 @@ NB_MODULE(_kernels, module) {
     bind_graphs(module);
     bind_rows(module);
     bind_weapons(module);
+    bind_senses(module);
+    bind_sight(module);
+    bind_hearing(module);
+    bind_contacts(module);
+    bind_targets(module);
 }

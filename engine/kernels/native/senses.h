@@ -1,0 +1,264 @@
+// What the loops of perception and knowledge share: the columns of bodies and of contacts, and batches of rays.
+#pragma once
+
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "columns.h"
+
+namespace senses {
+
+// As in `components`.
+constexpr int64_t kNobody = -1;
+constexpr double kNever = -1e9;
+enum Shelf : int64_t { kContacts, kLeads, kNeutrals, kReports };
+
+using Point = std::array<double, 3>;
+
+inline Point operator+(const Point& a, const Point& b) { return {a[0] + b[0], a[1] + b[1], a[2] + b[2]}; }
+inline Point operator-(const Point& a, const Point& b) { return {a[0] - b[0], a[1] - b[1], a[2] - b[2]}; }
+inline Point operator*(const Point& a, double b) { return {a[0] * b, a[1] * b, a[2] * b}; }
+inline double dot(const Point& a, const Point& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
+inline double length(const Point& a) { return std::sqrt(dot(a, a)); }
+inline double level_length(const Point& a) { return std::sqrt(a[0] * a[0] + a[1] * a[1]); }
+inline Point raised(const Point& a, double height) { return {a[0], a[1], a[2] + height}; }
+
+template <class T>
+Point at(const Column<T, 3>& points, size_t row) {
+    return {points(row, 0), points(row, 1), points(row, 2)};
+}
+
+inline void put(const Out<3>& points, size_t row, const Point& point) {
+    std::copy(point.begin(), point.end(), &points(row, 0));
+}
+
+// A new NumPy array, and a view through which to fill it.
+template <class T, auto... Row>
+struct NewArray {
+    explicit NewArray(size_t rows) {
+        static const nb::handle empty = nb::object(nb::module_::import_("numpy").attr("empty")).release();
+        static const nb::handle dtype =
+            nb::module_::import_("numpy")
+                .attr("dtype")(std::is_same_v<T, bool> ? "?" : std::is_same_v<T, double> ? "f8" : "i8")
+                .release();
+        array = empty(nb::make_tuple(rows, Row...), dtype);
+        cells = nb::cast<Column<T, Row...>>(array, false);
+    }
+
+    nb::object array;
+    Column<T, Row...> cells;
+};
+
+// A batch for the line-of-sight service, which stays the one judge of what a ray meets.
+class Rays {
+public:
+    void add(const Point& start, const Point& end) { starts_.push_back(start), ends_.push_back(end); }
+
+    // Calls `question(starts, ends)`, unless there are no rays. The answers last until it is asked again.
+    template <class T>
+    const T* ask(nb::handle question) {
+        if (starts_.empty()) return nullptr;
+        NewArray<double, 3> starts(starts_.size()), ends(ends_.size());
+        for (size_t ray = 0; ray < starts_.size(); ++ray)
+            put(starts.cells, ray, starts_[ray]), put(ends.cells, ray, ends_[ray]);
+        answers_ = question(starts.array, ends.array);
+        Column<const T> answers;
+        if (!nb::try_cast(answers_, answers, false) || answers.shape(0) != starts_.size())
+            throw std::invalid_argument("a batch of rays needs an array with one answer for each");
+        return answers.data();
+    }
+
+private:
+    std::vector<Point> starts_, ends_;
+    nb::object answers_;
+};
+
+// Arrays of one length, given by keyword, and kept alive for the views that are taken of them.
+class NamedColumns {
+public:
+    explicit NamedColumns(const nb::kwargs& given) : given_(given.attr("copy")()) {}
+
+    struct Found {
+        NamedColumns& columns;
+        const char* name;
+
+        template <class T, auto... Row>
+        operator Column<T, Row...>() const {
+            Column<T, Row...> column;
+            if (!nb::try_cast(columns.given_[name], column, false))
+                throw nb::type_error((std::string(name) + " is not an array of its type and shape").c_str());
+            if (columns.taken_++ && column.shape(0) != columns.rows)
+                throw std::invalid_argument("the columns differ in length");
+            columns.rows = column.shape(0);
+            return column;
+        }
+    };
+
+    size_t rows = 0;
+
+protected:
+    Found named(const char* name) { return {*this, name}; }
+
+private:
+    nb::object given_;
+    size_t taken_ = 0;
+};
+
+// A level cone, less `margin` degrees on either side.
+struct View {
+    View(double yaw, double field_of_view, double margin = 0)
+        : cosine(std::cos(yaw / kDegrees)), sine(std::sin(yaw / kDegrees)),
+          edge(std::cos((field_of_view / 2 - margin) / kDegrees)) {}
+
+    bool holds(const Point& offset, double distance) const {
+        return cosine * offset[1] - sine * offset[0] >= edge * distance;
+    }
+
+    double cosine, sine, edge;
+};
+
+// The table of bodies, in order of id.
+struct BodyTable : NamedColumns {
+    BodyTable(std::vector<std::vector<bool>> hostility, const nb::kwargs& given)
+        : NamedColumns(given), hostility_(std::move(hostility)) {
+        for (const auto& row : hostility_)
+            if (row.size() != teams()) throw std::invalid_argument("hostility needs a row and a column a team");
+    }
+
+    Indices id = named("id"), team = named("team"), team_size = named("team_size"), shape = named("shape");
+    Column<const bool> alive = named("alive"), has_company = named("has_company");
+    In<3> position = named("position"), velocity = named("velocity");
+    In<> yaw = named("yaw"), eye_height = named("eye_height");
+    In<> full_health = named("full_health"), died_at = named("died_at"), shot_at = named("shot_at");
+    In<> range = named("range"), field_of_view = named("field_of_view"), blind_until = named("blind_until");
+    In<> keenness = named("keenness");
+    Out<> heard_at = named("heard_at"), noise_reach = named("noise_reach"), noise_at = named("noise_at");
+    Out<3> noise_position = named("noise_position");
+    Indices aim_target = named("aim_target");
+    In<3> aim_point = named("aim_point");
+    Column<int64_t, -1> nearest = named("nearest");
+    Out<-1, 3> noticed = named("noticed");
+
+    size_t teams() const { return hostility_.size(); }
+    size_t team_of(size_t row) const { return checked(team(row), teams()); }
+    bool is_hostile(size_t row, size_t other) const { return hostility_[team_of(row)][team_of(other)]; }
+    Point eye(size_t row) const { return raised(at(position, row), eye_height(row)); }
+    View view(size_t row, double margin = 0) const { return View(yaw(row), field_of_view(row), margin); }
+
+    bool has_enemies(size_t row) const {
+        const auto& hostile = hostility_[team_of(row)];
+        return std::find(hostile.begin(), hostile.end(), true) != hostile.end();
+    }
+
+    // `rows` for an entity that has none.
+    size_t row_of(int64_t entity) const {
+        const size_t row = std::lower_bound(id.data(), id.data() + rows, entity) - id.data();
+        return row < rows && id(row) == entity ? row : rows;
+    }
+
+private:
+    std::vector<std::vector<bool>> hostility_;
+};
+
+// The pool of contacts. A row's owner is a row of the bodies, or a team if its shelf is `kReports`.
+struct ContactTable : NamedColumns {
+    using NamedColumns::NamedColumns;
+
+    Indices owner = named("owner"), shelf = named("shelf"), enemy = named("enemy");
+    Column<int64_t> source = named("source");
+    Column<bool> visible = named("visible"), hittable = named("hittable");
+    Out<> time = named("time"), seen_at = named("seen_at"), expires = named("expires");
+    In<> known_at = named("known_at"), reported_at = named("reported_at");
+    Out<3> position = named("position"), eye = named("eye"), velocity = named("velocity");
+    Out<3> aim_point = named("aim_point");
+    Out<> error = named("error"), bound = named("bound"), cost = named("cost"), full_health = named("full_health");
+    In<> harm = named("harm"), harm_at = named("harm_at"), unreported = named("unreported");
+
+    // By owner and then by enemy. Which row a contact has depends on history, so no order may.
+    void sort(std::vector<size_t>& held) const {
+        std::sort(held.begin(), held.end(), [&](size_t a, size_t b) {
+            return std::tie(owner(a), enemy(a), shelf(a)) < std::tie(owner(b), enemy(b), shelf(b));
+        });
+    }
+};
+
+// The contacts, leads and neutrals of some of the bodies.
+class Memories {
+public:
+    Memories(const BodyTable& bodies, const ContactTable& contacts, const int64_t* owners, size_t count)
+        : contacts_(contacts), first_(bodies.rows, kUnwanted), next_(contacts.rows) {
+        for (size_t index = 0; index < count; ++index) first_[checked(owners[index], bodies.rows)] = kEnd;
+        for (size_t row = 0; row < contacts.rows; ++row) {
+            if (uint64_t(contacts.shelf(row)) >= kReports) continue;
+            int32_t& first = first_[checked(contacts.owner(row), bodies.rows)];
+            if (first != kUnwanted) next_[row] = first, first = int32_t(row);
+        }
+    }
+
+    Memories(const BodyTable& bodies, const ContactTable& contacts, const Indices& owners)
+        : Memories(bodies, contacts, owners.data(), owners.shape(0)) {}
+
+    // In no fixed order.
+    template <class Visit>
+    void each(size_t owner, Visit visit) const {
+        for (int32_t row = first_.at(owner); row >= 0; row = next_[row]) visit(size_t(row));
+    }
+
+    // The row, or -1.
+    int32_t find(size_t owner, Shelf shelf, int64_t enemy) const {
+        int32_t row = first_.at(owner);
+        while (row >= 0 && (contacts_.enemy(row) != enemy || contacts_.shelf(row) != shelf)) row = next_[row];
+        return std::max(row, kEnd);
+    }
+
+private:
+    static constexpr int32_t kEnd = -1, kUnwanted = -2;
+    const ContactTable& contacts_;
+    std::vector<int32_t> first_, next_;
+};
+
+// Rows and their places, from which those near a point are picked quickly.
+class Places {
+public:
+    void add(size_t row, const Point& place) {
+        rows_.push_back(row), x_.push_back(place[0]), y_.push_back(place[1]);
+        near_.push_back(0);
+    }
+
+    // Visits, in the order of adding, those within `reach` on the level. It is generous by a rounding error.
+    template <class Visit>
+    void each_near(const Point& point, double reach, Visit visit) {
+        const double most = reach * reach * (1 + 1e-9), x = point[0], y = point[1];
+        size_t count = 0;
+        for (size_t index = 0; index < rows_.size(); ++index) {
+            near_[count] = uint32_t(index);
+            count += (x_[index] - x) * (x_[index] - x) + (y_[index] - y) * (y_[index] - y) <= most;
+        }
+        for (size_t index = 0; index < count; ++index) visit(rows_[near_[index]]);
+    }
+
+private:
+    std::vector<size_t> rows_;
+    std::vector<double> x_, y_;
+    std::vector<uint32_t> near_;
+};
+
+// What one look has found of one body.
+struct Sighting {
+    int64_t observer, entity;
+    bool hostile, hittable, head_is_marked;
+    Point position, eye, velocity, aim_point;
+    double full_health, shown;
+};
+
+// Orders any numbers, where `<` would break a sort that met a NaN.
+inline double sortable(double key) { return std::isnan(key) ? HUGE_VAL : key; }
+
+}  // namespace senses
