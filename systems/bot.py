@@ -92,6 +92,23 @@ class Bot:
     Where the entity lacks one, such as a `Weapon`, the handle shows one that can do nothing.
     """
 
+    # There are more attributes than Python keeps compactly without slots.
+    __slots__ = (
+        *_IN_COLUMNS,
+        *(
+            "soldier",
+            "memory",
+            "mind",
+            "orders",
+            "inventory",
+            "has_legs",
+            "has_weapon",
+            "has_mind",
+            "has_memory",
+        ),
+        *("row", "settings", "side", "team", "skill", "may", "kind", "shape", "id", "_arena", "_world"),
+        *("__dict__", "__weakref__"),
+    )
     transform: Transform
     body: Body
     health: Health

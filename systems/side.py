@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+import numpy as np
 
 from defilade.components import NO_SPOT, CoverClaim, Memory
 from defilade.engine.arrays import Floats, Ints
@@ -68,6 +71,7 @@ class Side:
         self.bots: list[Bot] = []  # living and dead, in order of id; not extras, nor those who sit out
         self.extras: list[Bot] = []
         self.spent: dict[str, int] = {}  # in this tick, by kind of work
+        self._roster: tuple[Any, ...] = (None,)  # `bots`, with their rows and their ids
 
     @property
     def state(self) -> SideState:
@@ -87,12 +91,23 @@ class Side:
     @property
     def enemies_left(self) -> list[int]:
         """The ids of living enemies, which any scoreboard shows."""
-        hostile = (side for side in self._arena.sides if self.hostile_to[side.index])
-        return [bot.id for side in hostile for bot in side.bots if bot.health.alive]
+        left: list[int] = []
+        for side in compress(self._arena.sides, self.hostile_to):
+            left += side._living_ids()
+        return left
+
+    def _living_ids(self) -> list[int]:
+        if self._roster[0] is not self.bots:
+            self._roster = (
+                self.bots,
+                *np.array([(bot.row, bot.id) for bot in self.bots], int).reshape(-1, 2).T,
+            )
+        _, rows, ids = self._roster
+        return ids[self._arena.bodies.alive[rows]].tolist()  # type: ignore[no-any-return]
 
     def alive_in(self, team: str) -> int:
         """How many of that team are alive, which any scoreboard shows."""
-        return len(self._arena.sides[self.settings.team_names.index(team)].living)
+        return len(self._arena.sides[self.settings.team_names.index(team)]._living_ids())
 
     @property
     def now(self) -> float:

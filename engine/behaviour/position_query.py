@@ -33,7 +33,9 @@ class Candidates:
         return len(self.ids)
 
     def take(self, rows: Ints) -> Candidates:
-        notes = {name: values[rows] for name, values in self.notes.items()}
+        notes = {name: values[rows] for name, values in self.notes.items()} if self.notes else {}
+        if type(rows) is np.ndarray and rows.dtype.kind == "i":  # then `take` does the same, and sooner
+            return Candidates(self.ids[rows], self.positions.take(rows, 0), notes)
         return Candidates(self.ids[rows], self.positions[rows], notes)
 
 
@@ -122,9 +124,9 @@ class PositionQuery(Generic[C]):
 
     def run(self, context: C, earlier: QueryResult | None = None) -> QueryResult:
         candidates = self.generate(context)
-        names = self._test_names
-        result = QueryResult(self.name, candidates, names, np.full(len(candidates), -2), {}, earlier=earlier)
-        rows, kept, scores = self._judge(context, result, np.arange(len(candidates)), candidates, False)
+        rows = np.arange(len(candidates.ids))
+        result = QueryResult(self.name, candidates, self._test_names, rows.copy(), {}, earlier=earlier)
+        rows, kept, scores = self._judge(context, result, rows, candidates, False)
         ranking = (-scores).argsort(kind="stable")[: self.most_tested]
         for start in range(0, len(ranking), self.batch):
             chosen = ranking[start : start + self.batch]
@@ -168,8 +170,9 @@ class PositionQuery(Generic[C]):
                     passes = _for_each(rows, passes, result.tests[number])
                 keep = passes.nonzero()[0]
                 if len(keep) < len(rows):
-                    result.failed[rows[~passes]] = number
+                    result.failed[rows] = number  # those that pass are put right below
                     rows, candidates = rows[keep], candidates.take(keep)
+        result.failed[rows] = -2
         total = np.zeros(len(rows))
         for name, term, weight in terms if len(rows) else ():
             scores = np.multiply(term(context, candidates), weight)

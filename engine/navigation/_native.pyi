@@ -78,6 +78,9 @@ class Mesh:
     def nearest_many(
         self, points: Floats, reach: float, rise: float, cores: int, /
     ) -> tuple[Floats, Ints]: ...
+    def path(
+        self, start: Vec3, end: Vec3, costs: Filter, reach: float, rise: float, /
+    ) -> tuple[int, tuple[Vec3, ...], float, list[int]]: ...
     def paths(
         self, starts: Floats, ends: Floats, costs: Filter, reach: float, rise: float, /
     ) -> tuple[Ints, Floats, Ints, Floats, Ints]: ...

@@ -37,6 +37,9 @@ class PathStatus(IntEnum):
     COMPLETE = 2
 
 
+_STATUSES, _LINK_KINDS = tuple(PathStatus), {int(kind): kind for kind in LinkKind}
+
+
 @dataclass(frozen=True, slots=True)
 class Path:
     status: PathStatus
@@ -60,13 +63,13 @@ class Paths:
 
     def __getitem__(self, index: int) -> Path:
         index = range(len(self))[index]
-        rows = slice(self.offsets[index], self.offsets[index + 1])
-        return Path(
-            PathStatus(int(self.status[index])),
-            tuple((x, y, z) for x, y, z in self.points[rows].tolist()),
-            float(self.length[index]),
-            tuple(None if kind < 0 else LinkKind(kind) for kind in self.links[rows].tolist()),
-        )
+        rows = slice(self.offsets.item(index), self.offsets.item(index + 1))
+        points = tuple(map(tuple, self.points[rows].tolist()))
+        return _path(self.status.item(index), points, self.length.item(index), self.links[rows].tolist())
+
+
+def _path(status: int, points: tuple[Any, ...], length: float, links: list[int]) -> Path:
+    return Path(_STATUSES[status], points, length, tuple(map(_LINK_KINDS.get, links)))
 
 
 def as_points(points: ArrayLike) -> Floats:
@@ -167,7 +170,10 @@ class NavMesh:
         return np.stack([self.locate(ends, LINK_REACH)[1] for ends in (links.start, links.end)], axis=1)
 
     def path(self, start: Vec3, end: Vec3, costs: Mapping[str, float] | None = None) -> Path:
-        return self.paths([start], [end], costs)[0]
+        try:
+            return _path(*self.native.path(start, end, self.filter(costs), REACH, RISE))
+        except (TypeError, ValueError):
+            return self.paths([start], [end], costs)[0]
 
     def paths(self, starts: ArrayLike, ends: ArrayLike, costs: Mapping[str, float] | None = None) -> Paths:
         return Paths(*_between(self.native.paths, starts, ends, self.filter(costs), REACH, RISE))

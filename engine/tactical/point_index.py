@@ -3,6 +3,7 @@
 import numpy as np
 
 from defilade.engine.arrays import Flags, Floats, Ints, Vec3
+from defilade.engine.kernels import points_near
 
 __all__ = ["PointIndex"]
 
@@ -15,11 +16,5 @@ class PointIndex:
 
     def near(self, point: Vec3 | Floats, radius: float) -> Ints:
         """Return the ids within `radius` metres, in rising order."""
-        x, y, z = point
-        band = slice(self._y.searchsorted(y - radius), self._y.searchsorted(y + radius, "right"))
-        inside = (np.abs(self._x[band] - x) <= radius).nonzero()[0]
-        inside += band.start
-        squared = (self._x[inside] - x) ** 2 + (self._y[inside] - y) ** 2 + (self._z[inside] - z) ** 2
-        ids: Ints = self._ids[inside[squared <= radius * radius]]
-        ids.sort()
-        return ids
+        found = np.empty_like(self._ids)
+        return found[: points_near(self._x, self._y, self._z, self._ids, point, radius, found)].copy()

@@ -63,23 +63,26 @@ def _stands_its_ground(bot: Bot) -> bool:
         return bot.distance_to(contact.position) < bot.gun.best_range * bot.settings.habits.duel_range
     if not (bot.order and bot.order.stand_ground):
         return False
-    towards = np.subtract(contact.position, bot.position)
-    return not (facing_cosines(cover, cover.near(bot.position, _A_STEP), towards) > SQUARELY).any()
+    spots = cover.near(bot.position, _A_STEP)
+    here = np.array([bot.position]).repeat(len(spots), 0)
+    return not (facing_cosines(cover, spots, here, contact.position) > SQUARELY).any()
 
 
 @condition
 def has_cover_to_fight_from(bot: Bot) -> bool:
-    if not keep_or_find_cover(bot, cover_queries(bot).fight):
+    queries = cover_queries(bot)
+    if not keep_or_find_cover(bot, queries.fight):
         return False
-    move_up(bot, cover_queries(bot), wants_a_shot=bot.threat is not None)
+    move_up(bot, queries, wants_a_shot=bot.threat is not None)
     return True
 
 
 @condition
 def has_cover_to_hide_in(bot: Bot) -> bool:
-    if not keep_or_find_cover(bot, cover_queries(bot).hide):
+    queries = cover_queries(bot)
+    if not keep_or_find_cover(bot, queries.hide):
         return False
-    move_up(bot, cover_queries(bot), wants_a_shot=False)
+    move_up(bot, queries, wants_a_shot=False)
     return True
 
 

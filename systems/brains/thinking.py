@@ -54,8 +54,8 @@ def _wake_flags(arena: Arena) -> tuple[list[int], list[bool]]:
     just_hurt = table[Health.hurt_at] > now - (arena.settings.think_period + 0.5) * arena.world.dt
     under_fire = table[Nerves.shot_at] > now - arena.settings.combat.under_fire
     pinned = table[Nerves.suppression] >= arena.settings.cover.pinned
-    flags = np.packbits([under_fire, pinned, table[Weapon.reloading], table[CoverClaim.in_view]], axis=0)[0]
-    wake = flags + table[Steering.progress] + just_hurt * (arena.world.tick << 8)
+    news = np.array([under_fire, pinned, table[Weapon.reloading], table[CoverClaim.in_view], just_hurt])
+    wake = np.dot((128, 64, 32, 16, arena.world.tick << 8), news) + table[Steering.progress]
     return wake[arena.due_rows].tolist(), table[Restraints.mind][arena.due_rows].tolist()
 
 
@@ -69,10 +69,11 @@ def act(world: World) -> None:
         brain = brains.of(bot)
         if not brain.acts_every_tick:
             brain.action.tick(bot, bot.mind.action, now)
+    restless = brains.acting_every_tick(arena.rows)
     for bot in arena.tracking:
-        if not brains.of(bot).acts_every_tick:
+        if not (restless and brains.of(bot).acts_every_tick):
             keep_firing(bot)
-    for bot in brains.acting_every_tick(arena.rows):
+    for bot in restless:
         if bot.alive and not (bot.soldier.player or bot.restraints.mind):
             bot.drive(move=(0.0, 0.0), jump=False, crouch=False, fire=False)
             brains.of(bot).action.tick(bot, bot.mind.action, now)

@@ -10,7 +10,7 @@ from defilade.engine.arrays import Flags, Floats
 from defilade.engine.behaviour import Candidates, PositionQuery, costly
 from defilade.engine.vectors import raised
 from defilade.systems.bot import Bot
-from defilade.systems.cover.places import cells_as_candidates, direct, distances, near, reachable
+from defilade.systems.cover.places import cells_as_candidates, crowding, direct, distances, near, reachable
 from defilade.systems.cover.search import other_threats
 from defilade.systems.cover.terms import SOLID, SQUARELY, facing_cosines
 from defilade.systems.world.anatomy import CROUCHED_CHEST
@@ -40,9 +40,7 @@ def places_to_fire_from_cover(search: AngleSearch) -> Candidates:
     """Over and round each solid spot nearby that faces the enemy. The ids are the spots'."""
     cover = search.bot.level.cover
     spots = cover.near(search.bot.position, _REACH)
-    facing = (
-        facing_cosines(cover, spots, search.enemy.position - cover.position.take(spots, axis=0)) > SQUARELY
-    )
+    facing = facing_cosines(cover, spots, cover.position.take(spots, 0), search.enemy.position) > SQUARELY
     spots = spots[facing & (cover.weight[spots] >= SOLID)]
     places = cover.fire.take(spots, axis=0)
     exists = ~np.isnan(places[:, :, 0])
@@ -78,8 +76,7 @@ def from_another_side(search: AngleSearch, places: Candidates) -> Floats:
 @costly
 def apart_from_teammates(search: AngleSearch, places: Candidates) -> Floats:
     others = [mate.mind.destination or mate.position for mate in search.bot.nearest_teammates(4)]
-    offsets = places.positions - np.array(others).reshape(-1, 1, 3)
-    return np.asarray(-np.maximum(_ELBOW_ROOM - np.sqrt((offsets * offsets).sum(axis=2)), 0).sum(axis=0))
+    return -crowding(places, np.array(others).reshape(-1, 3), _ELBOW_ROOM)
 
 
 @costly

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from defilade.engine.arrays import Flags, Floats, Ints, Vec3
 from defilade.engine.behaviour import Candidates, costly
+from defilade.engine.kernels import distances_to, intrusions
 from defilade.engine.level import Level
 from defilade.engine.navigation import PathStatus
 from defilade.engine.streams import Stream
@@ -15,6 +16,7 @@ from defilade.engine.tactical import TacticalMap
 from defilade.systems.bot import Bot
 from defilade.systems.world.ground import nearest_ground
 
+_COMPLETE = int(PathStatus.COMPLETE)
 _SPOKES = np.exp(1j * np.linspace(0, 2 * np.pi, 16, endpoint=False))
 
 
@@ -56,18 +58,29 @@ def chances(random: Stream, count: int) -> Floats:
     return np.random.Generator(np.random.PCG64(random.below(2**31))).random(count)
 
 
-def distances(places: Candidates, point: Vec3 | Floats) -> Floats:
-    offsets = places.positions - point
-    return np.asarray(np.sqrt((offsets * offsets).sum(axis=1)))
+def distances(places: Candidates, point: Vec3 | Floats, flat: bool = False) -> Floats:
+    distances_to(places.positions, point, flat, metres := np.empty(len(places.positions)))
+    return metres
+
+
+def crowding(places: Candidates, others: Floats, radius: float) -> Floats:
+    """For each place, the metres by which each of the others is nearer than `radius`, summed."""
+    intrusions(places.positions, others, radius, metres := np.empty(len(places.positions)))
+    return metres
 
 
 def path_lengths(
     level: Level, starts: ArrayLike, ends: ArrayLike, area_costs: Mapping[str, float] | None = None
 ) -> Floats:
     """Metres of walking; infinite where there is no way. Either side may be one point."""
-    first, last = np.broadcast_arrays(np.reshape(starts, (-1, 3)), np.reshape(ends, (-1, 3)))
-    paths = level.navmesh.paths(first.copy(), last.copy(), area_costs)
-    return np.where(paths.status == int(PathStatus.COMPLETE), paths.length, np.inf)
+    first, last = np.asarray(starts).reshape(-1, 3), np.asarray(ends).reshape(-1, 3)
+    if len(first) == 1:
+        first = first.repeat(len(last), 0)
+    elif len(last) == 1:
+        last = last.repeat(len(first), 0)
+    paths = level.navmesh.paths(first, last, area_costs)
+    paths.length[paths.status != _COMPLETE] = np.inf
+    return paths.length
 
 
 def by_chance(search: ForABot, places: Candidates) -> Floats:

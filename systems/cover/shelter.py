@@ -3,8 +3,9 @@
 import numpy as np
 
 from defilade.engine.arrays import Flags, Floats
+from defilade.engine.kernels import rays_to_bodies
 from defilade.systems.bot import Bot
-from defilade.systems.world.anatomy import HEAD, HEIGHTS, KNEES, SIDES, body_points
+from defilade.systems.world.anatomy import HEAD, HEIGHTS, KNEES, SIDES
 
 # The points that sight tests, less the knees and with a margin: cover must hide a little more than the body.
 CROWN = 1.03  # of the eye height
@@ -14,10 +15,9 @@ _SIDES = 0.85 * np.sign(SIDES[:KNEES])  # of the radius
 
 def sheltered(bot: Bot, feet: Floats, threats: Floats) -> Flags:
     """For each threat and each place: every point of the body is behind something, if only a fence."""
-    shape = bot.shape
-    points = body_points(
-        feet, threats[:, None] - feet, _HEIGHTS * shape.crouched_eye_height, _SIDES * shape.radius
+    shape, (eyes, points) = bot.shape, np.empty((2, len(threats) * len(feet) * len(_HEIGHTS), 3))
+    rays_to_bodies(threats, feet, _HEIGHTS * shape.crouched_eye_height, _SIDES * shape.radius, eyes, points)
+    clearness = bot.sight.without_smoke.clearness(eyes, points).reshape(
+        len(threats), len(feet), len(_HEIGHTS)
     )
-    eyes = threats.repeat(len(feet) * len(_HEIGHTS), axis=0)
-    clearness = bot.sight.without_smoke.clearness(eyes, points.reshape(-1, 3))
-    return np.asarray((clearness.reshape(points.shape[:3]) < 1).all(axis=2))
+    return np.asarray(np.maximum.reduce(clearness, 2) < 1)

@@ -3,14 +3,16 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from defilade.components import NO_SPOT
-from defilade.engine.arrays import Flags, Floats, Ints
+from defilade.engine.arrays import Flags, Floats, Ints, Vec3
 from defilade.engine.behaviour import Candidates, costly
+from defilade.engine.kernels import cosines_towards
 from defilade.engine.streams import Stream
 from defilade.engine.tactical import CoverSpots
+from defilade.engine.vectors import flat_distance
 from defilade.systems.bot import Bot
+from defilade.systems.cover.places import crowding, distances
 from defilade.systems.cover.places import reachable as reachable
 from defilade.systems.cover.search import CoverSearch
 from defilade.systems.cover.shelter import sheltered
@@ -48,22 +50,20 @@ def nearest_cover_spots(search: CoverSearch) -> Candidates:
 
 def spots_as_candidates(search: CoverSearch, spots: Ints) -> Candidates:
     """With the notes that the tests and terms below read."""
-    positions = search.bot.level.cover.position.take(spots, axis=0)
-    towards, away = search.threats[0] - positions, positions - search.position
-    notes = {
+    places = Candidates(spots, search.bot.level.cover.position.take(spots, 0))
+    places.notes = {
         "weight": believed_weights(search.bot, spots),
-        "range": np.hypot(towards[:, 0], towards[:, 1]),
-        "run": np.sqrt((away * away).sum(axis=1)),
+        "range": distances(places, search.threats[0].tolist(), flat=True),
+        "run": distances(places, search.position.tolist()),
     }
-    return Candidates(spots, positions, notes)
+    return places
 
 
 def believed_weights(bot: Bot, spots: Ints) -> Floats:
     """A poor judge takes some flimsy things for solid; each bot is always wrong about the same ones."""
     cover = bot.level.cover
     weights = cover.weight[spots]
-    flimsy = (weights < SOLID).nonzero()[0]
-    if len(flimsy) and bot.skill.cover_judgement < 1:
+    if bot.skill.cover_judgement < 1 and len(flimsy := (weights < SOLID).nonzero()[0]):
         doubtful = spots[flimsy]
         flimsy = flimsy[(weights[flimsy] > 0) & (cover.protection[doubtful] < 1) & ~cover.marked[doubtful]]
         nodes = cover.node[spots[flimsy]]
@@ -78,10 +78,10 @@ def misjudges(bot: Bot, node: int) -> bool:
     return Stream.named(bot.settings.seed, name).random() >= bot.skill.cover_judgement
 
 
-def facing_cosines(cover: CoverSpots, spots: Ints, towards: Floats) -> Floats:
-    """For each spot, the cosine of the angle between its obstacle and that level direction."""
-    along = (towards[..., :2] * cover.normal.take(spots, axis=0)).sum(axis=1)
-    return np.asarray(along / np.maximum(np.hypot(towards[..., 0], towards[..., 1]), 1e-9))
+def facing_cosines(cover: CoverSpots, spots: Ints, positions: Floats, target: Vec3) -> Floats:
+    """For each spot, the cosine of the angle between its obstacle and the way from its position to `target`."""
+    cosines_towards(positions, cover.normal.take(spots, 0), target, cosines := np.empty(len(spots)))
+    return cosines
 
 
 def allowed(search: CoverSearch, spots: Candidates) -> Flags:
@@ -94,7 +94,7 @@ def not_a_last_resort(search: CoverSearch, spots: Candidates) -> Flags:
 
 def faces_threat(search: CoverSearch, spots: Candidates) -> Flags:
     """The obstacle lies towards the enemy, who is not on top of the spot."""
-    facing = facing_cosines(search.bot.level.cover, spots.ids, search.threats[0] - spots.positions)
+    facing = facing_cosines(search.bot.level.cover, spots.ids, spots.positions, search.threats[0].tolist())
     return np.asarray((facing > _FACING) & (spots.notes["range"] > search.bot.settings.cover.too_close))
 
 
@@ -105,8 +105,8 @@ def unclaimed(search: CoverSearch, spots: Candidates) -> Flags:
     ids, places = bot.side.claims(besides=bot)
     if not len(ids):
         return np.ones(len(spots), np.bool_)
-    crowded = cdist(spots.positions, places) < bot.settings.cover.elbow_room
-    return np.asarray(~(crowded | (ids == spots.ids[:, None])).any(axis=1))
+    held = np.logical_or.reduce(ids == spots.ids[:, None], 1)
+    return np.asarray((crowding(spots, places, bot.settings.cover.elbow_room) == 0) & ~held)
 
 
 def apart_from_teammates(search: CoverSearch, spots: Candidates) -> Floats:
@@ -115,7 +115,7 @@ def apart_from_teammates(search: CoverSearch, spots: Candidates) -> Floats:
     places = bot.side.claims(besides=bot)[1]
     if not (len(places) and bot.side.options.teamwork and bot.may("keeping_apart")):
         return np.zeros(len(spots))
-    return np.asarray(np.minimum(cdist(spots.positions, places) / _HUDDLE - 1, 0).sum(axis=1))
+    return crowding(spots, places, _HUDDLE) / -_HUDDLE
 
 
 @costly
@@ -159,7 +159,7 @@ def at_weapon_range(search: CoverSearch, spots: Candidates) -> Floats:
 
 def away_from_threat(search: CoverSearch, spots: Candidates) -> Floats:
     """Less for each metre by which the spot is nearer to the enemy than the bot is."""
-    now = float(np.hypot(*(search.threats[0, :2] - search.position[:2])))
+    now = flat_distance(search.position.tolist(), search.threats[0].tolist())
     return np.asarray(np.minimum(spots.notes["range"] - now, 0) / _RUN_SCALE)
 
 

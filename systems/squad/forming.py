@@ -60,8 +60,9 @@ def call_the_roll(squad: Squad) -> None:
     state.members = [bot.id for bot in present]
     state.fit = [bot.id for bot in present if not needs_rest(bot)]
     bases = squad.side.objective(Bases).places
+    base = bases[squad.side.index] if bases else None
     for bot in present:
-        bot.mind.blackboard[BASE] = bases[squad.side.index] if bases else None
+        bot.mind.blackboard[BASE] = base
         bot.mind.blackboard[RELIEF] = len(state.fit) > (bot.id in state.fit)
 
 

@@ -2,11 +2,13 @@
 
 import math
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from defilade.engine.arrays import Floats, Vec3
 from defilade.engine.behaviour import Candidates, PositionQuery
+from defilade.engine.navigation import NavMesh
 from defilade.engine.plain_data import saved_as
 from defilade.engine.vectors import point_along
 from defilade.systems.brains.patrolling import roaming_goal
@@ -21,6 +23,8 @@ _NO_MANS_LAND = 14.0  # metres short of halfway, at most, at which a line is hel
 _DRAWS = 24
 _STALEST = 25.0  # seconds for which a report says where to look
 _LEG = 15.0  # metres; a shorter leg finds nobody new
+_WAYS_KEPT = 64
+_ways_home: WeakKeyDictionary[NavMesh, dict[tuple[Vec3, Vec3], tuple[Vec3, ...]]] = WeakKeyDictionary()
 
 
 @saved_as("Bases")
@@ -57,18 +61,28 @@ def _walks_from_bases(squad: Squad) -> tuple[Floats, Floats] | None:
 def line_to_hold(squad: Squad, place: Vec3) -> Vec3 | None:
     """Where to wait instead, on the walk from its base to `place`, if that is deep in the enemy's ground."""
     side = squad.side
-    is_strong = len(side.enemies_left) >= max(_STRONG, len(squad.state.fit) - 1)
-    if not (is_strong and squad.may("holding_the_line")) or is_a_stand_off(squad):
+    if not (side.objective(Bases).places and squad.may("holding_the_line")):
         return None
-    if (walks := _walks_from_bases(squad)) is None:
+    is_strong = len(side.enemies_left) >= max(_STRONG, len(squad.state.fit) - 1)
+    if not is_strong or is_a_stand_off(squad) or (walks := _walks_from_bases(squad)) is None:
         return None
     cell = squad.level.tactical.cell_at(place)
     ours, whole = walks[0].item(cell), walks[0].item(cell) + walks[1].item(cell)
     line = max(squad.tuning.line * whole, whole / 2 - _NO_MANS_LAND)
     if ours <= line or math.isinf(whole):
         return None
-    path = squad.level.navmesh.path(squad.ground(place), side.objective(Bases).places[side.index]).points
+    path = _way_home(squad.level.navmesh, squad.ground(place), side.objective(Bases).places[side.index])
     return point_along(path, ours - line) if path else None
+
+
+def _way_home(navmesh: NavMesh, start: Vec3, base: Vec3) -> tuple[Vec3, ...]:
+    """A squad asks for the same long path on every think, until there is news of its target."""
+    known = _ways_home.setdefault(navmesh, {})
+    if (start, base) not in known:
+        if len(known) >= _WAYS_KEPT:
+            known.clear()
+        known[start, base] = navmesh.path(start, base).points
+    return known[start, base]
 
 
 def patrol_goal(squad: Squad) -> Vec3:

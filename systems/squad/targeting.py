@@ -4,6 +4,7 @@ import math
 from itertools import pairwise
 
 from defilade.components import NOBODY, Contact
+from defilade.components.times import UNKNOWN
 from defilade.engine.vectors import raised, yaw_towards
 from defilade.systems.brains.membership import SURROUNDED
 from defilade.systems.brains.searching import forget_leads_near
@@ -23,23 +24,23 @@ _OWN_BLAST = 1.0  # seconds from when its own grenade was due, within which a bl
 
 def update_target(squad: Squad) -> None:
     state, reports = squad.state, team_reports(squad.side)
-    known = {
-        enemy for bot in squad.members for held in (bot.memory.contacts, bot.memory.leads) for enemy in held
-    }
+    known: set[int] = set()
+    for bot in squad.members:
+        known.update(bot.memory.contacts, bot.memory.leads)
     if state.target and not state.target.briefed and state.target.enemy not in known:
         state.target = None
-    enemies = [reports[enemy] for enemy in known if enemy > 0 and enemy in reports]
+    enemies = (reports.keys() & known) - {NOBODY, UNKNOWN}
     state.enemies = len(enemies)
     if report := _planned_against(squad, reports) or _most_pressing(squad, reports):
         state.met_at = state.met_at if state.target else squad.now
         _follow(squad, report)
     _brief(squad)
-    surrounded = squad.may("all_round_defence") and _is_surrounded(squad, enemies)
+    surrounded = squad.may("all_round_defence") and _is_surrounded(squad, reports, enemies)
     for bot in squad.members:
         if surrounded:
-            bot.blackboard[SURROUNDED] = True
-        else:
-            del bot.blackboard[SURROUNDED]
+            bot.mind.blackboard[SURROUNDED] = True
+        elif bot.mind.blackboard[SURROUNDED]:
+            del bot.mind.blackboard[SURROUNDED]
 
 
 def harm_to(squad: Squad, enemy: int) -> float:
@@ -60,14 +61,16 @@ def cross_off(squad: Squad) -> None:
     squad.state.target = None
 
 
-def _is_surrounded(squad: Squad, enemies: list[Contact]) -> bool:
+def _is_surrounded(squad: Squad, reports: dict[int, Contact], enemies: set[int]) -> bool:
     """More enemies are close about it than it has members, and no way out between them is wide."""
     too_many = max(len(squad.members), _A_FEW)
     if len(enemies) <= too_many:
         return False
     centre, oldest = squad.centre, squad.now - squad.side.settings.senses.memory
     close = [
-        each.position for each in enemies if each.time > oldest and math.dist(centre, each.position) < _CLOSE
+        at
+        for each in map(reports.__getitem__, enemies)
+        if math.dist(centre, at := each.position) < _CLOSE and each.time > oldest
     ]
     if len(close) <= too_many:
         return False
@@ -90,7 +93,7 @@ def _most_pressing(squad: Squad, reports: dict[int, Contact]) -> Contact | None:
     best, least = None, math.inf
     for bot in squad.members:
         memory = bot.memory
-        for enemy in (memory.target, present):
+        for enemy in (present,) if memory.target == present else (memory.target, present):
             contact = memory.contacts.get(enemy)
             if contact and (report := _report_of(squad, contact, reports)):
                 cost = cost_to_a_squad(contact, report, enemy == present, state.plan is not None)

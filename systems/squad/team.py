@@ -58,7 +58,8 @@ class SquadCommand(Action[Side]):
 
     def _command(self, side: Side) -> Status:
         squads, tick, period = squads_of(side), round(side.now * side.settings.tick_rate), squad_period(side)
-        if squads.score != (score := side.state.kills + side.state.deaths):
+        counts = side.state
+        if squads.score != (score := counts.kills + counts.deaths):
             squads.score, squads.scored_at = score, side.now
         for bot in side.bots[tick % period :: period]:
             if bot.mind.blackboard[SQUAD] not in squads.by_id and takes_orders(bot):

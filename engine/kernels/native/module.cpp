@@ -11,6 +11,7 @@ void bind_sight(nb::module_& module);
 void bind_hearing(nb::module_& module);
 void bind_contacts(nb::module_& module);
 void bind_targets(nb::module_& module);
+void bind_places(nb::module_& module);
 
 NB_MODULE(_kernels, module) {
     bind_aim(module);
@@ -23,4 +24,5 @@ NB_MODULE(_kernels, module) {
     bind_hearing(module);
     bind_contacts(module);
     bind_targets(module);
+    bind_places(module);
 }

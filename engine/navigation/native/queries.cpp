@@ -130,6 +130,18 @@ nb::tuple paths(const Mesh& mesh, Points starts, Points ends, const Filter& filt
                           to_numpy(std::move(finder.points), {3}), to_numpy(std::move(finder.links)));
 }
 
+nb::tuple path(const Mesh& mesh, const Point& start, const Point& end, const Filter& filter, double reach, double rise) {
+    PathFinder finder(mesh, filter, Snap(reach, rise));
+    double length;
+    const int status = finder.find(start.data(), end.data(), length);
+    nb::list points, links;
+    for (size_t i = 0; i < finder.links.size(); ++i) {
+        points.append(nb::make_tuple(finder.points[i * 3], finder.points[i * 3 + 1], finder.points[i * 3 + 2]));
+        links.append(finder.links[i]);
+    }
+    return nb::make_tuple(status, nb::tuple(points), length, links);
+}
+
 double cast(const Mesh& mesh, const double* from, const double* to, Snap snap) {
     float start[3], end[3];
     to_detour(to, end);
@@ -161,6 +173,7 @@ void bind_queries(nb::class_<defilade::Mesh>& mesh) {
     using namespace defilade;
     mesh.def("nearest", &nearest)
         .def("nearest_many", &nearest_many)
+        .def("path", &path)
         .def("paths", &paths)
         .def("raycast",
              [](const Mesh& self, const Point& start, const Point& end, double reach, double rise) {
