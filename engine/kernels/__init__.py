@@ -2,6 +2,7 @@
 
 from defilade.engine.kernels._kernels import (
     BodyTable,
+    Boxes,
     ContactTable,
     Sighting,
     age_contacts,
@@ -21,6 +22,7 @@ from defilade.engine.kernels._kernels import (
     listen,
     make_out,
     measure_misses,
+    metres_in_clouds,
     nearest_behind,
     notice_bodies,
     pairs_in_view,
@@ -41,11 +43,13 @@ from defilade.engine.kernels._kernels import (
     spread_times,
     unhealed,
     veer_moves,
+    watch_cells,
     wound_factor,
 )
 
 __all__ = [
     "BodyTable",
+    "Boxes",
     "ContactTable",
     "Sighting",
     "age_contacts",
@@ -65,6 +69,7 @@ __all__ = [
     "listen",
     "make_out",
     "measure_misses",
+    "metres_in_clouds",
     "nearest_behind",
     "notice_bodies",
     "pairs_in_view",
@@ -85,5 +90,6 @@ __all__ = [
     "spread_times",
     "unhealed",
     "veer_moves",
+    "watch_cells",
     "wound_factor",
 ]

@@ -1,6 +1,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, Final, Protocol, TypeAlias
 
+import numpy as np
 from numpy.typing import NDArray
 
 from defilade.engine.arrays import Flags, Floats, Ints, Vec3
@@ -108,7 +109,7 @@ def spread_times(
     /,
 ) -> None: ...
 
-# Perception and knowledge. The comment above each loop, in native/, gives its rule.
+# Rays, perception and knowledge. The comment above each loop, in native/, gives its rule.
 
 _Held: TypeAlias = tuple[int, int, int]  # a contact's owner, shelf and enemy
 _Question: TypeAlias = Callable[[Floats, Floats], Flags]  # about rays, from their starts and ends
@@ -119,6 +120,13 @@ class _LineOfSight(Protocol):
     def hidden(self, starts: Floats, ends: Floats, /) -> Flags: ...
     def hittable(self, starts: Floats, ends: Floats, /) -> Flags: ...
     def shielded(self, starts: Floats, ends: Floats, /) -> Flags: ...
+
+class Boxes:
+    def __init__(self, lows: NDArray[np.float32], highs: NDArray[np.float32], /) -> None: ...
+    def meet(self, start: Vec3, end: Vec3, margin: float, /) -> bool: ...
+    def meet_any(
+        self, origins: NDArray[np.float32], spans: NDArray[np.float32], skipped: Flags | None
+    ) -> bool: ...
 
 class BodyTable:
     def __init__(self, hostility: Sequence[Sequence[bool]], /, **columns: NDArray[Any]) -> None: ...
@@ -137,7 +145,15 @@ class Sighting:
     head_is_marked: Final[bool]  # it is among the parts that `aim_point` is the middle of
     aim_point: Vec3
 
-def in_field_of_view(bodies: BodyTable, rows: Ints, places: Floats, margin: float = 0.0) -> Flags: ...
+def metres_in_clouds(
+    starts: Floats,
+    ends: Floats,
+    clouds: Sequence[tuple[float, float, float, float]],
+    along: Sequence[float],
+    shielded: _Question,
+    /,
+) -> Floats: ...
+def in_field_of_view(bodies: BodyTable, rows: Ints, places: Floats, /) -> Flags: ...
 def bodies_within(bodies: BodyTable, rows: Ints, place: Vec3, radius: float, /) -> list[int]: ...
 def rank_nearest(bodies: BodyTable, team: int, dead_too: bool) -> None: ...
 def pairs_in_view(bodies: BodyTable, observers: Ints, now: float, touch_range: float, /) -> Ints: ...
@@ -162,6 +178,19 @@ def make_out(
     most_tracked: int,
     /,
 ) -> list[Sighting]: ...
+def watch_cells(
+    bodies: BodyTable,
+    looker: int,
+    cells: Ints,
+    places: Floats,
+    height: float,
+    edge: float,
+    width: float,
+    avoided: Sequence[Vec3],
+    clearance: float,
+    clearness: Callable[[Floats, Floats], Floats],
+    watched: Flags,
+) -> None: ...
 def sound_footsteps(
     bodies: BodyTable, quiet_speeds: Sequence[float], reach: float, since: float, now: float, /
 ) -> None: ...

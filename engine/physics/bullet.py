@@ -41,6 +41,12 @@ class BulletMesh:
             _Piece(soup, faces, longest) for faces in _halve(x[first], y[first], np.arange(len(first)))
         ]
 
+    def is_blocked(self, start: Vec3, end: Vec3) -> bool:
+        for piece in self._pieces_near(start, end, 0.0):
+            if piece.world.ray_test_closest(start, end).has_hit():
+                return True
+        return False
+
     def ray(self, start: Vec3, end: Vec3) -> Hit | None:
         nearest = None
         for piece in self._pieces_near(start, end, 0.0):
@@ -90,7 +96,7 @@ class _Piece:
         self.west, self.east, self.south, self.north = map(float, (x.min(), x.max(), y.min(), y.max()))
 
     @cached_property
-    def _world(self) -> BulletWorld:
+    def world(self) -> BulletWorld:
         soup, faces = self._soup, self._faces
         self._corners, self._part_of = _cut(
             soup.vertices[soup.faces[faces]], soup.part_of[faces], self._longest_edge
@@ -110,7 +116,7 @@ class _Piece:
         return world
 
     def ray(self, start: Vec3, end: Vec3) -> Hit | None:
-        found = self._world.ray_test_closest(start, end, EVERYTHING)
+        found = self.world.ray_test_closest(start, end, EVERYTHING)
         if not found.has_hit():
             return None
         point, normal, part = found.hit_pos, found.hit_normal, self._part_of.item(found.triangle_index)
@@ -118,7 +124,7 @@ class _Piece:
 
     def cast_into(self, hits: Hits, row: int, start: Vec3, end: Vec3) -> None:
         """Keeps the nearer of the row's hit and this piece's."""
-        found = self._world.ray_test_closest(start, end, EVERYTHING)
+        found = self.world.ray_test_closest(start, end, EVERYTHING)
         if found.has_hit() and found.hit_fraction < hits.fraction[row]:
             hits.fraction[row], hits.part[row] = found.hit_fraction, self._part_of[found.triangle_index]
             hits.across[row] = self._fronts[found.triangle_index]
@@ -130,7 +136,7 @@ class _Piece:
 
     def sweep(self, start: Vec3, end: Vec3, capsule: BulletCapsuleShape) -> Hit | None:
         poses = TransformState.make_pos(start), TransformState.make_pos(end)
-        found = self._world.sweep_test_closest(capsule, *poses, EVERYTHING, 0.0)
+        found = self.world.sweep_test_closest(capsule, *poses, EVERYTHING, 0.0)
         if next(_sweeps) % SWEEPS_BETWEEN_TIDYING == 0:
             while TransformState.garbage_collect():  # one call may free as little as one pose
                 pass
@@ -143,7 +149,7 @@ class _Piece:
     def _part_at(self, point: LPoint3f, normal: LVector3f) -> int:
         """Bullet's sweeps do not say which triangle they touched."""
         depth = normal * TOUCH_DEPTH
-        found = self._world.ray_test_closest(point + depth, point - depth, EVERYTHING)
+        found = self.world.ray_test_closest(point + depth, point - depth, EVERYTHING)
         if found.has_hit():
             return int(self._part_of[found.triangle_index])
         return self._part_with_edge_near(np.array(point, np.float32))

@@ -14,6 +14,7 @@ import numpy as np
 from defilade.engine.affine import IN_PLACE, Placement
 from defilade.engine.arrays import Vec3, box_round
 from defilade.engine.importing.model import Part
+from defilade.engine.kernels import Boxes
 from defilade.engine.physics.embree import EmbreeMesh
 from defilade.engine.physics.layers import Layer, share_stopped
 from defilade.engine.physics.loose import LooseMesh, LooseMeshes
@@ -28,6 +29,7 @@ __all__ = ["Collider", "ColliderStore", "Placed", "Props"]
 
 COLLIDERS_KEPT = 32  # for props; enough for a few matches that share a level
 LOOSE_KEPT = 4096  # of meshes that have moved, each by itself
+MOST_BOXES = 48  # testing a ray against more costs as much as tracing it
 
 
 @contextmanager
@@ -58,11 +60,27 @@ class Collider:
         with _ctrl_c_deferred():
             from defilade.engine.physics.bullet import BulletMesh  # Panda3D is slow to import
 
-        return BulletMesh(Soup.of(self._parts, self._placements))
+        return BulletMesh(self._soup)
 
     @cached_property
     def bulk(self) -> "EmbreeMesh | BulletMesh":
-        return EmbreeMesh(Soup.of(self._parts, self._placements)) if self._embree else self.single
+        return EmbreeMesh(self._soup) if self._embree else self.single
+
+    @cached_property
+    def boxes(self) -> Boxes | None:
+        """Round each of its meshes, if they are few. Most queries miss a level's props, doors and lifts."""
+        parts = [self._parts[index] for index, _, _ in self._placements]
+        nodes = np.array([part.node for part in parts])
+        firsts = np.cumsum([0, *(len(part.vertices) for part in parts[:-1])])
+        firsts = firsts[np.append(True, nodes[1:] != nodes[:-1])]
+        if len(firsts) > MOST_BOXES:
+            return None
+        vertices = self._soup.vertices
+        return Boxes(np.minimum.reduceat(vertices, firsts), np.maximum.reduceat(vertices, firsts))
+
+    @cached_property
+    def _soup(self) -> Soup:
+        return Soup.of(self._parts, self._placements)
 
 
 Placed: TypeAlias = tuple[

@@ -11,6 +11,7 @@ import numpy as np
 
 from defilade.engine.affine import Placement, as_affine, inverse, is_upright, placed_point
 from defilade.engine.arrays import Flags, Floats, Vec3
+from defilade.engine.kernels import Boxes
 from defilade.engine.physics.hits import Hit, Hits, Singles
 
 if TYPE_CHECKING:
@@ -43,6 +44,14 @@ class LooseMeshes:
         return self
 
     bulk = single
+
+    @cached_property
+    def boxes(self) -> Boxes:
+        centres, radii = self._ball_rows[:, :3], self._ball_rows[:, 3:]
+        return Boxes((centres - radii).astype(np.float32), (centres + radii).astype(np.float32))
+
+    def is_blocked(self, start: Vec3, end: Vec3) -> bool:
+        return self.ray(start, end) is not None
 
     def ray(self, start: Vec3, end: Vec3) -> Hit | None:
         nearest = None

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from defilade.engine.affine import IDENTITY, IN_PLACE, as_placement, placed_points
+from defilade.engine.affine import IDENTITY, IN_PLACE, as_placement, placed_point, placed_points
 from defilade.engine.arrays import Flags, Floats, Vec3
 from defilade.engine.importing.model import Part
 from defilade.engine.physics.colliders import ColliderStore, Placed, Props
@@ -137,14 +137,26 @@ class Physics:
     def clearness(self, starts: ArrayLike, ends: ArrayLike, layer: Layer) -> Floats:
         """The share of each ray that gets through. A part takes its share once, however often crossed."""
         origins, spans = self._rays(starts, ends)
-        clear = ~_blocked(self._colliders(layer, True), origins, spans)
-        shares = clear.astype(np.float64)
-        if screens := self._colliders(layer, False):
-            screened = (clear & _blocked(screens, origins, spans)).nonzero()[0]
+        blocked = _blocked(self._colliders(layer, True), origins, spans)
+        shares = (~blocked).astype(np.float64)
+        screens = self._colliders(layer, False)
+        if screens and (stopped := _blocked(screens, origins, spans, blocked)) is not blocked:
+            screened = (stopped > blocked).nonzero()[0]
             if len(screened):
                 stops = self._store.stops[layer]
                 shares[screened] = _filtered(screens, stops, origins[screened], spans[screened])
         return shares
+
+    def is_blocked(self, start: Vec3, end: Vec3, layer: Layer) -> bool:
+        """Whether one ray meets a part that wholly stops it. It costs half what finding the part does."""
+        self._own.rays_cast += 1
+        if not 0 < math.dist(start, end) < math.inf:
+            return False
+        for collider, offset in self._colliders(layer, True):
+            a, b = _relative(start, end, offset) if offset else (start, end)
+            if (not collider.boxes or collider.boxes.meet(a, b, 0.0)) and collider.single.is_blocked(a, b):
+                return True
+        return False
 
     def ray(self, start: Vec3, end: Vec3, layer: Layer) -> Hit | None:
         """The first part that wholly stops one ray."""
@@ -191,22 +203,30 @@ class Physics:
         return origins, tips - origins
 
 
-def _shifted(origins: Singles, offset: Vec3 | None) -> Singles:
-    return origins if offset is None else origins - np.array(offset, np.float32)
+def _relative(start: Vec3, end: Vec3, offset: Vec3) -> tuple[Vec3, Vec3]:
+    x, y, z = offset
+    return (start[0] - x, start[1] - y, start[2] - z), (end[0] - x, end[1] - y, end[2] - z)
 
 
-def _blocked(colliders: list[Placed], origins: Singles, spans: Singles) -> Flags:
-    blocked = None
+def _blocked(
+    colliders: list[Placed], origins: Singles, spans: Singles, blocked: Flags | None = None
+) -> Flags:
+    """With rays that are `blocked` already, it returns that same array if no other comes near a collider."""
     for collider, offset in colliders:
-        found = collider.bulk.blocked(_shifted(origins, offset), spans)
-        blocked = found if blocked is None else blocked | found
+        starts = origins if offset is None else origins - np.array(offset, np.float32)
+        if not collider.boxes or collider.boxes.meet_any(starts, spans, blocked):
+            found = collider.bulk.blocked(starts, spans)
+            blocked = found if blocked is None else blocked | found
     return np.zeros(len(origins), np.bool_) if blocked is None else blocked
 
 
 def _cast(colliders: list[Placed], origins: Singles, spans: Singles) -> Hits:
     hits = None
     for collider, offset in colliders:
-        found = collider.bulk.cast(_shifted(origins, offset), spans)
+        starts = origins if offset is None else origins - np.array(offset, np.float32)
+        if collider.boxes and not collider.boxes.meet_any(starts, spans, None):
+            continue
+        found = collider.bulk.cast(starts, spans)
         if hits is None:
             hits = found
         else:
@@ -235,15 +255,14 @@ def _filtered(screens: list[Placed], stops: Floats, origins: Singles, spans: Sin
 def _nearest(
     colliders: list[Placed], start: Vec3, end: Vec3, capsule: tuple[float, float] | None
 ) -> Hit | None:
-    (sx, sy, sz), (ex, ey, ez) = start, end
-    if not 0 < abs(ex - sx) + abs(ey - sy) + abs(ez - sz) < math.inf:
+    if not 0 < math.dist(start, end) < math.inf:
         return None
-    nearest = None
+    nearest, margin = None, capsule[1] if capsule else 0.0
     for collider, offset in colliders:
-        x, y, z = offset or (0.0, 0.0, 0.0)
-        ends = (sx - x, sy - y, sz - z), (ex - x, ey - y, ez - z)
-        hit = collider.single.sweep(*ends, *capsule) if capsule else collider.single.ray(*ends)
+        a, b = _relative(start, end, offset) if offset else (start, end)
+        if collider.boxes and not collider.boxes.meet(a, b, margin):
+            continue
+        hit = collider.single.sweep(a, b, *capsule) if capsule else collider.single.ray(a, b)
         if hit and (nearest is None or hit.fraction < nearest.fraction):
-            px, py, pz = hit.point
-            nearest = hit._replace(point=(px + x, py + y, pz + z)) if offset else hit
+            nearest = hit._replace(point=placed_point(offset, hit.point)) if offset else hit
     return nearest

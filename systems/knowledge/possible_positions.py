@@ -9,17 +9,15 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse.csgraph import dijkstra
-from scipy.spatial.distance import cdist
 
-from defilade.components import Contact, Vision
+from defilade.components import Contact
 from defilade.components.times import ROUNDING
 from defilade.engine.arrays import Flags, Ints
 from defilade.engine.behaviour import Key
-from defilade.engine.kernels import in_field_of_view
+from defilade.engine.kernels import watch_cells
 from defilade.engine.plain_data import saved_as
 from defilade.engine.world import World
 from defilade.systems.arena import Arena
-from defilade.systems.bot import Bot
 from defilade.systems.knowledge.position_sets import PossiblePositions
 from defilade.systems.knowledge.reports import team_reports
 from defilade.systems.knowledge.terrain import Terrain
@@ -159,36 +157,8 @@ def _cleared(arena: Arena, side: Side, sets: PossiblePositions) -> Flags:
     if len(lookers) > most:
         first = sets.next_looker % len(lookers)
         sets.next_looker, lookers = first + most, (lookers + lookers)[first : first + most]
-    if not lookers:
-        return watched
-    views = [
-        tactical.visibility.seen_from(tactical.cell_at(b.position), crouched=True, every=True)
-        for b in lookers
-    ]
-    rows, cells = (
-        np.repeat([bot.row for bot in lookers], [len(view) for view in views]),
-        np.concatenate(views),
-    )
-    heads, eyes, ranges = (
-        terrain.hiding_places.take(cells, axis=0),
-        arena.bodies.eyes(rows),
-        arena.table[Vision.range][rows],
-    )
-    offsets = heads - eyes
-    metres = np.hypot(offsets[:, 0], offsets[:, 1])
-    ahead = in_field_of_view(arena.body_table, rows, heads, _VIEW_EDGE)
-    ahead = (ahead & (metres > tactical.cell_size) & (metres < ranges - tactical.cell_size)).nonzero()[0]
-    heads = heads.take(ahead, axis=0)
-    heads[:, 2] += _HEAD * terrain.level.settings.body.crouched_eye_height
-    # Rows know nothing of where in its cell a body is, of fences, smoke or moved props, so a ray confirms.
-    clear = arena.sight.clearness(eyes.take(ahead, axis=0), heads) * ranges[ahead] > metres[ahead]
-    watched[cells[ahead[clear & ~_near_an_enemy(lookers, heads, terrain.steps.speed)]]] = True
-    return watched
-
-
-def _near_an_enemy(lookers: list[Bot], places: NDArray[np.float64], speed: float) -> Flags:
-    """Ground is not called clear where an enemy in sight may have run since it was last reported."""
-    senses, now = lookers[0].settings.senses, lookers[0].now
+    # Ground is not called clear where an enemy in sight may have run since it was last reported.
+    senses, now = side.settings.senses, side.now
     lag = senses.radio_interval + senses.radio_delay + _INTERVAL
     seen = [
         contact.position
@@ -196,6 +166,20 @@ def _near_an_enemy(lookers: list[Bot], places: NDArray[np.float64], speed: float
         for contact in bot.memory.contacts.values()
         if now - contact.seen_at < lag + bot.vision.reaction_time
     ]
-    if not seen:
-        return np.zeros(len(places), np.bool_)
-    return np.asarray(cdist(places, seen).min(axis=1) < speed * (lag + _HEAD_START))
+    # Rows know nothing of where in its cell a body is, of fences, smoke or moved props, so a ray confirms.
+    clearness = arena.sight.clearness
+    for bot in lookers:
+        watch_cells(
+            arena.body_table,
+            bot.row,
+            tactical.visibility.seen_from(tactical.cell_at(bot.position), crouched=True, every=True),
+            terrain.hiding_places,
+            height=_HEAD * terrain.level.settings.body.crouched_eye_height,
+            edge=_VIEW_EDGE,
+            width=tactical.cell_size,
+            avoided=seen,
+            clearance=terrain.steps.speed * (lag + _HEAD_START),
+            clearness=clearness,
+            watched=watched,
+        )
+    return watched

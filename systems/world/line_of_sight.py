@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import math
 from collections.abc import Sequence
 from weakref import WeakKeyDictionary
@@ -12,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from defilade.engine.arrays import Flags, Floats, Vec3
 from defilade.engine.importing import Part
+from defilade.engine.kernels import metres_in_clouds
 from defilade.engine.level import Level
 from defilade.engine.physics import Hit, Hits, Layer, Physics
 from defilade.engine.physics.layers import share_stopped
@@ -20,7 +20,7 @@ from defilade.engine.physics.volumes import Volumes
 _CLEAR_DEPTH = 2.0  # metres that can be seen inside foliage
 SMOKE_HEART = 1.4  # metres above the ground: the middle of a cloud
 _SMOKE_DEPTH = 1.5  # metres that can be seen inside smoke
-_ALONG_CHORD = np.array([0.15, 0.5, 0.85])  # where a line is tested for smoke that no wall has kept out
+_ALONG_CHORD = (0.15, 0.5, 0.85)  # where a line is tested for smoke that no wall has kept out
 
 
 class _Materials:
@@ -53,15 +53,16 @@ class LineOfSight:
         self._materials = known[is_extended]
         self._widest = self._materials.volumes.widest
         self.has_shields = self._materials.has_shields  # something can be seen through and not shot through
-        self._clouds: Floats | None = None  # a row each: the middle, then the radius
+        self._clouds: list[tuple[float, float, float, float]] = []  # each the middle, then the radius
         self._smokeless: LineOfSight | None = None
 
     def through(self, smokes: Sequence[tuple[Vec3, float]]) -> LineOfSight:
         """The same level with these clouds in it, each a place on the ground and a radius."""
         if not smokes:
             return self.without_smoke
-        smoked = copy.copy(self)
-        smoked._clouds = np.array([(x, y, z + SMOKE_HEART, radius) for (x, y, z), radius in smokes])
+        smoked = object.__new__(type(self))
+        vars(smoked).update(vars(self))
+        smoked._clouds = [(x, y, z + SMOKE_HEART, radius) for (x, y, z), radius in smokes]
         smoked._smokeless = self.without_smoke
         return smoked
 
@@ -70,9 +71,9 @@ class LineOfSight:
         return self._smokeless or self
 
     def sees(self, start: Vec3, end: Vec3) -> bool:
-        if self._physics.ray(start, end, Layer.SIGHT):
+        if self._physics.is_blocked(start, end, Layer.SIGHT):
             return False
-        if self._clouds is not None and self._smoke_concealment(start, end)[0] >= 1:
+        if self._clouds and self._smoke_concealment(start, end)[0] >= 1:
             return False
         return not (
             self._widest
@@ -83,14 +84,14 @@ class LineOfSight:
     def hidden(self, starts: ArrayLike, ends: ArrayLike) -> Flags:
         """Whether something wholly stops each view."""
         blocked = self._physics.blocked(starts, ends, Layer.SIGHT)
-        if self._clouds is not None:
+        if self._clouds:
             blocked = blocked | (self._smoke_concealment(starts, ends) >= 1)
         return blocked | (self._volume_concealment(starts, ends) >= 1) if self._widest else blocked
 
     def clearness(self, starts: ArrayLike, ends: ArrayLike) -> Floats:
         """The share of each view that is left by fences, thin foliage and the edge of smoke."""
         shares = self._physics.clearness(starts, ends, Layer.SIGHT)
-        if self._clouds is not None:
+        if self._clouds:
             shares = np.minimum(shares, 1 - self._smoke_concealment(starts, ends))
         return np.minimum(shares, 1 - self._volume_concealment(starts, ends)) if self._widest else shares
 
@@ -129,22 +130,9 @@ class LineOfSight:
 
     def _smoke_concealment(self, starts: ArrayLike, ends: ArrayLike) -> Floats:
         """The share of each view that smoke stops. A cloud is a ball, less what walls keep it from."""
-        assert self._clouds is not None
-        starts, ends = np.broadcast_arrays(np.reshape(starts, (-1, 3)), np.reshape(ends, (-1, 3)))
-        lengths = np.maximum(np.linalg.norm(ends - starts, axis=1, keepdims=True), 1e-9)
-        ways, offsets = (ends - starts) / lengths, self._clouds[:, :3] - starts[:, None]
-        nearest = np.einsum("ijk,ik->ij", offsets, ways)
-        half = np.sqrt(np.maximum(self._clouds[:, 3] ** 2 + nearest**2 - (offsets * offsets).sum(axis=2), 0))
-        enters = np.maximum(nearest - half, 0)
-        chords = np.minimum(nearest + half, lengths) - enters
-        ray, cloud = (chords > 0).nonzero()
-        if not len(ray):
-            return np.zeros(len(starts))
-        along = enters[ray, cloud, None] + chords[ray, cloud, None] * _ALONG_CHORD
-        points = starts[ray, None] + ways[ray, None] * along[..., None]
-        middles = self._clouds[cloud, :3].repeat(len(_ALONG_CHORD), axis=0)
-        filled = 1 - self.shielded(middles, points.reshape(-1, 3)).reshape(along.shape).mean(axis=1)
-        return np.minimum(np.bincount(ray, chords[ray, cloud] * filled, len(starts)) / _SMOKE_DEPTH, 1.0)
+        first, last = np.asarray(starts, float).reshape(-1, 3), np.asarray(ends, float).reshape(-1, 3)
+        metres = metres_in_clouds(first, last, self._clouds, _ALONG_CHORD, self.shielded)
+        return np.minimum(metres / _SMOKE_DEPTH, 1.0)
 
     def _volume_concealment(self, starts: ArrayLike, ends: ArrayLike) -> Floats:
         """The share of each view that is stopped by a volume which it runs within."""

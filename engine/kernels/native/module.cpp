@@ -6,6 +6,7 @@ void bind_bodies(nb::module_& module);
 void bind_graphs(nb::module_& module);
 void bind_rows(nb::module_& module);
 void bind_weapons(nb::module_& module);
+void bind_rays(nb::module_& module);
 void bind_senses(nb::module_& module);
 void bind_sight(nb::module_& module);
 void bind_hearing(nb::module_& module);
@@ -19,6 +20,7 @@ NB_MODULE(_kernels, module) {
     bind_graphs(module);
     bind_rows(module);
     bind_weapons(module);
+    bind_rays(module);
     bind_senses(module);
     bind_sight(module);
     bind_hearing(module);

@@ -4,12 +4,12 @@ namespace senses {
 namespace {
 
 // For each place, whether it lies in the view of its row's body, on the level.
-nb::object in_field_of_view(const BodyTable& bodies, Indices rows, In<3> places, double margin) {
+nb::object in_field_of_view(const BodyTable& bodies, Indices rows, In<3> places) {
     NewArray<bool> ahead(common_rows(rows, places));
     for (size_t index = 0; index < rows.shape(0); ++index) {
         const size_t row = checked(rows(index), bodies.rows);
         const Point offset = at(places, index) - at(bodies.position, row);
-        ahead.cells(index) = bodies.view(row, margin).holds(offset, level_length(offset));
+        ahead.cells(index) = bodies.view(row).holds(offset, level_length(offset));
     }
     return ahead.array;
 }
@@ -64,7 +64,7 @@ void bind_senses(nb::module_& module) {
     using namespace senses;
     nb::class_<BodyTable>(module, "BodyTable").def(nb::init<std::vector<std::vector<bool>>, const nb::kwargs&>());
     nb::class_<ContactTable>(module, "ContactTable").def(nb::init<const nb::kwargs&>());
-    module.def("in_field_of_view", in_field_of_view, "bodies"_a, "rows"_a, "places"_a, "margin"_a = 0.0);
+    module.def("in_field_of_view", in_field_of_view);
     module.def("bodies_within", bodies_within);
     module.def("rank_nearest", rank_nearest, "bodies"_a, "team"_a, "dead_too"_a);
 }

@@ -219,6 +219,32 @@ std::vector<Sighting> make_out(const BodyTable& bodies, Pairs pairs, nb::handle 
     return seen;
 }
 
+// Sets `watched` for those of `cells` whose places the looker can make out at `height` above them. A place must be
+// `edge` degrees and `width` metres inside its view, and `clearance` from each of `avoided`.
+void watch_cells(const BodyTable& bodies, int64_t looker, Indices cells, In<3> places, double height, double edge,
+                 double width, const std::vector<Point>& avoided, double clearance, nb::callable clearness,
+                 Column<bool> watched) {
+    const size_t row = checked(looker, bodies.rows), count = common_rows(places, watched);
+    const Point eye = bodies.eye(row);
+    const View view = bodies.view(row, edge);
+    const double range = bodies.range(row);
+    std::vector<std::pair<size_t, double>> ahead;
+    Rays rays;
+    for (size_t index = 0; index < cells.shape(0); ++index) {
+        const size_t cell = checked(cells(index), count);
+        if (watched(cell)) continue;
+        const Point head = raised(at(places, cell), height);
+        const double metres = level_length(head - eye);
+        if (!view.holds(head - eye, metres) || metres <= width || metres >= range - width) continue;
+        const auto is_near = [&](const Point& other) { return length(other - head) < clearance; };
+        if (std::any_of(avoided.begin(), avoided.end(), is_near)) continue;
+        ahead.emplace_back(cell, metres);
+        rays.add(eye, head);
+    }
+    const double* share = rays.ask<double>(clearness);
+    for (const auto& [cell, metres] : ahead) watched(cell) = *share++ * range > metres;
+}
+
 template <Point Sighting::* field>
 std::tuple<double, double, double> as_tuple(const Sighting& sighting) {
     return {(sighting.*field)[0], (sighting.*field)[1], (sighting.*field)[2]};
@@ -243,4 +269,6 @@ void bind_sight(nb::module_& module) {
     module.def("pairs_in_view", pairs_in_view);
     module.def("glimpsed_pairs", glimpsed_pairs);
     module.def("make_out", make_out);
+    module.def("watch_cells", watch_cells, "bodies"_a, "looker"_a, "cells"_a, "places"_a, "height"_a, "edge"_a,
+               "width"_a, "avoided"_a, "clearance"_a, "clearness"_a, "watched"_a.noconvert());
 }

@@ -188,6 +188,19 @@ def test_bodies_are_made_out_and_aimed_at_by_their_points(w, has_shields):
         assert_allclose([getattr(each, name) for each in seen], values[kept], err_msg=name)
 
 
+def test_cells_are_watched_well_inside_the_view_and_clear_of_enemies(w):
+    b, places, cells = w.b, w.chance.uniform(0, (40, 40, 3), (300, 3)), np.arange(0, 300, 2)
+    heads, watched, enemies = places + np.array([0, 0, 0.9]), np.zeros(300, bool), [(9, 9, 0), (30, 20, 0)]
+    rows = w.due[:4, None]
+    metres = level(heads - w.eyes[rows])
+    seen = ahead(b, rows, heads - w.eyes[rows], metres, 5) & (metres > 2) & (metres < b.range[rows] - 2)
+    seen &= Sight().clearness(w.eyes[rows], heads) * b.range[rows] > metres
+    expected = seen.any(axis=0) & (np.linalg.norm(heads[:, None] - enemies, axis=2) >= 6).all(axis=1)
+    for row in w.due[:4].tolist():
+        kernels.watch_cells(w.bodies, row, cells, places, 0.9, 5, 2, enemies, 6, Sight().clearness, watched)
+    assert watched.nonzero()[0].tolist() == cells[expected[cells]].tolist() != []
+
+
 def test_fast_feet_are_heard_unless_a_louder_noise_drowns_them(w):
     b = w.b
     runs = (

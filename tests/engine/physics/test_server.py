@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,7 +7,7 @@ import trimesh
 from panda3d.core import TransformState
 
 from defilade.engine.importing.model import Part, Surface
-from defilade.engine.physics import Layer, Physics, bullet
+from defilade.engine.physics import Layer, Physics, bullet, colliders, loose
 
 WEST, EAST = (-10.0, 0.1, 1.0), (10.0, 0.1, 1.0)
 
@@ -48,6 +49,32 @@ def test_embree_and_bullet_agree(seed, piece_triangles, monkeypatch):
     assert bulk.fraction == pytest.approx(fallback.fraction, abs=1e-4)
     assert bulk.normal == pytest.approx(fallback.normal, abs=1e-3)
     assert (physics.blocked(starts, ends, Layer.SIGHT) == (bulk.part >= 0)).all()
+    stopped = [physics.is_blocked(tuple(a), tuple(b), Layer.SIGHT) for a, b in zip(starts, ends, strict=True)]
+    assert stopped == (bulk.part >= 0).tolist()
+
+
+def test_passing_by_the_boxes_round_meshes_changes_no_answer(monkeypatch):
+    parts, starts, ends = clutter(4)
+    parts[1:30] = [replace(part, surface=Surface(movable=True)) for part in parts[1:30]]
+    parts[30:40] = [replace(part, surface=Surface(concealment=0.5)) for part in parts[30:40]]
+
+    def answers():
+        physics = Physics(parts).changed({1: (3, 0, 0), 2: None}).in_motion({2: (0, 2, 1)}, (), {})
+        return [
+            (
+                physics.ray(a, b, Layer.SIGHT),
+                physics.is_blocked(a, b, Layer.SIGHT),
+                physics.sweep(a, b, 0.35, 1.8),
+                physics.clearness(a, b, Layer.SIGHT).tolist(),
+                physics.cast(a, b, Layer.SIGHT, partial=True).part.tolist(),
+            )
+            for a, b in zip(map(tuple, starts[:200]), map(tuple, ends[:200]), strict=True)
+        ]
+
+    boxed = answers()
+    monkeypatch.setattr(colliders, "MOST_BOXES", 0)
+    monkeypatch.setattr(loose.LooseMeshes, "boxes", None)
+    assert boxed == answers()
 
 
 @pytest.mark.parametrize(
@@ -123,6 +150,7 @@ def test_rays_that_go_nowhere_meet_nothing(backend):
     for end in (WEST, (math.nan, 0, 0), (math.inf, 0, 0)):
         assert not physics.blocked(WEST, end, Layer.SIGHT)[0]
         assert physics.ray(WEST, end, Layer.SIGHT) is None
+        assert not physics.is_blocked(WEST, end, Layer.SIGHT)
         assert physics.sweep(WEST, end, 0.3, 1.8) is None
     assert physics.cast([], [], Layer.SIGHT).normal.shape == (0, 3)
     assert Physics([], backend=backend).clearness(WEST, EAST, Layer.SIGHT).tolist() == [1]

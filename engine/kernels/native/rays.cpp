@@ -1,0 +1,106 @@
+#include <nanobind/stl/optional.h>
+
+#include <optional>
+
+#include "senses.h"
+
+namespace senses {
+namespace {
+
+// Upright boxes round some meshes. A ray that meets no box need not be traced.
+class Boxes {
+public:
+    Boxes(Column<const float, 3> lows, Column<const float, 3> highs) {
+        for (size_t box = 0; box < common_rows(lows, highs); ++box) {
+            for (int axis = 0; axis < 3; ++axis) {
+                middles_[axis].push_back((lows(box, axis) + highs(box, axis)) / 2);
+                halves_[axis].push_back((highs(box, axis) - lows(box, axis)) / 2);
+            }
+        }
+    }
+
+    // Whether the segment comes within `margin` of any box, along each axis.
+    bool meet(const Point& start, const Point& end, float margin) const {
+        const Point span = end - start;
+        const float origin[] = {float(start[0]), float(start[1]), float(start[2])};
+        const float along[] = {float(span[0]), float(span[1]), float(span[2])};
+        return crossed(origin, along, margin);
+    }
+
+    // Whether any ray that is not `skipped` meets any box.
+    bool meet_any(Column<const float, 3> origins, Column<const float, 3> spans,
+                  std::optional<Column<const bool>> skipped) const {
+        const size_t rays = skipped ? common_rows(origins, spans, *skipped) : common_rows(origins, spans);
+        for (size_t ray = 0; ray < rays; ++ray)
+            if (!(skipped && (*skipped)(ray)) && crossed(&origins(ray, 0), &spans(ray, 0), 0)) return true;
+        return false;
+    }
+
+private:
+    // By separating axes, and with no branch, so that the compiler tests several boxes at once.
+    bool crossed(const float* origin, const float* span, float margin) const {
+        const float u = span[0] / 2, v = span[1] / 2, w = span[2] / 2;
+        const float cx = origin[0] + u, cy = origin[1] + v, cz = origin[2] + w;
+        const float au = std::fabs(u), av = std::fabs(v), aw = std::fabs(w);
+        margin += kRounding * (std::fabs(cx) + std::fabs(cy) + std::fabs(cz) + au + av + aw + 1);
+        int met = 0;
+        for (size_t box = 0; box < middles_[0].size(); ++box) {
+            const float x = middles_[0][box] - cx, y = middles_[1][box] - cy, z = middles_[2][box] - cz;
+            const float a = halves_[0][box] + margin, b = halves_[1][box] + margin, c = halves_[2][box] + margin;
+            met |= (std::fabs(x) <= a + au) & (std::fabs(y) <= b + av) & (std::fabs(z) <= c + aw) &
+                   (std::fabs(y * w - z * v) <= b * aw + c * av) & (std::fabs(z * u - x * w) <= a * aw + c * au) &
+                   (std::fabs(x * v - y * u) <= a * av + b * au);
+        }
+        return met;
+    }
+
+    static constexpr float kRounding = 1e-4f;  // of the coordinates; far more than any tracer's own error
+    std::vector<float> middles_[3], halves_[3];
+};
+
+// For each ray, the metres that it runs through clouds. A cloud is a ball, less what is `shielded` from its middle,
+// which is tested at the shares `along` the ray's way through it. Either end may be one point, shared by every ray.
+nb::object metres_in_clouds(In<3> starts, In<3> ends, const std::vector<std::array<double, 4>>& clouds,
+                            const std::vector<double>& along, nb::callable shielded) {
+    const bool one_start = starts.shape(0) == 1, one_end = ends.shape(0) == 1;
+    const size_t count = one_start ? ends.shape(0) : one_end ? starts.shape(0) : common_rows(starts, ends);
+    std::vector<std::pair<size_t, double>> chords;
+    Rays probes;
+    for (size_t ray = 0; ray < count; ++ray) {
+        const Point start = at(starts, one_start ? 0 : ray), span = at(ends, one_end ? 0 : ray) - start;
+        const double reach = std::fmax(length(span), 1e-9);
+        const Point way = span * (1 / reach);
+        for (const auto& [x, y, z, radius] : clouds) {
+            const Point middle{x, y, z}, offset = middle - start;
+            const double nearest = dot(offset, way);
+            const double squared = radius * radius + nearest * nearest - dot(offset, offset);
+            if (!(squared > 0)) continue;
+            const double half = std::sqrt(squared), enters = std::fmax(nearest - half, 0);
+            const double chord = std::fmin(nearest + half, reach) - enters;
+            if (!(chord > 0)) continue;
+            chords.emplace_back(ray, chord);
+            for (double share : along) probes.add(middle, start + way * (enters + chord * share));
+        }
+    }
+    const bool* is_shielded = probes.ask<bool>(shielded);
+    NewArray<double> metres(count);
+    std::fill_n(metres.cells.data(), count, 0.0);
+    for (const auto& [ray, chord] : chords) {
+        double kept_out = 0;
+        for (size_t probe = 0; probe < along.size(); ++probe) kept_out += *is_shielded++;
+        metres.cells(ray) += chord * (1 - kept_out / along.size());
+    }
+    return metres.array;
+}
+
+}  // namespace
+}  // namespace senses
+
+void bind_rays(nb::module_& module) {
+    using namespace senses;
+    nb::class_<Boxes>(module, "Boxes")
+        .def(nb::init<Column<const float, 3>, Column<const float, 3>>())
+        .def("meet", &Boxes::meet)
+        .def("meet_any", &Boxes::meet_any, "origins"_a, "spans"_a, "skipped"_a.noconvert().none());
+    module.def("metres_in_clouds", metres_in_clouds);
+}
