@@ -7,8 +7,8 @@ import math
 import sys
 import weakref
 from collections import Counter, OrderedDict, defaultdict, deque
-from collections.abc import Callable
-from functools import cache, cached_property
+from collections.abc import Callable, Iterable
+from functools import cache, cached_property, lru_cache, partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -50,32 +50,70 @@ def stable_tag(name: str) -> str | None:
 
 
 def to_plain(value: Any) -> Any:
-    kind = type(value)
-    if kind in _SIMPLE:
-        return value
+    kind: Any = type(value)
+    return value if kind in _SIMPLE else _saver_of(kind)(value)
+
+
+def _items_to_plain(items: Iterable[Any]) -> list[Any]:
+    return [
+        item
+        if (kind := type(item)) in _SIMPLE or (kind is float and math.isfinite(item))
+        else _saver_of(kind)(item)
+        for item in items
+    ]
+
+
+def _pairs_to_plain(mapping: Any) -> list[Any]:
+    return list(map(list, zip(_items_to_plain(mapping), _items_to_plain(mapping.values()), strict=True)))
+
+
+def _defaultdict_to_plain(value: Any) -> dict[str, Any]:
+    if value.default_factory not in _FACTORIES.values():
+        raise _unsaveable(defaultdict)
+    return {"$": "defaultdict", "of": to_plain(dict(value)), "factory": value.default_factory.__name__}
+
+
+def _choose_saver(kind: type) -> Callable[[Any], Any]:
+    name = kind.__name__
     if kind is float:
-        return value if math.isfinite(value) else {"$": "float", "of": repr(value)}
+        return lambda value: value if math.isfinite(value) else {"$": "float", "of": repr(value)}
     if kind is list:
-        return [to_plain(item) for item in value]
+        return _items_to_plain
     if kind is tuple:
-        return {"$": "tuple", "of": [to_plain(item) for item in value]}
-    if kind in (dict, Counter, OrderedDict):
-        return {"$": kind.__name__, "of": [[to_plain(key), to_plain(item)] for key, item in value.items()]}
-    if kind is Shelf:
-        return to_plain(dict(value))
-    if kind is defaultdict and value.default_factory in _FACTORIES.values():
-        return {"$": "defaultdict", "of": to_plain(dict(value)), "factory": value.default_factory.__name__}
+        return lambda value: {"$": "tuple", "of": _items_to_plain(value)}
+    if kind in (dict, Counter, OrderedDict, Shelf):
+        return lambda value: {"$": "dict" if kind is Shelf else name, "of": _pairs_to_plain(value)}
+    if kind is defaultdict:
+        return _defaultdict_to_plain
     if kind in (set, frozenset):
-        return {"$": kind.__name__, "of": sorted(map(to_plain, value), key=repr)}
+        return lambda value: {"$": name, "of": sorted(_items_to_plain(value), key=repr)}
     if kind is deque:
-        return {"$": "deque", "of": [to_plain(item) for item in value], "maxlen": value.maxlen}
+        return lambda value: {"$": "deque", "of": _items_to_plain(value), "maxlen": value.maxlen}
     if kind in (bytes, bytearray):
-        return {"$": kind.__name__, "of": base64.b64encode(value).decode()}
-    if isinstance(value, (np.ndarray, np.void)):
-        return _array_to_plain(np.asarray(value))
-    if isinstance(value, np.generic):
-        return to_plain(value.item())
-    return _object_to_plain(value)
+        return lambda value: {"$": name, "of": base64.b64encode(value).decode()}
+    if issubclass(kind, (np.ndarray, np.void)):
+        return lambda value: _array_to_plain(np.asarray(value))
+    if issubclass(kind, np.generic):
+        return lambda value: to_plain(value.item())
+    if issubclass(kind, enum.Enum):
+        return lambda value: {"$": _name_of(kind), "of": to_plain(value._value_)}
+    if issubclass(kind, tuple) and hasattr(kind, "_fields"):
+        return partial(_object_to_plain, kind._fields)
+    if issubclass(kind, ColumnComponent):
+        return partial(_object_to_plain, tuple(kind.columns))
+    if dataclasses.is_dataclass(kind):
+        return partial(_object_to_plain, _field_names(kind))
+    raise _unsaveable(kind)
+
+
+_saver_of: Callable[[type], Callable[[Any], Any]] = cache(_choose_saver)
+
+
+def _unsaveable(kind: type) -> InputError:
+    return InputError(
+        f"A {kind.__qualname__} cannot be saved. Keep a match's state in dataclasses, enums, "
+        "numbers, text, arrays and the built-in collections."
+    )
 
 
 def from_plain(data: Any) -> Any:
@@ -121,8 +159,12 @@ def _array_to_plain(array: Any) -> dict[str, Any]:
     if array.dtype.hasobject:
         raise InputError("An array of Python objects cannot be saved. Keep them in a list.")
     content = base64.b64encode(array.tobytes()).decode()
-    dtype = to_plain(np.lib.format.dtype_to_descr(array.dtype))
-    return {"$": "array", "of": content, "dtype": dtype, "shape": list(array.shape)}
+    return {"$": "array", "of": content, "dtype": _dtype_to_plain(array.dtype), "shape": list(array.shape)}
+
+
+@lru_cache(maxsize=64)
+def _dtype_to_plain(dtype: Any) -> Any:
+    return to_plain(np.lib.format.dtype_to_descr(dtype))
 
 
 def _dtype(described: Any) -> Any:
@@ -135,45 +177,42 @@ def _is_saveable(kind: type) -> bool:
     return named_tuple or dataclasses.is_dataclass(kind) or issubclass(kind, ColumnComponent | enum.Enum)
 
 
-def _object_to_plain(value: Any) -> dict[str, Any]:
-    kind: Any = type(value)
-    if not _is_saveable(kind):
-        raise InputError(
-            f"A {kind.__qualname__} cannot be saved. Keep a match's state in dataclasses, enums, "
-            "numbers, text, arrays and the built-in collections."
-        )
+def _name_of(kind: type) -> str:
     name = _stable_names.get(kind)
     if name is None:
         name = f"{kind.__module__}:{kind.__qualname__}"
         _saved_classes[name] = kind
-    if isinstance(value, enum.Enum):
-        return {"$": name, "of": to_plain(value.value)}
-    fields = value._asdict() if isinstance(value, tuple) else fields_of(value)  # type: ignore[attr-defined]
-    plain = {"$": name, "of": _fields_to_plain(kind, fields)}
-    if others := _other_attributes(value, fields):
-        plain["also"] = _fields_to_plain(kind, others)
+    return name
+
+
+def _object_to_plain(names: tuple[str, ...], value: Any) -> dict[str, Any]:
+    plain = {"$": _name_of(type(value)), "of": _fields_to_plain(value, names)}
+    if hasattr(value, "__dict__") and (others := _other_attributes(value, names)):
+        plain["also"] = _fields_to_plain(value, others)
     return plain
 
 
-def _fields_to_plain(kind: type, fields: dict[str, Any]) -> dict[str, Any]:
+def _fields_to_plain(value: Any, names: Iterable[str]) -> dict[str, Any]:
     plain = {}
     try:
-        for name, item in fields.items():
-            plain[name] = item if type(item) in _SIMPLE else to_plain(item)
+        for name in names:
+            kind: Any = type(item := getattr(value, name))
+            is_plain = kind in _SIMPLE or (kind is float and math.isfinite(item))
+            plain[name] = item if is_plain else _saver_of(kind)(item)
     except InputError as error:
-        raise InputError(f"{kind.__name__}.{name}: {error}") from None
+        raise InputError(f"{type(value).__name__}.{name}: {error}") from None
     return plain
 
 
-def _other_attributes(value: Any, fields: dict[str, Any]) -> dict[str, Any]:
+def _other_attributes(value: Any, fields: tuple[str, ...]) -> list[str]:
     """What a dataclass with no slots has been given beside its fields, as by `__post_init__`."""
-    return {
-        name: item
-        for name, item in getattr(value, "__dict__", {}).items()
+    return [
+        name
+        for name in vars(value)
         if name not in fields
         and not name.startswith("__")
         and not isinstance(getattr(type(value), name, None), cached_property)
-    }
+    ]
 
 
 def _class_named(name: str) -> Any:

@@ -6,6 +6,10 @@ from numpy.typing import NDArray
 
 from defilade.engine.arrays import Flags, Floats, Ints, Vec3
 
+class SideBySide:
+    def __init__(self, columns: list[NDArray[Any]], /) -> None: ...
+    def copy_to(self, values: Floats, /) -> None: ...
+
 def follow_marks(
     now: float,
     alive: Flags,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
@@ -318,7 +319,7 @@ class Match:
                 "digest": self.level.imported.digest,
                 "bake": bake_digest(self.arena.built),
             },
-            "settings": to_plain(self.settings.changes()),
+            "settings": to_plain(self._changes),
             "world": self.world.save(convert=convert),
         } | ({"refits": self._refits} if self._refits else {})
 
@@ -339,6 +340,10 @@ class Match:
         refit(self.arena, self._refits)
         if snapshot["level"].get("bake") != bake_digest(self.arena.built):
             forget_the_bake(self.arena)
+
+    @cached_property
+    def _changes(self) -> dict[str, Any]:
+        return self.settings.changes()
 
     def _side(self, team: str) -> Side:
         return named({side.name: side for side in self.arena.sides}, team, "team")

@@ -14,16 +14,18 @@ from defilade.components import (
     Grenades,
     Health,
     Pickups,
+    Soldier,
     Steering,
     Transform,
     Vision,
     Weapon,
 )
-from defilade.components.weapon import Stowed
 from defilade.engine.arrays import Floats
 from defilade.engine.camera import Camera3D, current_camera
+from defilade.engine.kernels import SideBySide, rows_flagged
 from defilade.engine.transform import transform_of
 from defilade.systems.arena import Arena
+from defilade.systems.bot import Bot
 from defilade.systems.match.trace import rounded
 from defilade.systems.modes.clock import Rounds
 from defilade.systems.modes.mode import Mode
@@ -62,6 +64,10 @@ _COPIED: dict[str, Any] = {
     "died_at": Health.died_at,
     "using": Body.using,
     "sights": Controls.sights,
+    # These are then worked on.
+    "eye_z": Body.eye_height,
+    "blind_for": Vision.blind_until,
+    "has_goal": Steering.active,
 }
 _GESTURES = {"grenade_thrown": "threw_at", "flank_go": "waved_at", "swarm_started": "waved_at"}
 _CLAIM = slice(QUANTITIES["cover_position"].span.start, QUANTITIES["cover_threat"].span.stop)
@@ -69,29 +75,69 @@ _MOST_PICKUPS = 64
 
 
 def capture(arena: Arena, before: Frame | None = None, *, with_events: bool = True) -> Frame:
-    """`before` is an earlier frame, which remembers the last throws and waves."""
-    world = arena.world
-    arena.refresh()
-    signals = world.signals.delivered if with_events else ()
-    events = [RecordedEvent(world.tick, s.name, rounded(s.fields())) for s in signals if isinstance(s, Event)]
-    roster = _roster(arena, before, with_events)
-    values = _values(arena)
-    _carry_gestures(values, roster, before)
-    for event in events:
-        if event.name in _GESTURES and event.fields.get("bot") in roster.row_of:
-            values[roster.row_of[event.fields["bot"]], KEYS[_GESTURES[event.name]]] = world.time
-    states = [bot.mind.state for bot in arena.rows]
-    return Frame(world.tick, world.time, roster, values, states, events, _facts(arena, before))
+    """One frame by itself."""
+    return Capturer(arena, before).capture(with_events=with_events)
 
 
-def _roster(arena: Arena, before: Frame | None, with_events: bool) -> Roster:
+class Capturer:
+    """Takes frame after frame. `before` is an earlier one, which remembers the last throws and waves."""
+
+    def __init__(self, arena: Arena, before: Frame | None = None) -> None:
+        self._arena = arena
+        self.last = before
+        self._rows: list[Bot] | None = None  # the bots, and their stamp, when the roster was last checked
+        self._stamp: object = None
+        self._version = -1
+
+    def capture(self, *, with_events: bool = True) -> Frame:
+        arena, world, before = self._arena, self._arena.world, self.last
+        arena.refresh()
+        if before is not None and arena.rows is self._rows and Soldier.stamp[0] is self._stamp:
+            roster = before.roster
+        else:
+            roster, self._rows, self._stamp = _roster(arena, before), arena.rows, Soldier.stamp[0]
+        if before is None or roster is not before.roster or arena.table.version != self._version:
+            self._bind(before if before is not None and roster is before.roster else None)
+        events = []
+        for signal in world.signals.delivered if with_events else ():
+            if isinstance(signal, Event):
+                events.append(event := RecordedEvent(world.tick, signal.name, rounded(signal.fields())))
+                if event.name in _GESTURES and event.fields.get("bot") in roster.row_of:
+                    self._gestures[_GESTURES[event.name]][roster.row_of[event.fields["bot"]]] = world.time
+        states, facts = [bot.mind.state for bot in arena.rows], _facts(arena, before)
+        self.last = Frame(world.tick, world.time, roster, self._values(), states, events, facts)
+        return self.last
+
+    def _bind(self, before: Frame | None) -> None:
+        table = self._arena.table
+        self._version = table.version
+        self._gestures = {
+            name: np.full(len(table), NEVER) if before is None else before.values[:, KEYS[name]].copy()
+            for name in _GESTURES.values()
+        }
+        sources = {name: table[column] for name, column in _COPIED.items()} | self._gestures
+        self._columns = SideBySide([each for name in QUANTITIES for each in np.atleast_2d(sources[name].T)])
+
+    def _values(self) -> Floats:
+        table, now = self._arena.table, self._arena.world.time
+        values = np.empty((len(table), WIDTH))
+        self._columns.copy_to(values)
+        by_key = values.T
+        by_key[KEYS["eye_z"]] += table[Transform.position][:, 2]
+        by_key[KEYS["blind_for"]] = np.maximum(table[Vision.blind_until] - now, 0.0)
+        by_key[KEYS["has_goal"]] = is_walking(table)
+        np.copyto(by_key[_CLAIM], 0.0, where=table[CoverClaim.spot] == NO_SPOT)
+        return values
+
+
+def _roster(arena: Arena, before: Frame | None) -> Roster:
     ids, bots = tuple(arena.table.ids.tolist()), arena.rows
     absent = tuple(bot.id for bot in bots if bot.soldier.sits_out) if arena.settings.starts else ()
     kinds = tuple([bot.soldier.outfitted_as or bot.soldier.kind for bot in bots])
     if (
         before is not None
         and (before.roster.ids, before.roster.absent, before.roster.kinds) == (ids, absent, kinds)
-        and (with_events or before.roster.sides == TeamView.all_of(arena.settings))
+        and before.roster.sides == TeamView.all_of(arena.settings)
     ):
         return before.roster
     return Roster(
@@ -108,48 +154,26 @@ def _roster(arena: Arena, before: Frame | None, with_events: bool) -> Roster:
     )
 
 
-def _values(arena: Arena) -> Floats:
-    table = arena.table
-    values = np.empty((len(table), WIDTH))
-    for name, column in _COPIED.items():
-        values[:, KEYS[name]] = table[column]
-    values[:, KEYS["eye_z"]] = table[Transform.position][:, 2] + table[Body.eye_height]
-    values[:, KEYS["blind_for"]] = np.maximum(table[Vision.blind_until] - arena.world.time, 0)
-    values[:, KEYS["has_goal"]] = is_walking(table)
-    values[table[CoverClaim.spot] == NO_SPOT, _CLAIM] = 0
-    return values
-
-
-def _carry_gestures(values: Floats, roster: Roster, before: Frame | None) -> None:
-    for key in (KEYS["threw_at"], KEYS["waved_at"]):
-        same = before is not None and before.roster is roster
-        values[:, key] = before.values[:, key] if before is not None and same else NEVER
-
-
-def _in_use(carried: list[Stowed], index: int) -> str:
-    return carried[index].name if carried else ""
-
-
 def _facts(arena: Arena, before: Frame | None) -> dict[str, Any]:
     world, rounds = arena.world, arena.world.resource(Rounds)
-    winners = [result.winner for result in rounds.results]
-    resting, grenades = rounds.next_at is not None, world.resource(Grenades)
-    props = world.resource(Props)
+    resting, grenades, props = rounds.next_at is not None, world.resource(Grenades), world.resource(Props)
+    winners, status = [result.winner for result in rounds.results], world.service(Mode).status()
+    kits, flying = [bot.inventory for bot in arena.rows], grenades.flying
     facts = {
         "score": [side.state.kills for side in arena.sides],
         "rounds_won": [winners.count(side.name) for side in arena.sides],
         "round": len(winners) + (not resting),
         "round_ends_at": None if resting else rounds.ends_at,
-        "objective": readable(world.service(Mode).status(), 3),
-        "grenades": [readable(grenade.position) for grenade in grenades.flying],
-        "grenade_effects": [arena.settings.throwable(grenade.kind).effect for grenade in grenades.flying],
-        "smokes": [readable(astuple(smoke)) for smoke in grenades.smokes],
-        "fires": [readable(astuple(fire)) for fire in grenades.fires],
+        "objective": readable(status, 3) if status else {},
+        "grenades": [readable(grenade.position) for grenade in flying] if flying else [],
+        "grenade_effects": [arena.settings.throwable(each.kind).effect for each in flying] if flying else [],
+        "smokes": [readable(astuple(smoke)) for smoke in grenades.smokes] if grenades.smokes else [],
+        "fires": [readable(astuple(fire)) for fire in grenades.fires] if grenades.fires else [],
         "ammunition": [p.position for p in world.resource(Pickups).present(world.time)[-_MOST_PICKUPS:]],
-        "weapons": [_in_use(bot.inventory.weapons, bot.inventory.weapon) for bot in arena.rows],
-        "throwables": [_in_use(bot.inventory.throwables, bot.inventory.throwable) for bot in arena.rows],
+        "weapons": [kit.weapons[kit.weapon].name if kit.weapons else "" for kit in kits],
+        "throwables": [kit.throwables[kit.throwable].name if kit.throwables else "" for kit in kits],
         "props": list(props.placed.items()),
-        "poses": [(node, pose and tuple(pose)) for node, pose in arena.level.physics.poses.items()],
+        "poses": list(arena.level.physics.poses.items()),
     }
     if props.moving or props.carried:
         facts["moving"] = [*props.moving, *props.carried]
@@ -163,9 +187,9 @@ def _facts(arena: Arena, before: Frame | None) -> dict[str, Any]:
         facts["keys"] = {name: action.keys[0] for name, action in actions.items() if action.keys}
     if sounds := playing_sounds(arena):
         facts["sounds"] = sounds
-    if players := arena.table[Body.free].nonzero()[0].tolist():
+    if players := rows_flagged(arena.table[Body.free]):
         facts["players"] = [tuple(PlayerView.of(arena.rows[row])) for row in players]
-    if (camera := current_camera(world)) is not None:
+    if world.query(Camera3D) and (camera := current_camera(world)) is not None:
         place = transform_of(arena.tree.node(camera).global_matrix)
         view = camera, place.position, (place.yaw, place.pitch, place.roll), world.get(camera, Camera3D).fov
         facts["camera"] = readable(view, 4)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import json
 import lzma
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -27,7 +28,8 @@ from defilade.systems.recording.snapshots import Snapshot
 from defilade.systems.recording.thoughts import Topics
 
 _MISREADINGS = (
-    ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError, lzma.LZMAError,
+    ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError,
+    lzma.LZMAError, zlib.error,
 )  # fmt: skip
 
 

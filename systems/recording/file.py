@@ -18,7 +18,7 @@ from defilade.systems.recording.marks import Mark
 from defilade.systems.recording.packing import compress, decompress, to_json
 from defilade.systems.recording.recording import Recording
 
-RECORDING_FORMAT = 2
+RECORDING_FORMAT = 3
 _SIGNATURE = b"\x89Defilade recording\r\n\x1a\n"
 _VERSION = struct.Struct("<I")
 _BLOCK = struct.Struct("<8sII")  # its name, then the length and the CRC-32 of what follows

@@ -16,6 +16,7 @@ from defilade.components import (
     Door,
     Drift,
     Prop,
+    Soldier,
     Timer,
     Transform,
 )
@@ -47,6 +48,10 @@ class InputWatch:
         self._arrays: list[Any] = []
         self._memory: list[memoryview] = []  # of those arrays
         self._seen = b""
+        self._world_version = -1
+        self._watched: list[tuple[Callable[[Any], object], list[Any]]] = []  # a way to read each list's items
+        self._stamp: object = None
+        self._soldiers: list[object] = []
 
     def remember(self) -> None:
         if self._version != self._table.version:
@@ -59,13 +64,7 @@ class InputWatch:
         """Since `remember`; None if they are more than inputs can repeat, such as a new bot or route."""
         if self._version != self._table.version or self._others != self._other_state():
             return None
-        world = self._arena.world
-        inputs: list[Input] = [
-            (entity, f"Transform.{name}", value)
-            for entity in sorted(world.written.difference(self._table.row_of))
-            if (transform := world.try_get(entity, Transform))
-            for name, value in transform.values().items()
-        ]
+        inputs = self._moved_nodes() if self._arena.world.written else []
         now, end = b"".join(self._memory), 0
         if now == self._seen:
             return inputs
@@ -80,16 +79,36 @@ class InputWatch:
             inputs += [(int(self._table.ids[row]), name, array[row].tolist()) for row in rows]
         return inputs
 
+    def _moved_nodes(self) -> list[Input]:
+        world = self._arena.world
+        return [
+            (entity, f"Transform.{name}", value)
+            for entity in sorted(world.written.difference(self._table.row_of))
+            if (transform := world.try_get(entity, Transform))
+            for name, value in transform.values().items()
+        ]
+
     def _other_state(self) -> object:
         world = self._arena.world
+        if world.version != self._world_version:
+            self._world_version, self._stamp = world.version, object()
+            readers = [*((kind, _fields_of(kind)) for kind in _WATCHED), (Tween, _count_steps)]
+            held = ((read, [each for _, each in world.query(kind)]) for kind, read in readers)
+            self._watched = [(read, components) for read, components in held if components]
+        if Soldier.stamp[0] is not self._stamp:
+            self._stamp = Soldier.stamp[0]
+            self._soldiers = [(soldier.kind, soldier.player) for _, soldier in world.query(Soldier)]
         return (
             world.version,
             len(world.signals.pending) + len(world.resource(Wounds).pending),
             len(world.resource(Evidence).clues) + len(world.resource(Bullets).fired),
-            [(bot.soldier.kind, bot.soldier.player) for bot in self._arena.rows],
-            [_fields_of(kind)(held) for kind in _WATCHED for _, held in world.query(kind)],
-            [sum(map(len, tween.steps)) for _, tween in world.query(Tween)],
+            self._soldiers,
+            [list(map(read, components)) for read, components in self._watched],
         )
+
+
+def _count_steps(tween: Tween) -> int:
+    return sum(map(len, tween.steps))
 
 
 @cache

@@ -5,6 +5,7 @@ import json
 import lzma
 import math
 import operator
+import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -27,7 +28,8 @@ _LARGEST_PART = 1 << 29  # bytes once unpacked, so that a small file cannot fill
 _LARGEST_NUMBER = 1e13
 _ESCAPE = 255  # in place of a number that needs more than a byte
 _GONE = "-"  # among a frame's changed facts: the names of those that it no longer has
-_COMPRESSION = [{"id": lzma.FILTER_LZMA2, "preset": 1, "pb": 0}]
+_EFFORT = 4  # zlib's level; more would take half as long again to save a twentieth
+_XZ = b"\xfd7zXZ"  # how the parts of formats 1 and 2 begin
 _DECOMPRESSOR_MEMORY = 1 << 27  # bytes
 _SLICES = 12  # for each stage of the packing
 _LEAST_BYTES, _LEAST_NUMBERS = 32_000, 12_000  # in a slice; fewer would not be worth the calls
@@ -38,12 +40,12 @@ def to_json(value: Any) -> bytes:
 
 
 def compress(data: bytes) -> bytes:
-    return lzma.compress(data, check=lzma.CHECK_NONE, filters=_COMPRESSION)
+    return zlib.compress(data, _EFFORT)
 
 
 def compress_pieces(pieces: Iterable[bytes]) -> Sliced[bytes]:
     """A slice for each piece."""
-    compressor, packed = lzma.LZMACompressor(check=lzma.CHECK_NONE, filters=_COMPRESSION), []
+    compressor, packed = zlib.compressobj(_EFFORT), []
     for piece in pieces:
         packed.append(compressor.compress(piece))
         yield
@@ -59,7 +61,8 @@ def json_pieces(whole: dict[str, Any], name: str) -> Iterator[bytes]:
 
 
 def decompress(data: bytes) -> bytes:
-    decompressor = lzma.LZMADecompressor(memlimit=_DECOMPRESSOR_MEMORY)
+    is_xz = data.startswith(_XZ)
+    decompressor = lzma.LZMADecompressor(memlimit=_DECOMPRESSOR_MEMORY) if is_xz else zlib.decompressobj()
     unpacked = decompressor.decompress(data, _LARGEST_PART)
     if not decompressor.eof:
         raise ValueError("a part is incomplete or too large")

@@ -12,7 +12,7 @@ from defilade.engine.collector import collector_paused
 from defilade.engine.errors import InputError
 from defilade.systems.match import trace
 from defilade.systems.match.match import Match
-from defilade.systems.recording.capture import capture
+from defilade.systems.recording.capture import Capturer, capture
 from defilade.systems.recording.chunk import Chunk, Summary
 from defilade.systems.recording.code import fingerprints
 from defilade.systems.recording.file import Writer, write_recording
@@ -53,7 +53,7 @@ class Recorder:
         self._settings = json.loads(to_json(match.settings.changes()))
         self._code = fingerprints(match.settings)
         self._notebook, self._watch = Notebook(match.arena), InputWatch(match.arena)
-        self._frame = earlier.frame(earlier.last_tick) if earlier else None
+        self._frames = Capturer(match.arena, earlier.frame(earlier.last_tick) if earlier else None)
         self._chunk: Chunk | None = None  # the one being written
         self._finished: Chunk | None = None  # the one before, until it has been packed and is in the file
         self._snapshots = Snapshots(match, self.recording.scenery, is_new=earlier is None)
@@ -100,15 +100,15 @@ class Recorder:
 
     def catch_up(self) -> None:
         """Bring the recording up to the match as it stands, with any changes from outside."""
-        if self._frame is not None and self._frame.tick != self.match.world.tick:
+        if (last := self._frames.last) is not None and last.tick != self.match.world.tick:
             self._start_again()
         if self._touched or self._chunk is None:
             self._begin_chunk()
 
     def current_frame(self) -> Frame:
         """The last tick's frame, with any changes made since."""
-        recorded = self.recording.frame(self.recording.last_tick)
-        frame = capture(self.match.arena, self._frame, with_events=False) if self._touched else self._frame
+        recorded, last = self.recording.frame(self.recording.last_tick), self._frames.last
+        frame = capture(self.match.arena, last, with_events=False) if self._touched else last
         if frame is None or frame is recorded:
             return recorded
         return dataclasses.replace(frame, events=recorded.events)
@@ -129,7 +129,8 @@ class Recorder:
     def _start_again(self) -> None:
         if self._writer:
             raise InputError("The match was stepped or loaded behind its recorder. Use Recorder.step().")
-        self.recording, self._frame, self._chunk, self._touched = self._blank_recording(), None, None, True
+        self.recording, self._chunk, self._touched = self._blank_recording(), None, True
+        self._frames = Capturer(self.match.arena)
         self._snapshots = Snapshots(self.match, self.recording.scenery, is_new=True)
 
     def _before_tick(self) -> None:
@@ -142,14 +143,15 @@ class Recorder:
         self._inputs = (inputs or []) if self._chunk is chunk else []
 
     def _after_tick(self) -> None:
-        chunk, before = self._chunk, self._frame
+        chunk, before = self._chunk, self._frames.last
         assert chunk and chunk.log and before is not None
-        frame = self._frame = capture(self.match.arena, before)
+        frame = self._frames.capture()
         chunk.frames.append(frame)
         chunk.log["notes"].append(self._notebook.note_tick(frame, before))
         chunk.log["inputs"].append(self._inputs)
-        marks = chunk.summary.marks
-        marks += [mark for mark in marks_of(frame) if mark.kind != "claim" or len(marks) < _MOST_MARKS]
+        if frame.events:
+            marks = chunk.summary.marks
+            marks += [mark for mark in marks_of(frame) if mark.kind != "claim" or len(marks) < _MOST_MARKS]
         chunk.summary.end = frame.tick
         self._watch.remember()
         next(self._backlog, None)
@@ -162,7 +164,7 @@ class Recorder:
         else:
             self._clear_backlog()
             self._finished, self._chunk = finished, None
-        frame = self._frame = capture(arena, self._frame, with_events=False)
+        frame = self._frames.capture(with_events=False)
         summary = Summary(frame.tick, frame.tick, self._settings, self._code, self.edits)
         chunk = Chunk(summary, recording.tick_rate, recording.source)
         chunk.frames, chunk.taken = [frame], self._snapshots.take()

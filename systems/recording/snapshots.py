@@ -7,7 +7,7 @@ copied. The copy is made into JSON and compressed over the ticks that follow.
 import dataclasses
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from operator import is_
+from operator import attrgetter, is_
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,7 @@ from defilade.systems.recording.thoughts import CROWD
 
 _STEPS_A_METRE = 128
 _SLICES = 40  # of the entities
+_place_of = attrgetter(*Transform.columns)
 _NOT_DATA = (InputError, RecursionError)  # what a user's component may hold; frames need none of it
 
 
@@ -74,7 +75,7 @@ class Snapshots:
     def __init__(self, match: Match, scenery: dict[int, Any], *, is_new: bool) -> None:
         self._match, self._scenery, self._is_new = match, scenery, is_new
         # The scenery that can change only by a new component or by moving: its components, and its place.
-        self._still: dict[int, tuple[list[Any], dict[str, Any]]] | None = None
+        self._still: dict[int, tuple[list[Any], object]] | None = None
 
     def take(self) -> Snapshot:
         copier = Copier()
@@ -112,9 +113,9 @@ class Snapshots:
             len(held) == len(components) and all(map(is_, held, components)) and self._place(entity) == place
         )
 
-    def _place(self, entity: int) -> dict[str, Any]:
+    def _place(self, entity: int) -> object:
         transform = self._match.world.try_get(entity, Transform)
-        return transform.values() if transform else {}
+        return transform and _place_of(transform)
 
 
 @contextmanager

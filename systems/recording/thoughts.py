@@ -1,11 +1,14 @@
 """Notes what bots and teams decide and believe, as a log of changes that needs none of their code to read."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from operator import attrgetter
 from typing import Any, TypeAlias
 
-from defilade.components import NEVER, NOBODY, Awareness, Contact
+from defilade.components import NEVER, NOBODY, Awareness
 from defilade.components.orders import Order
-from defilade.engine.behaviour import Blackboard, QueryResult, Tree
+from defilade.engine.behaviour import QueryResult, Tree
+from defilade.engine.copying import Copier
 from defilade.engine.plain_data import fields_of
 from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
@@ -13,7 +16,7 @@ from defilade.systems.brains.brain import Brains, CompiledBrain
 from defilade.systems.recording.frame import Frame
 from defilade.systems.recording.readable import readable
 from defilade.systems.side import Side
-from defilade.systems.squad.state import SQUADS, SquadState
+from defilade.systems.squad.state import SQUADS
 from defilade.systems.squad.team import SquadCommand
 
 # Whose (a bot's id, or a team's or a squad's name), about what, and the new value; None takes the topic away.
@@ -25,6 +28,52 @@ CROWD = 100  # bots; in a larger match, a bot is noted only when it turns to som
 _CROWD_PERIOD = 150  # ticks after which it is noted even so, in its turn
 _SQUAD_FIELDS = ("members", "target", "plan", "sweep", "heading")
 _UPSETTING = frozenset(("spawned", "died", "hurt"))  # these change a mind between two thinks
+_squad_fields = attrgetter(*_SQUAD_FIELDS)
+
+
+class _Page:
+    """One bot's, team's or squad's topics. Only what differs from its last copy is made readable again."""
+
+    def __init__(self, whose: int | str) -> None:
+        self.whose = whose
+        self.topics: Topics = {}
+        self._seen: dict[str, dict[Any, Any]] = {}  # by prefix
+
+    def follow(
+        self, prefix: str, held: Mapping[Any, Any], show: Callable[[Any, Any], Any], notes: list[Note]
+    ) -> None:
+        """Add to `notes` what has changed in `held`. Its keys are topics, less their prefix."""
+        seen = self._seen.setdefault(prefix, {})
+        if _is_same(seen, held):
+            return
+        for key, value in held.items():
+            if key not in seen or (seen[key] is not value and not _is_same(seen[key], value)):
+                seen[key] = _copy(value)
+                self._write(f"{prefix}{key}", None if value is None else show(key, value), notes)
+        for key in [key for key in seen if key not in held] if len(seen) > len(held) else ():
+            del seen[key]
+            self._write(f"{prefix}{key}", None, notes)
+
+    def _write(self, topic: str, shown: Any, notes: list[Note]) -> None:
+        if self.topics.get(topic) != shown:
+            notes.append((self.whose, topic, shown))
+            self.topics[topic] = shown
+            if shown is None:
+                del self.topics[topic]
+
+
+def _is_same(copy: Any, value: Any) -> bool:
+    try:
+        return (copy == value) is True
+    except (ValueError, TypeError, RecursionError):  # as when it holds an array
+        return False
+
+
+def _copy(value: Any) -> Any:
+    try:
+        return Copier().copy(value)
+    except RecursionError:
+        return object()
 
 
 class Notebook:
@@ -32,81 +81,141 @@ class Notebook:
 
     def __init__(self, arena: Arena) -> None:
         self._arena = arena
-        self._known: dict[int | str, Topics] = {}
+        self._pages: dict[int | str, _Page] = {}
 
     def note_everyone(self, *, afresh: bool) -> list[Note]:
         """Unless `afresh`, a crowd's bots are as they were last noted: reading them all is slow."""
-        arena = self._arena
-        kept = {} if afresh or len(arena.rows) <= CROWD else self._known
-        self._known = {bot.id: kept[bot.id] for bot in arena.rows if bot.id in kept}
-        notes = [(bot, *each) for bot, topics in self._known.items() for each in topics.items()]
-        return notes + self._note([bot for bot in arena.rows if bot.id not in kept], arena.sides)
+        arena, pages = self._arena, self._pages
+        self._pages = {} if afresh else {bot.id: pages[bot.id] for bot in arena.rows if bot.id in pages}
+        is_crowd = len(arena.rows) > CROWD
+        self._note([bot for bot in arena.rows if not (is_crowd and bot.id in self._pages)], arena.sides)
+        return [(whose, *each) for whose, page in self._pages.items() for each in page.topics.items()]
+
+    def topics_of(self, whose: int | str) -> Topics:
+        """Of a bot, a team or a squad, as it is now."""
+        if isinstance(whose, int):
+            self._note_bot(self._arena.bots[whose], [])
+        else:
+            side = next(side for side in self._arena.sides if side.name == whose.partition(" ")[0])
+            self._note_team(side, [], only=whose)
+        return self._page(whose).topics
 
     def note_tick(self, frame: Frame, before: Frame) -> list[Note]:
         arena = self._arena
         if len(frame) > CROWD and before.roster is frame.roster:
             turned = zip(arena.rows, frame.states, before.states, strict=True)
-            bots = {bot.id: bot for bot, state, earlier in turned if state != earlier}
-            bots |= {bot.id: bot for bot in arena.rows[frame.tick % _CROWD_PERIOD :: _CROWD_PERIOD]}
+            bots = [bot for bot, state, earlier in turned if state != earlier]
+            bots += arena.rows[frame.tick % _CROWD_PERIOD :: _CROWD_PERIOD]
         else:
-            restless = arena.world.service(Brains).acting_every_tick(arena.rows)
-            upset = [event.fields.get("bot") for event in frame.events if event.name in _UPSETTING]
-            chosen = (*arena.due, *restless, *(arena.bots[bot] for bot in upset if bot in arena.bots))
-            bots = {bot.id: bot for bot in chosen}
+            bots = [*arena.due, *arena.world.service(Brains).acting_every_tick(arena.rows)]
+            for event in frame.events:
+                if event.name in _UPSETTING and event.fields.get("bot") in arena.bots:
+                    bots.append(arena.bots[event.fields["bot"]])
         is_teams_turn = (frame.tick - 1) % (
             arena.world.tick_rate if len(frame) > CROWD else arena.settings.think_period
         ) == 0
-        return self._note(bots.values(), arena.sides if is_teams_turn else ())
+        return self._note(bots, arena.sides if is_teams_turn else ())
 
     def _note(self, bots: Iterable[Bot], sides: Iterable[Side]) -> list[Note]:
-        notes = [note for bot in bots for note in self._changes(bot.id, _bot_topics(self._arena, bot))]
-        groups = {name: topics for side in sides for name, topics in _group_topics(side).items()}
-        return notes + [note for name, topics in groups.items() for note in self._changes(name, topics)]
+        notes: list[Note] = []
+        for bot in bots:
+            self._note_bot(bot, notes)
+        for side in sides:
+            self._note_team(side, notes)
+        return notes
 
-    def _changes(self, whose: int | str, topics: Topics) -> Iterator[Note]:
-        known, self._known[whose] = self._known.get(whose, {}), topics
-        yield from ((whose, topic, value) for topic, value in topics.items() if known.get(topic) != value)
-        yield from ((whose, topic, None) for topic in known if topic not in topics)
+    def _note_bot(self, bot: Bot, notes: list[Note]) -> None:
+        page, mind, memory, orders = self._page(bot.id), bot.mind, bot.memory, bot.orders
+        meter = None if bot.soldier.player else bot.get(Awareness)
+        held = {
+            "reason": (mind.reason, mind.manner),
+            "decisions": mind.decisions,
+            "priority": mind.priority.statuses,
+            "action": mind.action.statuses,
+            "machine": mind.machine.current,
+            "target": memory.target,
+            "query": mind.query and (mind.queried_at, id(mind.query)),
+            "brain": (bot.has_mind, bot.soldier.kind),
+            "order": orders.current and type(orders.current).__name__,
+            "board order": orders.current,
+            "board throw": orders.throw,
+            "board awareness": meter and (meter.state, round(meter.level, 2), meter.cause),
+        }
+        page.follow("", held, partial(_show_mind, self._arena, bot), notes)
+        page.follow(BOARD, mind.blackboard.values, _show_entry, notes)
+        # A bot that is in sight is seen now, which need not be said again on every think.
+        beliefs = {
+            enemy: (
+                contact.source,
+                *contact.position,
+                contact.error,
+                None if contact.visible else contact.time,
+            )
+            for enemy, contact in memory.contacts.items()
+        }
+        page.follow(BELIEF, beliefs, _show_belief, notes)
+
+    def _note_team(self, side: Side, notes: list[Note], only: str = "") -> None:
+        page, board = self._page(side.name), side.blackboard
+        page.follow("", {"team": side.state.tree.statuses}, _show_statuses, notes)
+        page.follow(BOARD, board.values | {SQUADS.name: None}, _show_entry, notes)
+        for state in squads.by_id.values() if (squads := board[SQUADS]) else ():
+            if only in ("", name := squad_name(side.name, state.id)):
+                page, own = self._page(name), dict(zip(_SQUAD_FIELDS, _squad_fields(state), strict=True))
+                page.follow("", {"squad": state.tree.statuses}, _show_statuses, notes)
+                page.follow(BOARD, own | state.blackboard.values, _show_squad_entry, notes)
+
+    def _page(self, whose: int | str) -> _Page:
+        return self._pages.get(whose) or self._pages.setdefault(whose, _Page(whose))
 
 
 def topics_of(arena: Arena, whose: int | str) -> Topics:
     """What would be noted of a bot, a team or a squad now."""
-    if isinstance(whose, int):
-        return _bot_topics(arena, arena.bots[whose])
-    side = next(side for side in arena.sides if side.name == whose.partition(" ")[0])
-    return _group_topics(side, only=whose).get(whose, {})
+    return Notebook(arena).topics_of(whose)
 
 
 def squad_name(team: str, squad: object) -> str:
     return f"{team} {squad}"
 
 
-def _bot_topics(arena: Arena, bot: Bot) -> Topics:
-    mind, memory = bot.mind, bot.memory
-    topics: Topics = {
-        "reason": mind.explanation,
-        "decisions": tuple(mind.decisions),
-        "priority": tuple(mind.priority.statuses.items()),
-        "action": tuple(mind.action.statuses.items()),
-        "machine": mind.machine.current,
-        "target": None if memory.target == NOBODY else memory.target,
-        "query": mind.query and _summary(mind.query, mind.queried_at),
-    }
-    for enemy, contact in memory.contacts.items():
-        topics[f"{BELIEF}{enemy}"] = _belief(contact)
-    if order := bot.order:
-        topics["order"], topics[f"{BOARD}order"] = type(order).__name__.lower(), _particulars(order)
-    if (meter := bot.get(Awareness)) and not bot.soldier.player:
-        topics[f"{BOARD}awareness"] = {
-            "state": meter.state,
-            "level": round(meter.level, 2),
-            "cause": meter.cause,
-        }
-    if bot.orders.throw:
-        topics[f"{BOARD}throw"] = _particulars(bot.orders.throw)
-    if (brain := _brain_name(arena, bot)) != bot.team:
-        topics["brain"] = brain
-    return topics | _board(mind.blackboard)
+def _show_mind(arena: Arena, bot: Bot, topic: str, held: Any) -> Any:
+    match topic:
+        case "reason":
+            return bot.mind.explanation
+        case "decisions":
+            return tuple(held)
+        case "priority" | "action":
+            return _show_statuses(topic, held)
+        case "target" if held == NOBODY:
+            return None
+        case "query":
+            return bot.mind.query and _summary(bot.mind.query, bot.mind.queried_at)
+        case "brain":
+            return None if (name := _brain_name(arena, bot)) == bot.team else name
+        case "order":
+            return held.lower()
+        case "board order" | "board throw":
+            return _particulars(held)
+        case "board awareness":
+            return dict(zip(("state", "level", "cause"), held, strict=True))
+    return held
+
+
+def _show_statuses(_: str, statuses: dict[int, Any]) -> Any:
+    return tuple(statuses.items())
+
+
+def _show_entry(_: str, value: Any) -> Any:
+    return readable(value, depth=1)
+
+
+def _show_squad_entry(key: str, value: Any) -> Any:
+    return readable(value, 1 if key in _SQUAD_FIELDS else 2, depth=1)
+
+
+def _show_belief(_: int, belief: tuple[Any, ...]) -> Any:
+    source, x, y, z, error, time = belief
+    return source, round(x, 1), round(y, 1), round(z, 1), round(error, 1), time and round(time, 1)
 
 
 def _particulars(order: Order) -> Any:
@@ -124,28 +233,6 @@ def _brain_name(arena: Arena, bot: Bot) -> str:
     if brains.of(bot) is brains.teams[bot.side.index]:
         return bot.team
     return f"{bot.team}/{bot.soldier.kind}{'' if bot.soldier.enlisted else '/extra'}"
-
-
-def _group_topics(side: Side, only: str = "") -> dict[str, Topics]:
-    groups: dict[str, Topics] = {
-        side.name: {"team": tuple(side.state.tree.statuses.items()), **_board(side.blackboard)}
-    }
-    squads = side.blackboard[SQUADS]
-    for state in squads.by_id.values() if squads else ():
-        if only in ("", name := squad_name(side.name, state.id)):
-            groups[name] = _squad_topics(state)
-    return groups
-
-
-def _squad_topics(state: SquadState) -> Topics:
-    told = {BOARD + name: readable(getattr(state, name), 1, depth=1) for name in _SQUAD_FIELDS}
-    return {"squad": tuple(state.tree.statuses.items()), **told, **_board(state.blackboard)}
-
-
-def _board(board: Blackboard) -> Topics:
-    return {
-        BOARD + key: readable(value, depth=1) for key, value in board.values.items() if key != SQUADS.name
-    }
 
 
 def tree_shapes(arena: Arena) -> dict[str, dict[str, list[list[Any]]]]:
@@ -173,13 +260,6 @@ def _brain_shape(teams: CompiledBrain, own: CompiledBrain) -> dict[str, list[lis
 
 def _shape(tree: Tree[Any]) -> list[list[Any]]:
     return [[n.name, depth, type(n).__name__] for n, depth in zip(tree.nodes, tree.depths, strict=True)]
-
-
-def _belief(contact: Contact) -> tuple[Any, ...]:
-    x, y, z = contact.position
-    # A bot that is in sight is seen now, which need not be said again on every think.
-    time = None if contact.visible else round(contact.time, 1)
-    return contact.source, round(x, 1), round(y, 1), round(z, 1), round(contact.error, 1), time
 
 
 def _summary(query: QueryResult, time: float) -> tuple[Any, ...]:

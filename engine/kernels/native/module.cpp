@@ -3,6 +3,7 @@
 
 void bind_aim(nb::module_& module);
 void bind_bodies(nb::module_& module);
+void bind_frames(nb::module_& module);
 void bind_graphs(nb::module_& module);
 void bind_rows(nb::module_& module);
 void bind_weapons(nb::module_& module);
@@ -17,6 +18,7 @@ void bind_places(nb::module_& module);
 NB_MODULE(_kernels, module) {
     bind_aim(module);
     bind_bodies(module);
+    bind_frames(module);
     bind_graphs(module);
     bind_rows(module);
     bind_weapons(module);

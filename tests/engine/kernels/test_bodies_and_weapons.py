@@ -140,3 +140,17 @@ def test_lines_meet_the_bodies_along_them(chance):
     assert np.isfinite(np.concatenate([near for near in found if near])[:, 1:3]).any(axis=0).all()
     with pytest.raises(IndexError):
         kernels.bodies_along(lines, 1.5, sizes, alive, feet, eye_height, shape + 2)
+
+
+def test_columns_are_put_side_by_side_as_they_are_at_each_copy(chance):
+    points = chance.normal(0, 1, (ROWS, 3))
+    columns = [*points.T, *flags(chance, 2), chance.integers(-9, 9, ROWS), points[::-1, 0]]
+    together, values = kernels.SideBySide(columns), np.empty((ROWS, len(columns)))
+    points += 1
+    together.copy_to(values)
+    assert (values == np.column_stack(columns)).all()
+    for wrong in (np.empty((ROWS + 1, len(columns))), np.empty((ROWS, 2))):
+        with pytest.raises(ValueError, match="column"):
+            together.copy_to(wrong)
+    with pytest.raises(ValueError, match="64 bits"):
+        kernels.SideBySide([np.zeros(ROWS, np.float32)])

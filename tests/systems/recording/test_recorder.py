@@ -107,3 +107,22 @@ def test_any_value_can_be_read():
     assert shown["1"] == {"goal": [1.23, 2.0], "at": "never"} and shown["set"] == [1, 2]
     assert shown["code"].startswith("<") and shown["far"] == "inf"
     assert len(readable(np.zeros(10_000))) == 25 and "…" in str(readable(looped))
+
+
+def test_a_blackboards_entry_is_noted_when_it_is_changed_in_place_or_taken_away(new_match):
+    match = new_match()
+    bot, recorder = match.bots[0], Recorder(match)
+    board, loop = bot.blackboard.values, []
+    loop.append(loop)
+    board |= {"list": [1.0], "arrays": {"a": np.zeros(2)}, "loop": loop, "gone": 1}
+
+    def noted():
+        list(recorder.play(0.1))
+        return recorder.recording.explain(bot.id, match.world.tick).blackboard
+
+    assert noted().items() >= {"list": [1.0], "arrays": {"a": [0, 0]}, "gone": 1}.items()
+    board["list"].append(2.0)
+    board["arrays"]["a"][1] = 5
+    del board["gone"]
+    later = noted()
+    assert (later["list"], later["arrays"]) == ([1.0, 2.0], {"a": [0, 5]}) and "gone" not in later
