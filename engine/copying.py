@@ -5,13 +5,12 @@ import enum
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable
 from functools import cache
-from operator import is_
 from typing import Any
 
 import numpy as np
 
 from defilade.engine.columns import ColumnComponent
-from defilade.engine.plain_data import fields_of
+from defilade.engine.plain_data import Fields, fields_of, fields_reader, other_attributes
 from defilade.engine.pool import Shelf
 
 _ATOMS = {type(None), bool, int, float, str, bytes}  # and each enum, once it has been met
@@ -35,20 +34,21 @@ class Copier:
         return [each if type(each) in _ATOMS else _method_for(type(each))(self, each) for each in items]
 
     def _tuple(self, items: tuple[Any, ...]) -> tuple[Any, ...]:
-        if _are_atoms(map(type, items)) or all(map(is_, copies := self._list(items), items)):
-            return items
-        return tuple.__new__(type(items), copies)
+        for each in items:
+            if type(each) not in _ATOMS:
+                return tuple.__new__(type(items), self._list(items))
+        return items
 
     def _dict(self, mapping: dict[Any, Any]) -> dict[Any, Any]:
         twin = mapping.copy()
-        if not _are_atoms(map(type, mapping.values())):
+        if twin and not _are_atoms(map(type, mapping.values())):
             for key, item in mapping.items():
                 if type(item) not in _ATOMS:
                     twin[key] = _method_for(type(item))(self, item)
         return twin
 
     def _shelf(self, shelf: Shelf[Any]) -> dict[int, Any]:
-        return {key: self._view(record) for key, record in shelf.items()}
+        return {key: self._view(record) for key, record in shelf.items()} if shelf else {}
 
     def _deque(self, items: deque[Any]) -> deque[Any]:
         return deque(self._list(items), items.maxlen)
@@ -59,32 +59,18 @@ class Copier:
         if (known := self._cells.get(id(cells))) is None:
             copies = [np.array(each).data if type(each) is memoryview else each.copy() for each in cells]
             known = self._cells[id(cells)] = cells, copies
-        twin = object.__new__(type(view))
+        twin = object.__new__(kind := type(view))
         twin._cells, twin._row = known[1], view._row
-        if others := getattr(view, "__dict__", None):
-            vars(twin).update(self._dict(others))
+        if kind.__dictoffset__:
+            vars(twin).update(self._dict(vars(view)))
         return twin
 
 
 def _dataclass_method(kind: Any) -> Callable[[Copier, Any], Any]:
-    names = [field.name for field in dataclasses.fields(kind)]
-    is_frozen, has_dict, assign = (
-        kind.__dataclass_params__.frozen,
-        bool(kind.__dictoffset__),
-        object.__setattr__,
-    )
-
-    def copy(copier: Copier, value: Any) -> Any:
-        twin, is_same = object.__new__(kind), is_frozen and not has_dict
-        for name in dict.fromkeys((*names, *vars(value))) if has_dict else names:
-            item = getattr(value, name)
-            if type(item) not in _ATOMS:
-                original, item = item, _method_for(type(item))(copier, item)
-                is_same &= item is original
-            assign(twin, name, item)
-        return value if is_same else twin
-
-    return copy
+    read = fields_reader(kind)
+    if kind.__dictoffset__:
+        return lambda copier, it: Fields(kind, copier._tuple(read(it)), copier._dict(other_attributes(it)))
+    return lambda copier, it: Fields(kind, copier._tuple(read(it)))
 
 
 def is_constant(value: Any) -> bool:

@@ -8,7 +8,8 @@ import sys
 import weakref
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Iterable
-from functools import cache, cached_property, lru_cache, partial
+from functools import cache, cached_property, lru_cache
+from operator import attrgetter
 from typing import Any, TypeVar
 
 import numpy as np
@@ -47,6 +48,29 @@ def saved_as(name: str) -> Callable[[K], K]:
 def stable_tag(name: str) -> str | None:
     """What stands in saved data for the class that is saved as `name`, if there is one."""
     return _STABLE + name if _STABLE + name in _stable_classes else None
+
+
+@dataclasses.dataclass(slots=True, eq=False)
+class Fields:
+    """What a dataclass held at one moment. It is saved as that was, and equals one that holds the same."""
+
+    kind: type
+    values: tuple[Any, ...]
+    others: dict[str, Any] | None = None  # see `other_attributes`
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            type(other) is self.kind
+            and self.values == fields_reader(self.kind)(other)  # type: ignore[arg-type]
+            and (self.others is None or self.others == other_attributes(other))
+        )
+
+
+@dataclasses.dataclass(slots=True)
+class AlreadyPlain:
+    """It stands for a value that has been through `to_plain`."""
+
+    data: Any
 
 
 def to_plain(value: Any) -> Any:
@@ -97,12 +121,15 @@ def _choose_saver(kind: type) -> Callable[[Any], Any]:
         return lambda value: to_plain(value.item())
     if issubclass(kind, enum.Enum):
         return lambda value: {"$": _name_of(kind), "of": to_plain(value._value_)}
-    if issubclass(kind, tuple) and hasattr(kind, "_fields"):
-        return partial(_object_to_plain, kind._fields)
-    if issubclass(kind, ColumnComponent):
-        return partial(_object_to_plain, tuple(kind.columns))
-    if dataclasses.is_dataclass(kind):
-        return partial(_object_to_plain, _field_names(kind))
+    if kind is AlreadyPlain:
+        return attrgetter("data")
+    if kind is Fields:
+        return lambda held: _object_to_plain(held.kind, held.values, held.others)
+    if _is_saveable(kind):
+        read, has_dict = fields_reader(kind), bool(kind.__dictoffset__)
+        return lambda value: _object_to_plain(
+            kind, read(value), other_attributes(value) if has_dict else None
+        )
     raise _unsaveable(kind)
 
 
@@ -151,7 +178,30 @@ def fields_of(component: Any) -> dict[str, Any]:
 
 
 @cache
-def _field_names(kind: type) -> tuple[str, ...]:
+def fields_reader(kind: type) -> Callable[[Any], tuple[Any, ...]]:
+    """What gives the values of a saveable class's fields, in order."""
+    names = _field_names(kind)
+    return attrgetter(*names) if len(names) > 1 else lambda value: tuple([getattr(value, n) for n in names])
+
+
+def other_attributes(value: Any) -> dict[str, Any]:
+    """What a dataclass with no slots has been given beside its fields, as by `__post_init__`."""
+    kind: Any = type(value)
+    return {
+        name: item
+        for name, item in vars(value).items()
+        if name not in _field_names(kind)
+        and not name.startswith("__")
+        and not isinstance(getattr(kind, name, None), cached_property)
+    }
+
+
+@cache
+def _field_names(kind: Any) -> tuple[str, ...]:
+    if issubclass(kind, tuple):
+        return kind._fields  # type: ignore[attr-defined, no-any-return]
+    if issubclass(kind, ColumnComponent):
+        return tuple(kind.columns)
     return tuple(field.name for field in dataclasses.fields(kind))
 
 
@@ -185,34 +235,23 @@ def _name_of(kind: type) -> str:
     return name
 
 
-def _object_to_plain(names: tuple[str, ...], value: Any) -> dict[str, Any]:
-    plain = {"$": _name_of(type(value)), "of": _fields_to_plain(value, names)}
-    if hasattr(value, "__dict__") and (others := _other_attributes(value, names)):
-        plain["also"] = _fields_to_plain(value, others)
+def _object_to_plain(kind: Any, values: tuple[Any, ...], others: dict[str, Any] | None) -> dict[str, Any]:
+    plain = {"$": _name_of(kind), "of": _fields_to_plain(kind, _field_names(kind), values)}
+    if others:
+        plain["also"] = _fields_to_plain(kind, others, others.values())
     return plain
 
 
-def _fields_to_plain(value: Any, names: Iterable[str]) -> dict[str, Any]:
-    plain = {}
+def _fields_to_plain(owner: type, names: Iterable[str], values: Iterable[Any]) -> dict[str, Any]:
+    plain = dict(zip(names, values, strict=True))
     try:
-        for name in names:
-            kind: Any = type(item := getattr(value, name))
-            is_plain = kind in _SIMPLE or (kind is float and math.isfinite(item))
-            plain[name] = item if is_plain else _saver_of(kind)(item)
+        for name, item in plain.items():
+            kind: Any = type(item)
+            if not (kind in _SIMPLE or (kind is float and math.isfinite(item))):
+                plain[name] = _saver_of(kind)(item)
     except InputError as error:
-        raise InputError(f"{type(value).__name__}.{name}: {error}") from None
+        raise InputError(f"{owner.__name__}.{name}: {error}") from None
     return plain
-
-
-def _other_attributes(value: Any, fields: tuple[str, ...]) -> list[str]:
-    """What a dataclass with no slots has been given beside its fields, as by `__post_init__`."""
-    return [
-        name
-        for name in vars(value)
-        if name not in fields
-        and not name.startswith("__")
-        and not isinstance(getattr(type(value), name, None), cached_property)
-    ]
 
 
 def _class_named(name: str) -> Any:

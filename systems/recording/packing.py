@@ -32,7 +32,8 @@ _EFFORT = 4  # zlib's level; more would take half as long again to save a twenti
 _XZ = b"\xfd7zXZ"  # how the parts of formats 1 and 2 begin
 _DECOMPRESSOR_MEMORY = 1 << 27  # bytes
 _SLICES = 12  # for each stage of the packing
-_LEAST_BYTES, _LEAST_NUMBERS = 32_000, 12_000  # in a slice; fewer would not be worth the calls
+# In a slice; fewer would not be worth the calls.
+_LEAST_BYTES, _LEAST_NUMBERS, _LEAST_BODIES = 32_000, 12_000, 500
 
 
 def to_json(value: Any) -> bytes:
@@ -72,12 +73,11 @@ def decompress(data: bytes) -> bytes:
 def pack_frames(frames: Sequence[Frame]) -> Sliced[bytes]:
     """A line of JSON, then the numbers of each run of frames that share a roster."""
     runs = [list(run) for _, run in itertools.groupby(frames, key=lambda frame: frame.roster)]
-    described = {
-        "columns": [[name, q.width, q.steps, 2 if q.smooth else 1] for name, q in QUANTITIES.items()],
-        "runs": [_describe(run) for run in runs],
-    }
-    yield
-    parts = [to_json(described), b"\n"]
+    columns = [[name, q.width, q.steps, 2 if q.smooth else 1] for name, q in QUANTITIES.items()]
+    descriptions = []
+    for run in runs:
+        descriptions.append((yield from _describe(run)))
+    parts = [b'{"columns":%b,"runs":[%b]}\n' % (to_json(columns), b",".join(descriptions))]
     for run in runs:
         parts += yield from _pack_numbers(run)
     return (yield from compress_pieces(map(bytes, slices(b"".join(parts), _SLICES, _LEAST_BYTES))))
@@ -116,22 +116,33 @@ def _plain_number(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
-def _describe(run: list[Frame]) -> dict[str, Any]:
-    roster = run[0].roster
-    facts, states = [dict(run[0].facts)], [list(enumerate(run[0].states))]
-    for before, frame in itertools.pairwise(run):
-        facts.append({} if frame.facts is before.facts else _changed_facts(before.facts, frame.facts))
-        turned = itertools.compress(itertools.count(), map(operator.ne, frame.states, before.states))
-        states.append([(row, frame.states[row]) for row in turned])
-    return {
+def _describe(run: list[Frame]) -> Sliced[bytes]:
+    """As JSON: the roster, and for each frame its events and the facts and states that have changed."""
+    roster, pieces = run[0].roster, []
+    pairs = list(itertools.pairwise([None, *run]))
+    for some in slices(pairs, _SLICES, _LEAST_BODIES // max(len(roster.ids), 1)):
+        changes = zip(*itertools.starmap(_changes, some), strict=True)
+        pieces.append([to_json(each)[1:-1] for each in changes])
+        yield
+    whose = {
         "roster": [roster.ids, roster.names, roster.kinds, roster.teams, roster.heights],
         "sides": roster.sides,
         "extras": roster.extras,
         **({"absent": roster.absent} if roster.absent else {}),
-        "facts": facts,
-        "states": states,
-        "events": [[[event.name, event.fields] for event in frame.events] for frame in run],
     }
+    lists = map(b",".join, zip(*pieces, strict=True))
+    return b'%b,"facts":[%b],"states":[%b],"events":[%b]}' % (to_json(whose)[:-1], *lists)
+
+
+def _changes(before: Frame | None, frame: Frame) -> tuple[Any, Any, Any]:
+    events = [[event.name, event.fields] for event in frame.events] if frame.events else ()
+    if before is None:
+        return frame.facts, list(enumerate(frame.states)), events
+    facts = {} if frame.facts is before.facts else _changed_facts(before.facts, frame.facts)
+    if frame.states == before.states:
+        return facts, (), events
+    turned = itertools.compress(itertools.count(), map(operator.ne, frame.states, before.states))
+    return facts, [(row, frame.states[row]) for row in turned], events
 
 
 def _changed_facts(before: Mapping[str, Any], now: Mapping[str, Any]) -> dict[str, Any]:
@@ -171,14 +182,14 @@ def _frames(run: dict[str, Any], roster: Roster, values: Floats, first: int, tic
 
 
 def _pack_numbers(run: list[Frame]) -> Sliced[list[bytes]]:
-    values = np.stack([frame.values for frame in run]).T  # column, body, tick
     steps = column_steps()[:, None, None]
     smooth = np.array([q.smooth for q in QUANTITIES.values() for _ in range(q.width)])
     small, large = [], []
-    for columns in slices(range(WIDTH), 2 * _SLICES, _LEAST_NUMBERS // max(values[0].size, 1)):
+    for columns in slices(range(WIDTH), 2 * _SLICES, _LEAST_NUMBERS // max(len(run) * len(run[0]), 1)):
         yield
         span = slice(columns[0], columns[-1] + 1)
-        changes = np.diff(whole_numbers(np.ascontiguousarray(values[span]), steps[span]), prepend=0)
+        values = np.array([frame.values[:, span] for frame in run]).T  # column, body, tick
+        changes = np.diff(whole_numbers(np.ascontiguousarray(values), steps[span]), prepend=0)
         changes[smooth[span]] = np.diff(changes[smooth[span]], prepend=0)
         folded = ((changes << 1) ^ (changes >> 63)).astype("<i8").ravel()  # small of either sign is small
         small.append(np.minimum(folded, _ESCAPE).astype(np.uint8).tobytes())

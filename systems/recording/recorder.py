@@ -7,6 +7,7 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 from types import TracebackType
+from typing import Any
 
 from defilade.engine.collector import collector_paused
 from defilade.engine.errors import InputError
@@ -59,6 +60,7 @@ class Recorder:
         self._snapshots = Snapshots(match, self.recording.scenery, is_new=earlier is None)
         self._backlog: Iterator[None] = iter(())  # a slice of it is done after each tick
         self._inputs: list[Input] = []
+        self._minds: dict[int, Any] = {}  # copied for the snapshot that is about to be taken
         self.edits: list[Mark] = []  # that no chunk holds yet
         self._touched = True
 
@@ -155,6 +157,9 @@ class Recorder:
         chunk.summary.end = frame.tick
         self._watch.remember()
         next(self._backlog, None)
+        if len(chunk.frames) > CHUNK_TICKS:
+            with collector_paused():
+                self._minds = self._snapshots.copy_minds()
 
     @collector_paused()
     def _begin_chunk(self) -> None:
@@ -167,7 +172,8 @@ class Recorder:
         frame = self._frames.capture(with_events=False)
         summary = Summary(frame.tick, frame.tick, self._settings, self._code, self.edits)
         chunk = Chunk(summary, recording.tick_rate, recording.source)
-        chunk.frames, chunk.taken = [frame], self._snapshots.take()
+        minds, self._minds = {} if self._touched else self._minds, {}
+        chunk.frames, chunk.taken = [frame], self._snapshots.take(minds)
         notes = self._notebook.note_everyone(afresh=self._touched)
         chunk.log = {"trees": tree_shapes(arena), "notes": [notes], "inputs": [[]]}
         recording.chunks.append(chunk)

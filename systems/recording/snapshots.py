@@ -1,29 +1,32 @@
 """Saves a match for a recording: exactly, but for each bot's last position query.
 
 Those are kept only to be looked at, and would be half of a snapshot. The match waits only while its state is
-copied. The copy is made into JSON and compressed over the ticks that follow.
+copied, which is half after one tick and half before the next. The copy is made into JSON and compressed
+over the ticks that follow.
 """
 
 import dataclasses
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from operator import attrgetter, is_
 from typing import Any
 
 import numpy as np
 
+from defilade.components import Mind, Orders
 from defilade.engine.behaviour import Candidates, QueryResult
 from defilade.engine.copying import Copier, is_constant
 from defilade.engine.errors import InputError
-from defilade.engine.plain_data import to_plain
+from defilade.engine.plain_data import AlreadyPlain, Fields, to_plain
 from defilade.engine.transform import Transform
 from defilade.systems.match.match import Match
 from defilade.systems.recording.packing import compress_pieces, to_json
-from defilade.systems.recording.slices import Sliced
+from defilade.systems.recording.slices import Sliced, slices
 from defilade.systems.recording.thoughts import CROWD
 
 _STEPS_A_METRE = 128
 _SLICES = 40  # of the entities
+_MEMBER_SLICES, _MANY = 12, 16  # of the members of the resources' dicts that have at least so many
 _place_of = attrgetter(*Transform.columns)
 _NOT_DATA = (InputError, RecursionError)  # what a user's component may hold; frames need none of it
 
@@ -54,6 +57,11 @@ class Snapshot:
         entities, resources = world.pop("entities"), world.pop("resources")
         world |= {"signals": to_plain(world["signals"]), "resources": []}
         yield to_json(header | {"world": world}).removesuffix(b"]}}")
+        for members in slices(list(_members_of_large_dicts(resources)), _MEMBER_SLICES, _MANY):
+            for mapping, key in members:
+                if type(mapping[key]) is not AlreadyPlain:
+                    mapping[key] = AlreadyPlain(to_plain(mapping[key]))
+            yield b""
         for number, resource in enumerate(resources):
             yield b"," * bool(number) + to_json(to_plain(resource))
         copied = [index for index, (_, held) in enumerate(entities) if held is not None]
@@ -69,6 +77,14 @@ class Snapshot:
         return [entity, plain]
 
 
+def _members_of_large_dicts(copy: Any) -> Iterator[tuple[dict[Any, Any], Any]]:
+    if type(copy) is dict and len(copy) >= _MANY:
+        yield from ((copy, key) for key in copy)
+    elif type(copy) in (Fields, dict, list):
+        for item in copy.values if type(copy) is Fields else copy.values() if type(copy) is dict else copy:
+            yield from _members_of_large_dicts(item)
+
+
 class Snapshots:
     """Takes one match's snapshots. Those of a new recording fill its `scenery` with all but the bots."""
 
@@ -77,16 +93,28 @@ class Snapshots:
         # The scenery that can change only by a new component or by moving: its components, and its place.
         self._still: dict[int, tuple[list[Any], object]] | None = None
 
-    def take(self) -> Snapshot:
+    def copy_minds(self) -> dict[int, Any]:
+        """Half of a snapshot's work: the bots' components that no input can change, by their `id`."""
+        copier, world = Copier(), self._match.world
+        with suppress(*_NOT_DATA), _lean_queries(self._match):
+            return {id(held): copier.copy(held) for kind in (Mind, Orders) for _, held in world.query(kind)}
+        return {}
+
+    def take(self, copied: dict[int, Any]) -> Snapshot:
+        """`copied` is empty, or is from `copy_minds` with only inputs since."""
         copier = Copier()
+
+        def copy(components: list[Any]) -> list[Any]:
+            return [copied.get(id(each)) or copier.copy(each) for each in components]
+
         try:
-            with _lean_queries(self._match):
+            with nullcontext() if copied else _lean_queries(self._match):
                 saved = self._match.save(convert=list)
                 world = saved["world"]
                 if self._still is None:
                     self._survey(world["entities"])
                 world["entities"] = [
-                    (entity, None if self._is_still(entity, held) else copier.copy(held))
+                    (entity, None if self._is_still(entity, held) else copy(held))
                     for entity, held in world["entities"]
                 ]
                 world |= {name: copier.copy(world[name]) for name in ("resources", "signals")}

@@ -16,7 +16,7 @@ from defilade.systems.brains.brain import Brains, CompiledBrain
 from defilade.systems.recording.frame import Frame
 from defilade.systems.recording.readable import readable
 from defilade.systems.side import Side
-from defilade.systems.squad.state import SQUADS
+from defilade.systems.squad.state import SQUADS, SquadState
 from defilade.systems.squad.team import SquadCommand
 
 # Whose (a bot's id, or a team's or a squad's name), about what, and the new value; None takes the topic away.
@@ -86,7 +86,8 @@ class Notebook:
     def note_everyone(self, *, afresh: bool) -> list[Note]:
         """Unless `afresh`, a crowd's bots are as they were last noted: reading them all is slow."""
         arena, pages = self._arena, self._pages
-        self._pages = {} if afresh else {bot.id: pages[bot.id] for bot in arena.rows if bot.id in pages}
+        teams = (name for side in arena.sides for name in (side.name, *_squads_of(side)))
+        self._pages = {} if afresh else {each: pages[each] for each in (*arena.bots, *teams) if each in pages}
         is_crowd = len(arena.rows) > CROWD
         self._note([bot for bot in arena.rows if not (is_crowd and bot.id in self._pages)], arena.sides)
         return [(whose, *each) for whose, page in self._pages.items() for each in page.topics.items()]
@@ -159,8 +160,8 @@ class Notebook:
         page, board = self._page(side.name), side.blackboard
         page.follow("", {"team": side.state.tree.statuses}, _show_statuses, notes)
         page.follow(BOARD, board.values | {SQUADS.name: None}, _show_entry, notes)
-        for state in squads.by_id.values() if (squads := board[SQUADS]) else ():
-            if only in ("", name := squad_name(side.name, state.id)):
+        for name, state in _squads_of(side).items():
+            if only in ("", name):
                 page, own = self._page(name), dict(zip(_SQUAD_FIELDS, _squad_fields(state), strict=True))
                 page.follow("", {"squad": state.tree.statuses}, _show_statuses, notes)
                 page.follow(BOARD, own | state.blackboard.values, _show_squad_entry, notes)
@@ -176,6 +177,11 @@ def topics_of(arena: Arena, whose: int | str) -> Topics:
 
 def squad_name(team: str, squad: object) -> str:
     return f"{team} {squad}"
+
+
+def _squads_of(side: Side) -> dict[str, SquadState]:
+    squads = side.blackboard[SQUADS]
+    return {squad_name(side.name, state.id): state for state in squads.by_id.values()} if squads else {}
 
 
 def _show_mind(arena: Arena, bot: Bot, topic: str, held: Any) -> Any:

@@ -1,4 +1,5 @@
 import json
+from collections import Counter
 
 import pytest
 
@@ -23,6 +24,22 @@ def test_a_snapshot_that_is_packed_later_holds_the_match_as_it_was(new_match):
     assert still.entity in json.loads(chunk.snapshot)["world"]["entities"]
 
 
+@pytest.mark.parametrize("is_touched", [False, True])
+def test_a_snapshot_that_is_copied_in_two_halves_holds_what_came_between_them(new_match, is_touched):
+    match = new_match()
+    bot, recorder = match.bots[0], Recorder(match)
+    bot.side.blackboard.values["many"] = {number: [number] for number in range(40)}
+    for _ in range(CHUNK_TICKS):
+        recorder.step()
+    bot.health.current = 37.0
+    if is_touched:
+        bot.blackboard.values["told"] = True
+        recorder.touch()
+    expected = json.loads(json.dumps(lean_snapshot(match)))
+    recorder.step()
+    assert recorder.recording.snapshot(recorder.recording.chunk_from(CHUNK_TICKS)) == expected
+
+
 def test_no_tick_does_much_of_the_packing_and_none_is_left_for_the_next_chunk(new_match, monkeypatch):
     match, ticks, to_json = new_match(), [], packing.to_json
     recorder = Recorder(match)
@@ -33,7 +50,7 @@ def test_no_tick_does_much_of_the_packing_and_none_is_left_for_the_next_chunk(ne
         )
     for _ in range(2 * CHUNK_TICKS + 1):
         recorder.step()
-    assert len(ticks) == len(set(ticks)) > 30 and max(ticks) < 2 * CHUNK_TICKS
+    assert max(Counter(ticks).values()) <= 3 and len(set(ticks)) > 30 and max(ticks) < 2 * CHUNK_TICKS
     assert recorder.recording.chunks[0].packed.keys() == {"frames", "log", "snapshot"}
 
 
