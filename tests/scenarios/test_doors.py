@@ -1,5 +1,6 @@
 """Doors, at an angle and an offset that each seed picks."""
 
+import itertools
 import json
 
 import numpy as np
@@ -163,3 +164,20 @@ def test_a_door_swings_back_where_it_would_bar_a_corridor(scenario, seed):
     s = scenario(lane.sketch)
     bot = s.spawn("red", at=lane.at(-3, 0))
     visits(s, bot, [lane.at(0.8, 2.4), lane.at(0.8, -2.4), lane.at(-3, 0)], within=5)
+
+
+def test_a_body_squeezed_between_a_swinging_leaf_and_the_jamb_never_slips_through_the_leaf(scenario, seed):
+    lane = room(seed, 1.2)
+    s = scenario(lane.sketch)
+    bot, door, farthest = s.spawn("red", at=lane.at(-2, 0), frozen="mind"), door_in(s), 0.0
+    for across, slant in itertools.product((-0.2, 0, 0.2), (-0.6, -0.3, 0.3, 0.6)):
+        door.open, door.ajar = False, 0.0
+        s.teleport(bot, lane.at(-0.6, across))
+        way = np.subtract(lane.at(1, slant), lane.at(0, 0))[:2]
+        for tick in range(20):
+            bot.drive(move=tuple(way), use=tick == 2)
+            before = np.add(bot.position, (0, 0, 1))
+            s.step()
+            assert not s.level.physics.blocked(before, np.add(bot.position, (0, 0, 1)), Layer.MOVEMENT)[0]
+        farthest = max(farthest, lane.along(bot))
+    assert farthest > 1

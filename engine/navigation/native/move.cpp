@@ -146,6 +146,7 @@ private:
             Flat best{};
             float least = kNever;
             for (Flat exit : exits) {
+                if (box.kind == Box::kDoor && exit.y * at.y < 0) continue;  // that way is through the leaf
                 const Flat way = exit.turned(box.axis);
                 const float walled =
                     mover.polygon ? 1 - stage_.free_share(mover.polygon, mover.at, way, mesh_.ground()) : 0;
