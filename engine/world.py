@@ -355,11 +355,14 @@ class World:
             if getattr(kind, "watched", False) and isinstance(
                 held := self.try_get(entity, kind), ColumnComponent
             ):
-                held._watcher = partial(self._before_write, entity, self._watchers.setdefault(kind, []))
+                held._watcher = partial(_before_write, weakref.ref(self), entity, kind)
             for watcher in watchers:
                 watcher(entity, None)
 
-    def _before_write(self, entity: int, watchers: list[Watcher], write: Write) -> None:
-        for watcher in watchers:
+
+def _before_write(reference: weakref.ref[World], entity: int, kind: type, write: Write) -> None:
+    """esper's globals hold every component, so one that held its world would keep that alive for ever."""
+    if (world := reference()) is not None:
+        for watcher in world._watchers.get(kind, ()):
             watcher(entity, write)
-        self.written.add(entity)
+        world.written.add(entity)

@@ -6,6 +6,7 @@ import esper
 import pytest
 
 from defilade.engine import Column, ColumnComponent, InputError, Stream, World
+from defilade.engine.transform import Transform
 
 
 @dataclass(slots=True)
@@ -92,6 +93,8 @@ def test_a_program_can_use_esper_itself():
 def test_a_dropped_world_leaves_nothing_in_esper():
     before = set(esper.list_worlds())
     world = World()
+    world.watch([Transform], lambda *_, held=world: held)
+    world.spawn(Transform())
     (name,) = set(esper.list_worlds()) - before
     del world
     gc.collect()
