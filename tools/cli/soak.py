@@ -1,6 +1,7 @@
 """`defilade soak`: hours of matches in every mode, checked on every tick."""
 
 import math
+from collections import Counter
 from contextlib import closing
 from typing import Annotated
 
@@ -17,7 +18,8 @@ _BOUT = 300.0  # simulated seconds
 
 def soak(
     levels: Annotated[
-        list[str] | None, typer.Argument(help="By default, the shipped levels and generated ones.")
+        list[str] | None,
+        typer.Argument(help="By default, the shipped levels, the starter mission and generated ones."),
     ] = None,
     hours: Annotated[float, typer.Option(min=0.001, max=10_000, help="Simulated hours.")] = 10.0,
     first: Annotated[int, typer.Option(min=0, help="The first bout's number, which is its seed.")] = 0,
@@ -27,11 +29,14 @@ def soak(
 ) -> None:
     """Play every mode for hours while cover is broken and moved. Exits with 1 on any fault."""
     from defilade.levels import shipped_levels
+    from defilade.systems.modes.catalogue import MODES
     from defilade.systems.world.spawn_areas import team_sizes
-    from defilade.tools.soak.bouts import GENERATED, plan_bout, play_bouts
+    from defilade.tools.soak.bouts import GENERATED, RULES, plan_bout, play_bouts
+    from defilade.tools.soak.coverage import COUNTED
+    from defilade.tools.starter.project import MISSION_LEVEL
 
     sizes = None if bots is None else team_sizes(build_settings(bots=bots))
-    levels = levels or [*shipped_levels(), GENERATED]
+    levels = levels or [*shipped_levels(), str(MISSION_LEVEL), GENERATED]
     for name in levels:
         if name != GENERATED:
             open_level(name, build_settings())
@@ -52,10 +57,18 @@ def soak(
         )
         say(faults[-1], error=True)
     played, peak = sum(o.seconds for o in outcomes) / 3600, max(o.megabytes for o in outcomes)
+    counts = sum((outcome.exercised for outcome in outcomes), Counter[str]())
+    events = {name: counts.pop(name, 0) for name in COUNTED.values()}
+    kinds = {name: counts.pop(name, 0) for name in (*MODES, *RULES)} | dict(sorted(counts.items()))
     if as_json:
         memory = {"peak_megabytes": peak, "object_growth": objects, "peak_growth": megabytes}
-        print_json({"hours": played, "bouts": count, "faults": faults, "timing": memory})
+        exercised = {"bouts": kinds, "events": events}
+        print_json(
+            {"hours": played, "bouts": count, "faults": faults, "exercised": exercised, "timing": memory}
+        )
     else:
         say(f"{played:.2f} hours in {counted(count, 'bout')}: {counted(len(faults), 'fault')}.")
+        for title, tally in (("Bouts", kinds), ("Events", events)):
+            say(f"{title}: {', '.join(f'{name} {number:,}' for name, number in tally.items())}.")
         say(f"Peak memory {peak:.0f} MB; from the middle third to the last it grew {megabytes - 1:.1%}.")
     raise typer.Exit(1 if faults else 0)

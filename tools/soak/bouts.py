@@ -2,6 +2,8 @@
 
 import gc
 import traceback
+import weakref
+from collections import Counter
 from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,22 +12,28 @@ from defilade.components import Drift
 from defilade.components.teams import TEAMS, USUAL_TEAMS
 from defilade.engine.level import Level, build_level, load_level
 from defilade.engine.streams import Stream
+from defilade.engine.world import World
 from defilade.levels import find_level
 from defilade.systems import Match
 from defilade.systems.modes.catalogue import MODES
+from defilade.systems.modes.mission.mode import Mission
 from defilade.systems.settings.roster import DIFFICULTIES
+from defilade.systems.settings.rules import ARCADE, COMPETITIVE
 from defilade.systems.world.prop_state import Props
 from defilade.systems.world.props import damage_prop
 from defilade.tools.bench.memory import peak_megabytes
 from defilade.tools.processes import Crew, TimedOut, WorkerLost
+from defilade.tools.soak.compound import compound
+from defilade.tools.soak.coverage import Coverage
 from defilade.tools.soak.rules import Inspector
-from defilade.tools.soak.scrapyard import scrapyard
 
 GENERATED = "generated"  # in place of a level's name: a new one for each bout
 _MEDDLING = 15.0  # seconds between two changes to the props
 _PUSH_SPEED, _PUSH_TIME = 1.2, 1.5  # m/s along each axis at most, and seconds
 _HUNG = 3600.0  # wall-clock seconds after which a bout is stopped
 _TEAM_SIZES = (1, 2, 3, 3, 4, 5)
+RULES = (ARCADE, COMPETITIVE)
+_RETRIES = 0.2  # the chance, at each change to the props, that a mission goes back to its checkpoint
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +49,7 @@ class BoutResult:
     bout: Bout
     seconds: float = 0.0
     faults: list[str] = field(default_factory=list)
+    exercised: Counter[str] = field(default_factory=Counter)
     objects: int = 0  # that the process still holds once the bout is over
     megabytes: float = 0.0  # its peak so far
 
@@ -48,18 +57,21 @@ class BoutResult:
 def plan_bout(
     number: int, levels: Sequence[str], seconds: float, sizes: Mapping[str, int] | None = None
 ) -> Bout:
-    """Bouts go through every level in every mode; the rest is drawn from the bout's number.
+    """Bouts go through every level in every mode, under both sets of rules, with two teams and with three.
 
-    Unless `sizes` gives the teams, every other deathmatch on a level has three.
+    All four change from one bout to the next, so that a short soak has some of each. `sizes` fixes the teams.
+    The rest is drawn from the bout's number.
     """
     random = Stream.named(number, "bout")
     turn, index = divmod(number, len(levels))
-    settings: dict[str, Any] = {"seed": number, "mode": list(MODES)[turn % len(MODES)]}
-    teams: Sequence[str] = TEAMS
-    if settings["mode"] == "deathmatch":
+    mode = list(MODES)[(turn + index) % len(MODES)]
+    rules, has_third_team = divmod((turn // len(MODES) + index) % (2 * len(RULES)), 2)
+    settings: dict[str, Any] = {"seed": number, "mode": mode, "rules": RULES[rules]}
+    teams = USUAL_TEAMS[:3] if has_third_team else TEAMS
+    if random.random() < 0.5:  # the arcade rules hand out none of these
+        settings["kinds.rifleman.throwables"] = {"smoke": 1, "flash": 1, "fire": 1}
+    if mode == "deathmatch":
         settings["spawn"] = random.choice(("bases", "bases", "scattered"))
-        if (turn // len(MODES) + index) % 2:
-            teams = USUAL_TEAMS[:3]
     for team in sizes or teams:
         settings[team] = {
             "bots": sizes[team] if sizes else random.choice(_TEAM_SIZES),
@@ -89,31 +101,42 @@ def play_bouts(bouts: Sequence[Bout], workers: int) -> Generator[tuple[Bout, Bou
 
 
 def play_bout(bout: Bout) -> BoutResult:
-    outcome = BoutResult(bout)
+    outcome, worlds = BoutResult(bout), weakref.WeakSet[World]()
     try:
-        _play(bout, outcome)
+        _play(bout, outcome, worlds)
     except Exception:
         outcome.faults.append(f"at {outcome.seconds:.2f} s: {traceback.format_exc()}")
     gc.collect()
+    if worlds:
+        outcome.faults.append("left its world in memory.")
     outcome.objects, outcome.megabytes = len(gc.get_objects()), peak_megabytes()
     return outcome
 
 
-def _play(bout: Bout, outcome: BoutResult) -> None:
+def _play(bout: Bout, outcome: BoutResult, worlds: weakref.WeakSet[World]) -> None:
     match = Match(_level(bout), bout.settings)
+    worlds.add(match.world)
     inspector, random = Inspector(match), Stream.named(bout.number, "meddling")
+    coverage = Coverage(match, outcome.exercised)
+    teams = f"{len(match.arena.sides)} teams"
+    outcome.exercised.update([bout.settings["mode"], bout.settings["rules"], teams])
     for tick in match.play(bout.seconds):
         outcome.seconds = match.time
+        coverage.count()
         outcome.faults += [f"at {match.time:.2f} s: {fault}" for fault in inspector.faults()]
         if outcome.faults:
             return
         if tick % round(_MEDDLING * match.world.tick_rate) == 0:
             _meddle(match, random)
+            if isinstance(match.mode, Mission) and random.random() < _RETRIES:
+                match.mode.retry()
 
 
 def _level(bout: Bout) -> Level:
     if bout.level == GENERATED:
-        return build_level(scrapyard(bout.number).scene(), cache=False)
+        return build_level(
+            compound(bout.number, mission=bout.settings["mode"] == "mission").scene(), cache=False
+        )
     return load_level(find_level(bout.level))
 
 

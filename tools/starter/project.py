@@ -13,6 +13,7 @@ from defilade.tools.starter.yard import yard
 
 _HERE = Path(__file__).parent
 _LEVEL_SOURCE = Path(defilade.levels.__file__).parent / "source"
+MISSION_LEVEL = _HERE / "mission/relay.glb"
 _KIT = (
     "relay", "build", "__init__", "architecture", "fixtures", "furniture", "machinery", "palette", "props",
     "shape", "sheds", "stage", "steelwork", "textures",
@@ -36,7 +37,7 @@ TEMPLATES: dict[str, dict[str, Path | Callable[[Path], object]]] = {
         **_SHARED,
     },
     "mission": {
-        "levels/relay.glb": _HERE / "mission/relay.glb",
+        "levels/relay.glb": MISSION_LEVEL,
         **{f"levels/source/{name}.py": _LEVEL_SOURCE / f"{name}.py" for name in _KIT},
         "README.md": _HERE / "mission/readme.md",
         "settings.toml": _HERE / "mission/settings.toml",

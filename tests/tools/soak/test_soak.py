@@ -1,13 +1,16 @@
 """The soak's rules hold on generated levels, and catch what they are meant to."""
 
+import json
 import math
 
 import pytest
+from typer.testing import CliRunner
 
 from defilade.components import NO_SPOT, Health
 from defilade.engine.level import build_level
 from defilade.systems import Match
 from defilade.systems.modes.catalogue import MODES
+from defilade.tools.cli.app import app
 from defilade.tools.soak.bouts import GENERATED, plan_bout, play_bout
 from defilade.tools.soak.growth import growth
 from defilade.tools.soak.rules import Inspector
@@ -20,6 +23,33 @@ def test_a_bout_in_each_mode_and_one_of_three_teams_end_with_no_fault(number):
     outcome = play_bout(plan_bout(number, [GENERATED], 20))
     assert ("green" in outcome.bout.settings) == (number == len(MODES))
     assert (outcome.faults, outcome.seconds) == ([], 20)
+    assert outcome.exercised[outcome.bout.settings["mode"]] == 1
+
+
+def test_ten_hours_play_every_level_in_every_mode_under_both_rules_with_two_teams_and_three():
+    bouts = [plan_bout(number, "abcdef", 300) for number in range(120)]
+    kinds = {(b.level, b.settings["mode"], b.settings["rules"], "green" in b.settings) for b in bouts}
+    assert len(kinds) == 6 * len(MODES) * 2 * 2
+
+
+def test_two_workers_share_a_soak_which_says_what_it_exercised():
+    arguments = ["soak", GENERATED, "--first", "3", "--hours", "0.09", "--workers", "2", "--json"]
+    report = json.loads(CliRunner().invoke(app, arguments).stdout)
+    bouts, events = report["exercised"]["bouts"], report["exercised"]["events"]
+    assert report["faults"] == []
+    assert (bouts["bomb"], bouts["mission"], bouts["assault"], bouts["arcade"]) == (1, 1, 0, 2)
+    assert events["doors opened"] and events["triggers"] and events["checkpoints"]
+    assert events["ladders climbed"] + events["lifts boarded"]
+
+
+def test_a_body_that_never_comes_down_is_a_fault():
+    s = Scenario(Sketch().floor(20, 20))
+    bot, inspector, found = s.spawn("red", at=(0, 0), frozen=True), Inspector(s.match), []
+    while not found and s.time < 40:
+        s.step()
+        bot.body.airborne = True
+        found = list(inspector.faults())
+    assert 30 < s.time < 33 and "stuck off the ground" in found[0]
 
 
 @pytest.mark.parametrize("seed", range(3))
