@@ -11,6 +11,7 @@ python run.py setup            only install, with the tools for development
 import hashlib
 import importlib.util
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -21,7 +22,14 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-OLDEST_PYTHON = (3, 11)
+OLDEST_PYTHON, NEWEST_PYTHON = (3, 11), (3, 14)  # as in pyproject.toml
+# Prints a Python's version, and whether it has what the install needs.
+PROBE = (
+    "import importlib.util, os, sys, sysconfig;"
+    "has_headers = os.path.exists(sysconfig.get_path('include') + '/Python.h');"
+    "print(*sys.version_info[:2], int(has_headers and bool(importlib.util.find_spec('ensurepip'))))"
+)
+PROBE_SECONDS = 20
 BUILD_INPUTS = (
     "pyproject.toml",
     "CMakeLists.txt",
@@ -44,12 +52,59 @@ def debian_package(suffix: str) -> str:
     return f"sudo apt-get install python{sys.version_info[0]}.{sys.version_info[1]}-{suffix}"
 
 
-def check_python() -> None:
-    if sys.version_info[:2] < OLDEST_PYTHON:
-        raise SetupError(
-            f"Defilade needs Python 3.11 or newer, and this is {sys.version.split()[0]}. "
-            "Run it with a newer one, such as: python3.11 run.py"
-        )
+def is_supported(version: "tuple[int, ...]") -> bool:
+    return OLDEST_PYTHON <= version <= NEWEST_PYTHON
+
+
+def other_pythons() -> "list[list[str]]":
+    """Commands that may start a supported Python: the environment's own, and then the newest first."""
+    own = [[str(PYTHON)]] if is_done("environment", str(ROOT)) else []
+    versions = [f"3.{minor}" for minor in range(NEWEST_PYTHON[1], OLDEST_PYTHON[1] - 1, -1)]
+    named = [[f"python{version}"] for version in versions] + [["py", f"-{version}"] for version in versions]
+    return [*own, *named, ["python3"], ["python"]]
+
+
+def find_python() -> "list[str]":
+    """Each is run, since a name such as pyenv's may stand for a Python that is not there."""
+    incomplete = []
+    for name, *options in other_pythons():
+        command = [shutil.which(name) or name, *options]
+        try:
+            printed = subprocess.check_output(
+                [*command, "-c", PROBE],
+                stdin=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                timeout=PROBE_SECONDS,
+            )
+            major, minor, is_complete = map(int, printed.split())
+        except (OSError, ValueError, subprocess.SubprocessError):
+            continue
+        if is_supported((major, minor)):
+            if is_complete:
+                return command
+            incomplete.append(command)
+    if incomplete:
+        return incomplete[0]  # which will say what it lacks
+    oldest, newest = (".".join(map(str, version)) for version in (OLDEST_PYTHON, NEWEST_PYTHON))
+    cause = ", for which Panda3D has no wheel" if sys.version_info[:2] > NEWEST_PYTHON else ""
+    raise SetupError(
+        f"Defilade needs Python {oldest} to {newest}. This is {sys.version.split()[0]}{cause}, and no other "
+        f"on PATH will do. Install Python {newest}, or name one that you have: PATH/TO/python run.py"
+    )
+
+
+def switch_python(arguments: "list[str]") -> int:
+    command = find_python()
+    if command != [str(PYTHON)]:
+        say(f"Defilade does not run on Python {sys.version.split()[0]}, so it will use {' '.join(command)}")
+    return become([*command, str(ROOT / "run.py"), *arguments])
+
+
+def environment_is_supported() -> bool:
+    """An install that failed on an unsupported Python leaves an environment that is of no use."""
+    config = VENV / "pyvenv.cfg"
+    found = config.is_file() and re.search(rb"^version\w* = (\d+)\.(\d+)", config.read_bytes(), re.MULTILINE)
+    return not found or is_supported((int(found[1]), int(found[2])))
 
 
 def check_build_tools() -> None:
@@ -119,7 +174,8 @@ def extras_for(arguments: "list[str]") -> "list[str]":
 def set_up(extras: "list[str]") -> None:
     import tomllib
 
-    if not is_done("environment", str(ROOT)):  # an environment does not survive a move
+    # An environment does not survive a move.
+    if not (is_done("environment", str(ROOT)) and environment_is_supported()):
         check_build_tools()
         make_environment()
         mark_done("environment", str(ROOT))
@@ -149,6 +205,10 @@ def hand_over(arguments: "list[str]") -> int:
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         command = [str(PYTHON), "-P", "-m", "pytest", "-n", "auto", "--maxprocesses", "8", *arguments[1:]]
     os.environ["PATH"] = str(PYTHON.parent) + os.pathsep + os.environ.get("PATH", os.defpath)
+    return become(command)
+
+
+def become(command: "list[str]") -> int:
     if os.name != "nt":
         os.execv(command[0], command)  # so that signals reach the program itself
     return subprocess.call(command)
@@ -156,7 +216,8 @@ def hand_over(arguments: "list[str]") -> int:
 
 def main(arguments: "list[str]") -> int:
     try:
-        check_python()
+        if not is_supported(sys.version_info[:2]):
+            return switch_python(arguments)
         set_up(extras_for(arguments))
         return 0 if arguments == ["setup"] else hand_over(arguments)
     except (SetupError, OSError) as error:

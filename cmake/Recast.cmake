@@ -76,7 +76,7 @@ function(link_recast target destination)
     endif()
   endforeach()
   if(APPLE)
-    # Homebrew's libraries name their own place. For a wheel that travels, delocate copies them in.
+    # Shared libraries stay where they are. For a wheel that travels, delocate copies them in.
     set_target_properties(${target} PROPERTIES INSTALL_RPATH "${folder}")
   elseif(NOT WIN32)
     set_target_properties(${target} PROPERTIES INSTALL_RPATH "$ORIGIN")
@@ -87,7 +87,7 @@ endfunction()
 
 find_recast(
   HINTS ENV RECAST_ROOT
-  PATHS /opt/homebrew /usr/local ENV HOMEBREW_PREFIX
+  PATHS /usr/local
     "$ENV{VCPKG_ROOT}/installed/x64-windows-static-md" "$ENV{VCPKG_ROOT}/installed/x64-windows"
     "$ENV{VCPKG_ROOT}/installed/arm64-osx" "$ENV{VCPKG_ROOT}/installed/x64-osx"
     "$ENV{VCPKG_ROOT}/installed/x64-linux")

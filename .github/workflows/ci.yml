@@ -21,7 +21,7 @@ defaults:
 jobs:
   checks:
     runs-on: ubuntu-24.04
-    timeout-minutes: 45
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
@@ -39,10 +39,10 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-22.04, macos-14, windows-2022]
-        python: ["3.11", "3.12", "3.13"]
+        os: [ubuntu-24.04, macos-15, windows-2022]
+        python: ["3.11", "3.12", "3.13", "3.14"]
     env:
-      MACOSX_DEPLOYMENT_TARGET: "14.0" # what Homebrew builds for on this runner
+      MACOSX_DEPLOYMENT_TARGET: "15.0" # the runner's own, which vcpkg builds Recast for
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
@@ -56,20 +56,18 @@ jobs:
           sudo apt-get install -y librecast-dev
           python -m pip install auditwheel patchelf
           python -m pip wheel --no-deps --wheel-dir build/raw .
-          auditwheel repair --plat manylinux_2_35_x86_64 --wheel-dir dist build/raw/*.whl
-          sudo apt-get remove -y librecast-dev librecast1
+          auditwheel repair --plat manylinux_2_39_x86_64 --wheel-dir dist build/raw/*.whl
+          sudo apt-get remove -y 'librecast*'
 
-      - name: Build with Recast from Homebrew, or from vcpkg if Homebrew has no formula
+      - name: Build with Recast from vcpkg, as Homebrew has no formula
         if: runner.os == 'macOS'
         env:
           ARCHFLAGS: -arch arm64 # Python is universal here, and Recast's libraries are not
         run: |
-          if ! brew install recastnavigation; then
-            export VCPKG_ROOT=$RUNNER_TEMP/vcpkg
-            git clone --depth 1 "$GITHUB_SERVER_URL/microsoft/vcpkg" "$VCPKG_ROOT"
-            "$VCPKG_ROOT/bootstrap-vcpkg.sh" -disableMetrics
-            "$VCPKG_ROOT/vcpkg" install recastnavigation:arm64-osx
-          fi
+          export VCPKG_ROOT=$RUNNER_TEMP/vcpkg
+          git clone --depth 1 "$GITHUB_SERVER_URL/microsoft/vcpkg" "$VCPKG_ROOT"
+          "$VCPKG_ROOT/bootstrap-vcpkg.sh" -disableMetrics
+          "$VCPKG_ROOT/vcpkg" install recastnavigation:arm64-osx
           python -m pip install delocate
           python -m pip wheel --no-deps --wheel-dir build/raw .
           delocate-wheel --wheel-dir dist build/raw/*.whl
