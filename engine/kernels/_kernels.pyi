@@ -136,7 +136,7 @@ class BodyTable:
     def __init__(self, hostility: Sequence[Sequence[bool]], /, **columns: NDArray[Any]) -> None: ...
 
 class ContactTable:
-    def __init__(self, **columns: NDArray[Any]) -> None: ...
+    def __init__(self, sources: tuple[str, ...], /, **columns: NDArray[Any]) -> None: ...
 
 class Sighting:
     observer: Final[int]  # a row
@@ -238,6 +238,32 @@ def nearest_behind(
     margin: float,
     hidden: _Question,
 ) -> list[tuple[int, int]]: ...
+def evidence_of(contacts: ContactTable, row: int, /) -> tuple[Any, ...]: ...
+def believe(contacts: ContactTable, row: int, clue: tuple[Any, ...], /) -> None: ...
+def agrees_with_sharper(news: Vec3, news_error: float, belief: Vec3, error: float, /) -> bool: ...
+def revise_contact(
+    contacts: ContactTable,
+    row: int,
+    clue: tuple[Any, ...],
+    has_range: bool,
+    run_speed: float,
+    too_vague: float,
+    expires: float,
+    /,
+) -> bool: ...
+def revise_report(
+    contacts: ContactTable,
+    row: int,
+    clue: tuple[Any, ...],
+    has_range: bool,
+    run_speed: float,
+    too_vague: float,
+    flat_out: float,
+    been_away: float,
+    same_spot: float,
+    full_health: float,
+    /,
+) -> None: ...
 def unhealed(damage: float, age: float, heal_delay: float, heal_rate: float, /) -> float: ...
 def wound_factor(harm: float, least_left: float, power: float, /) -> float: ...
 def score_targets(

@@ -89,7 +89,7 @@ def stop_the_dead(world: World) -> None:
 def stop_thinking(world: World, bot: Bot) -> None:
     world.service(Brains).of(bot).interrupt(bot)
     bot.mind.state = "dead"
-    send_last_words(bot)
+    send_last_words(world.service(Arena), bot)
 
 
 def _think(bot: Bot, brain: CompiledBrain, now: float) -> None:

@@ -5,7 +5,7 @@ import math
 from defilade.components import NEVER, NOBODY, Contact, Memory
 from defilade.components.memory import SOURCES
 from defilade.engine.arrays import Vec3
-from defilade.engine.kernels import Sighting, refresh_contacts
+from defilade.engine.kernels import Sighting, agrees_with_sharper, believe, refresh_contacts, revise_contact
 from defilade.engine.pool import Shelf
 from defilade.engine.world import World
 from defilade.systems.arena import Arena
@@ -18,7 +18,7 @@ _EXPECTED = 0.6  # of the reaction time, for an enemy that is already in mind
 _SOUGHT = 0.2  # and for one that is where the bot has just stood up or stepped out to shoot at it
 _PRE_AIMED = 3.0  # metres from that place
 _REACTION_SPREAD = (0.8, 1.2)
-_TOO_VAGUE = 5.0  # metres of error, beyond how far the enemy could have run, at which news is ignored
+TOO_VAGUE = 5.0  # metres of error, beyond how far the enemy could have run, at which news is ignored
 _MOST_LEADS = 4
 _SIGHT = SOURCES.index("sight")
 
@@ -30,7 +30,7 @@ def take_in_evidence(world: World) -> None:
         evidence.sightings = None
     for entity, clue in evidence.clues:
         if (bot := arena.bots.get(entity)) and bot.alive and not has_died_since(arena, clue):
-            _take_in_clue(bot, clue)
+            _take_in_clue(arena, bot, clue)
     evidence.clues.clear()
 
 
@@ -40,54 +40,41 @@ def has_died_since(arena: Arena, clue: Clue) -> bool:
     return enemy is not None and enemy.health.died_at >= clue.time
 
 
-def learn(bot: Bot, clue: Clue, lasts: float) -> bool:
+def learn(arena: Arena, bot: Bot, clue: Clue, lasts: float) -> bool:
     """Take in second-hand or inexact evidence. Return whether it beats what the bot already believed."""
-    now, memory = bot.now, bot.memory
-    known = memory.contacts.get(clue.enemy)
-    if known is None:
-        memory.leads.pop(clue.enemy, None)
-        known = new_contact(memory.contacts, clue)
-        known.known_at = known.ready_at = now + (0.0 if clue.source == "radio" else bot.vision.reaction_time)
-        known.expires = now + lasts
-        return True
-    known.expires = max(known.expires, now + lasts)
-    return not known.visible and revise(known, clue, bot.shape.run_speed)
-
-
-def new_contact(shelf: dict[int, Contact], clue: Clue) -> Contact:
-    contact = _add(shelf, clue.enemy)
-    _believe(contact, clue)
-    return contact
-
-
-def revise(known: Contact, clue: Clue, run_speed: float) -> bool:
-    """Return whether the clue has moved the belief."""
-    age, error = clue.time - known.time, known.error
-    if known.seen_at < clue.seen_at == clue.time < known.time and error:
-        # A sound has overtaken the sighting, which still says more.
-        known.position, known.eye, known.error, known.bound = clue.position, clue.eye, 0.0, run_speed * -age
-        return True
-    if age <= 0:
-        return False
-    if clue.source != "hit" and adds_nothing(clue, known.position, error):
-        known.time, known.bound = clue.time, math.dist(clue.position, known.position) + clue.bound
-        return False
-    if clue.error > error + run_speed * age + _TOO_VAGUE:
-        return False
-    _believe(known, clue)
+    now, memory = arena.world.time, bot.memory
+    if known := memory.contacts.get(clue.enemy):
+        has_range, speed = clue.source != "hit", bot.shape.run_speed
+        return revise_contact(arena.contacts.table, known.row, clue, has_range, speed, TOO_VAGUE, now + lasts)
+    _forget_lead(memory, clue.enemy)
+    known = new_contact(arena, memory.contacts, clue)
+    known.known_at = known.ready_at = now + (0.0 if clue.source == "radio" else bot.vision.reaction_time)
+    known.expires = now + lasts
     return True
+
+
+def new_contact(arena: Arena, shelf: dict[int, Contact], clue: Clue) -> Contact:
+    contact = _add(shelf, clue.enemy)
+    believe(arena.contacts.table, contact.row, clue)
+    return contact
 
 
 def adds_nothing(news: Clue | Contact, position: Vec3, error: float) -> bool:
     """The news agrees with a sharper belief, which is to be kept."""
-    return news.error > error and math.dist(news.position, position) <= news.error - error
+    return agrees_with_sharper(news.position, news.error, position, error)
 
 
 def keep_as_lead(memory: Memory, lead: Contact) -> None:
-    memory.leads.pop(lead.enemy, None)
-    memory.leads[lead.enemy] = lead
+    enemy = lead.enemy
+    _forget_lead(memory, enemy)
+    memory.leads[enemy] = lead
     if len(memory.leads) > _MOST_LEADS:
         del memory.leads[next(iter(memory.leads))]
+
+
+def _forget_lead(memory: Memory, enemy: int) -> None:
+    if enemy in memory.leads:
+        del memory.leads[enemy]
 
 
 def _add(shelf: dict[int, Contact], entity: int) -> Contact:
@@ -97,23 +84,18 @@ def _add(shelf: dict[int, Contact], entity: int) -> Contact:
     return contact
 
 
-def _believe(contact: Contact, clue: Clue) -> None:
-    _, contact.source, contact.time, contact.position, contact.eye, *_ = clue
-    contact.error, contact.bound, contact.velocity = clue.error, clue.bound, clue.velocity
-
-
-def _take_in_clue(bot: Bot, clue: Clue) -> None:
+def _take_in_clue(arena: Arena, bot: Bot, clue: Clue) -> None:
     memory, senses = bot.memory, bot.settings.senses
     if clue.enemy == NOBODY:  # it says nothing of who made it, so it is only somewhere to look
-        keep_as_lead(memory, new_contact(memory.leads, clue))
+        keep_as_lead(memory, new_contact(arena, memory.leads, clue))
     elif clue.source != "hit":
-        if learn(bot, clue, senses.memory):
+        if learn(arena, bot, clue, senses.memory):
             news = bot.id, clue.enemy, clue.position
-            bot.emit(Sensed(*news, clue.sense) if clue.source == "sense" else Heard(*news))
+            arena.world.emit(Sensed(*news, clue.sense) if clue.source == "sense" else Heard(*news))
     elif (known := memory.contacts.get(clue.enemy)) and clue.time - known.time < senses.sound_interval:
         known.expires = clue.time + senses.memory
     else:
-        learn(bot, clue, senses.memory)
+        learn(arena, bot, clue, senses.memory)
 
 
 def _take_in_sightings(arena: Arena, seen: list[Sighting]) -> None:
@@ -136,7 +118,7 @@ def _spot(bot: Bot, enemy: int, eye: Vec3) -> Contact:
     bot.emit(Spotted(bot.id, enemy))
     reaction = bot.vision.reaction_time * bot.random.uniform(*_REACTION_SPREAD)
     if contact is None:
-        bot.memory.leads.pop(enemy, None)
+        _forget_lead(bot.memory, enemy)
         contact = _add(bot.memory.contacts, enemy)
         contact.known_at = contact.ready_at = now + reaction
     elif now - contact.seen_at > _BLINK:

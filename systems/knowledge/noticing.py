@@ -87,7 +87,7 @@ def _stay_alert(arena: Arena, bot: Bot, awareness: Awareness) -> None:
     if awareness.must_call and now >= awareness.alerted_at + tuning.call_delay:
         awareness.must_call = False
         if known := bot.memory.recall(awareness.of) or bot.threat:
-            raise_the_alarm(bot, known)
+            raise_the_alarm(arena, bot, known)
     if now - awareness.evidence_at > tuning.calm_after:
         bot.call_out("stand_down", "Lost them. Back to your posts")
         stand_down(bot, awareness)

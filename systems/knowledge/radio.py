@@ -4,15 +4,15 @@ A report joins the team's memory. One of the enemy that the sender is fighting, 
 go straight to its nearest teammates too.
 """
 
+import math
 from dataclasses import replace
-from operator import attrgetter
 from typing import NamedTuple
 
 from defilade.components import NEVER, Awareness, Contact
-from defilade.components.memory import SOURCES, Danger
+from defilade.components.memory import CONTACTS, SOURCES, Danger
 from defilade.components.times import ROUNDING
 from defilade.engine.behaviour import Key
-from defilade.engine.kernels import contacts_with_news
+from defilade.engine.kernels import contacts_with_news, evidence_of
 from defilade.engine.plain_data import saved_as
 from defilade.engine.world import World
 from defilade.systems.arena import Arena
@@ -21,12 +21,12 @@ from defilade.systems.knowledge.contacts import has_died_since, learn
 from defilade.systems.knowledge.reports import file_report
 from defilade.systems.perception.evidence import Clue, Evidence
 from defilade.systems.perception.grenades import expects
+from defilade.systems.side import Side
 from defilade.systems.world.areas_of_effect import is_doused
 
 _HANDS_FULL = 5  # enemies in mind, with which a bot takes in no more by radio
 _CALL_INTERVAL = 6.0  # seconds between a bot's "Contact" calls
 _INCOMING = {"blast": "Grenade, move", "flash": "Flash, look away", "fire": "Fire, move"}
-_CLUE_FIELDS = attrgetter(*(name for name in Clue._fields if hasattr(Contact, name)))
 _HEARSAY = SOURCES.index("radio")
 
 
@@ -43,10 +43,10 @@ class Message(NamedTuple):
 _ON_THE_WAY = Key[list[Message] | None]("radio", None)  # oldest first
 
 
-def _send(bot: Bot, message: Message) -> None:
-    internals = bot.side.state.internals
+def _on_the_way(side: Side) -> list[Message]:
+    internals = side.state.internals
     waiting = internals[_ON_THE_WAY] = internals[_ON_THE_WAY] or []
-    waiting.append(message)
+    return waiting
 
 
 def send_reports(world: World) -> None:
@@ -58,49 +58,56 @@ def send_reports(world: World) -> None:
     arena = world.service(Arena)
     if not arena.due:
         return
-    now, senses = world.time, arena.settings.senses
-    rested = now - senses.radio_interval + ROUNDING
-    news = contacts_with_news(arena.body_table, arena.contacts.table, arena.due_rows, now, rested, _HEARSAY)
-    sharpest: dict[tuple[int, int], float] = {}  # the error of what each team is sending of each enemy
-    for observer, _, enemy in news:
-        bot = arena.rows[observer]
-        contact, subject = bot.memory.recall(enemy), (bot.side.index, enemy)
-        assert contact is not None
-        is_fighting = enemy == bot.memory.target and contact.visible and bot.side.has_radio
-        is_call = is_fighting and contact.reported_at <= rested
+    now, senses, table = world.time, arena.settings.senses, arena.contacts.table
+    rested, arrives = now - senses.radio_interval + ROUNDING, now + senses.radio_delay
+    sending: dict[Side, list[Message]] = {}
+    sharpest: dict[tuple[Side, int], float] = {}  # the error of what each team is sending of each enemy
+    for row, shelf, enemy in contacts_with_news(
+        arena.body_table, table, arena.due_rows, now, rested, _HEARSAY
+    ):
+        bot = arena.rows[row]
+        memory, side = bot.memory, bot.side
+        contact = (memory.contacts if shelf == CONTACTS else memory.leads)[enemy]
+        is_fighting = enemy == memory.target and side.has_radio and contact.visible
+        is_call, harm = is_fighting and contact.reported_at <= rested, contact.unreported
         if is_call and contact.reported_at == NEVER:
             _call_contact(bot, contact)
-        if is_call or contact.unreported or contact.error < sharpest.get(subject, float("inf")):
-            sharpest[subject] = contact.error
-            full_health = contact.full_health if contact.seen_at > NEVER else 0.0
-            arrives = now + senses.radio_delay
-            _send(bot, Message(arrives, bot.id, _clue(contact), is_call, contact.unreported, full_health))
+        if is_call or harm or contact.error < sharpest.get((side, enemy), math.inf):
+            clue = _clue(arena, contact)
+            sharpest[side, enemy] = clue.error
+            full_health = contact.full_health if clue.seen_at > NEVER else 0.0
+            sending.setdefault(side, []).append(Message(arrives, bot.id, clue, is_call, harm, full_health))
         if is_call or not is_fighting:
             contact.reported_at = now
-        contact.unreported = 0.0
+        if harm:
+            contact.unreported = 0.0
+    for side, messages in sending.items():
+        _on_the_way(side).extend(messages)
 
 
-def send_last_words(bot: Bot) -> None:
+def send_last_words(arena: Arena, bot: Bot) -> None:
     """A bot that has just died tells of the nearest enemy in its sight, even if it had yet to react."""
     seen = [contact for contact in bot.memory.contacts.values() if contact.visible]
     if seen and bot.side.has_radio and bot.may("trading"):
         contact = min(seen, key=lambda each: bot.distance_to(each.position))
         arrives = bot.now + bot.settings.senses.radio_delay
-        _send(bot, Message(arrives, bot.id, _clue(contact), True, contact.unreported, contact.full_health))
+        clue, harm = _clue(arena, contact), contact.unreported
+        _on_the_way(bot.side).append(Message(arrives, bot.id, clue, True, harm, contact.full_health))
 
 
-def raise_the_alarm(bot: Bot, contact: Contact) -> None:
+def raise_the_alarm(arena: Arena, bot: Bot, contact: Contact) -> None:
     """A guard that has just been alerted tells those about it, however it has sensed the enemy."""
     if bot.side.has_radio and contact.enemy > 0:
         _call_contact(bot, contact)
-        _send(bot, Message(bot.now + bot.settings.senses.radio_delay, bot.id, _clue(contact)))
+        arrives = bot.now + bot.settings.senses.radio_delay
+        _on_the_way(bot.side).append(Message(arrives, bot.id, _clue(arena, contact)))
 
 
 def deliver_messages(world: World) -> None:
-    arena = world.service(Arena)
+    arena, by_now = world.service(Arena), world.time + ROUNDING
     for side in arena.sides:
         waiting = side.state.internals[_ON_THE_WAY]
-        while waiting and waiting[0].arrives <= world.time + ROUNDING:
+        while waiting and waiting[0].arrives <= by_now:
             message = waiting.pop(0)
             if sender := side.bot(message.sender):
                 _deliver(arena, sender, message)
@@ -112,7 +119,7 @@ def _deliver(arena: Arena, sender: Bot, message: Message) -> None:
         for mate in sender.teammates:
             expect(mate, news)
     elif not has_died_since(arena, news):
-        file_report(sender, news, message.harm, message.full_health)
+        file_report(arena, sender, news, message.harm, message.full_health)
         if message.for_teammates:
             _pass_on(arena, sender, hearsay(news))
 
@@ -134,18 +141,22 @@ def heed_grenades(world: World) -> None:
             warn_teammates(bot, danger)
     noticed.clear()
     for bot in arena.due:
-        memory = bot.memory
-        if memory.dangers:
-            memory.dangers = tuple(danger for danger in memory.dangers if _still_stands(bot, danger))
-            margin, harmful = bot.settings.grenades.margin, (d for d in memory.dangers if d.effect != "smoke")
-            if any(bot.distance_to(danger.place) < danger.reach + margin for danger in harmful):
-                bot.alert()
+        if bot.memory.dangers:
+            _review_dangers(bot, world.time)
 
 
-def _still_stands(bot: Bot, danger: Danger) -> bool:
-    if danger.effect == "fire" and (smokes := bot.known_smokes()):
-        return danger.until > bot.now and not is_doused(bot.sight, danger.place, smokes)
-    return danger.until > bot.now
+def _review_dangers(bot: Bot, now: float) -> None:
+    memory, margin = bot.memory, bot.settings.grenades.margin
+    for danger in memory.dangers:
+        if danger.until <= now or (danger.effect == "fire" and _is_put_out(bot, danger)):
+            memory.dangers = tuple(other for other in memory.dangers if other is not danger)
+        elif danger.effect != "smoke" and bot.distance_to(danger.place) < danger.reach + margin:
+            bot.alert()
+
+
+def _is_put_out(bot: Bot, fire: Danger) -> bool:
+    smokes = bot.known_smokes()
+    return bool(smokes) and is_doused(bot.sight, fire.place, smokes)
 
 
 def expect(bot: Bot, danger: Danger) -> None:
@@ -157,11 +168,11 @@ def warn_teammates(bot: Bot, danger: Danger) -> None:
     if bot.side.has_radio:
         delay = bot.settings.senses.radio_delay
         heard = replace(danger, known_at=danger.known_at + delay)
-        _send(bot, Message(bot.now + delay, bot.id, heard))
+        _on_the_way(bot.side).append(Message(bot.now + delay, bot.id, heard))
 
 
-def _clue(contact: Contact) -> Clue:
-    return Clue(*_CLUE_FIELDS(contact))
+def _clue(arena: Arena, contact: Contact) -> Clue:
+    return Clue(*evidence_of(arena.contacts.table, contact.row))
 
 
 def _call_contact(bot: Bot, contact: Contact) -> None:
@@ -182,4 +193,4 @@ def _pass_on(arena: Arena, sender: Bot, clue: Clue) -> None:
         contacts = mate.memory.contacts
         known = contacts.get(clue.enemy)
         if not known.visible if known else len(contacts) < _HANDS_FULL:
-            learn(mate, clue, lasts)
+            learn(arena, mate, clue, lasts)

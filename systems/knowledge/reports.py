@@ -1,13 +1,12 @@
 """The team's memory: one contact for each enemy, made of the reports that the radio has brought."""
 
-import math
-
-from defilade.components import NEVER, Contact
+from defilade.components import Contact
 from defilade.components.memory import REPORTS
 from defilade.engine.arrays import Ints
+from defilade.engine.kernels import revise_report
 from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
-from defilade.systems.knowledge.contacts import new_contact, revise
+from defilade.systems.knowledge.contacts import TOO_VAGUE, new_contact
 from defilade.systems.knowledge.harm import add_harm
 from defilade.systems.perception.evidence import Clue
 from defilade.systems.side import Side
@@ -18,20 +17,23 @@ _FLAT_OUT = 0.9  # of the run speed
 _BEEN_AWAY = 2.0  # seconds out of sight, after which one that ran off has come back, and has not stayed
 
 
-def file_report(sender: Bot, clue: Clue, harm: float, full_health: float) -> None:
-    reports = sender.side.state.memory.contacts
+def file_report(arena: Arena, sender: Bot, clue: Clue, harm: float, full_health: float) -> None:
+    reports, speed = sender.side.state.memory.contacts, sender.shape.run_speed
     report = reports.get(clue.enemy)
     if report is None or clue.enemy < 0:  # one sound with no owner says nothing of the last
-        report = new_contact(reports, clue)
-    else:
-        was_running = math.hypot(*report.velocity) > _FLAT_OUT * sender.shape.run_speed
-        if was_running and clue.time - report.time > _BEEN_AWAY:
-            report.since = NEVER
-        revise(report, clue, sender.shape.run_speed)
-    if report.since == NEVER or math.dist(report.position, report.spot) > _SAME_SPOT + report.error:
-        report.spot, report.since = report.position, report.time
-    if full_health:
-        report.seen_at, report.full_health = max(report.seen_at, clue.seen_at), full_health
+        report = new_contact(arena, reports, clue)
+    revise_report(
+        arena.contacts.table,
+        report.row,
+        clue,
+        clue.source != "hit",
+        speed,
+        TOO_VAGUE,
+        _FLAT_OUT * speed,
+        _BEEN_AWAY,
+        _SAME_SPOT,
+        full_health,
+    )
     if harm:
         add_harm(report, harm, clue.time, sender.settings)
 

@@ -32,6 +32,6 @@ def warn_of_enemies_behind(world: World) -> None:
     for row, enemy in behind:
         bot = arena.rows[row]
         if now >= bot.memory.warned_until:
-            learn(bot, hearsay(team_reports(bot.side)[enemy]), lasts)
+            learn(arena, bot, hearsay(team_reports(bot.side)[enemy]), lasts)
             bot.memory.warned_of, bot.memory.warned_until = enemy, now + _TURNING
             bot.alert()

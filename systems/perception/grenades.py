@@ -13,7 +13,7 @@ from defilade.engine.vectors import pitch_towards, raised, turn, yaw_towards
 from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
 from defilade.systems.perception.evidence import Evidence
-from defilade.systems.perception.hearing import carries
+from defilade.systems.perception.hearing import carries, reaches
 from defilade.systems.settings.squad import GrenadeSettings
 from defilade.systems.world.line_of_sight import every_pair
 
@@ -44,8 +44,11 @@ def expects(bot: Bot, danger: Danger) -> bool:
 
 def _notice_flying(arena: Arena, grenade: Grenade) -> None:
     kind, now = arena.settings.throwable(grenade.kind), arena.world.time
+    near = bodies_within(arena.body_table, arena.due_rows, grenade.arc[-1], _concern(kind))
+    if not near:
+        return
     danger = _danger_of(grenade, kind, now)
-    for row in bodies_within(arena.body_table, arena.due_rows, danger.place, _concern(kind)):
+    for row in near:
         bot = arena.rows[row]
         is_own = grenade.thrower == bot.id
         if not expects(bot, danger) and (is_own or _senses(arena, bot, grenade, kind.clatter)):
@@ -66,14 +69,9 @@ def _danger_of(grenade: Grenade, kind: GrenadeSettings, known_at: float) -> Dang
 
 
 def _senses(arena: Arena, bot: Bot, grenade: Grenade, clatter: float) -> bool:
-    distance = bot.distance_to(grenade.position)
-    if grenade.bounced and distance < (limit := clatter * bot.hearing.keenness):
-        heard, _ = carries(
-            arena, np.array([bot.row]), np.array([grenade.position]), np.array([distance / limit])
-        )
-        if heard[0]:
-            return True
-    eye, vision = bot.eye, bot.vision
+    distance, eye, vision = bot.distance_to(grenade.position), bot.eye, bot.vision
+    if grenade.bounced and reaches(arena, eye, grenade.position, distance, clatter * bot.hearing.keenness):
+        return True
     off_centre = math.hypot(
         turn(bot.transform.yaw, yaw_towards(eye, grenade.position)),
         (pitch_towards(eye, grenade.position) - bot.transform.pitch) * _SHAPE_OF_VIEW,

@@ -121,11 +121,15 @@ def _hear_unowned(arena: Arena, place: Vec3, reach: float) -> None:
 
 def hears(arena: Arena, bot: Bot, maker: Bot, feet: Vec3, reach: float) -> bool:
     """Whether a sound that `maker` made while it stood at `feet` carries to the bot."""
-    distance, limit = bot.distance_to(feet), reach * arena.table[Hearing.keenness][bot.row]
-    if distance >= limit:
-        return False
-    mouth = np.array([raised(feet, maker.body.eye_height)])
-    return bool(carries(arena, np.array([bot.row]), mouth, np.array([distance / limit]))[0][0])
+    mouth = raised(feet, maker.body.eye_height)
+    return reaches(arena, bot.eye, mouth, bot.distance_to(feet), reach * bot.hearing.keenness)
+
+
+def reaches(arena: Arena, ears: Vec3, source: Vec3, distance: float, limit: float) -> bool:
+    """Whether one sound is heard, which would carry `limit` metres in the open."""
+    if distance < limit * arena.settings.senses.muffling:
+        return True
+    return distance < limit and arena.clear_sight.first_shield(ears, source) is None
 
 
 def carries(arena: Arena, listeners: Ints, sources: Floats, faintness: Floats) -> tuple[Flags, Flags]:

@@ -14,6 +14,7 @@ from defilade.components import (
     Transform,
     Vision,
 )
+from defilade.components.memory import SOURCES
 from defilade.engine.arrays import Flags, Ints
 from defilade.engine.columns import Table
 from defilade.engine.kernels import BodyTable, ContactTable
@@ -54,15 +55,15 @@ def body_table(table: Table, hostility: Flags, team_size: Ints) -> BodyTable:
 
 
 class ContactPool(Pool[Contact]):
+    table: ContactTable  # take it afresh after adding a contact, which may replace it
+
     def __init__(self) -> None:
         super().__init__(Contact)
-        self._viewed: Ints | None = None
+        self._make_room()
 
-    @property
-    def table(self) -> ContactTable:
-        """Take it afresh after adding a contact, which may replace the arrays."""
-        if self._viewed is not self.owner:
+    def _make_room(self) -> None:
+        owner = self.owner
+        super()._make_room()
+        if self.owner is not owner:
             columns = {name: self[column] for name, column in Contact.columns.items()}
-            self._table = ContactTable(owner=self.owner, shelf=self.shelf, **columns)
-            self._viewed = self.owner
-        return self._table
+            self.table = ContactTable(SOURCES, owner=self.owner, shelf=self.shelf, **columns)

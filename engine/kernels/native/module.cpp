@@ -8,6 +8,7 @@ void bind_graphs(nb::module_& module);
 void bind_rows(nb::module_& module);
 void bind_weapons(nb::module_& module);
 void bind_rays(nb::module_& module);
+void bind_beliefs(nb::module_& module);
 void bind_senses(nb::module_& module);
 void bind_sight(nb::module_& module);
 void bind_hearing(nb::module_& module);
@@ -27,6 +28,7 @@ NB_MODULE(_kernels, module) {
     bind_sight(module);
     bind_hearing(module);
     bind_contacts(module);
+    bind_beliefs(module);
     bind_targets(module);
     bind_places(module);
 }

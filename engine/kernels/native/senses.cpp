@@ -63,7 +63,7 @@ void rank_nearest(const BodyTable& bodies, int64_t team, bool dead_too) {
 void bind_senses(nb::module_& module) {
     using namespace senses;
     nb::class_<BodyTable>(module, "BodyTable").def(nb::init<std::vector<std::vector<bool>>, const nb::kwargs&>());
-    nb::class_<ContactTable>(module, "ContactTable").def(nb::init<const nb::kwargs&>());
+    nb::class_<ContactTable>(module, "ContactTable").def(nb::init<nb::tuple, const nb::kwargs&>());
     module.def("in_field_of_view", in_field_of_view);
     module.def("bodies_within", bodies_within);
     module.def("rank_nearest", rank_nearest, "bodies"_a, "team"_a, "dead_too"_a);

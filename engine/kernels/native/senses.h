@@ -169,15 +169,16 @@ private:
 
 // The pool of contacts. A row's owner is a row of the bodies, or a team if its shelf is `kReports`.
 struct ContactTable : NamedColumns {
-    using NamedColumns::NamedColumns;
+    ContactTable(nb::tuple sources, const nb::kwargs& given) : NamedColumns(given), sources(std::move(sources)) {}
 
+    nb::tuple sources;  // the names that `source` indexes
     Indices owner = named("owner"), shelf = named("shelf"), enemy = named("enemy");
     Column<int64_t> source = named("source");
     Column<bool> visible = named("visible"), hittable = named("hittable");
-    Out<> time = named("time"), seen_at = named("seen_at"), expires = named("expires");
+    Out<> time = named("time"), seen_at = named("seen_at"), expires = named("expires"), since = named("since");
     In<> known_at = named("known_at"), reported_at = named("reported_at");
     Out<3> position = named("position"), eye = named("eye"), velocity = named("velocity");
-    Out<3> aim_point = named("aim_point");
+    Out<3> aim_point = named("aim_point"), spot = named("spot");
     Out<> error = named("error"), bound = named("bound"), cost = named("cost"), full_health = named("full_health");
     In<> harm = named("harm"), harm_at = named("harm_at"), unreported = named("unreported");
 

@@ -7,8 +7,9 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from defilade.components import NEVER, NOBODY
-from defilade.components.memory import CONTACTS, LEADS, NEUTRALS, REPORTS
+from defilade.components.memory import CONTACTS, LEADS, NEUTRALS, REPORTS, SOURCES
 from defilade.engine import kernels
+from defilade.systems.perception.evidence import Clue
 from defilade.systems.world.anatomy import CHEST, HEAD, HEIGHTS, KNEES, SIDES
 
 NOW, BODIES = 10.0, 60
@@ -48,7 +49,7 @@ def random_contacts(chance, b):
     return SimpleNamespace(
         owner=owner[order] % BODIES, shelf=shelf[order], enemy=b.id[other[order]],
         source=chance.integers(0, 5, n), visible=chance.random(n) < 0.5, hittable=chance.random(n) < 0.5,
-        seen_at=chance.choice([NEVER, 8, NOW], n),
+        seen_at=chance.choice([NEVER, 8, NOW], n), since=chance.choice([NEVER, 5], n), spot=np.zeros((n, 3)),
         error=np.ones(n), bound=np.ones(n), cost=np.zeros(n), full_health=chance.uniform(50, 150, n),
         harm=chance.uniform(-100, 120, n).clip(0), harm_at=chance.uniform(0, NOW, n),
         unreported=chance.uniform(-90, 10, n).clip(0), **times, **points,
@@ -60,7 +61,7 @@ def w(request):
     chance = np.random.default_rng(request.param)
     b = random_bodies(chance)
     c, due = random_contacts(chance, b), (chance.random(BODIES) < 0.6).nonzero()[0]
-    tables = kernels.BodyTable(HOSTILITY.tolist(), **vars(b)), kernels.ContactTable(**vars(c))
+    tables = kernels.BodyTable(HOSTILITY.tolist(), **vars(b)), kernels.ContactTable(SOURCES, **vars(c))
     remembered = np.isin(c.owner, due) & (c.shelf >= CONTACTS) & (c.shelf < REPORTS)
     eyes = b.position + b.eye_height[:, None] * (0, 0, 1)
     return SimpleNamespace(
@@ -327,6 +328,83 @@ def test_targets_are_scored_by_their_weights(w):
     assert_allclose(c.cost, cost * w.remembered)
     assert guns[w.remembered].any()
     assert (kernels.unhealed(50, 6, 4, 12), kernels.wound_factor(0.75, 0.2, 1.5)) == (26, 0.125)
+
+
+def random_clues(w):
+    """One for each contact, close enough to it that every branch of the rule is taken."""
+    c, chance, n = w.c, w.chance, len(w.c.time)
+    c.error[:], c.spot[:] = chance.choice([0, 1, 4], n), c.position + chance.normal(0, 2, (n, 3))
+    time, position = c.time + chance.uniform(-0.5, 1, n), c.position + chance.normal(0, 1.5, (n, 3))
+    return SimpleNamespace(
+        enemy=c.enemy, source=chance.integers(0, 5, n), time=time, position=position, eye=position + 1,
+        error=chance.choice([0.0, 5, 15], n), bound=chance.random(n), velocity=chance.normal(0, 3, (n, 3)),
+        seen_at=np.where(chance.random(n) < 0.5, time, NEVER),
+    )  # fmt: skip
+
+
+def each_clue(news):
+    for row, (enemy, source, *rest) in enumerate(
+        zip(*(v.tolist() for v in vars(news).values()), strict=True)
+    ):
+        yield row, Clue(enemy, SOURCES[source], *rest), source != 2
+
+
+def revised(c, news, open_to_it):
+    """The columns afterwards, and which beliefs have moved, at 5 m/s and with 3 m too vague."""
+    age, apart = news.time - c.time, np.linalg.norm(news.position - c.position, axis=1)
+    overtaken = open_to_it & (c.seen_at < news.seen_at) & (age < 0) & (c.error > 0)
+    agrees = open_to_it & (age > 0) & (news.source != 2) & (news.error - c.error >= apart)
+    believed = open_to_it & (age > 0) & ~agrees & (news.error <= c.error + 5 * age + 3)
+    assert overtaken.any() and agrees.any() and believed.any()
+    after = SimpleNamespace(**{name: column.copy() for name, column in vars(c).items()})
+    for name in ("source", "time", "position", "eye", "error", "bound", "velocity"):
+        taken = believed | overtaken if name in ("position", "eye") else believed
+        getattr(after, name)[taken] = getattr(news, name)[taken]
+    after.error[overtaken], after.bound[overtaken] = 0, -5 * age[overtaken]
+    after.time[agrees], after.bound[agrees] = news.time[agrees], (apart + news.bound)[agrees]
+    return after, overtaken | believed
+
+
+def assert_same_columns(found, expected):
+    for name, column in vars(expected).items():
+        assert_allclose(getattr(found, name), column, err_msg=name)
+
+
+def test_news_revises_a_contact_that_is_out_of_sight(w):
+    news = random_clues(w)
+    expected, moved = revised(w.c, news, ~w.c.visible)
+    expected.expires = expected.expires.clip(9)
+    found = [kernels.revise_contact(w.tables[1], *each, 5, 3, 9) for each in each_clue(news)]
+    assert found == moved.tolist()
+    assert_same_columns(w.c, expected)
+
+
+def test_news_revises_a_report_and_the_spot_that_its_enemy_stays_by(w):
+    c, news = w.c, random_clues(w)
+    expected, health = revised(c, news, True)[0], w.chance.choice([0.0, 80], len(c.time))
+    afresh = (c.since == NEVER) | ((level(c.velocity) > 30) & (news.time - c.time > 0.5))
+    afresh |= np.linalg.norm(expected.position - c.spot, axis=1) > 2.5 + expected.error
+    expected.spot[afresh], expected.since[afresh] = expected.position[afresh], expected.time[afresh]
+    expected.seen_at = np.where(health, np.maximum(c.seen_at, news.seen_at), c.seen_at)
+    expected.full_health = np.where(health, health, c.full_health)
+    for each in each_clue(news):
+        kernels.revise_report(w.tables[1], *each, 5, 3, 30, 0.5, 2.5, health[each[0]])
+    assert_same_columns(c, expected)
+
+
+def test_a_clue_that_is_believed_is_read_back_and_a_malformed_one_is_refused(w):
+    contacts = w.tables[1]
+    clue = Clue(w.c.enemy[3], "radio", 9.0, (1, 2, 3), (1, 2, 4), 0.5, 0.7, (4, 0, 0), w.c.seen_at[3])
+    kernels.believe(contacts, 3, clue)
+    assert Clue(*kernels.evidence_of(contacts, 3)) == clue
+    for row, bad, error in (
+        (-1, clue, IndexError),
+        (3, clue[:4], TypeError),
+        (3, clue._replace(eye=(1, 2)), TypeError),
+        (3, clue._replace(source="smell"), ValueError),
+    ):
+        with pytest.raises(error):
+            kernels.believe(contacts, row, bad)
 
 
 def test_rows_teams_and_answers_that_do_not_fit_are_refused(w):
