@@ -1,5 +1,6 @@
 """Systems in named phases, run in a fixed order and timed one by one."""
 
+from bisect import insort
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from time import perf_counter
@@ -34,8 +35,9 @@ class Schedule(Generic[Context]):
                 f"The phases are {', '.join(self.phases)}."
             )
         name = name or str(getattr(system, "__name__", type(system).__name__))
-        added = [*self.systems, ScheduledSystem(name, phase, system)]
-        self.systems = sorted(added, key=lambda each: self.phases.index(each.phase))
+        # A new list, since a system may add another while the old one is being run.
+        self.systems = self.systems.copy()
+        insort(self.systems, ScheduledSystem(name, phase, system), key=lambda s: self.phases.index(s.phase))
 
     def remove(self, name: str) -> None:
         self._named(name)

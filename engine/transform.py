@@ -1,7 +1,7 @@
 """Where a thing is, relative to its parent in the scene tree."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from math import cos, sin
 
 import numpy as np
@@ -23,6 +23,22 @@ class Transform(ColumnComponent, finite=True, watched=True):
     pitch = Column(0.0)  # degrees, up is positive
     roll = Column(0.0)  # degrees about the forward axis
     scale = VectorColumn[Vec3]((1.0, 1.0, 1.0))
+
+
+class TransformBatch:
+    """Makes many transforms again and again, for far less than one at a time. `fields` are each one's."""
+
+    def __init__(self, fields: Sequence[Mapping[str, object]]) -> None:
+        self._arrays = [np.array([each[name] for each in fields], np.float64) for name in Transform.columns]
+
+    def make(self) -> list[Transform]:
+        """Each is a view over its own row of one fresh copy of the arrays."""
+        columns = zip(Transform.columns.values(), self._arrays, strict=True)
+        cells = [column.cells(array.copy()) for column, array in columns]
+        made = [object.__new__(Transform) for _ in range(len(self._arrays[0]))]
+        for row, each in enumerate(made):
+            each._cells, each._row, each._watcher, each._is_in_table = cells, row, None, False
+        return made
 
 
 def affine_of(transform: Transform) -> Affine:

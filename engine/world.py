@@ -6,7 +6,7 @@ import itertools
 import threading
 import weakref
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any, TypeAlias, TypeVar, overload
 
 import esper
@@ -58,6 +58,11 @@ def _check_instance(component: object) -> None:
         raise TypeError(f"{component.__name__} is a class. Pass a component: {component.__name__}(...).")
 
 
+@cache
+def _is_watched(kind: type) -> bool:
+    return issubclass(kind, ColumnComponent) and kind.watched
+
+
 class World:
     """Any number of worlds can take turns in one process."""
 
@@ -73,9 +78,9 @@ class World:
         self.after_tick: list[Callable[[World], object]] = []  # run last, once what was queued is freed
         self.after_load: list[Callable[[], object]] = []  # for services that remember what they have read
         self.version = 0  # rises whenever an entity or a component comes or goes, or is queued to
-        self.written: set[int] = (
-            set()
-        )  # the entities whose watched components were written since the last tick
+        self.written: set[int] = set()  # those whose watched components were written since the last tick
+        # Those that have had such a write, or a component come or go, since a reader took them out of this.
+        self.altered: set[int] = set()
         self._watchers: dict[type, list[Watcher]] = {}
         self._esper = _Context()
         self._last_entity = 0
@@ -109,6 +114,24 @@ class World:
         self._living.add(entity)
         self._changed(entity, {type(component): component for component in components})
         return entity
+
+    def spawn_many(self, entities: Sequence[Sequence[object]]) -> list[int]:
+        """As `spawn` for each one's components, in order, for less work."""
+        kinds = {type(component): component for components in entities for component in components}
+        for component in kinds.values():
+            _check_instance(component)
+        with self._esper:
+            made = [esper.create_entity(*components) for components in entities]
+        self._last_entity = made[-1] if made else self._last_entity
+        self._living.update(made)
+        self._queries = {key: found for key, found in self._queries.items() if kinds.keys().isdisjoint(key)}
+        self._by_entity = {kind: held for kind, held in self._by_entity.items() if kind not in kinds}
+        for table in self._tables:
+            for entity in made if kinds.keys() >= set(table.required) else ():
+                self._update(table, entity)
+        for entity, components in zip(made, entities, strict=True):
+            self._tell_watchers(entity, map(type, components))
+        return made
 
     def queue_free(self, entity: int) -> None:
         """Free the entity at the end of the tick. Asking twice is harmless."""
@@ -279,6 +302,7 @@ class World:
             table.clear()
         self._queries.clear()
         self._by_entity.clear()
+        self.altered.clear()
         self._last_entity = saved["last_entity"]
         self._living = {entity for entity in entities if 0 < entity <= self._last_entity}
         with self._esper:
@@ -332,6 +356,7 @@ class World:
                 esper.delete_entity(entity, immediate=True)
             self._living.remove(entity)
             self._changed(entity, dict.fromkeys(kinds))
+            self.altered.discard(entity)
 
     def _changed(self, entity: int, held: dict[type, Any]) -> None:
         """`held` has the entity's new component of each class that has changed, or None."""
@@ -348,15 +373,13 @@ class World:
                 self._update(table, entity)
         self._tell_watchers(entity, held)
 
-    def _tell_watchers(self, entity: int, kinds: Iterable[type]) -> None:
+    def _tell_watchers(self, entity: int, kinds: Iterable[Any]) -> None:
         self.version += 1
+        self.altered.add(entity)
         for kind in kinds:
-            watchers = self._watchers.get(kind, ())
-            if getattr(kind, "watched", False) and isinstance(
-                held := self.try_get(entity, kind), ColumnComponent
-            ):
+            if _is_watched(kind) and (held := self.try_get(entity, kind)) is not None:
                 held._watcher = partial(_before_write, weakref.ref(self), entity, kind)
-            for watcher in watchers:
+            for watcher in self._watchers.get(kind, ()):
                 watcher(entity, None)
 
 
@@ -366,3 +389,4 @@ def _before_write(reference: weakref.ref[World], entity: int, kind: type, write:
         for watcher in world._watchers.get(kind, ()):
             watcher(entity, write)
         world.written.add(entity)
+        world.altered.add(entity)

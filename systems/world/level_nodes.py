@@ -1,18 +1,19 @@
 """Puts the level's nodes into the scene tree, and puts them back as they were for a new round."""
 
-from typing import Any
+from weakref import WeakKeyDictionary
 
 from defilade.components import NEVER, Door, Prop, Transform
 from defilade.engine.anchored import Anchored
 from defilade.engine.animation import AnimationPlayer
 from defilade.engine.errors import InputError
-from defilade.engine.level.model import FromFile
+from defilade.engine.level.model import FromFile, Model
 from defilade.engine.packed_scene import PackedNode
 from defilade.engine.plain_data import fields_of
 from defilade.engine.scene_tree import ChildOf, Groups, Hidden, Instantiated, Name
+from defilade.engine.transform import TransformBatch
 from defilade.engine.tween import Tween
 from defilade.systems.world.fixtures import Doorways
-from defilade.systems.world.placing import equip
+from defilade.systems.world.placing import equip, equipment
 from defilade.systems.world.prop_state import Props
 from defilade.systems.world.props import settle_late_changes, settle_props_at_once
 from defilade.systems.world.rebaking import LevelMaker
@@ -20,6 +21,29 @@ from defilade.systems.world.stage import Stage
 
 ROOT = "Level"
 _THE_ROOT = -1  # in place of a node's index
+
+
+class _Nodes:
+    """What is the same for a level's nodes in every match."""
+
+    def __init__(self, model: Model) -> None:
+        scene = model.imported.scene
+        self.paths = scene.paths()
+        self.transforms = TransformBatch(model.transforms)
+        self.names = [Name(packed.name) for packed in scene.nodes]
+        self.ties = [tuple(model.components(node)) for node in range(len(scene.nodes))]
+        # Those with components that can be changed in place, unseen by the world.
+        self.marked = {node for node, packed in enumerate(scene.nodes) if packed.components or packed.groups}
+        self.equipped = {part.node for part in model.imported.parts if part.surface.is_prop} | {
+            *model.doorways
+        }
+
+
+_known_nodes: WeakKeyDictionary[Model, _Nodes] = WeakKeyDictionary()
+
+
+def _nodes_of(model: Model) -> _Nodes:
+    return _known_nodes.get(model) or _known_nodes.setdefault(model, _Nodes(model))
 
 
 def follow_the_tree(stage: Stage) -> None:
@@ -46,17 +70,20 @@ def add_level(stage: Stage) -> None:
     tree, scene, props = stage.tree, stage.built.imported.scene, stage.world.resource(Props)
     model, root = stage.built.model, tree.add(ROOT, *_root_components(stage)).entity
     props.root, props.count = root, len(scene.nodes)
-    for node, (packed, path) in enumerate(zip(scene.nodes, scene.paths(), strict=True)):
-        stage.world.spawn(
-            Name(packed.name),
-            Transform(**model.transforms[node]),
-            *tree.components_for(packed, path),
-            *([Groups(set(packed.groups))] if packed.groups else ()),
-            ChildOf(props.entity_of(packed.parent)),
-            *model.components(node),
-        )
-        equip(stage, props, node, model, node)
-    tree.disturbed.difference_update(range(root, root + props.count + 1))
+    nodes, entities = _nodes_of(model), []
+    links = {parent: ChildOf(props.entity_of(parent)) for parent in {packed.parent for packed in scene.nodes}}
+    for node, (packed, transform) in enumerate(zip(scene.nodes, nodes.transforms.make(), strict=True)):
+        components: list[object] = [nodes.names[node], transform]
+        if node in nodes.marked:
+            components += tree.components_for(packed, nodes.paths[node])
+            components += [Groups(set(packed.groups))] if packed.groups else []
+        components += (links[packed.parent], *nodes.ties[node])
+        if node in nodes.equipped:
+            components += equipment(props, node, model, node)
+        entities.append(components)
+    made = stage.world.spawn_many(entities)
+    tree.disturbed.difference_update((root, *made))
+    stage.world.altered.difference_update(made)
 
 
 def adopt_level(stage: Stage) -> None:
@@ -76,9 +103,14 @@ def restore_level(stage: Stage) -> None:
     """The level's nodes go back to how its file has them, and what was instantiated is freed."""
     world, props, scene = stage.world, stage.world.resource(Props), stage.built.imported.scene
     _restore(stage, props, _THE_ROOT, PackedNode(ROOT), ROOT)
-    for node, (packed, path) in enumerate(zip(scene.nodes, scene.paths(), strict=True)):
-        _restore(stage, props, node, packed, path)
-    own = {props.entity_of(node) for node in range(_THE_ROOT, props.count)}
+    nodes, own = _nodes_of(stage.built.model), {props.entity_of(_THE_ROOT)}
+    for node, entity in enumerate(map(props.entity_of, range(props.count))):
+        if node in nodes.marked or entity in world.altered or not world.exists(entity):
+            _restore(stage, props, node, scene.nodes[node], nodes.paths[node])
+            entity = props.entity_of(node)
+        elif node in nodes.equipped:
+            _mend(stage, props, node)
+        own.add(entity)
     for _, tween in world.query(Tween):
         if own.intersection((tween.owner, *(each.entity for step in tween.steps for each in step))):
             tween.kill()
@@ -111,9 +143,6 @@ def _restore(stage: Stage, props: Props, node: int, packed: PackedNode, path: st
         _tie(stage, props, node)
         equip(stage, props, node, model, node)
     held = {type(each): each for each in world.components(entity)}
-    is_marked = packed.components or packed.groups or node in props.entities or node in model.doorways
-    if not is_marked and _is_as_built(held, packed, place, props):
-        return
     wanted: list[object] = [Name(packed.name), *tree.components_for(packed, path)]
     wanted += _root_components(stage) if node == _THE_ROOT else [ChildOf(props.entity_of(packed.parent))]
     wanted += [Groups(set(packed.groups))] if packed.groups else []
@@ -127,19 +156,17 @@ def _restore(stage: Stage, props: Props, node: int, packed: PackedNode, path: st
             world.add(entity, component)
     if Transform not in held or held[Transform].values() != place:
         world.add(entity, Transform(**place))
+    _mend(stage, props, node)
+    world.altered.discard(entity)
+
+
+def _mend(stage: Stage, props: Props, node: int) -> None:
+    """Its `Prop` or its `Door` goes back to how it was built."""
+    entity, model = props.entity_of(node), stage.built.model
     if node in props.entities:
         _reset(stage, entity, Prop(node, props.entities[node].surface.health))
     if node in model.doorways:
         _reset(stage, entity, Door(node, locked=model.doorways[node].locked))
-
-
-def _is_as_built(held: dict[type, Any], packed: PackedNode, place: dict[str, object], props: Props) -> bool:
-    """A quick test that most nodes pass."""
-    return (
-        held.keys() - {FromFile, Anchored} == {Name, ChildOf, Transform}
-        and (held[Name].text, held[ChildOf].parent) == (packed.name, props.entity_of(packed.parent))
-        and held[Transform].values() == place
-    )
 
 
 def _reset(stage: Stage, entity: int, blank: object) -> None:

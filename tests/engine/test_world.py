@@ -177,3 +177,19 @@ def test_streams_are_spread_as_they_say():
     assert all(900 < rolls.count(face) < 1100 for face in range(6))
     offsets = [x for _ in range(3000) for x in stream.scatter(2.0)]
     assert sum(x * x for x in offsets) / len(offsets) == pytest.approx(4, rel=0.06)
+
+
+def test_many_are_spawned_as_if_one_by_one():
+    def filled(spawn):
+        world, heard = World(), []
+        table = world.table(Transform)
+        world.watch([Transform], lambda entity, write: heard.append((entity, write)))
+        assert not world.query(Transform) and not world.has(1, Transform)
+        made = spawn(world, [(Transform(yaw=1), "a"), ("b",), (Transform(yaw=2),)])
+        world.get(3, Transform).yaw = 5.0
+        found = [entity for entity, _ in world.query(Transform)]
+        return made, found, table[Transform.yaw].tolist(), heard, world.altered, world.save()
+
+    together = filled(World.spawn_many)
+    assert together == filled(lambda world, entities: [world.spawn(*each) for each in entities])
+    assert together[:3] == ([1, 2, 3], [1, 3], [1, 5])
