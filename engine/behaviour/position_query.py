@@ -77,7 +77,7 @@ class QueryResult:
 
     @property
     def id(self) -> int | None:
-        return int(self.candidates.ids[self.best]) if self.found else None
+        return int(self.candidates.ids[self.best]) if self.best >= 0 else None
 
     @property
     def position(self) -> Vec3 | None:

@@ -287,6 +287,15 @@ def score_targets(
     finishing: float,
     out_of_sight: float,
 ) -> list[int]: ...
+def news_codes(
+    rows: Ints, tick: int, hurt_at: Floats, hurt_since: float, shot_at: Floats, shot_since: float,
+    suppression: Floats, pinning: float, reloading: Flags, in_view: Flags, progress: Ints, /,
+) -> list[int]: ...  # fmt: skip
+def check_claims(
+    rows: Ints, spot: Ints, place: Floats, threat: Floats, arrived: Flags, peeking: Flags, feet: Floats,
+    eye_height: Floats, crouched: Flags, shape: Ints, crowns: Floats, chest: float, settled: float,
+    are_hidden: Callable[[Floats, Floats], Flags], hidden: Flags, in_view: Flags, /,
+) -> None: ...  # fmt: skip
 def points_near(
     x: Floats, y: Floats, z: Floats, ids: Ints, centre: Vec3 | Floats, radius: float, found: Ints, /
 ) -> int: ...

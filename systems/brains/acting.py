@@ -90,15 +90,15 @@ def aim_at_enemy(bot: Bot) -> Status:
     contact, aim = bot.threat, bot.aim
     if contact is None or not contact.visible:
         return FAILURE
-    tuning = bot.settings.aim
-    surprise = abs(turn(bot.transform.yaw, yaw_towards(bot.position, contact.position))) > tuning.flick_angle
-    flicking = surprise or (
-        aim.haste == tuning.flick_haste and not aim.burst_left and aim.target == contact.enemy
+    tuning, transform, enemy = bot.settings.aim, bot.transform, contact.enemy
+    surprise = (
+        abs(turn(transform.yaw, yaw_towards(transform.position, contact.position))) > tuning.flick_angle
     )
+    flicking = surprise or (aim.haste == tuning.flick_haste and not aim.burst_left and aim.target == enemy)
     (vx, vy, _), (x, y, z), age = contact.velocity, contact.aim_point, 1 / bot.settings.tick_rate
     # The look was taken before this tick's movement.
     aim_at(bot, (x + vx * age, y + vy * age, z), tuning.flick_haste if flicking else 1.0, (vx, vy, 0.0))
-    _engage(bot, contact.enemy, bot.now >= contact.ready_at and can_hit(bot, contact))
+    _engage(bot, enemy, bot.now >= contact.ready_at and can_hit(bot, contact))
     return SUCCESS
 
 

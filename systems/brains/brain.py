@@ -57,7 +57,7 @@ class CompiledBrain:
         if self.priority is None:
             return bot.mind.machine.reason
         held = _conditions_that_held(self.priority.root, bot.mind.priority.statuses)
-        return ", ".join(name.replace("_", " ") for name in held)
+        return ", ".join(held).replace("_", " ")
 
     def interrupt(self, bot: Bot) -> None:
         if self.priority:
@@ -107,5 +107,8 @@ def _conditions_that_held(node: Node[Bot], statuses: dict[int, Status]) -> list[
     """Branches that failed, or were not reached, had no part in the decision."""
     if isinstance(node, Condition):
         return [] if node.test in _USUALLY_TRUE else [node.name]
-    children = (child for child in node.children if statuses.get(child.index))
-    return [name for child in children for name in _conditions_that_held(child, statuses)]
+    held = []
+    for child in node.children:
+        if statuses.get(child.index):
+            held += _conditions_that_held(child, statuses)
+    return held

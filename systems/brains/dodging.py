@@ -35,12 +35,18 @@ class Flight:
 
 
 def known_dangers(bot: Bot, effect: Effect) -> tuple[Danger, ...]:
-    return tuple(d for d in bot.memory.dangers if d.effect == effect and d.known_at <= bot.now < d.until)
+    known, now = [], bot.now
+    for danger in bot.memory.dangers:
+        if danger.effect == effect and danger.known_at <= now < danger.until:
+            known.append(danger)
+    return tuple(known)
 
 
 def fires_under(bot: Bot) -> tuple[Danger, ...]:
     fires = known_dangers(bot, "fire") if bot.may("avoiding_fire") else ()
-    return tuple(f for f in fires if in_fire(bot.sight, f.place, f.radius + SINGED, bot.position)[0])
+    return fires and tuple(
+        f for f in fires if in_fire(bot.sight, f.place, f.radius + SINGED, bot.position)[0]
+    )
 
 
 @condition
@@ -59,12 +65,16 @@ def is_near_a_grenade(bot: Bot) -> bool:
     """From when it finds itself in reach of the blast until the blast, so that it does not walk back in."""
     if not (bot.memory.dangers and bot.has_legs and bot.may("dodging_grenades")):
         return False
-    fled, head = bot.blackboard[_REFUGE], raised(bot.position, bot.standing_eye_height)
-    return any(
-        (fled is not None and danger in fled[0])
-        or (bot.distance_to(danger.place) < danger.reach and not bot.sight.first_shield(danger.place, head))
-        for danger in known_dangers(bot, "blast")
-    )
+    fled = bot.blackboard[_REFUGE]
+    for danger in known_dangers(bot, "blast"):
+        if fled is not None and danger in fled[0]:
+            return True
+        is_in_reach = bot.distance_to(danger.place) < danger.reach
+        if is_in_reach and not bot.sight.first_shield(
+            danger.place, raised(bot.position, bot.standing_eye_height)
+        ):
+            return True
+    return False
 
 
 def run_from_grenade(bot: Bot) -> Status:

@@ -28,8 +28,8 @@ _PAST = 3.0  # metres beyond a corner at which it is watched
 
 def needs_rest(bot: Bot) -> bool:
     """It is hurt, under rules by which it will heal."""
-    settings = bot.settings
-    return bot.health.current < settings.squad.rest[0] * bot.health.maximum and settings.combat.heal_rate > 0
+    settings, health = bot.settings, bot.health
+    return health.current < settings.squad.rest[0] * health.maximum and settings.combat.heal_rate > 0
 
 
 @condition

@@ -36,9 +36,10 @@ def has_more_guns(bot: Bot) -> bool:
         return False
     if bot.weapon.reloading or not bot.weapon.loaded or not bot.may("standing_together"):
         return False
-    mates = bot.nearest_teammates(_NEAREST)
-    guns = 1 + sum(mate.aim.engaged and mate.aim.target == contact.enemy for mate in mates)
-    return guns > sum(other.visible for other in bot.memory.contacts.values())
+    guns, enemy = 1, contact.enemy
+    for mate in bot.nearest_teammates(_NEAREST):
+        guns += mate.aim.target == enemy and mate.aim.engaged
+    return guns > contact.visible and guns > sum([other.visible for other in bot.memory.contacts.values()])
 
 
 @condition

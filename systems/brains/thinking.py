@@ -1,9 +1,7 @@
 """Runs the brains: each team's tree, then each bot's priority tree and action tree."""
 
-import numpy as np
-
 from defilade.components import NO_SPOT, CoverClaim, Health, Nerves, Restraints, Steering, Weapon
-from defilade.engine.kernels import rows_within
+from defilade.engine.kernels import news_codes, rows_flagged, rows_within
 from defilade.engine.world import World
 from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
@@ -33,8 +31,9 @@ def decide(world: World) -> None:
     brains, now = world.service(Brains), world.time
     soon = now + world.dt / 2
     overdue = soon - arena.settings.senses.calm_think_interval
-    for bot, flags, restrained in zip(arena.due, *_wake_flags(arena), strict=True):
-        if restrained or bot.soldier.player or not bot.has_mind:
+    frozen = rows_flagged(arena.table[Restraints.mind])
+    for bot, flags in zip(arena.due, _news(arena), strict=True):
+        if (frozen and bot.restraints.mind) or bot.soldier.player or not bot.has_mind:
             continue
         mind, memory = bot.mind, bot.memory
         contact = memory.contacts.get(memory.target)
@@ -48,15 +47,16 @@ def decide(world: World) -> None:
             (arena.tracking if bot.aim.target == memory.target else arena.acting).append(bot)
 
 
-def _wake_flags(arena: Arena) -> tuple[list[int], list[bool]]:
-    """For each due bot: a number that changes when its body has news, and whether its mind is frozen."""
-    table, now = arena.table, arena.world.time
-    just_hurt = table[Health.hurt_at] > now - (arena.settings.think_period + 0.5) * arena.world.dt
-    under_fire = table[Nerves.shot_at] > now - arena.settings.combat.under_fire
-    pinned = table[Nerves.suppression] >= arena.settings.cover.pinned
-    news = np.array([under_fire, pinned, table[Weapon.reloading], table[CoverClaim.in_view], just_hurt])
-    wake = np.dot((128, 64, 32, 16, arena.world.tick << 8), news) + table[Steering.progress]
-    return wake[arena.due_rows].tolist(), table[Restraints.mind][arena.due_rows].tolist()
+def _news(arena: Arena) -> list[int]:
+    """For each due bot, a number that changes when its body has news."""
+    table, world, settings = arena.table, arena.world, arena.settings
+    return news_codes(
+        arena.due_rows, world.tick,
+        table[Health.hurt_at], world.time - (settings.think_period + 0.5) * world.dt,
+        table[Nerves.shot_at], world.time - settings.combat.under_fire,
+        table[Nerves.suppression], settings.cover.pinned,
+        table[Weapon.reloading], table[CoverClaim.in_view], table[Steering.progress],
+    )  # fmt: skip
 
 
 def act(world: World) -> None:

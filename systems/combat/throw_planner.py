@@ -140,11 +140,11 @@ def _flush_out(side: Side) -> None:
     if not targets:
         return
     distances = cdist([bot.position for bot in throwers], [report.position for report in targets])
-    kinds = side.settings.all_throwables.values()
-    in_reach = (distances < max(map(_longest_throw, kinds))).nonzero()
-    wounds = [finishing(believed_harm(report, now, side.settings)) for report in targets]
-    order = (distances * wounds)[in_reach].argsort(kind="stable")
-    for thrower, target in zip(*(indices[order].tolist() for indices in in_reach), strict=True):
+    reach = max(map(_longest_throw, side.settings.all_throwables.values()))
+    near_throwers, near_targets = (rows.tolist() for rows in (distances < reach).nonzero())
+    wounds = {row: finishing(believed_harm(targets[row], now, side.settings)) for row in set(near_targets)}
+    pairs = zip(near_throwers, near_targets, strict=True)
+    for thrower, target in sorted(pairs, key=lambda pair: distances.item(pair) * wounds[pair[1]]):
         bot, report = throwers[thrower], targets[target]
         if (report.enemy, bot.id) not in tried and (kind := _best_kind(bot, report)):
             bot.give_order(
@@ -164,18 +164,18 @@ def is_free_to_throw(bot: Bot) -> bool:
 def _dug_in(side: Side) -> list[Contact]:
     now, tuning = side.now, side.settings.squad
     seen = [report for report in team_reports(side).values() if now - report.seen_at < _STALEST]
-    dug_in = []
+    dug_in, wait, margin = [], tuning.flush_after, side.settings.grenades.margin
     for report in seen:
-        waited, wait = now - report.since, tuning.flush_after
+        since = report.since
+        waited = now - since
         if len(seen) > _MANY:  # then it must have been seen to stay, as so short a wait proves nothing
-            ripe = report.time - report.since >= wait * _MANY_HASTE
+            ripe = report.time - since >= wait * _MANY_HASTE
         else:
             ripe = (
                 waited >= wait * _WOUNDED_HASTE
                 and believed_harm(report, now, side.settings) >= tuning.badly_hurt
             )
-        is_placed = report.error < side.settings.grenades.margin
-        if (ripe or waited >= wait) and is_placed and math.hypot(*report.velocity) < _RUNNING:
+        if (ripe or waited >= wait) and report.error < margin and math.hypot(*report.velocity) < _RUNNING:
             dug_in.append(report)
     return dug_in
 
@@ -183,8 +183,9 @@ def _dug_in(side: Side) -> list[Contact]:
 def _has_a_hand_free(bot: Bot) -> bool:
     if not (bot.weapon.grenades or len(bot.inventory.throwables) > 1):
         return False
-    if any(danger.effect == "flash" for danger in bot.memory.dangers):  # it could not look away
-        return False
+    for danger in bot.memory.dangers:
+        if danger.effect == "flash":  # it could not look away
+            return False
     return bot.alive and not (bot.orders.throw or bot.weapon.reloading or bot.under_fire)
 
 

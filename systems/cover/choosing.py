@@ -42,10 +42,11 @@ def keep_or_find_cover(bot: Bot, query: CoverQuery, threat: Vec3 | None = None) 
     `threat` is the eye to hide from: by default the main enemy's, or the last that the claim knew.
     """
     held = bot.claim
-    if threat is None and (contact := bot.threat):
+    contact = bot.threat
+    if threat is None and contact:
         threat = contact.eye
     if held.spot != NO_SPOT:
-        if bot.under_fire or ((seen := bot.threat) and seen.visible):
+        if bot.under_fire or (contact and contact.visible):
             held.threatened_at = bot.now
         fault = _fault(bot, threat)
         if not fault:
@@ -68,10 +69,11 @@ def _find(bot: Bot, query: CoverQuery, threat: Vec3, reason: str) -> bool:
         bot.alert()
         return False
     result = bot.ask(cover_from_sight if by_sight else query, CoverSearch.against(bot, threat))
-    if result.id is None or result.position is None:
+    spot, place = result.id, result.position
+    if spot is None or place is None:
         bot.claim.next_search = bot.now + (_LOOK_AGAIN if by_sight else bot.settings.cover.retry)
         return False
-    claim(bot, result.id, result.position, threat, result.notes.get("weight", 1.0), reason)
+    claim(bot, spot, place, threat, result.notes.get("weight", 1.0), reason)
     return True
 
 

@@ -26,10 +26,14 @@ class CoverSearch:
 
 def is_beset(bot: Bot) -> bool:
     """With so many enemies about, no spot hides it from them all, and a run to another is seen by some."""
-    contacts, most = bot.memory.contacts, bot.settings.cover.beset
-    # The radio fills its mind with enemies that are nowhere near.
-    seen = len(contacts) >= most and sum(each.seen_at > NEVER for each in contacts.values()) >= most
-    return seen and bot.may("sitting_tight")
+    contacts, wanting = bot.memory.contacts, bot.settings.cover.beset
+    if len(contacts) < wanting:
+        return False
+    for contact in contacts.values():
+        wanting -= contact.seen_at > NEVER  # the radio fills its mind with enemies that are nowhere near
+        if wanting <= 0:
+            break
+    return wanting <= 0 and bot.may("sitting_tight")
 
 
 def other_threats(bot: Bot, main: Vec3) -> list[Vec3]:

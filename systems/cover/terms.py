@@ -79,7 +79,7 @@ def misjudges(bot: Bot, node: int) -> bool:
 
 
 def facing_cosines(cover: CoverSpots, spots: Ints, positions: Floats, target: Vec3) -> Floats:
-    """For each spot, the cosine of the angle between its obstacle and the way from its position to `target`."""
+    """For each spot, the cosine of the angle between its obstacle and the way from there to `target`."""
     cosines_towards(positions, cover.normal.take(spots, 0), target, cosines := np.empty(len(spots)))
     return cosines
 

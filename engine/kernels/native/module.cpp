@@ -4,6 +4,7 @@
 void bind_aim(nb::module_& module);
 void bind_bodies(nb::module_& module);
 void bind_frames(nb::module_& module);
+void bind_claims(nb::module_& module);
 void bind_graphs(nb::module_& module);
 void bind_rows(nb::module_& module);
 void bind_weapons(nb::module_& module);
@@ -20,6 +21,7 @@ NB_MODULE(_kernels, module) {
     bind_aim(module);
     bind_bodies(module);
     bind_frames(module);
+    bind_claims(module);
     bind_graphs(module);
     bind_rows(module);
     bind_weapons(module);
