@@ -1,13 +1,17 @@
 """`--watch`: follows a level, a settings file and a user's behaviours as they are saved."""
 
 import sys
+import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from defilade.engine.errors import InputError
-from defilade.engine.level import load_level
+from defilade.engine.level import Level, load_level
 from defilade.engine.loading import forget, source_file
 from defilade.engine.settings import flattened
 from defilade.systems import Match, Settings
@@ -37,43 +41,64 @@ class Reloader:
         self._watch = FileWatch([sources.level, *filter(None, [sources.settings_file])])
         self._level_files = {sources.level}
         self._unapplied: set[Path] = set()
+        self._loading: Future[Level] | None = None
+        self._name, self._began = "", 0.0  # of the file that was last saved, and when
         self._watch_more(self._settings)
 
+    @property
+    def is_loading(self) -> bool:
+        return self._loading is not None
+
     def update(self, now: float) -> None:
-        saved = self._watch.saved(now)
-        if not saved:
-            return
-        session, began, modules = self._session, time.perf_counter(), dict(sys.modules)
-        self._unapplied.update(saved)
+        """A level loads in a thread, with the old one on screen. A save meanwhile is noticed after it."""
+        if self._loading is None:
+            saved = self._watch.saved(now)
+            if not saved:
+                return
+            self._unapplied.update(saved)
+            self._name, self._began = saved[0].name, time.perf_counter()
+            with suppress(Exception):  # `_apply` reads them again, and says what is wrong
+                self._start_loading(self._sources.read_settings())
+        if self._loading and not self._loading.done():
+            self._session.notices.tell(f"Reloading {self._name}")
+        else:
+            self._apply()
+
+    def _start_loading(self, settings: Settings) -> None:
+        level = self._session.timeline.level
+        if self._unapplied & self._level_files or settings.for_level() != level.settings:
+            self._loading = _in_background(partial(self._load, settings, level))
+
+    def _load(self, settings: Settings, previous: Level) -> Level:
+        path, scale = self._sources.level, self._sources.scale
+        return load_level(
+            path, settings.for_level(), scale=scale, previous=previous, needs_floor=previous.has_floor
+        )
+
+    def _apply(self) -> None:
+        notices, modules = self._session.notices, dict(sys.modules)
+        loading, self._loading = self._loading, None
         try:
-            outcome = self._reload()
+            outcome = self._reload(loading)
         except Exception as error:  # a user's half-written code can raise anything
             sys.modules.update(modules)
-            session.notices.fail(
-                f"{describe(error)}\nStill showing the last good version. Save again to retry."
-            )
+            notices.fail(f"{describe(error)}\nStill showing the last good version. Save again to retry.")
         else:
             self._unapplied.clear()
-            session.notices.error = ""
-            session.notices.tell(
-                f"Reloaded {saved[0].name} in {time.perf_counter() - began:.1f} s; {outcome}."
-            )
+            notices.error = ""
+            notices.tell(f"Reloaded {self._name} in {time.perf_counter() - self._began:.1f} s; {outcome}.")
 
-    def _reload(self) -> str:
+    def _reload(self, loading: Future[Level] | None) -> str:
         session, sources = self._session, self._sources
         if self._unapplied - self._level_files - {sources.settings_file}:
             for reference in _references(self._settings):
                 forget(reference)
-        settings, level = sources.read_settings(), session.timeline.level
+        settings = sources.read_settings()
         self._watch_more(settings)
-        if self._unapplied & self._level_files or settings.for_level() != level.settings:
-            level = load_level(
-                sources.level,
-                settings.for_level(),
-                scale=sources.scale,
-                previous=level,
-                needs_floor=level.has_floor,
-            )
+        level = loading.result() if loading else session.timeline.level
+        # The settings may have been saved again since, or have been unreadable without the new code.
+        if settings.for_level() != level.settings or (self._unapplied & self._level_files and not loading):
+            level = self._load(settings, level)
         carries_on = level is session.timeline.level and self._carry_on(settings)
         if not carries_on:
             session.replace(Timeline.live(Match(level, settings)))
@@ -96,6 +121,20 @@ class Reloader:
         self._level_files.update(self._session.timeline.level.imported.sources)
         self._watch.add(self._level_files)
         self._watch.add(file for reference in _references(settings) if (file := source_file(reference)))
+
+
+def _in_background(load: Callable[[], Level]) -> Future[Level]:
+    """An executor's thread would keep the program from ending until the level had loaded."""
+    future: Future[Level] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(load())
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, name="reload", daemon=True).start()
+    return future
 
 
 def _references(settings: Settings) -> list[str]:

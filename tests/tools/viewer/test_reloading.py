@@ -1,5 +1,7 @@
 import itertools
 import sys
+import threading
+import time
 from functools import partial
 
 import pytest
@@ -26,9 +28,12 @@ def watched(yard, tmp_path, monkeypatch):
     session = Session(Timeline.live(Match(load_level(level), read())), (640, 360))
     reloader, clock = Reloader(session, Sources(level, 1.0, settings, read)), itertools.count()
 
-    def notice():
+    def notice(wait=True):
         reloader.update(next(clock))
         reloader.update(next(clock))
+        while wait and reloader.is_loading:
+            time.sleep(0.01)
+            reloader.update(next(clock))
         for _ in range(6):
             session.timeline.step()
 
@@ -54,6 +59,30 @@ def test_a_saved_level_is_shown_from_the_same_camera_and_a_broken_one_is_not(wat
     assert "New" in names(session)
     assert not session.notices.error
     assert session.camera.eye == eye
+
+
+def test_the_match_plays_on_while_a_level_loads_and_a_later_save_is_not_lost(
+    watched, yard, tmp_path, monkeypatch
+):
+    session, notice = watched
+    gate = threading.Event()
+
+    def held_up(*arguments, **options):
+        level = load_level(*arguments, **options)
+        assert gate.wait(30)
+        return level
+
+    monkeypatch.setattr("defilade.tools.viewer.reloading.load_level", held_up)
+    yard.box("New", (-9, -9, 0), (1, 1, 1)).save(tmp_path / "yard.glb")
+    notice(wait=False)
+    notice(wait=False)
+    assert session.timeline.tick == 18 and "New" not in names(session)
+    assert session.notices.news == "Reloading yard.glb"
+    yard.box("Newer", (9, -9, 0), (1, 1, 1)).save(tmp_path / "yard.glb")
+    gate.set()
+    notice()
+    notice()
+    assert {"New", "Newer"} <= names(session)
 
 
 def test_a_saved_setting_applies_to_the_running_match_or_else_starts_another(watched, tmp_path):
