@@ -167,7 +167,9 @@ def extras_for(arguments: "list[str]") -> "list[str]":
     if arguments[:1] in (["test"], ["setup"]):
         return ["dev"]
     if arguments[:1] == ["bench"]:
-        return ["bench"]
+        return ["bench", "learn"]
+    if any(argument.lower().endswith((".onnx", "=learned", "=cloned")) for argument in arguments):
+        return ["learn"] + ["cluster"] * any(argument.startswith("--cluster") for argument in arguments)
     return ["cluster"] if any(argument.startswith("--cluster") for argument in arguments) else []
 
 

@@ -40,8 +40,15 @@ def load_object(reference: str, default_name: str = "") -> Any:
     return getattr(module, name)
 
 
+def is_a_model(reference: str) -> bool:
+    """It names a trained model's file, which stands in for code but is not imported."""
+    return reference.casefold().endswith(".onnx")
+
+
 def source_file(reference: str) -> Path | None:
     """The file behind a reference that has been loaded."""
+    if is_a_model(reference):
+        return Path(reference) if Path(reference).is_file() else None
     name = _module_name(_split(reference, "any")[0])
     file = getattr(sys.modules.get(name), "__file__", None)
     return Path(file) if file else _files.get(name)
@@ -49,7 +56,7 @@ def source_file(reference: str) -> Path | None:
 
 def forget(reference: str) -> None:
     """Make the next `load_object` read the file again."""
-    if file := source_file(reference):
+    if not is_a_model(reference) and (file := source_file(reference)):
         # Bytecode is dated to the second, so a quick second save would go unseen.
         with suppress(OSError):
             Path(importlib.util.cache_from_source(str(file))).unlink()

@@ -40,6 +40,7 @@ class Level:
     relocked: frozenset[int] = frozenset()  # the doors that have been locked or unlocked since
     copied_doors: tuple[Doorway, ...] = ()  # among the meshes that have been instantiated, as they were built
     in_play: bool = False  # a match has changed it, so a new match starts from `as_built`
+    copies: Mapping[int, FromFile] = field(default_factory=dict)  # as given to `changed`
 
     def __repr__(self) -> str:
         return f"<Level {self.name}>"
@@ -129,7 +130,7 @@ class Level:
             return built
         physics, locked = physics.in_motion({}, (), physics.poses), built.locked ^ relocked
         if not built.has_floor:
-            return replace(built, physics=physics, as_built=built, relocked=relocked)
+            return replace(built, physics=physics, as_built=built, relocked=relocked, copies=copies)
         baked = physics.baked(locked)
         # Of the doors and lifts, only locked doors are in the bake.
         standing = {
@@ -155,6 +156,7 @@ class Level:
             as_built=built,
             relocked=relocked,
             copied_doors=built.model.doorways_for(copies) if copies else (),
+            copies=copies,
         )
 
     @cached_property

@@ -68,10 +68,10 @@ def build_level(
     key = cache_key(imported, settings) if cache else ""
     if cache and (arrays := read_bake(key)):
         with suppress(KeyError, IndexError, TypeError, ValueError):
-            return _from_arrays(arrays, imported, settings, problems)
+            return from_arrays(arrays, imported, settings, problems)
     level = _bake(imported, settings, bounds, problems, progress or (lambda stage, share: None), previous)
     if cache:
-        write_bake(key, _to_arrays(level))
+        write_bake(key, to_arrays(level))
     return level
 
 
@@ -126,7 +126,7 @@ def _bake(
     return Level(imported, settings, physics, navmesh, tactical, cover, problems, links)
 
 
-def _to_arrays(level: Level) -> Arrays:
+def to_arrays(level: Level) -> Arrays:
     links, keep = level.all_links, level.navmesh.keep
     assert keep is not None
     groups: dict[str, Arrays] = {
@@ -138,7 +138,7 @@ def _to_arrays(level: Level) -> Arrays:
     return {f"{group}.{name}": array for group, arrays in groups.items() for name, array in arrays.items()}
 
 
-def _from_arrays(
+def from_arrays(
     arrays: Arrays, imported: ImportedScene, settings: LevelSettings, problems: tuple[Problem, ...]
 ) -> Level:
     def group(prefix: str) -> Arrays:

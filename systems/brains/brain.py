@@ -72,10 +72,13 @@ class Brains:
 
     def __init__(self, teams: list[CompiledBrain], own: Callable[[Bot], CompiledBrain | None]) -> None:
         self.teams, self._own = teams, own  # the first by team index
+        self.given: dict[int, CompiledBrain] = {}  # by entity, in place of its team's or its kind's
         self._known: dict[tuple[int, str, bool], CompiledBrain] = {}
         self._restless: tuple[list[Bot], list[Bot]] = ([], [])
 
     def of(self, bot: Bot) -> CompiledBrain:
+        if bot.id in self.given:
+            return self.given[bot.id]
         key = (bot.side.index, bot.soldier.kind, bot.soldier.post is None)
         brain = self._known.get(key)
         if brain is None:

@@ -127,13 +127,17 @@ def use(bot: Bot) -> Status:
     if not isinstance(order, Use):
         return FAILURE
     if is_ready_to_use(bot, order.place):
-        bot.stop(crouch=True)
-        bot.controls.use = bot.mind.intent.hold_fire = True
-        bot.watch(raised(order.place, bot.shape.radius))
+        kneel_and_use(bot, order.place)
     else:
         bot.walk_to(order.place)
         bot.mind.intent.wary = not bot.orders.pinned
     return _carry_on(bot, order, order.reason)
+
+
+def kneel_and_use(bot: Bot, place: Vec3) -> None:
+    bot.stop(crouch=True)
+    bot.controls.use = bot.mind.intent.hold_fire = True
+    bot.watch(raised(place, bot.shape.radius))
 
 
 def is_ready_to_use(bot: Bot, place: Vec3) -> bool:

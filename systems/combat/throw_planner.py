@@ -76,7 +76,7 @@ def _find_thrower(side: Side, request: ThrowRequest) -> bool:
             continue
         kind = side.settings.throwable(name)
         nearest = min(map(bot.distance_to, (request.target, request.front or request.target)))
-        if nearest > _longest_throw(kind) or _is_exposed(bot, request):
+        if nearest > longest_throw(kind) or _is_exposed(bot, request):
             continue
         tried.append((now + _AGAIN, request.target, bot.position))
         if arc := find_arc(bot, request.target, kind, request.front):
@@ -140,7 +140,7 @@ def _flush_out(side: Side) -> None:
     if not targets:
         return
     distances = cdist([bot.position for bot in throwers], [report.position for report in targets])
-    reach = max(map(_longest_throw, side.settings.all_throwables.values()))
+    reach = max(map(longest_throw, side.settings.all_throwables.values()))
     near_throwers, near_targets = (rows.tolist() for rows in (distances < reach).nonzero())
     wounds = {row: finishing(believed_harm(targets[row], now, side.settings)) for row in set(near_targets)}
     pairs = zip(near_throwers, near_targets, strict=True)
@@ -189,7 +189,7 @@ def _has_a_hand_free(bot: Bot) -> bool:
     return bot.alive and not (bot.orders.throw or bot.weapon.reloading or bot.under_fire)
 
 
-def _longest_throw(kind: GrenadeSettings) -> float:
+def longest_throw(kind: GrenadeSettings) -> float:
     return _SURE * kind.speed**2 / GRAVITY
 
 
@@ -202,6 +202,6 @@ def _best_kind(bot: Bot, report: Contact) -> str | None:
     for name, count in throwables_held(bot).items():
         kind = bot.settings.throwable(name)
         is_harmful = kind.effect == "blast" or (kind.effect == "fire" and bot.may("throwing_fire"))
-        if count and is_harmful and kind.damage > most and kind.reach < distance < _longest_throw(kind):
+        if count and is_harmful and kind.damage > most and kind.reach < distance < longest_throw(kind):
             best, most = name, kind.damage
     return best

@@ -16,8 +16,8 @@ from defilade.systems.cover.terms import SOLID, SQUARELY, facing_cosines
 from defilade.systems.world.anatomy import CROUCHED_CHEST
 from defilade.systems.world.line_of_sight import every_pair
 
-_REACH = 14.0  # metres
-_LONGEST_RUN = 18.0  # metres
+REACH = 14.0  # metres
+LONGEST_RUN = 18.0  # metres
 _MOST_CELLS = 120
 _RANGE = (6.0, 12.0)  # metres at which to fight
 _TOO_NEAR = 5.0  # times as bad as too far, metre for metre
@@ -32,14 +32,14 @@ class AngleSearch:
 
 def ground_nearby(search: AngleSearch) -> Candidates:
     tactical = search.bot.level.tactical
-    cells = tactical.cells_near(search.bot.position, _REACH)
+    cells = tactical.cells_near(search.bot.position, REACH)
     return cells_as_candidates(tactical, cells[:: 1 + len(cells) // _MOST_CELLS])
 
 
 def places_to_fire_from_cover(search: AngleSearch) -> Candidates:
     """Over and round each solid spot nearby that faces the enemy. The ids are the spots'."""
     cover = search.bot.level.cover
-    spots = cover.near(search.bot.position, _REACH)
+    spots = cover.near(search.bot.position, REACH)
     facing = facing_cosines(cover, spots, cover.position.take(spots, 0), search.enemy.position) > SQUARELY
     spots = spots[facing & (cover.weight[spots] >= SOLID)]
     places = cover.fire.take(spots, axis=0)
@@ -54,12 +54,15 @@ def sees_past_its_cover(search: AngleSearch, places: Candidates) -> Flags:
 
 @costly
 def a_short_run(search: AngleSearch, places: Candidates) -> Flags:
-    return np.asarray(reachable(search, places) & (places.notes["walk"] < _LONGEST_RUN))
+    return np.asarray(reachable(search, places) & (places.notes["walk"] < LONGEST_RUN))
 
 
 def in_range(search: AngleSearch, places: Candidates) -> Floats:
-    metres = distances(places, search.enemy.position)
-    return -np.maximum(np.maximum(metres - _RANGE[1], (_RANGE[0] - metres) * _TOO_NEAR), 0)
+    return -out_of_range(distances(places, search.enemy.position))
+
+
+def out_of_range(metres: Floats) -> Floats:
+    return np.maximum(np.maximum(metres - _RANGE[1], (_RANGE[0] - metres) * _TOO_NEAR), 0)
 
 
 def from_another_side(search: AngleSearch, places: Candidates) -> Floats:

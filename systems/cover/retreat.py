@@ -13,9 +13,9 @@ from defilade.systems.cover.places import cells_as_candidates, distances
 from defilade.systems.world.anatomy import CHEST, HEIGHTS
 from defilade.systems.world.line_of_sight import every_pair
 
-_REACH = 12.0  # metres of one leg
+REACH = 12.0  # metres of one leg
 _MOST_CELLS = 48
-_GAIN = 3.0  # metres further from the nearest enemy that a leg must end
+GAIN = 3.0  # metres further from the nearest enemy that a leg must end
 _CHECKED_AT = (2.0, 4.0, 7.0)  # metres along the way
 _BERTH = 5.0  # metres from an enemy within which the way may not pass
 
@@ -29,7 +29,7 @@ class RetreatSearch:
 
 def ground_within_a_leg(search: RetreatSearch) -> Candidates:
     tactical = search.bot.level.tactical
-    cells = tactical.cells_near(search.bot.position, _REACH)
+    cells = tactical.cells_near(search.bot.position, REACH)
     cells = cells[tactical.usable[cells]]
     return cells_as_candidates(tactical, cells[:: 1 + len(cells) // _MOST_CELLS])
 
@@ -37,7 +37,7 @@ def ground_within_a_leg(search: RetreatSearch) -> Candidates:
 def gains_distance(search: RetreatSearch, places: Candidates) -> Flags:
     places.notes["gain"] = cdist(places.positions, search.enemies).min(axis=1)
     places.notes["gain"] -= cdist([search.bot.position], search.enemies).min()
-    return np.asarray(places.notes["gain"] > _GAIN)
+    return np.asarray(places.notes["gain"] > GAIN)
 
 
 def out_of_sight(search: RetreatSearch, places: Candidates) -> Flags:
@@ -72,7 +72,7 @@ def hidden_on_the_way(search: RetreatSearch, places: Candidates) -> Flags:
     bot, hidden = search.bot, np.zeros(len(places), np.bool_)
     for row, place in enumerate(places.positions):
         path = bot.level.navmesh.path(bot.position, as_vec3(place))
-        if not path.points or path.length > 2 * _REACH:
+        if not path.points or path.length > 2 * REACH:
             continue
         steps = np.array([point_along(path.points, metres) for metres in _CHECKED_AT])
         hidden[row] = cdist(steps, search.enemies).min() > _BERTH and _unseen(search, steps).all()

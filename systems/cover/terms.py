@@ -18,13 +18,13 @@ from defilade.systems.cover.search import CoverSearch
 from defilade.systems.cover.shelter import sheltered
 
 SOLID = 0.9  # the weight from which a spot counts as real cover
-_LAST_RESORT = 0.1  # the weight below which a spot is worse than a bush
+LAST_RESORT = 0.1  # the weight below which a spot is worse than a bush
 _FIRST_RING = 11.0  # metres
 _PLENTY = 20  # spots of real cover, with which a search need look no further
 # Cosines of the widest angle between a spot's obstacle and the enemy: to hide at all, and to fight from.
-_FACING, SQUARELY = 0.2, 0.6
+FACING, SQUARELY = 0.2, 0.6
 _HUDDLE = 7.0  # metres
-_RUN_SCALE = 25.0  # metres of running that cost one point
+RUN_SCALE = 25.0  # metres of running that cost one point
 
 
 def cover_spots(within: float | None = None) -> Callable[[CoverSearch], Candidates]:
@@ -89,13 +89,13 @@ def allowed(search: CoverSearch, spots: Candidates) -> Flags:
 
 
 def not_a_last_resort(search: CoverSearch, spots: Candidates) -> Flags:
-    return np.asarray(spots.notes["weight"] >= _LAST_RESORT)
+    return np.asarray(spots.notes["weight"] >= LAST_RESORT)
 
 
 def faces_threat(search: CoverSearch, spots: Candidates) -> Flags:
     """The obstacle lies towards the enemy, who is not on top of the spot."""
     facing = facing_cosines(search.bot.level.cover, spots.ids, spots.positions, search.threats[0].tolist())
-    return np.asarray((facing > _FACING) & (spots.notes["range"] > search.bot.settings.cover.too_close))
+    return np.asarray((facing > FACING) & (spots.notes["range"] > search.bot.settings.cover.too_close))
 
 
 @costly
@@ -141,15 +141,13 @@ def protection(search: CoverSearch, spots: Candidates) -> Floats:
 
 
 def short_run(search: CoverSearch, spots: Candidates) -> Floats:
-    return np.asarray(1 - spots.notes["run"] / _RUN_SCALE)
+    return np.asarray(1 - spots.notes["run"] / RUN_SCALE)
 
 
 @costly
 def direct_path(search: CoverSearch, spots: Candidates) -> Floats:
     """What the real path adds to the straight line."""
-    return np.asarray(
-        spots.notes["detour"] / -_RUN_SCALE if "detour" in spots.notes else np.zeros(len(spots))
-    )
+    return np.asarray(spots.notes["detour"] / -RUN_SCALE if "detour" in spots.notes else np.zeros(len(spots)))
 
 
 def at_weapon_range(search: CoverSearch, spots: Candidates) -> Floats:
@@ -160,7 +158,7 @@ def at_weapon_range(search: CoverSearch, spots: Candidates) -> Floats:
 def away_from_threat(search: CoverSearch, spots: Candidates) -> Floats:
     """Less for each metre by which the spot is nearer to the enemy than the bot is."""
     now = flat_distance(search.position.tolist(), search.threats[0].tolist())
-    return np.asarray(np.minimum(spots.notes["range"] - now, 0) / _RUN_SCALE)
+    return np.asarray(np.minimum(spots.notes["range"] - now, 0) / RUN_SCALE)
 
 
 @costly

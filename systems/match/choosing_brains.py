@@ -16,6 +16,8 @@ from defilade.systems.brains.brain import Brain, Brains, CompiledBrain
 from defilade.systems.brains.machine import soldier_machine
 from defilade.systems.brains.priority import soldier_priorities, stand_by
 from defilade.systems.modes.mode import Mode
+from defilade.systems.policies.model import SHIPPED, names_a_policy
+from defilade.systems.policies.policy import policy_brain
 from defilade.systems.side import Side
 
 
@@ -51,9 +53,11 @@ def choose_brains(arena: Arena, mode: Mode, given: Mapping[str, Brain]) -> Brain
 def _teams_brain(side: Side, mode: Mode, given: Brain | None) -> Brain:
     options = side.options
     trees = {"team": options.team_tree, "priority": options.priority_tree, "action": options.action_tree}
+    policy = trees.pop("priority") if names_a_policy(options.priority_tree) else None
+    learned = policy_brain(policy, mode.order_tree(side)) if policy else None
     replaced = Brain(**{name: _tree(name, reference) for name, reference in trees.items() if reference})
     named_brain = _named_brain(options.brain, f"{side.name}.brain", mode.duty(side), mode.order_tree(side))
-    return _layered(mode.brain(side), named_brain, replaced, given)
+    return _layered(mode.brain(side), named_brain, learned, replaced, given)
 
 
 def _layered(brain: Brain, *layers: Brain | None) -> Brain:
@@ -66,8 +70,11 @@ def _layered(brain: Brain, *layers: Brain | None) -> Brain:
 
 
 def _named_brain(name: str, key: str, duty: Node[Bot], orders: Node[Bot] | None = None) -> Brain:
+    if names_a_policy(name):
+        return policy_brain(name, orders)
     if ":" not in name:
-        is_machine = named({"tree": False, "fsm": True, "MODULE:NAME": False}, name or "tree", key)
+        others = dict.fromkeys((*SHIPPED, "MODULE:NAME", "FILE.onnx"), False)
+        is_machine = named({"tree": False, "fsm": True} | others, name or "tree", key)
         return Brain(priority=soldier_machine(duty, orders)) if is_machine else Brain()
     found = load_object(name)
     return found if isinstance(found, Brain) else Brain(priority=_tree("priority", name))
@@ -75,6 +82,10 @@ def _named_brain(name: str, key: str, duty: Node[Bot], orders: Node[Bot] | None 
 
 def _tree(part: str, reference: str) -> Any:
     """A tree's root, or a plain function such as a learned policy, to be called on each tick."""
+    if names_a_policy(reference):
+        raise InputError(
+            f'"{reference}" is a policy, which cannot be the {part} tree. Name it as the "brain".'
+        )
     found = load_object(reference)
     if isinstance(found, Node) or (part == "priority" and isinstance(found, StateMachine)):
         return found

@@ -56,6 +56,7 @@ from defilade.systems.modes.clock import Rounds
 from defilade.systems.modes.mode import Mode
 from defilade.systems.modes.starts import start_problems
 from defilade.systems.perception.audio_players import sound_problems
+from defilade.systems.policies.running import Policies
 from defilade.systems.settings import Settings
 from defilade.systems.settings.plugins import declared_by, typed
 from defilade.systems.side import Side
@@ -127,6 +128,7 @@ class Match:
         chosen = choose_brains(arena, self.mode, brains or {})
         self.world.provide(chosen)
         self.world.provide(BrainsCover(chosen))
+        self.world.provide(Policies(arena))
         for plugin in plugins:
             plugin(self)
         if snapshot is None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from defilade.components import NOBODY, Bomb
+from defilade.components import NOBODY, Bomb, Move, Use
 from defilade.components.teams import ATTACKERS, DEFENDERS
 from defilade.engine.arrays import Ints, Vec3
 from defilade.engine.behaviour import Node
@@ -80,6 +80,17 @@ class BombRound(Retake):
         if side.name == ATTACKERS:
             return trees.planting_team(side), trees.red_orders
         return (trees.guarding_team(side), trees.blue_orders) if side.name == DEFENDERS else None
+
+    def objective_order(self, bot: Bot) -> Move | Use | None:
+        """Before the plant: the bomb, if red has dropped it; or else red's chosen site, or the nearest."""
+        bomb, sites = bot.side.objective(Bomb), self.briefing.plan.sites
+        if bomb.planted:
+            return super().objective_order(bot)
+        if bot.team == bomb.planters and bomb.carrier == NOBODY:
+            return Move(bomb.position)
+        chosen = sites.get(bot.side.blackboard[CHOSEN_SITE] or "")
+        site = chosen or min(sites.values(), key=lambda site: bot.distance_to(site.position))
+        return Use(site.position) if bomb.carrier == bot.id else Move(site.position)
 
     def status(self) -> dict[str, Any]:
         bomb, tuning = self.world.resource(Bomb), self.arena.settings.bomb

@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
+from defilade.components import Move
 from defilade.engine.arrays import Ints, Vec3
 from defilade.engine.vectors import as_vec3
 from defilade.systems.bot import Bot
@@ -49,6 +50,12 @@ class Deathmatch(Mode):
     def spawn_cells(self, team: int) -> Ints:
         cells = self.spawn_areas[team].all_cells(self.arena.built)
         return np.union1d(cells, self._outskirts[team].cells) if self.arena.world.tick > 1 else cells
+
+    def objective_order(self, bot: Bot) -> Move | None:
+        """The nearest enemy base."""
+        pairs = zip(bot.side.objective(Bases).places, bot.side.hostile_to, strict=False)
+        base = min((place for place, is_enemy in pairs if is_enemy), key=bot.distance_to, default=None)
+        return base and Move(base)
 
     def brain(self, side: Side) -> Brain:
         return Brain(team=squad_tree(side), priority=soldier_priorities(self.duty(side)), lulls=True)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 from typing import Any, ClassVar, TypeAlias
 
+from defilade.components.orders import Order
 from defilade.components.teams import DEFENDERS, TEAMS
 from defilade.engine.arrays import Ints, Vec3
 from defilade.engine.behaviour import Node, Selector
@@ -124,6 +125,10 @@ class Mode:
 
     def order_tree(self, side: Side) -> Node[Bot] | None:
         """A tree that gives a bot of that team its order before each think, and then fails."""
+        return None
+
+    def objective_order(self, bot: Bot) -> Order | None:
+        """The objective as a policy observes it: a `Move` or a `Use`, of a place that its team knows."""
         return None
 
     def brain(self, side: Side) -> Brain:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from defilade.components import NOBODY, TEAMS, Bomb
+from defilade.components import NOBODY, TEAMS, Bomb, Move, Use
 from defilade.components.teams import ATTACKERS, DEFENDERS
 from defilade.engine.arrays import Ints, Vec3
 from defilade.engine.behaviour import Node, Selector
@@ -111,6 +111,10 @@ class Retake(Mode):
     def order_tree(self, side: Side) -> Node[Bot] | None:
         tactics = self.trees(side)
         return tactics[1] if tactics else None
+
+    def objective_order(self, bot: Bot) -> Move | Use | None:
+        bomb = bot.side.objective(Bomb)
+        return Use(bomb.position) if bot.team == bomb.defusers else Move(bomb.position)
 
     def brain(self, side: Side) -> Brain:
         tactics = self.trees(side)

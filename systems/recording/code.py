@@ -9,12 +9,13 @@ from typing import Any
 
 from defilade import components, engine, systems
 from defilade.engine.errors import InputError
-from defilade.engine.loading import source_file
+from defilade.engine.loading import is_a_model, source_file
 from defilade.engine.settings import flattened
+from defilade.systems.policies.model import SHIPPED
 from defilade.systems.settings import Settings, TeamSettings
 from defilade.systems.settings.plugins import PLUGIN
 
-_BUILT_IN_OR_CODE = ("mode", "brain")  # these name code only as module:name
+_BUILT_IN_OR_CODE = ("mode", "brain")  # these name code only as module:name, or as a model's file
 _PLAIN_TEXT = ("site", "model", "hidden_meshes", "weapon_mesh")
 
 
@@ -85,8 +86,10 @@ def _may_be_code(settings: Settings, key: str, value: Any) -> bool:
         return False
     if key.startswith("sounds.") or (key.startswith("kinds.") and ".animations." in key):
         return False
+    if name == "priority_tree" and value.casefold() in SHIPPED:
+        return False
     if name in _BUILT_IN_OR_CODE:
-        return ":" in value
+        return ":" in value or is_a_model(value)
     try:
         settings.with_values({key: "no such thing"})
     except InputError:  # it is a choice from a list

@@ -6,6 +6,7 @@ import os
 import struct
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -65,6 +66,15 @@ def write_recording(recording: Recording, path: Path) -> None:
             stream.write(_chunk_blocks(chunk, chunk.packed_copy() if is_growing else chunk.pack()))
             stream.write(_scenery(recording) if number == 0 else b"")
         stream.write(_block("end", b""))
+
+
+def is_a_recording(path: Path) -> bool:
+    """By how the file begins, whatever it is called."""
+    with suppress(OSError, ValueError):
+        if path.is_file():
+            with path.open("rb") as stream:
+                return stream.read(len(_SIGNATURE)) == _SIGNATURE
+    return False
 
 
 def read_recording(path: str | Path) -> Recording:

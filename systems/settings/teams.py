@@ -22,7 +22,7 @@ class TeamSettings:
     cover: bool = True
     cover_from_sight: bool | None = None  # unset, the difficulty decides
     teamwork: bool = True
-    brain: str = "tree"  # tree, fsm or module:name
+    brain: str = "tree"  # tree, fsm, learned, module:name or a policy's FILE.onnx
     team_tree: str = ""  # module:name, to replace one of the brain's three trees
     priority_tree: str = ""
     action_tree: str = ""

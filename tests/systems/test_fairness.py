@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from defilade.components import Awareness, Bomb, Grenades, Throw, Use
+from defilade.components import Awareness, Bomb, Grenades, Move, Throw, Use
 from defilade.components.grenades import AreaEffect
 from defilade.engine import InputError
 from defilade.systems import deal_damage, make_noise, possible_cells, team_reports
@@ -13,6 +13,7 @@ from defilade.systems.modes.assault.position import Position
 from defilade.systems.modes.catalogue import MODES
 from defilade.systems.modes.mode import Mode
 from defilade.systems.perception.evidence import Evidence
+from defilade.systems.policies.observing import observe
 from defilade.systems.side import SideStates
 from defilade.systems.signals import CalledOut, GrenadeBurst, Heard, Shot, Spotted
 from defilade.tools.testing import Sketch
@@ -119,6 +120,41 @@ def controls(scenario, script, mode, unseen, reds=4, seconds=8, plugins=(), util
 @pytest.mark.parametrize("mode", MODES)
 def test_what_nobody_sensed_changes_no_controls(scenario, mode, unseen):
     assert controls(scenario, 1, mode, unseen) == controls(scenario, 2, mode, unseen)
+
+
+def observations(scenario, script, mode, unseen, **options):
+    """Red's on every third tick, with its masks and its places. Everyone is observed in the same batch."""
+    kept = []
+
+    def watch(match):
+        def note(world):
+            bots = match.bots
+            for actions in ("tactical", "controls") if world.tick % 3 == 0 else ():
+                seen, red = observe(match.arena, bots, actions), [bot.team == "red" for bot in bots]
+                kept.append([part[red].tobytes() for part in (seen.values, seen.masks, seen.places)])
+
+        match.add_system(note, "flush")
+
+    controls(scenario, script, mode, unseen, plugins=[watch], **options)
+    return kept
+
+
+@pytest.mark.seeds(1)
+@pytest.mark.parametrize(("unseen", "utility"), [("blue", True), ("green", False)])
+@pytest.mark.parametrize("mode", MODES)
+def test_nor_any_observation_or_mask(scenario, mode, unseen, utility):
+    first, second = (observations(scenario, script, mode, unseen, utility=utility) for script in (1, 2))
+    assert first == second and len({seen[1] for seen in first}) > 10
+
+
+@pytest.mark.seeds(1)
+def test_that_check_catches_an_observation_that_cheats(scenario, monkeypatch):
+    def nearest_enemy(mode, bot):
+        return Move(min((b.position for b in mode.arena.sides[2].living), key=bot.distance_to))
+
+    monkeypatch.setattr(MODES["deathmatch"], "objective_order", nearest_enemy)
+    first, second = (observations(scenario, script, "deathmatch", "green", seconds=4) for script in (1, 2))
+    assert first != second
 
 
 @pytest.mark.seeds(1)

@@ -10,6 +10,7 @@ from defilade.tools.bench import (
     barrels,
     bomb_rounds,
     brains,
+    learning,
     moving_meshes,
     queries,
     reach,
@@ -57,6 +58,7 @@ SPEED: dict[str, Callable[[Sizes], Iterator[Figure]]] = {
     "bake": baking.navmesh_bake,
     "reload": baking.reload,
     "brains": brains.brains,
+    "steps": learning.steps,
 }
 # These take minutes each, or need a renderer, so they run only when named.
 ON_REQUEST: dict[str, Callable[[Sizes], Iterator[Figure]]] = {
@@ -74,4 +76,5 @@ TACTICS: dict[str, Callable[[Level, Sequence[int]], Iterator[Figure]]] = {
     "retake": tactics.retake,
     "bomb": bomb_rounds.balance,
     "habits": bomb_rounds.habits,
+    "policies": learning.policies,
 }

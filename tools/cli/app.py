@@ -10,6 +10,7 @@ from defilade.tools.cli.bench import bench
 from defilade.tools.cli.blender import blender_extension
 from defilade.tools.cli.check import check
 from defilade.tools.cli.console import say
+from defilade.tools.cli.dataset import dataset
 from defilade.tools.cli.export import export
 from defilade.tools.cli.files import GuardedCommand
 from defilade.tools.cli.new import new
@@ -26,7 +27,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.callback(invoke_without_command=True)(first_run)
-for command in (view, run, replay, playtest, check, export, new, settings, bench, soak, blender_extension):
+_PLAYING = (view, run, replay, playtest, dataset)
+for command in (*_PLAYING, check, export, new, settings, bench, soak, blender_extension):
     app.command(cls=GuardedCommand)(command)
 
 

@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 
 _NAMES = (
     "By default: tick, 5v5, meshes, recording, restarts, barrels, rays, paths, visibility, start, bake, "
-    "reload and brains. On request: viewer, stalls, workers, crowd-tactics, reach; and on --level: cover, "
-    "teamwork, difficulty, assault, retake, bomb, habits."
+    "reload, brains and steps. On request: viewer, stalls, workers, crowd-tactics, reach; and on --level: "
+    "cover, teamwork, difficulty, assault, retake, bomb, habits, policies."
 )
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from defilade.engine.errors import InputError, suggestion
-from defilade.engine.loading import load_object
+from defilade.engine.loading import is_a_model, load_object
 from defilade.engine.settings import flattened, settable_fields
 from defilade.engine.toml_text import toml_line
 from defilade.tools.cli.console import progress_bar, say, warn
@@ -101,6 +101,7 @@ def _announce_code(file: Path, from_file: "Settings", settings: "Settings") -> N
     for key, value in runnable(from_file).items():
         if any(one in listed(in_use.get(key)) for one in listed(value)):
             what = "a program" if key == "blender" else "Python code"
+            what = "a policy" if is_a_model(str(value)) else what
             say(f"note: {file} names {what} to run: {toml_line(key, value)}", error=True)
 
 

@@ -65,7 +65,7 @@ def replay(
 
     check_seconds(at, "--at")
     with reserved_for_json(as_json):
-        allowed = _allowed_code(plugins, mode, assignments)
+        allowed = allowed_code(plugins, mode, assignments)
     recording = read_recording(file)
     for chunk in recording.chunks[:1] + recording.chunks[-1:]:
         recorded, code = harmless_settings(chunk.summary.settings)
@@ -88,7 +88,7 @@ def replay(
         )
 
 
-def _allowed_code(
+def allowed_code(
     plugins: list[str] | None, mode: str | None, assignments: list[str] | None
 ) -> dict[str, Any]:
     from defilade.systems.recording.code import defaults_for, named_code

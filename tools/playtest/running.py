@@ -3,10 +3,11 @@
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
+from itertools import filterfalse
 
 from defilade.engine.cores import usable_cores
 from defilade.engine.errors import BadValue
-from defilade.engine.loading import load_object
+from defilade.engine.loading import is_a_model, load_object
 from defilade.systems import Match
 from defilade.systems.modes.catalogue import find_mode
 from defilade.systems.modes.clock import Rounds
@@ -92,7 +93,7 @@ def _rehearse(variant: Variant, timeout: float) -> float:
     if not code or sets_up_within(variant.payload_with(UserCode({}, {})), timeout):
         round_length = Match(variant.level, settings).world.resource(Rounds).ends_at
     else:
-        for reference in code:
+        for reference in filterfalse(is_a_model, code):
             load_object(reference, "__name__")
     length = (round_length + settings.round_break) * (variant.rounds or 1)
     return length if variant.seconds is None else variant.seconds

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from defilade.engine.loading import source_file
+from defilade.engine.loading import is_a_model, source_file
 from defilade.systems import Settings
 from defilade.systems.recording.code import named_code, references
 
@@ -34,7 +34,7 @@ def gather_user_code(settings: Settings) -> UserCode:
         if file is None or _is_installed(file.resolve()):
             continue
         file, (where, colon, name) = file.resolve(), _split(reference)
-        is_file = where.endswith(".py")
+        is_file = where.endswith(".py") or is_a_model(where)
         folder = file.parent if is_file else _import_root(where, file)
         folders += [folder] * (folder not in folders)
         for source in (file, *_loaded_from(folder)):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from defilade.engine.command_line import command_line
 from defilade.engine.errors import DefiladeError
-from defilade.engine.loading import source_file
+from defilade.engine.loading import is_a_model, source_file
 from defilade.engine.wording import counted
 from defilade.systems import Bot
 from defilade.systems.recording.code import named_code
@@ -98,7 +98,7 @@ def _from_anywhere(reference: str) -> str:
     if not (colon and name.isidentifier()):
         module, colon, name = reference, "", ""
     file = source_file(reference)
-    in_package = "." in module and not module.endswith(".py")
+    in_package = "." in module and not (module.endswith(".py") or is_a_model(module))
     if file is None or in_package or file.name == "__init__.py":
         return reference
     return f"{file.resolve()}{colon}{name}"

@@ -24,6 +24,12 @@ _FLIMSY = (120, 175, 120)
 
 
 def save_picture(match: Match, trails: Mapping[int, Sequence[Vec3]], path: Path) -> None:
+    encoded = io.BytesIO()
+    draw_picture(match, trails).save(encoded, "PNG")
+    write_atomically(path, encoded.getvalue())
+
+
+def draw_picture(match: Match, trails: Mapping[int, Sequence[Vec3]]) -> Image.Image:
     (x0, y0, z0), (x1, y1, z1) = match.level.bounds
     zoom = _SMOOTHING * _SIZE / (max(x1 - x0, y1 - y0) + 2 * _MARGIN)
 
@@ -62,9 +68,7 @@ def save_picture(match: Match, trails: Mapping[int, Sequence[Vec3]], path: Path)
         draw.text((x, y + 1.6 * radius), label, _INK, _font(label), "ma", stroke_width=3, stroke_fill="white")
     caption = f"{match.level.name}, seed {match.world.seed}, {match.time:.2f} s; {x1 - x0:.0f} m across"
     draw.text((12, 8), caption, "white", _font(caption))
-    encoded = io.BytesIO()
-    image.reduce(_SMOOTHING).save(encoded, "PNG")
-    write_atomically(path, encoded.getvalue())
+    return image.reduce(_SMOOTHING)
 
 
 def _font(text: str) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from defilade.components import Move
 from defilade.components.teams import ATTACKERS, DEFENDERS
 from defilade.engine.arrays import Ints, Vec3
 from defilade.engine.behaviour import Node
@@ -58,6 +59,9 @@ class Assault(Mode):
 
     def duty(self, side: Side) -> Node[Bot]:
         return {ATTACKERS: attack_duty, DEFENDERS: guard_duty}.get(side.name) or super().duty(side)
+
+    def objective_order(self, bot: Bot) -> Move:
+        return Move(bot.side.objective(Position).centre)
 
     def brain(self, side: Side) -> Brain:
         """Guards share what they see, but no plan takes them from the position."""

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from functools import cached_property, partial
 from typing import Any
 
-from defilade.components import Restraints
+from defilade.components import Move, Restraints, Use
 from defilade.components.times import ROUNDING
 from defilade.engine.behaviour import FAILURE, Action, Node
 from defilade.engine.errors import InputError, Problem
@@ -114,6 +115,14 @@ class Mission(Mode):
 
     def duty(self, side: Side) -> Node[Bot]:
         return players_duty if side.name == PLAYERS_TEAM else guard_duty
+
+    def objective_order(self, bot: Bot) -> Move | Use | None:
+        """Of the triggers that could be set off next, the nearest to where the objective points."""
+        told = bot.side.objective(Steps)
+        step = min(
+            told.steps, key=lambda step: math.dist(step.place, told.goal or bot.position), default=None
+        )
+        return None if step is None else Use(step.place) if step.needs_use else Move(step.place)
 
     def brain(self, side: Side) -> Brain:
         """Squads fight together, but with no enemy to go after each bot keeps to its duty."""

@@ -7,6 +7,7 @@ from typer.testing import CliRunner
 from defilade.engine.importing import import_scene
 from defilade.tools.bench.duels import kill_share
 from defilade.tools.bench.figure import Figure
+from defilade.tools.bench.learning import steps_on
 from defilade.tools.bench.town import Town
 from defilade.tools.cli.app import app
 from defilade.tools.cli.bench import describe
@@ -43,6 +44,11 @@ def test_what_recording_and_barrels_cost_is_measured_beside_the_same_without():
     figures = json.loads(result.stdout)["timing"]["figures"]
     assert [figure["beside"] for figure in figures] == ["unrecorded", *["the median tick"] * 4, "crates"]
     assert "15 barrels go off" in figures[-1]["work"]
+
+
+def test_an_environments_step_is_measured_beside_the_same_ticks_of_a_plain_match(tmp_path):
+    (figure,) = steps_on(Town(25, tmp_path).level, "tactical", 1)
+    assert (figure.beside, figure.at_most) == ("its 9 plain ticks", 1.3) and figure.measure > 0
 
 
 def test_a_duel_is_played_from_both_sides(tmp_path):

@@ -106,6 +106,8 @@ def _draw_headline(session: Session, explanation: Explanation) -> None:
     if isinstance(meter := board.get("awareness"), dict) and {"state", "level", "cause"} <= meter.keys():
         caption = f"{meter['state']}, {meter['level']:.0%}" + f", by {meter['cause']}" * bool(meter["level"])
         imgui.progress_bar(meter["level"], imgui.ImVec2(-1, 0), plain(caption))
+    if isinstance(decision := board.get("policy"), dict) and {"name", "chosen", "choices"} <= decision.keys():
+        _draw_policy(decision["name"], decision["chosen"], decision["choices"])
     orders = {key: _gist(board[key]) for key in board if any(word in key for word in _HEADLINES)}
     _draw_pairs("orders", {**session.last_order(), **orders})
     if button("Follow", session.preferences.label("follow")):
@@ -122,6 +124,18 @@ def _draw_headline(session: Session, explanation: Explanation) -> None:
         name="Take over",
     ):
         session.toggle_playing()
+
+
+def _draw_policy(name: str, chosen: Sequence[str], choices: Mapping[str, float]) -> None:
+    """A tactical policy's likeliest choices, or the controls that another gave."""
+    imgui.separator_text(plain(f"Policy: {name}"))
+    with table("policy", "choice", "probability", headed=False) as is_seen:
+        for choice, value in choices.items() if is_seen else ():
+            cell(_spaced(choice) + " \uf00c" * (choice in chosen), ACCENT if choice in chosen else INK)
+            landmark(f"policy {choice}")
+            imgui.table_next_column()
+            share, caption = (value, f"{value:.0%}") if chosen else ((value + 1) / 2, f"{value:+.2f}")
+            imgui.progress_bar(share, imgui.ImVec2(-1, imgui.get_text_line_height()), caption)
 
 
 def _draw_tree(session: Session, bot: int, tree: str, nodes: Sequence[NodeView]) -> None:
