@@ -9,7 +9,7 @@ std::vector<Sighting> refresh_contacts(const BodyTable& bodies, const ContactTab
                                        double expires) {
     std::vector<int64_t> observers;
     for (const Sighting& seen : sightings) observers.push_back(seen.observer);
-    const Memories memories(bodies, contacts, observers.data(), observers.size());
+    Memories memories(bodies, contacts, observers.data(), observers.size());
     std::vector<Sighting> others;
     for (const Sighting& seen : sightings) {
         const int32_t row = memories.find(seen.observer, seen.hostile ? kContacts : kNeutrals, seen.entity);
@@ -41,14 +41,11 @@ std::vector<Held> age_contacts(const BodyTable& bodies, const ContactTable& cont
                                double stale) {
     const Memories memories(bodies, contacts, observers);
     std::vector<size_t> over;
-    for (size_t index = 0; index < observers.shape(0); ++index) {
-        memories.each(observers(index), [&](size_t row) {
-            contacts.visible(row) = contacts.seen_at(row) == now;
-            if (contacts.visible(row)) return;
-            contacts.hittable(row) = false;
-            if (contacts.shelf(row) == kLeads ? contacts.time(row) <= stale : contacts.expires(row) <= now)
-                over.push_back(row);
-        });
+    for (size_t row : memories.rows) {
+        const bool visible = contacts.seen_at(row) == now;
+        const bool is_over = contacts.shelf(row) == kLeads ? contacts.time(row) <= stale : contacts.expires(row) <= now;
+        contacts.visible(row) = visible, contacts.hittable(row) &= visible;
+        if (is_over & !visible) over.push_back(row);
     }
     return in_order(contacts, over);
 }
@@ -67,18 +64,20 @@ std::vector<Held> contacts_of_the_dead(const BodyTable& bodies, const ContactTab
 // Fills the observers' `noticed` with the places of the bodies that they see within `reach`, by id, and then NaN.
 void notice_bodies(const BodyTable& bodies, const ContactTable& contacts, Indices observers, double reach) {
     const Memories memories(bodies, contacts, observers);
-    std::vector<size_t> near;
-    for (size_t index = 0; index < observers.shape(0); ++index) {
-        const size_t observer = checked(observers(index), bodies.rows);
-        near.clear();
-        memories.each(observer, [&](size_t row) {
-            if (contacts.visible(row) && length(at(contacts.position, row) - at(bodies.position, observer)) < reach)
-                near.push_back(row);
-        });
-        contacts.sort(near);
-        for (size_t slot = 0; slot < bodies.noticed.shape(1); ++slot)
-            for (int axis = 0; axis < 3; ++axis)
-                bodies.noticed(observer, slot, axis) = slot < near.size() ? contacts.position(near[slot], axis) : NAN;
+    std::vector<size_t> nearby;
+    for (size_t row : memories.rows) {
+        if (!contacts.visible(row)) continue;
+        const Point offset = at(contacts.position, row) - at(bodies.position, contacts.owner(row));
+        if (length(offset) < reach) nearby.push_back(row);
+    }
+    contacts.sort(nearby);
+    const size_t slots = bodies.noticed.shape(1);
+    for (size_t index = 0; slots && index < observers.shape(0); ++index)
+        std::fill_n(&bodies.noticed(observers(index), 0, 0), 3 * slots, NAN);
+    for (size_t index = 0, slot = 0; index < nearby.size(); ++index) {
+        const int64_t observer = contacts.owner(nearby[index]);
+        slot = index && contacts.owner(nearby[index - 1]) == observer ? slot + 1 : 0;
+        if (slot < slots) std::copy_n(&contacts.position(nearby[index], 0), 3, &bodies.noticed(observer, slot, 0));
     }
 }
 
@@ -88,13 +87,11 @@ std::vector<Held> contacts_with_news(const BodyTable& bodies, const ContactTable
                                      double now, double rested, int64_t hearsay) {
     const Memories memories(bodies, contacts, observers);
     std::vector<size_t> news;
-    for (size_t index = 0; index < observers.shape(0); ++index) {
-        memories.each(observers(index), [&](size_t row) {
-            const double reported_at = contacts.reported_at(row);
-            const bool is_fresh = contacts.time(row) > reported_at && reported_at <= rested &&
-                                  contacts.known_at(row) <= now && contacts.source(row) != hearsay;
-            if (contacts.shelf(row) != kNeutrals && (is_fresh || contacts.unreported(row) > 0)) news.push_back(row);
-        });
+    for (size_t row : memories.rows) {
+        const double reported_at = contacts.reported_at(row);
+        const bool is_fresh = (contacts.time(row) > reported_at) & (reported_at <= rested) &
+                              (contacts.known_at(row) <= now) & (contacts.source(row) != hearsay);
+        if ((contacts.shelf(row) != kNeutrals) & (is_fresh | (contacts.unreported(row) > 0))) news.push_back(row);
     }
     return in_order(contacts, news);
 }
@@ -108,8 +105,8 @@ std::vector<std::tuple<size_t, int64_t>> nearest_behind(const BodyTable& bodies,
                                                         double margin, nb::callable hidden) {
     if (heeding.size() != bodies.teams()) throw std::invalid_argument("heeding needs a flag for each team");
     std::vector<Places> reports(bodies.teams());
-    for (size_t row = 0; row < contacts.rows; ++row) {
-        if (contacts.shelf(row) == kReports && contacts.seen_at(row) > since)
+    for (size_t row : contacts.where([&](size_t row) { return contacts.shelf(row) == kReports; })) {
+        if (contacts.seen_at(row) > since)
             reports[checked(contacts.owner(row), reports.size())].add(row, at(contacts.eye, row));
     }
     std::vector<std::tuple<size_t, double, int64_t>> behind;  // an observer, a distance and an enemy

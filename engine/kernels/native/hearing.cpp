@@ -37,29 +37,29 @@ std::vector<std::tuple<size_t, size_t, bool>> listen(const BodyTable& bodies, co
         makers.add(row, at(bodies.noise_position, row));
         loudest = std::fmax(loudest, bodies.noise_reach(row));
     }
-    const Memories memories(bodies, contacts, listeners);
-    std::vector<Sound> near, asked;
+    Memories memories(bodies, contacts, listeners);
+    std::vector<Sound> nearby, asked;
     Rays rays;
     for (size_t index = 0; index < listeners.shape(0); ++index) {
         const size_t row = checked(listeners(index), bodies.rows);
         if (bodies.heard_at(row) > rested) continue;
         const Point feet = at(bodies.position, row);
         const bool is_peaceful = !bodies.has_enemies(row);
-        near.clear();
+        nearby.clear();
         makers.each_near(feet, loudest * bodies.keenness(row), [&](size_t maker) {
             if (bodies.team(maker) == bodies.team(row)) return;
             if (is_peaceful ? bodies.noise_reach(maker) <= startling : !bodies.is_hostile(row, maker)) return;
             const double distance = level_length(at(bodies.noise_position, maker) - feet);
             const double limit = bodies.noise_reach(maker) * bodies.keenness(row);
-            if (distance < limit) near.push_back({distance / limit, maker, row, false});
+            if (distance < limit) nearby.push_back({distance / limit, maker, row, false});
         });
-        std::sort(near.begin(), near.end(), [](const Sound& a, const Sound& b) {
+        std::sort(nearby.begin(), nearby.end(), [](const Sound& a, const Sound& b) {
             return std::tie(a.faintness, a.maker) < std::tie(b.faintness, b.maker);
         });
         // A noise that would carry through any wall needs a ray only if it is news, and none fainter matters then.
-        const bool surely_hears = !near.empty() && near.front().faintness < muffling;
+        const bool surely_hears = !nearby.empty() && nearby.front().faintness < muffling;
         if (surely_hears) bodies.heard_at(row) = now;
-        for (Sound& sound : near) {
+        for (Sound& sound : nearby) {
             const int32_t known = memories.find(row, kContacts, bodies.id(sound.maker));
             sound.is_news =
                 known < 0 || (contacts.time(known) < bodies.noise_at(sound.maker) && !contacts.visible(known));

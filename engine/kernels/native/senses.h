@@ -7,6 +7,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
+#include <memory>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -59,6 +61,8 @@ struct NewArray {
 // A batch for the line-of-sight service, which stays the one judge of what a ray meets.
 class Rays {
 public:
+    explicit Rays(size_t expected = 0) { starts_.reserve(expected), ends_.reserve(expected); }
+
     void add(const Point& start, const Point& end) { starts_.push_back(start), ends_.push_back(end); }
 
     // Calls `question(starts, ends)`, unless there are no rays. The answers last until it is asked again.
@@ -111,6 +115,13 @@ private:
     size_t taken_ = 0;
 };
 
+// The index of the last of `count` rising keys that is no greater than `key`, or else 0. No branch depends on a key.
+inline size_t last_up_to(const int64_t* keys, size_t count, int64_t key) {
+    size_t first = 0;
+    for (size_t half = count / 2; half; count -= half, half = count / 2) first += keys[first + half] <= key ? half : 0;
+    return first;
+}
+
 // A level cone, less `margin` degrees on either side.
 struct View {
     View(double yaw, double field_of_view, double margin = 0)
@@ -159,7 +170,7 @@ struct BodyTable : NamedColumns {
 
     // `rows` for an entity that has none.
     size_t row_of(int64_t entity) const {
-        const size_t row = std::lower_bound(id.data(), id.data() + rows, entity) - id.data();
+        const size_t row = last_up_to(id.data(), rows, entity);
         return row < rows && id(row) == entity ? row : rows;
     }
 
@@ -182,6 +193,15 @@ struct ContactTable : NamedColumns {
     Out<> error = named("error"), bound = named("bound"), cost = named("cost"), full_health = named("full_health");
     In<> harm = named("harm"), harm_at = named("harm_at"), unreported = named("unreported");
 
+    // The rows that pass a cheap test. They are in the pool's order, in which the columns are read fastest.
+    template <class Test>
+    std::vector<size_t> where(Test test) const {
+        const std::unique_ptr<uint32_t[]> found(new uint32_t[rows + 1]);
+        size_t count = 0;
+        for (size_t row = 0; row < rows; ++row) found[count] = uint32_t(row), count += test(row);
+        return {found.get(), found.get() + count};
+    }
+
     // By owner and then by enemy. Which row a contact has depends on history, so no order may.
     void sort(std::vector<size_t>& held) const {
         std::sort(held.begin(), held.end(), [&](size_t a, size_t b) {
@@ -194,61 +214,75 @@ struct ContactTable : NamedColumns {
 class Memories {
 public:
     Memories(const BodyTable& bodies, const ContactTable& contacts, const int64_t* owners, size_t count)
-        : contacts_(contacts), first_(bodies.rows, kUnwanted), next_(contacts.rows) {
-        for (size_t index = 0; index < count; ++index) first_[checked(owners[index], bodies.rows)] = kEnd;
-        for (size_t row = 0; row < contacts.rows; ++row) {
-            if (uint64_t(contacts.shelf(row)) >= kReports) continue;
-            int32_t& first = first_[checked(contacts.owner(row), bodies.rows)];
-            if (first != kUnwanted) next_[row] = first, first = int32_t(row);
-        }
+        : contacts_(contacts), index_(bodies.rows + 1, -1) {
+        for (size_t index = 0; index < count; ++index) index_[checked(owners[index], bodies.rows)] = int32_t(index);
+        rows = contacts.where([&](size_t row) {
+            const size_t owner = std::min(size_t(contacts.owner(row)), bodies.rows);
+            return (uint64_t(contacts.shelf(row)) < uint64_t(kReports)) & (index_[owner] >= 0);
+        });
     }
 
     Memories(const BodyTable& bodies, const ContactTable& contacts, const Indices& owners)
         : Memories(bodies, contacts, owners.data(), owners.shape(0)) {}
 
-    // In no fixed order.
-    template <class Visit>
-    void each(size_t owner, Visit visit) const {
-        for (int32_t row = first_.at(owner); row >= 0; row = next_[row]) visit(size_t(row));
-    }
+    std::vector<size_t> rows;
+
+    // Of the row's owner, among those that were given.
+    size_t index_of(size_t row) const { return index_[contacts_.owner(row)]; }
 
     // The row, or -1.
-    int32_t find(size_t owner, Shelf shelf, int64_t enemy) const {
-        int32_t row = first_.at(owner);
-        while (row >= 0 && (contacts_.enemy(row) != enemy || contacts_.shelf(row) != shelf)) row = next_[row];
-        return std::max(row, kEnd);
+    int32_t find(size_t owner, Shelf shelf, int64_t enemy) {
+        if (first_.empty()) link();
+        int32_t at = first_.at(owner);
+        while (at >= 0 && (links_[at].enemy != enemy || links_[at].shelf != shelf)) at = links_[at].next;
+        return at < 0 ? -1 : int32_t(rows[at]);
     }
 
 private:
-    static constexpr int32_t kEnd = -1, kUnwanted = -2;
+    struct Link {
+        int64_t enemy;
+        int32_t shelf, next;
+    };
+
+    void link() {
+        first_.assign(index_.size(), -1);
+        links_.reserve(rows.size());
+        for (size_t row : rows) {
+            int32_t& first = first_.at(contacts_.owner(row));
+            links_.push_back({contacts_.enemy(row), int32_t(contacts_.shelf(row)), first});
+            first = int32_t(links_.size() - 1);
+        }
+    }
+
     const ContactTable& contacts_;
-    std::vector<int32_t> first_, next_;
+    std::vector<int32_t> index_, first_;
+    std::vector<Link> links_;
 };
 
 // Rows and their places, from which those near a point are picked quickly.
 class Places {
 public:
     void add(size_t row, const Point& place) {
-        rows_.push_back(row), x_.push_back(place[0]), y_.push_back(place[1]);
-        near_.push_back(0);
+        rows_.push_back(row), x_.push_back(float(place[0])), y_.push_back(float(place[1]));
+        is_near_.push_back(0);
     }
 
     // Visits, in the order of adding, those within `reach` on the level. It is generous by a rounding error.
     template <class Visit>
     void each_near(const Point& point, double reach, Visit visit) {
-        const double most = reach * reach * (1 + 1e-9), x = point[0], y = point[1];
-        size_t count = 0;
-        for (size_t index = 0; index < rows_.size(); ++index) {
-            near_[count] = uint32_t(index);
-            count += (x_[index] - x) * (x_[index] - x) + (y_[index] - y) * (y_[index] - y) <= most;
-        }
-        for (size_t index = 0; index < count; ++index) visit(rows_[near_[index]]);
+        const float x = float(point[0]), y = float(point[1]), *xs = x_.data(), *ys = y_.data();
+        const float most = float(reach + 1e-5 * (std::fabs(x) + std::fabs(y) + reach));
+        char *const first = is_near_.data(), *const end = first + is_near_.size();
+        for (size_t index = 0; first + index != end; ++index)
+            first[index] = (xs[index] - x) * (xs[index] - x) + (ys[index] - y) * (ys[index] - y) <= most * most;
+        for (char* at = first; at != end && (at = static_cast<char*>(std::memchr(at, 1, end - at))); ++at)
+            visit(rows_[at - first]);
     }
 
 private:
     std::vector<size_t> rows_;
-    std::vector<double> x_, y_;
-    std::vector<uint32_t> near_;
+    std::vector<float> x_, y_;
+    std::vector<char> is_near_;
 };
 
 // What one look has found of one body.

@@ -14,7 +14,7 @@ using Parts = std::bitset<kParts>;
 struct Figure {
     Figure(const Point& eye, const Point& feet) : feet(feet) {
         const Point way = feet - eye;
-        const double distance = std::fmax(std::hypot(way[0], way[1]), 1e-6);
+        const double distance = std::max(level_length(way), 1e-6);
         x = way[0] / distance, y = way[1] / distance;
     }
 
@@ -61,15 +61,15 @@ nb::object glimpsed_pairs(const BodyTable& bodies, Pairs given, In<> heights, In
                           int64_t least_team, nb::callable hidden) {
     const size_t points = common_rows(heights, sides);
     std::vector<std::array<int64_t, 2>> pairs;
-    std::vector<char> far;
-    Rays rays;
+    std::vector<char> is_far;
+    Rays rays(given.shape(0) * points);
     for (size_t index = 0; index < given.shape(0); ++index) {
         const size_t row = checked(given(index, 0), bodies.rows), other = checked(given(index, 1), bodies.rows);
         const Point eye = bodies.eye(row), offset = at(bodies.position, other) - eye;
         pairs.push_back({int64_t(row), int64_t(other)});
-        far.push_back(offset[0] * offset[0] + offset[1] * offset[1] >= close_range * close_range &&
+        is_far.push_back(offset[0] * offset[0] + offset[1] * offset[1] >= close_range * close_range &&
                       bodies.aim_target(row) != bodies.id(other) && bodies.team_size(row) >= least_team);
-        if (!far.back()) continue;
+        if (!is_far.back()) continue;
         const Figure figure(eye, at(bodies.position, other));
         for (size_t point = 0; point < points; ++point)
             rays.add(eye, figure.point(bodies.eye_height(other) * heights(point), sides(point)));
@@ -77,8 +77,8 @@ nb::object glimpsed_pairs(const BodyTable& bodies, Pairs given, In<> heights, In
     const bool* is_hidden = rays.ask<bool>(hidden);
     size_t kept = 0;
     for (size_t index = 0; index < pairs.size(); ++index) {
-        bool shows = !far[index];
-        for (size_t point = 0; far[index] && point < points; ++point) shows |= !*is_hidden++;
+        bool shows = !is_far[index];
+        for (size_t point = 0; is_far[index] && point < points; ++point) shows |= !*is_hidden++;
         if (shows) pairs[kept++] = pairs[index];
     }
     pairs.resize(kept);
@@ -101,7 +101,7 @@ void drop_if(std::vector<Look>& looks, Test test) {
 
 // A point shows if the observer's range, cut down by the clearness of the ray, still reaches the body.
 void find_shown(const BodyTable& bodies, std::vector<Look>& looks, nb::handle clearness) {
-    Rays rays;
+    Rays rays(looks.size() * kParts);
     for (const Look& look : looks)
         for (const Point& point : look.points) rays.add(look.eye, point);
     const double* share = rays.ask<double>(clearness);

@@ -5,12 +5,12 @@ namespace {
 
 // What is left of some damage, `age` seconds later.
 double unhealed(double damage, double age, double heal_delay, double heal_rate) {
-    return std::fmax(damage - std::fmax(age - heal_delay, 0) * heal_rate, 0);
+    return std::max(damage - std::max(age - heal_delay, 0.0) * heal_rate, 0.0);
 }
 
 // What a cost is multiplied by, for an enemy that has lost the share `harm` of its health.
 double wound_factor(double harm, double least_left, double power) {
-    const double left = std::fmax(1 - harm, least_left);
+    const double left = std::max(1 - harm, least_left);
     return left == 1 ? 1 : std::pow(left, power);
 }
 
@@ -41,40 +41,35 @@ std::vector<int64_t> score_targets(const BodyTable& bodies, const ContactTable& 
         const double age = now - contacts.harm_at(row);
         return unhealed(contacts.harm(row), age, heal_delay, heal_rate) / contacts.full_health(row);
     };
-    std::vector<std::tuple<int64_t, int64_t, double>> reported;  // a team, an enemy, and the share that it has lost
-    for (size_t row = 0; row < contacts.rows; ++row) {
-        if (contacts.shelf(row) == kReports && harm_of(row) > 0)
-            reported.emplace_back(contacts.owner(row), contacts.enemy(row), harm_of(row));
-    }
-    std::sort(reported.begin(), reported.end());
-    const auto reported_harm = [&](int64_t team, int64_t enemy) {
-        const auto found = std::lower_bound(reported.begin(), reported.end(), std::tuple(team, enemy, 0.0));
-        const bool is_there = found != reported.end() && std::get<0>(*found) == team && std::get<1>(*found) == enemy;
-        return is_there ? std::get<2>(*found) : 0.0;
+    std::vector<double> reported(bodies.teams() * (bodies.rows + 1));  // the share lost, by team and then by body
+    const auto report = [&](size_t team, int64_t enemy) -> double& {
+        return reported[team * (bodies.rows + 1) + bodies.row_of(enemy)];
     };
+    for (size_t row : contacts.where([&](size_t row) { return contacts.shelf(row) == kReports; })) {
+        if (contacts.harm(row) > 0 && bodies.row_of(contacts.enemy(row)) < bodies.rows)
+            report(checked(contacts.owner(row), bodies.teams()), contacts.enemy(row)) = harm_of(row);
+    }
     const Memories memories(bodies, contacts, observers);
     std::vector<int64_t> chosen(targets.size(), kNobody);
-    for (size_t index = 0; index < chosen.size(); ++index) {
-        const size_t observer = checked(observers(index), bodies.rows);
-        double least = HUGE_VAL;
-        memories.each(observer, [&](size_t row) {
-            const int64_t enemy = contacts.enemy(row);
-            double cost = length(at(contacts.position, row) - at(bodies.position, observer));
-            cost += per_second_old * (now - contacts.time(row));
-            if (contacts.seen_at(row) == kNever) cost += hearsay;
-            if (enemy == targets[index]) cost *= loyalty;
-            if (enemy == focuses[index] && contacts.visible(row)) cost *= focus;
-            if (focusing[bodies.team_of(observer)]) {
-                const double harm = std::fmax(harm_of(row), reported_harm(bodies.team(observer), enemy));
-                const int guns =
-                    contacts.visible(row) ? guns_on(bodies, observer, enemy, helpers, now - under_fire) : 0;
-                cost *= wound_factor(harm, least_left, finishing) * (guns ? std::pow(shared, guns) : 1);
-            }
-            contacts.cost(row) = cost;
-            if (contacts.shelf(row) != kContacts || contacts.known_at(row) > now) return;
-            if (!contacts.hittable(row)) cost += out_of_sight;
-            if (cost < least || (cost == least && enemy > chosen[index])) least = cost, chosen[index] = enemy;
-        });
+    std::vector<double> least(targets.size(), HUGE_VAL);
+    for (size_t row : memories.rows) {
+        const size_t index = memories.index_of(row), observer = contacts.owner(row), team = bodies.team_of(observer);
+        const int64_t enemy = contacts.enemy(row);
+        double cost = length(at(contacts.position, row) - at(bodies.position, observer));
+        cost += per_second_old * (now - contacts.time(row));
+        cost += hearsay * (contacts.seen_at(row) == kNever);
+        if (enemy == targets[index]) cost *= loyalty;
+        if (enemy == focuses[index] && contacts.visible(row)) cost *= focus;
+        if (focusing[team]) {
+            const double wounds = wound_factor(std::max(harm_of(row), report(team, enemy)), least_left, finishing);
+            const int guns = contacts.visible(row) ? guns_on(bodies, observer, enemy, helpers, now - under_fire) : 0;
+            cost *= wounds * (guns ? std::pow(shared, guns) : 1);
+        }
+        contacts.cost(row) = cost;
+        if (contacts.shelf(row) != kContacts || contacts.known_at(row) > now) continue;
+        cost += out_of_sight * !contacts.hittable(row);
+        if (cost < least[index] || (cost == least[index] && enemy > chosen[index]))
+            least[index] = cost, chosen[index] = enemy;
     }
     return chosen;
 }
