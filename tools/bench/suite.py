@@ -47,6 +47,7 @@ def _workers(sizes: Sizes) -> Iterator[Figure]:
 SPEED: dict[str, Callable[[Sizes], Iterator[Figure]]] = {
     "tick": ticks.crowd_ticks,
     "5v5": ticks.small_matches,
+    "bomb-tick": ticks.bomb_ticks,
     "meshes": moving_meshes.moving_meshes,
     "recording": recording.recorded_match,
     "restarts": restarts.restarts,

@@ -2,6 +2,7 @@
 
 import statistics
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -9,12 +10,13 @@ from defilade.engine.collector import short_pauses
 from defilade.engine.navigation.yardsticks import bare_crowd
 from defilade.levels import shipped_levels
 from defilade.systems import Match
-from defilade.tools.bench.figure import Figure, seconds_of
+from defilade.tools.bench.figure import Figure, cpu_seconds, seconds_of
 from defilade.tools.bench.town import Sizes
 
 _WARM_UP = 0.25  # of the measured time; by then the first bots have died and respawned
 _WALK = 150.0  # metres, at most, along each axis to a bare agent's goal
 _SYSTEMS_SHOWN = 5
+_BOMB_SPAN = 12  # times the usual measurement, so that it takes in several rounds
 
 
 def crowd_ticks(sizes: Sizes) -> Iterator[Figure]:
@@ -60,3 +62,23 @@ def small_matches(sizes: Sizes) -> Iterator[Figure]:
         with short_pauses():
             taken = seconds_of(lambda match=match: match.run(seconds))  # type: ignore[misc]
         yield Figure(f"A 5v5 deathmatch on {name}", seconds / taken, "× real time", at_least=30)
+
+
+def bomb_ticks(sizes: Sizes) -> Iterator[Figure]:
+    """Whole rounds, one after another, on each shipped level that has bomb sites."""
+    for name in shipped_levels():
+        deathmatch = Match(name)
+        if not any(marker.kind == "site" for marker in deathmatch.level.markers):
+            continue
+        matches, taken = (Match(deathmatch.level, {"mode": "bomb"}), deathmatch), [0.0, 0.0]
+        seconds = round(_BOMB_SPAN * sizes.seconds)
+        with short_pauses():
+            for match in matches:
+                match.run(seconds * _WARM_UP)
+            for _ in range(seconds):
+                for index, match in enumerate(matches):
+                    taken[index] += cpu_seconds(partial(match.run, 1))
+        ours, theirs = (1e3 * each / seconds / deathmatch.world.tick_rate for each in taken)
+        yield Figure(
+            f"A tick of a 5v5 bomb round on {name}", ours, "ms", "a deathmatch's", theirs, at_most=1.5
+        )

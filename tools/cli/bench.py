@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     from defilade.tools.bench.figure import Figure
 
 _NAMES = (
-    "By default: tick, 5v5, meshes, recording, restarts, barrels, rays, paths, visibility, start, bake, "
-    "reload, brains and steps. On request: viewer, stalls, workers, crowd-tactics, reach; and on --level: "
-    "cover, teamwork, difficulty, assault, retake, bomb, habits, policies."
+    "By default: tick, 5v5, bomb-tick, meshes, recording, restarts, barrels, rays, paths, visibility, "
+    "start, bake, reload, brains and steps. On request: viewer, stalls, workers, crowd-tactics, reach; "
+    "and on --level: cover, teamwork, difficulty, assault, retake, bomb, habits, policies."
 )
 
 
