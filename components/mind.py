@@ -38,12 +38,13 @@ class Soldier:
     team: int = 0
     handed_over: bool = False
     forewarned: bool = False  # it comes looking for a fight, so no setting makes it a guard
-    # Its item is replaced whenever any soldier's identity is written, so that none need be read until then.
+    # Its item is replaced whenever any soldier's identity is changed, so that none need be read until then.
     stamp: ClassVar[list[object]] = [None]
 
     def __setattr__(self, name: str, value: object) -> None:
+        is_change = name in IDENTITY and getattr(self, name, self) is not value
         object.__setattr__(self, name, value)
-        if name in IDENTITY:
+        if is_change:
             self.stamp[0] = object()
 
     @property

@@ -97,7 +97,7 @@ def _defaultdict_to_plain(value: Any) -> dict[str, Any]:
     return {"$": "defaultdict", "of": to_plain(dict(value)), "factory": value.default_factory.__name__}
 
 
-def _choose_saver(kind: type) -> Callable[[Any], Any]:
+def _choose_saver(kind: Any) -> Callable[[Any], Any]:
     name = kind.__name__
     if kind is float:
         return lambda value: value if math.isfinite(value) else {"$": "float", "of": repr(value)}
@@ -199,7 +199,7 @@ def other_attributes(value: Any) -> dict[str, Any]:
 @cache
 def _field_names(kind: Any) -> tuple[str, ...]:
     if issubclass(kind, tuple):
-        return kind._fields  # type: ignore[attr-defined, no-any-return]
+        return kind._fields  # type: ignore[no-any-return]
     if issubclass(kind, ColumnComponent):
         return tuple(kind.columns)
     return tuple(field.name for field in dataclasses.fields(kind))

@@ -28,9 +28,10 @@ def detonate(arena: Arena, centre: Vec3, damage: float, radius: float, by: int |
         if falloff > 0 and exposure > 0 and damage > 0:
             wound(arena, arena.rows[row], float(damage * falloff * exposure), by, centre)
     props = arena.world.resource(Props)
-    for node in [node for node in props.entities if props.placed.get(node, ()) is not None]:
-        middle = prop_centre(arena, node)
-        if (distance := math.dist(middle, centre)) < radius:
+    placed = props.placed
+    for node, record in props.entities.items():
+        middle = record.centre if node not in placed else prop_centre(arena, node) if placed[node] else None
+        if middle and (distance := math.dist(middle, centre)) < radius:
             hit = arena.sight.first_shield(centre, middle)
             if hit is None or arena.level.physics.parts[hit.part].node == node:
                 damage_prop(arena, node, damage * (1 - distance / radius), by)

@@ -11,7 +11,7 @@ from defilade.engine.arrays import Floats, Vec3
 from defilade.engine.importing.fixtures import Doorway
 from defilade.engine.kernels import rows_near_boxes
 from defilade.engine.level import Level
-from defilade.engine.physics.pose import Pose
+from defilade.engine.physics.pose import AS_BUILT, Pose
 from defilade.engine.plain_data import saved_as
 from defilade.engine.vectors import between
 from defilade.engine.world import World
@@ -43,10 +43,9 @@ class Doorways:
         self._doorways: tuple[Doorway, ...] = ()
         self._held: list[tuple[Doorway, Door]] = []
         self._doors: list[Door] = []
-        self._stances: list[object] | None = None
+        self._stances: object = None
         self._state: tuple[dict[int, Pose | None], frozenset[int]] = {}, frozenset()
-        self._level: Level | None = None
-        self._shut: list[Doorway] = []
+        self._known: object = None  # what the leaves were worked out from
         self._leaves: Floats = np.zeros((0, 8))
 
     def with_doors(self) -> list[tuple[Doorway, Door]]:
@@ -76,12 +75,10 @@ class Doorways:
     def rows_near_shut(self, reach: float) -> list[int]:
         """Of the bodies that are within `reach` of a door that is shut and unlocked, on its floor."""
         level = self._stage.level
-        if level is not self._level:
-            self._level, shut = level, _shut_doors(level)
-            if shut != self._shut:
-                self._shut, self._leaves = shut, np.array([door.leaf for door in shut]).reshape(-1, 8)
-        if not self._shut:
+        if not level.doors:
             return []
+        if (known := (level.doors, level.locked, level.physics.poses.keys())) != self._known:
+            self._known, self._leaves = known, np.array([d.leaf for d in _shut_doors(level)]).reshape(-1, 8)
         return rows_near_boxes(self._stage.table[Transform.position], self._leaves, reach, _STOREY)
 
 
@@ -139,7 +136,7 @@ def fixture_state(stage: Stage) -> tuple[dict[int, Pose | None], frozenset[int]]
     poses = poses.copy()
     for lift in stage.built.imported.fixtures.lifts:
         offset, stays = lift.at(stage.world.time)
-        poses[lift.node] = Pose(offset, ready=stays > _BOARDING)
+        poses[lift.node] = Pose(offset, 0.0, AS_BUILT.pivot, stays > _BOARDING)
     return poses, locked
 
 

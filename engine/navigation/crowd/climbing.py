@@ -120,9 +120,10 @@ def start_vault(bodies: Bodies, row: int, shape: BodyShape, physics: Physics) ->
 
 
 def _runs_into_someone(bodies: Bodies, row: int, stride: Floats, shape: BodyShape) -> bool:
-    ways = bodies.position[bodies.active] - bodies.position[row]
-    near = np.linalg.norm(ways - stride, axis=1) < ELBOW_ROOM * shape.radius
-    return bool((ways[near] @ stride > 0).any())
+    feet, room = bodies.position[row], ELBOW_ROOM * shape.radius
+    abreast = abs(bodies.position[:, 0] - (feet[0] + stride[0])) < room
+    ways = bodies.position[(abreast & bodies.active).nonzero()[0]] - feet
+    return any(math.dist(way, stride) < room for way in ways[ways @ stride > 0].tolist())
 
 
 def _plan(route: np.void, manner: int, start: Vec3, shape: BodyShape, physics: Physics) -> bool:

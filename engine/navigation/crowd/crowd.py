@@ -8,7 +8,7 @@ from defilade.engine.body_shape import GRAVITY, BodyShape
 from defilade.engine.navigation import _native
 from defilade.engine.navigation.crowd.adrift import move_adrift
 from defilade.engine.navigation.crowd.bodies import Bodies
-from defilade.engine.navigation.crowd.props import obstacle_boxes
+from defilade.engine.navigation.crowd.props import Obstacles
 from defilade.engine.navigation.mesh import NavMesh
 from defilade.engine.physics import Physics
 
@@ -43,6 +43,7 @@ class Crowd:
         self._navmesh, self._shapes = navmesh, tuple(shapes)
         filters = [navmesh.filter(each) for each in costs or [{}]]
         self._stage = _native.crowd.Stage(navmesh.native, list(map(_native_shape, shapes)), filters, GRAVITY)
+        self._obstacles = Obstacles()
         self.physics = physics
 
     @property
@@ -52,7 +53,7 @@ class Crowd:
 
     @physics.setter
     def physics(self, physics: Physics) -> None:
-        self._stage.set_props(obstacle_boxes(physics))
+        self._stage.set_props(self._obstacles.boxes(physics))
         self._physics = physics
 
     def place(self, bodies: Bodies, row: int, point: Vec3) -> None:

@@ -13,7 +13,7 @@ from defilade.engine.physics.layers import share_stopped
 from defilade.engine.physics.pose import AS_BUILT, Pose
 from defilade.engine.upright_box import UprightBox
 
-__all__ = ["box_of", "fits_in_a_box", "obstacle_boxes"]
+__all__ = ["Obstacles", "box_of", "fits_in_a_box"]
 
 _WIDEST = 6.0  # metres; what is broader is a floor or a building, which bodies may be on or in
 
@@ -31,20 +31,34 @@ _SOLID = int(_Kind.SOLID)
 _KINDS = {"door": (_Kind.DOOR, _Kind.SOLID), "lift": (_Kind.LIFT, _Kind.WAITING_LIFT)}  # not ready, and ready
 
 
-def obstacle_boxes(physics: Physics) -> list[tuple[float, ...]]:
-    """Fixtures come first, so that a rider's index of its lift outlasts the moving of props."""
-    boxes: list[tuple[float, ...]] = []
-    props, meshes, fixtures = physics.props, physics.meshes, physics.fixtures
-    for node, kind in fixtures.items():
-        pose, placement = physics.poses.get(node, AS_BUILT), props.get(node, IN_PLACE)
-        if pose and placement and (box := _fixture_box(meshes[node], kind, pose, props.get(node))):
-            boxes.append(box)
-    for node in physics.unbaked:
-        if (placement := props[node]) and node not in fixtures and (box := _as_built(meshes.get(node, ()))):
-            box = box.placed(placement)
-            if fits_in_a_box(box):
-                boxes.append((*box, _SOLID))
-    return boxes
+class Obstacles:
+    """Gives the boxes of one physics after another. What it remembers only saves time."""
+
+    def __init__(self) -> None:
+        self._shape: tuple[object, object] = None, None  # the props and the meshes of the last
+        self._fixtures: dict[int, tuple[Pose | None, tuple[float, ...] | None]] = {}
+
+    def boxes(self, physics: Physics) -> list[tuple[float, ...]]:
+        """Fixtures come first, so that a rider's index of its lift outlasts the moving of props."""
+        boxes: list[tuple[float, ...]] = []
+        props, meshes, fixtures, known = physics.props, physics.meshes, physics.fixtures, self._fixtures
+        if props is not self._shape[0] or meshes is not self._shape[1]:
+            self._shape = props, meshes
+            known.clear()
+        for node, kind in fixtures.items():
+            pose, last = physics.poses.get(node, AS_BUILT), known.get(node)
+            if last is None or last[0] != pose:
+                is_there = props.get(node, IN_PLACE) is not None
+                made = _fixture_box(meshes[node], kind, pose, props.get(node)) if pose and is_there else None
+                last = known[node] = pose, made
+            if last[1]:
+                boxes.append(last[1])
+        for node in physics.unbaked:
+            if (placement := props[node]) and node not in fixtures and (box := box_of(physics, node)):
+                box = box.placed(placement)
+                if fits_in_a_box(box):
+                    boxes.append((*box, _SOLID))
+        return boxes
 
 
 def box_of(physics: Physics, node: int) -> UprightBox | None:
@@ -57,7 +71,6 @@ def fits_in_a_box(box: UprightBox) -> bool:
     return 2 * box.half_width <= _WIDEST or 2 * box.half_length <= _WIDEST
 
 
-@lru_cache(maxsize=1024)
 def _fixture_box(
     parts: tuple[Part, ...], kind: str, pose: Pose, placement: Placement | None
 ) -> tuple[float, ...] | None:
