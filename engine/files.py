@@ -43,11 +43,14 @@ def check_writable(path: Path) -> None:
 
 
 @contextmanager
-def atomic_writer(path: Path) -> Iterator[BinaryIO]:
-    """Yield a file that replaces `path` only once the block has ended without an error."""
+def atomic_writer(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
+    """Yield a file that replaces `path` only once the block has ended without an error.
+
+    Unless it is `durable`, nothing waits for the disk, so a power cut may leave the file damaged.
+    """
     raised_by_block = None
     try:
-        with _draft_of(path) as stream:
+        with _draft_of(path, durable) as stream:
             try:
                 yield stream
             except OSError as error:
@@ -66,7 +69,7 @@ def write_atomically(path: Path, data: bytes | str) -> None:
 
 
 @contextmanager
-def _draft_of(path: Path) -> Iterator[BinaryIO]:
+def _draft_of(path: Path, durable: bool) -> Iterator[BinaryIO]:
     if path.exists() and not path.is_file():  # /dev/null and pipes must not be replaced
         with path.open("wb") as stream:
             yield stream
@@ -79,7 +82,8 @@ def _draft_of(path: Path) -> Iterator[BinaryIO]:
         with draft.open("wb") as stream:
             yield stream
             stream.flush()
-            os.fsync(stream.fileno())
+            if durable:
+                os.fsync(stream.fileno())
         check_output(path)
         with suppress(OSError):
             shutil.copymode(target, draft)

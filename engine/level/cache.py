@@ -80,7 +80,7 @@ def write_bake(key: str, arrays: Arrays) -> None:
     np.savez(buffer, allow_pickle=False, **arrays)
     payload = buffer.getvalue()
     with suppress(InputError, OSError):
-        with atomic_writer(cache_folder() / (key + SUFFIX)) as stream:
+        with atomic_writer(cache_folder() / (key + SUFFIX), durable=False) as stream:  # it has a checksum
             stream.write(HEADER + _checksum(key, payload))
             stream.write(payload)
         _prune(cache_folder())

@@ -4,7 +4,7 @@ import copy
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse.csgraph import breadth_first_order, connected_components, dijkstra
+from scipy.sparse.csgraph import connected_components
 
 from defilade.engine.arrays import Flags, Floats, Ints
 from defilade.engine.navigation import LinkKind, Links, NavMesh
@@ -58,15 +58,15 @@ class Islands:
         return connected_components(graph, connection="strong")[1].astype(np.int64)
 
     def reached_from(self, island: int, *, backwards: bool = False) -> Flags:
-        sources, targets = self.links.T[::-1] if backwards else self.links.T
-        order = breadth_first_order(adjacency(len(self), sources, targets), island, return_predecessors=False)
-        return self.flag(order.astype(np.int64))
+        return self.reached_from_any(self.flag(np.array([island])), np.ones(len(self), np.bool_), backwards=backwards)
 
     def reached_from_any(self, starts: Flags, among: Flags, *, backwards: bool = False) -> Flags:
         """Setting foot only on those `among`."""
         links = self.links[among[self.links].all(axis=1)]
-        graph = adjacency(len(self), *(links.T[::-1] if backwards else links.T))
-        return np.asarray(np.isfinite(dijkstra(graph, indices=starts.nonzero()[0], min_only=True)))
+        (sources, targets), reached = links.T[::-1] if backwards else links.T, starts.copy()
+        while len(onward := targets[reached[sources] & ~reached[targets]]):
+            reached[onward] = True
+        return reached
 
     def _between(self, links: Links) -> tuple[Ints, Ints]:
         under = self.mesh.polygons_under(links)

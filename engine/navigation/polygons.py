@@ -7,9 +7,9 @@ from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
 
 from defilade.engine.arrays import Flags, Floats, Ints, Vec3
+from defilade.engine.kernels import label_components
 
 __all__ = ["Edges", "LinkKind", "Links", "Polygons", "adjacency"]
 
@@ -96,4 +96,5 @@ class Polygons:
     @cached_property
     def island(self) -> Ints:
         """A label shared by polygons that can be walked between, with no link."""
-        return connected_components(self.neighbours, directed=False)[1].astype(np.int64)
+        label_components(self.portals.polygon, self.portals.neighbour, labels := np.empty(len(self), np.int64))
+        return labels

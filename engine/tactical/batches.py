@@ -1,10 +1,9 @@
 """Array operations that the bake shares: ragged ranges, grouping and thinning."""
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
 
 from defilade.engine.arrays import Flags, Floats, Ints
+from defilade.engine.kernels import label_components
 
 __all__ = [
     "along",
@@ -75,8 +74,8 @@ def along(starts: Floats, ends: Floats, spacing: float) -> tuple[Ints, Floats]:
 
 def components(count: int, a: Ints, b: Ints) -> Ints:
     """Label items that are joined, directly or not. Labels follow the order of their first items."""
-    joins = csr_array((np.ones(len(a)), (a, b)), shape=(count, count))
-    return connected_components(joins, directed=False)[1].astype(np.int64)
+    label_components(a, b, labels := np.empty(count, np.int64))
+    return labels
 
 
 def sums(group: Ints, values: Floats, count: int = 0) -> Floats:

@@ -8,7 +8,8 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from defilade.engine.arrays import Flags, Floats, Ints
-from defilade.engine.tactical.batches import best_in_groups, find, lengths, sums
+from defilade.engine.kernels import grid_steps
+from defilade.engine.tactical.batches import best_in_groups, components, find, lengths, ranges, sums
 from defilade.engine.tactical.grid import Grid
 from defilade.engine.tactical.patches import Patches
 
@@ -86,36 +87,26 @@ def connect(cells: Cells, links: Floats, link_cells: Ints, tolls: Floats) -> Gra
     `tolls` are the metres that each link counts for beyond its length.
     """
     patches, count = cells.patches, len(cells.patch)
-    a, b = patches.joins.T
-    eastward = patches.square[b] - patches.square[a] == 1
-    east, north = (
-        csr_array((np.ones(chosen.sum()), (a[chosen], b[chosen])), shape=(len(patches.square),) * 2)
-        for chosen in (eastward, ~eastward)
-    )
-    corners = ((east @ way).multiply(way @ east) for way in (north, north.T.tocsr()))
-    diagonals = (np.column_stack(both_ways.nonzero()) for both_ways in corners)
-    a, b = cells.of_patch[np.concatenate([patches.joins, *diagonals])].T
-    a, b = a[a != b], b[a != b]
-    walks = csr_array((np.ones(2 * len(a)), (np.append(a, b), np.append(b, a))), shape=(count, count))
-    a, b = np.repeat(np.arange(count), np.diff(walks.indptr)), walks.indices
+    eastward = patches.square[patches.joins[:, 1]] - patches.square[patches.joins[:, 0]] == 1
+    a, b = grid_steps(patches.joins, eastward, cells.of_patch)
     metres = lengths(cells.positions.take(a, axis=0) - cells.positions.take(b, axis=0))
 
     start, end = link_cells.T
     stops = np.stack([cells.positions[start], links[:, 0], links[:, 1], cells.positions[end]])
     leaps = lengths(np.diff(stops, axis=0)).sum(axis=0) + tolls
     best = best_in_groups(start * count + end, -leaps)
-    walkable = find(a * count + b, start[best] * count + end[best]) >= 0
-    best = best[(start[best] != end[best]) & ~walkable]
-    ends = np.append(a, start[best]).astype(np.int32), np.append(b, end[best]).astype(np.int32)
-    return csr_array((np.maximum(np.append(metres, leaps[best]), SHORTEST_STEP), ends), shape=(count, count))
+    walks, keys = a * count + b, start[best] * count + end[best]
+    new = (start[best] != end[best]) & (find(walks, keys) < 0)
+    best, places = best[new], np.searchsorted(walks, keys[new])
+    steps = np.maximum(np.insert(metres, places, leaps[best]), SHORTEST_STEP)
+    counts = np.bincount(a, minlength=count) + np.bincount(start[best], minlength=count)
+    targets, offsets = np.insert(b.astype(np.int32), places, end[best]), np.append(0, counts.cumsum()).astype(np.int32)
+    return csr_array((steps, targets, offsets), shape=(count, count))
 
 
 def perches(cells: Cells) -> Flags:
     """Flag the tops of crates and walls: small or thin ground that cannot be walked to."""
-    count, (a, b) = len(cells.patch), cells.of_patch[cells.patches.joins].T
-    labels = connected_components(csr_array((np.ones(len(a)), (a, b)), shape=(count, count)), directed=False)[
-        1
-    ]
+    labels = components(len(cells.patch), *cells.of_patch[cells.patches.joins.T])
     areas, sizes = np.bincount(labels, cells.areas), np.bincount(labels)
     slight = (areas < PERCH) | (areas < THIN * sizes * cells.grid.size)
     slight[areas.argmax()] = False
@@ -129,8 +120,10 @@ def main_part(cells: Cells, graph: Graph, gaps: Ints) -> Flags:
     """
     perched = perches(cells)
     start, end = gaps[perched[gaps].any(axis=1)].T
-    feats = csr_array((np.ones(len(start)), (start, end)), shape=graph.shape)
-    easy = csr_array(graph - graph.multiply(feats.sign()))
+    first = graph.indptr[start].astype(np.int64)
+    feat, step = ranges(first, graph.indptr[start + 1] - first)
+    easy = graph.copy()
+    easy.data[step[graph.indices[step] == end[feat]]] = 0
     easy.eliminate_zeros()
     labels = connected_components(easy, connection="strong")[1]
     main: Flags = labels == np.bincount(labels, cells.areas).argmax()

@@ -38,6 +38,8 @@ class Rims:
         first, second = self._pairs(
             (sources & self._upright).nonzero()[0], (targets & self._upright).nonzero()[0]
         )
+        if not len(first):
+            return Links.joined()
         spans = points[second] - points[first]
         across = np.linalg.norm(spans[:, :2], axis=1)
         slack = utmost_leap(body, spans[:, 2]) + 3 * body.radius - across
@@ -54,6 +56,8 @@ class Rims:
             points[first] * (1, 1, 0) + higher, points[second] * (1, 1, 0) + higher, Layer.MOVEMENT
         )
         first, second = first[in_view], second[in_view]
+        if not len(first):
+            return Links.joined()
         jobs = labels(self.island[first], self.island[second])
         few = ranks(jobs) < TRIES
         links, possible = classify(points[first[few]], points[second[few]], self._physics, body)

@@ -58,6 +58,8 @@ def below_crests(probe: Probe, tactical: TacticalMap) -> Stances:
     sides = tactical.ground.triangles[:, 1:] - tactical.ground.triangles[:, :1]
     tilt = lengths(units(np.cross(sides[:, 0], sides[:, 1]))[:, :2])
     slopes = tactical.ground.triangles[tilt > probe.chest / CREST_REACH]
+    if not len(slopes):
+        return Stances(np.zeros((0, 3)), np.zeros((0, 3)), np.zeros(0))
     on_slope = tactical.cells_at(along(slopes[:, 0], slopes[:, 1:].mean(axis=1), tactical.cell_size / 2)[1])
     beside = tactical.graph[np.unique(on_slope)].indices.astype(np.int64)
     cells = np.union1d(on_slope, beside)
