@@ -58,7 +58,9 @@ class Islands:
         return connected_components(graph, connection="strong")[1].astype(np.int64)
 
     def reached_from(self, island: int, *, backwards: bool = False) -> Flags:
-        return self.reached_from_any(self.flag(np.array([island])), np.ones(len(self), np.bool_), backwards=backwards)
+        return self.reached_from_any(
+            self.flag(np.array([island])), np.ones(len(self), np.bool_), backwards=backwards
+        )
 
     def reached_from_any(self, starts: Flags, among: Flags, *, backwards: bool = False) -> Flags:
         """Setting foot only on those `among`."""

@@ -96,5 +96,7 @@ class Polygons:
     @cached_property
     def island(self) -> Ints:
         """A label shared by polygons that can be walked between, with no link."""
-        label_components(self.portals.polygon, self.portals.neighbour, labels := np.empty(len(self), np.int64))
+        label_components(
+            self.portals.polygon, self.portals.neighbour, labels := np.empty(len(self), np.int64)
+        )
         return labels

@@ -8,6 +8,7 @@ from defilade.engine.navigation import NavMesh
 from defilade.engine.physics import Physics
 from defilade.engine.tactical.cover import CoverSpots, find_cover
 from defilade.engine.tactical.layers import bake_layers
+from defilade.engine.tactical.reuse import Reuse, reuse_after_edit
 from defilade.engine.tactical.settings import TacticalSettings
 from defilade.engine.tactical.tactical_map import TacticalMap
 
@@ -25,6 +26,11 @@ def build_tactical(
 ) -> tuple[TacticalMap, CoverSpots]:
     """`previous` is the map of an earlier version of the level, as built. It only saves time."""
     known = previous.known_shadows(body) if previous else None
-    layers = bake_layers(navmesh, physics, parts, markers, body, settings, known)
+    reuse = Reuse()
+    if previous and (previous.body, previous.settings) == (body, settings):
+        reuse = reuse_after_edit(previous.answers, previous.navmesh, previous.physics, navmesh, physics)
+    layers = bake_layers(navmesh, physics, parts, markers, body, settings, known, reuse)
     tactical = TacticalMap(layers, navmesh, physics, body, settings)
-    return tactical, find_cover(tactical, markers)
+    cover = find_cover(tactical, markers, reuse)
+    tactical.answers = reuse.answers
+    return tactical, cover

@@ -12,6 +12,7 @@ __all__ = [
     "components",
     "find",
     "find_rows",
+    "fingerprints",
     "lengths",
     "raised",
     "ranges",
@@ -39,6 +40,17 @@ def find_rows(rows: Floats, wanted: Floats) -> Ints:
     have, want = (np.ascontiguousarray(array).view(whole).ravel().tolist() for array in (rows, wanted))
     index = {row: at for at, row in enumerate(have)}
     return np.array([index.get(row, -1) for row in want], np.int64)
+
+
+def fingerprints(rows: Floats) -> Ints:
+    """A 63-bit hash of each row's bits, which is never negative."""
+    prints = np.zeros(len(rows), np.uint64)
+    for bits in np.asarray(rows, np.float64).view(np.uint64).T:
+        prints ^= bits
+        prints ^= prints >> np.uint64(32)
+        prints *= np.uint64(0x9E3779B97F4A7C15)
+        prints ^= prints >> np.uint64(29)
+    return (prints >> np.uint64(1)).view(np.int64)
 
 
 def lengths(vectors: Floats) -> Floats:

@@ -100,7 +100,10 @@ def connect(cells: Cells, links: Floats, link_cells: Ints, tolls: Floats) -> Gra
     best, places = best[new], np.searchsorted(walks, keys[new])
     steps = np.maximum(np.insert(metres, places, leaps[best]), SHORTEST_STEP)
     counts = np.bincount(a, minlength=count) + np.bincount(start[best], minlength=count)
-    targets, offsets = np.insert(b.astype(np.int32), places, end[best]), np.append(0, counts.cumsum()).astype(np.int32)
+    targets, offsets = (
+        np.insert(b.astype(np.int32), places, end[best]),
+        np.append(0, counts.cumsum()).astype(np.int32),
+    )
     return csr_array((steps, targets, offsets), shape=(count, count))
 
 

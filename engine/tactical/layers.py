@@ -21,12 +21,19 @@ from defilade.engine.tactical.batches import find, raised
 from defilade.engine.tactical.cells import Cells, Graph, connect, main_part, number_cells, renumber_cells
 from defilade.engine.tactical.grid import Grid
 from defilade.engine.tactical.locator import Locator
-from defilade.engine.tactical.lookouts import Lookouts, crossing_box, sample_cells, sightlines_from
+from defilade.engine.tactical.lookouts import (
+    Lookouts,
+    bake_lookouts,
+    crossing_box,
+    sample_cells,
+    sightlines_from,
+)
 from defilade.engine.tactical.navmesh_arrays import NavMeshArrays
 from defilade.engine.tactical.occluders import Occluders, find_occluders, is_fixed_and_opaque
 from defilade.engine.tactical.patches import Patches, cut_patches, recut_patches
 from defilade.engine.tactical.props import disturbed_boxes
 from defilade.engine.tactical.regions import Zoning, find_zoning
+from defilade.engine.tactical.reuse import Reuse
 from defilade.engine.tactical.settings import TacticalSettings
 from defilade.engine.tactical.shadows import NO_WALL, KnownShadows, bake_shadows, needed_height, shaded_by
 
@@ -72,6 +79,7 @@ def bake_layers(
     body: BodyShape,
     settings: TacticalSettings,
     known: KnownShadows | None,
+    reuse: Reuse,
 ) -> Layers:
     ground = NavMeshArrays(navmesh)
     if not len(ground.triangles):
@@ -86,10 +94,7 @@ def bake_layers(
         casting = beside.submit(bake_shadows, cells, walls, body, known)
         locator = Locator(cells, navmesh)
         graph, usable = _joined(cells, locator, navmesh)
-        lookouts = Lookouts(
-            sample_cells(cells, np.arange(len(cells.patch)), navmesh),
-            sightlines_from(cells.positions, body.eye_height, physics, settings.sight_range),
-        )
+        lookouts = bake_lookouts(cells, navmesh, physics, body.eye_height, settings.sight_range, reuse)
         zoning = find_zoning(cells, ground, locator, physics, markers, body, settings)
         shadows = casting.result()
     return Layers(cells, graph, usable, zoning, lookouts, walls, shadows)

@@ -7,11 +7,21 @@ from numpy.typing import NDArray
 
 from defilade.engine.arrays import Flags, Floats, Ints
 from defilade.engine.navigation import NavMesh
+from defilade.engine.navigation.mesh import RAY_REACH
 from defilade.engine.physics import Layer, Physics
 from defilade.engine.tactical.batches import compass, raised
 from defilade.engine.tactical.cells import Cells
+from defilade.engine.tactical.reuse import Reuse
 
-__all__ = ["SECTORS", "SECTOR_ANGLE", "Lookouts", "crossing_box", "sample_cells", "sightlines_from"]
+__all__ = [
+    "SECTORS",
+    "SECTOR_ANGLE",
+    "Lookouts",
+    "bake_lookouts",
+    "crossing_box",
+    "sample_cells",
+    "sightlines_from",
+]
 
 SECTORS = 16
 SECTOR_ANGLE = 360 / SECTORS  # degrees
@@ -26,13 +36,38 @@ class Lookouts(NamedTuple):
     sightlines: NDArray[np.float32]  # (n, SECTORS) metres
 
 
+def bake_lookouts(
+    cells: Cells, navmesh: NavMesh, physics: Physics, eye_height: float, limit: float, reuse: Reuse
+) -> Lookouts:
+    centres, size = cells.positions, cells.grid.size
+    (samples,) = reuse.rows(
+        f"samples of {size} m cells",
+        lambda centres, rough: (_samples(centres, rough, size, navmesh),),
+        (centres, _is_rough(cells, cells.patch)),
+        reuse.near_edits(centres, walks=size + 2 * RAY_REACH),
+    )
+    crossed, eyes = np.zeros(len(centres), np.bool_), raised(centres, eye_height)
+    for low, high in reuse.meshes:
+        crossed |= crossing_box(eyes, np.broadcast_to(np.float32(limit), (len(eyes), SECTORS)), low, high)
+    (sightlines,) = reuse.rows(
+        "sightlines", lambda feet: (sightlines_from(feet, eye_height, physics, limit),), (centres,), crossed
+    )
+    return Lookouts(samples, sightlines)
+
+
 def sample_cells(cells: Cells, chosen: Ints, navmesh: NavMesh) -> NDArray[np.float32]:
     """The centre of each cell, and as near to each corner as one can walk straight from it."""
-    centres, patch = cells.positions[chosen], cells.patch[chosen]
-    steps = CORNERS * CORNER_OFFSET * cells.grid.size
-    corners = centres[:, None] + steps
-    rough = cells.patches.area[patch] < 0.999 * cells.grid.size**2
-    rough |= (cells.patches.high - cells.patches.low)[patch, 2] > LEVEL_GROUND
+    return _samples(cells.positions[chosen], _is_rough(cells, cells.patch[chosen]), cells.grid.size, navmesh)
+
+
+def _is_rough(cells: Cells, patch: Ints) -> Flags:
+    patches = cells.patches
+    uneven = patches.high[patch, 2] - patches.low[patch, 2] > LEVEL_GROUND
+    return uneven | (patches.area[patch] < 0.999 * cells.grid.size**2)
+
+
+def _samples(centres: Floats, rough: Flags, size: float, navmesh: NavMesh) -> NDArray[np.float32]:
+    corners = centres[:, None] + CORNERS * CORNER_OFFSET * size
     starts, ends = np.repeat(centres[rough], len(CORNERS), axis=0), corners[rough].reshape(-1, 3)
     reached = starts + (ends - starts) * navmesh.raycast_many(starts, ends)[:, None]
     reached, found = navmesh.nearest_many(reached, 0.1, 1.0)

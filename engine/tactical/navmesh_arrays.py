@@ -6,12 +6,10 @@ import numpy as np
 
 from defilade.engine.arrays import Floats, Ints
 from defilade.engine.navigation import NavMesh
-from defilade.engine.tactical.batches import find
+from defilade.engine.tactical.batches import find, fingerprints
 from defilade.engine.tactical.grid import Grid
 
 __all__ = ["NavMeshArrays"]
-
-MIXERS = np.arange(1, 19, 2, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)  # one for each coordinate
 
 
 class NavMeshArrays:
@@ -66,7 +64,4 @@ class NavMeshArrays:
 
     @cached_property
     def _fingerprints(self) -> Ints:
-        bits = np.ascontiguousarray(self.triangles).reshape(-1, 9).view(np.uint64)
-        mixed = (bits ^ (bits >> np.uint64(29))) * MIXERS
-        prints: Ints = (mixed ^ (mixed >> np.uint64(32))).sum(axis=1).view(np.int64)
-        return prints
+        return fingerprints(self.triangles.reshape(-1, 9))

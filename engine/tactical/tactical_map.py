@@ -23,6 +23,7 @@ from defilade.engine.tactical.memo import Memo
 from defilade.engine.tactical.navmesh_arrays import NavMeshArrays
 from defilade.engine.tactical.point_index import PointIndex
 from defilade.engine.tactical.regions import Choke, Region, find_chokes, list_regions
+from defilade.engine.tactical.reuse import Answers
 from defilade.engine.tactical.routes import Hazards, Route, find_route
 from defilade.engine.tactical.settings import TacticalSettings
 from defilade.engine.tactical.shadows import KnownShadows, Shadows
@@ -50,6 +51,7 @@ class TacticalMap:
         self.graph: Graph = layers.graph  # directed, in metres
         self.region_of = layers.zoning.region_of
         self.sightlines = layers.lookouts.sightlines  # (n, 16) metres; sector k looks along yaw k × 22.5°
+        self.answers: Answers = {}  # of its bake, which save time when an edited level is baked
         self._layers = layers
         self._walks = Memo(settings.cache_size)
         self._dangers = Memo(settings.cache_size)

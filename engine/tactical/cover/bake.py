@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Sequence
+from functools import partial
 
 import numpy as np
 from scipy.spatial import cKDTree
@@ -13,6 +14,7 @@ from defilade.engine.tactical.batches import compass, lengths, thin_out
 from defilade.engine.tactical.cover.candidates import below_crests, beside_screens, beside_walls, joined
 from defilade.engine.tactical.cover.probe import Probe, Stances
 from defilade.engine.tactical.cover.spots import COLUMNS, CoverSpots
+from defilade.engine.tactical.reuse import Reuse
 from defilade.engine.tactical.tactical_map import TacticalMap
 from defilade.engine.tactical.zoning import inside_marker
 
@@ -28,12 +30,12 @@ FRONT_ANGLES = np.radians([0, -30, 30, -60, 60])  # where to look for ground tha
 FRONT_DISTANCES = (1.5, 3, 5, 8, 12, 18, 26, 36, 50)  # metres
 
 
-def find_cover(tactical: TacticalMap, markers: Sequence[Marker]) -> CoverSpots:
+def find_cover(tactical: TacticalMap, markers: Sequence[Marker], reuse: Reuse | None = None) -> CoverSpots:
     probe = Probe(tactical)
     everywhere = joined(
         beside_walls(probe, tactical.ground.walls), beside_screens(probe), below_crests(probe, tactical)
     )
-    spots = _chosen(probe, tactical, everywhere)
+    spots = _chosen(probe, tactical, everywhere, reuse or Reuse())
     return _with_markers(probe, tactical, spots, [marker for marker in markers if marker.kind == "cover"])
 
 
@@ -48,7 +50,10 @@ def with_cover_beside(spots: CoverSpots, tactical: TacticalMap, nodes: Collectio
     parts = [part for node in nodes for part in probe.physics.parts_of(node)]
     at = joined(beside_walls(probe, walls[near]), beside_screens(probe, parts))
     at = at.only(np.isin(probe.obstacle(at.feet, at.facing, at.gap + probe.settings.cover_reach)[1], parts))
-    new, old = _chosen(probe, tactical, at), _only(spots, spots.active & np.isin(spots.node, list(nodes)))
+    new, old = (
+        _chosen(probe, tactical, at, Reuse()),
+        _only(spots, spots.active & np.isin(spots.node, list(nodes))),
+    )
     apart = np.linalg.norm(new.position[:, None] - old.position, axis=2)
     same_way = new.normal @ old.normal.T > SAME_WAY
     clash = (apart < 2 * probe.body.radius) | (same_way & (apart < probe.settings.cover_spacing))
@@ -57,19 +62,32 @@ def with_cover_beside(spots: CoverSpots, tactical: TacticalMap, nodes: Collectio
     return CoverSpots(**merged, props=spots.props)
 
 
-def _chosen(probe: Probe, tactical: TacticalMap, among: Stances) -> CoverSpots:
-    batches = np.array_split(np.arange(len(among.feet)), len(among.feet) // CANDIDATES_AT_ONCE + 1)
-    hiding = [_hiding(probe, among.only(batch)) for batch in batches]
-    hiding = [group.only(~tactical.perches[tactical.cells_at(group.feet)]) for group in hiding]
-    at = joined(*hiding)
-    at = at.only(_spaced(probe, at, np.concatenate([_merit(probe, group) for group in hiding])))
-    spots = _describe(probe, tactical, at, marked=False)
+def _chosen(probe: Probe, tactical: TacticalMap, at: Stances, reuse: Reuse) -> CoverSpots:
+    tuck = 3 * sum(TUCK_IN)  # each step may be followed by twice as much to get back on the navmesh
+    reach = probe.settings.cover_reach + GOOD_CORNER * probe.body.radius + tuck
+    stale = reuse.near_edits(at.feet, rays=at.gap + reach, walks=tuck)
+    feet, merit = reuse.rows("cover's merit", partial(_judged, probe), at, stale)
+    rows = np.flatnonzero(~np.isnan(merit))
+    rows = rows[~tactical.perches[tactical.cells_at(feet[rows])]]
+    at = at._replace(feet=feet).only(rows)
+    at = at.only(_spaced(probe, at, merit[rows]))
+    spots = _describe(probe, tactical, at, reuse, marked=False)
     can_fire = ~np.isnan(spots.fire[:, :, 0]).all(axis=1)
     return _only(spots, can_fire | (spots.high & _faces_ground(tactical, at)))
 
 
-def _hiding(probe: Probe, at: Stances) -> Stances:
-    """Keep the places that hide a crouched body, after sliding those at a corner in behind it."""
+def _judged(probe: Probe, feet: Floats, facing: Floats, gap: Floats) -> tuple[Floats, Floats]:
+    """Where each body ends up, and the merit of that place, which is NaN if it does not hide."""
+    among, merit = Stances(feet.copy(), facing, gap), np.full(len(feet), np.nan)
+    for batch in np.array_split(np.arange(len(feet)), len(feet) // CANDIDATES_AT_ONCE + 1):
+        at = among.only(batch)
+        hides = _hiding(probe, at)
+        among.feet[batch], merit[batch[hides]] = at.feet, _merit(probe, at.only(hides))
+    return among.feet, merit
+
+
+def _hiding(probe: Probe, at: Stances) -> Flags:
+    """Flag the places that hide a crouched body, after sliding those at a corner in behind it."""
     todo = np.arange(len(at.feet))
     for step in TUCK_IN:
         here = at.only(todo)
@@ -80,7 +98,7 @@ def _hiding(probe: Probe, at: Stances) -> Stances:
     shares = [share_stopped(part.surface, Layer.SIGHT) for part in probe.physics.parts]
     gappy = np.array([0 < share < 1 for share in (*shares, 0)])
     part = probe.obstacle(at.feet, at.facing, at.gap + probe.settings.cover_reach)[1]
-    return at.only((part >= 0) & probe.hides_crouched(at, gappy[part]))
+    return (part >= 0) & probe.hides_crouched(at, gappy[part])
 
 
 def _merit(probe: Probe, at: Stances) -> Floats:
@@ -107,18 +125,19 @@ def _spaced(probe: Probe, at: Stances, merit: Floats) -> Flags:
     return thin_out(merit, a[clash], b[clash])
 
 
-def _describe(probe: Probe, tactical: TacticalMap, at: Stances, *, marked: bool) -> CoverSpots:
+def _describe(probe: Probe, tactical: TacticalMap, at: Stances, reuse: Reuse, *, marked: bool) -> CoverSpots:
     parts, settings = probe.physics.parts, probe.settings
     part = probe.obstacle(at.feet, at.facing, at.gap + settings.cover_reach)[1]
-    concealment, protection = probe.stops(at, probe.chest)
+    stale = reuse.near_edits(at.feet, rays=at.gap + probe.farthest_ray, walks=probe.farthest_walk)
+    concealment, protection, high, fire = reuse.rows("cover's worth", partial(_worth, probe), at, stale)
     weight = protection + (1 - protection) * concealment * settings.concealment_weight
     explosive = np.array([*(part.surface.explosive for part in parts), False])[part]
     return CoverSpots(
         position=at.feet,
         normal=np.ascontiguousarray(at.facing[:, :2]),
         gap=at.gap,
-        high=(part >= 0) & probe.hides_standing(at, concealment, protection),
-        fire=probe.fire_positions(at),
+        high=(part >= 0) & high,
+        fire=fire,
         weight=np.where(explosive, np.minimum(weight, settings.explosive_weight), weight),
         protection=protection,
         concealment=concealment,
@@ -126,6 +145,17 @@ def _describe(probe: Probe, tactical: TacticalMap, at: Stances, *, marked: bool)
         marked=np.full(len(part), marked),
         active=np.ones(len(part), np.bool_),
         cell=tactical.cells_at(at.feet),
+    )
+
+
+def _worth(probe: Probe, *columns: Floats) -> tuple[Floats, Floats, Flags, Floats]:
+    at = Stances(*columns)
+    concealment, protection = probe.stops(at, probe.chest)
+    return (
+        concealment,
+        protection,
+        probe.hides_standing(at, concealment, protection),
+        probe.fire_positions(at),
     )
 
 
@@ -162,7 +192,7 @@ def _with_markers(
             walkable = probe.navmesh.raycast_many(np.tile(feet, (len(near), 1)), spots.position[near]) >= 1
             near = near[walkable | inside_marker(marker, spots.position[near])]
             replaced[near[lengths(spots.position[near] - feet) < 2 * probe.body.radius]] = True
-            spot = _describe(probe, tactical, _stance_of(probe, marker, np.array(feet)), marked=True)
+            spot = _describe(probe, tactical, _stance_of(probe, marker, np.array(feet)), Reuse(), marked=True)
             spot.weight[0] = weight if weight is not None else spot.weight[0] or 1.0
             added.append(spot)
         if weight is not None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from defilade.engine.arrays import Flags, Floats, Ints
+from defilade.engine.navigation.mesh import RAY_REACH
 from defilade.engine.physics import Layer
 from defilade.engine.physics.layers import share_stopped
 from defilade.engine.tactical.batches import raised, units
@@ -54,6 +55,10 @@ class Probe:
         self.body, self.settings = tactical.body, tactical.settings
         self.crouched_eye, self.standing_eye = self.body.crouched_eye_height, self.body.eye_height
         self.chest = CHEST * self.crouched_eye
+        # Metres from a spot that a navmesh query may reach, and from its obstacle's face that a ray may.
+        self.farthest_walk = self.settings.peek_step + 3 * STEP_BACK + RAY_REACH
+        longest = max(self.settings.fire_clearance, TALL_REACH * self.settings.cover_reach)
+        self.farthest_ray = self.farthest_walk + self.body.radius + longest
         surfaces = [part.surface for part in self.physics.parts]
         sight, shots = (
             np.array([share_stopped(surface, layer) for surface in surfaces])

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import dijkstra
+from scipy.sparse.csgraph import connected_components, dijkstra
 
-from defilade.engine.kernels import follow_marks, measure_misses, spread_times
+from defilade.engine.kernels import follow_marks, grid_steps, label_components, measure_misses, spread_times
 
 SHAPES = {
     "position": 3, "velocity": 3, "eye_height": 0, "lag": 0, "mark": 3, "mark_velocity": 3, "mark_time": 0,
@@ -126,3 +126,33 @@ def test_a_start_or_an_edge_outside_the_graph_is_refused():
     for starts, edges in (([60], targets), ([-1], targets), (range(60), targets + 60)):
         with pytest.raises(IndexError):
             spread_times(np.zeros((1, 60)), np.array(starts), offsets, edges, seconds, barred, 0.0, 0.0, 1.0)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_components_are_labelled_as_scipy_labels_them(seed):
+    a, b = np.random.default_rng(seed).integers(0, 200, (2, 40 * seed))
+    label_components(a, b, labels := np.empty(200, np.int64))
+    joins = csr_array((np.ones(len(a)), (a, b)), shape=(200, 200))
+    assert labels.tolist() == connected_components(joins, directed=False)[1].tolist()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_grid_steps_cross_sides_and_the_corners_that_are_free_both_ways(seed):
+    chance = np.random.default_rng(seed)
+    joins, cell_of = chance.integers(0, 40, (50 * seed, 2)), chance.integers(0, 35, 40)
+    eastward = chance.random(len(joins)) < 0.5
+    east, north = np.zeros((2, 40, 40), np.bool_)
+    east[*joins[eastward].T] = north[*joins[~eastward].T] = True
+    touch = east | north | (east @ north & north @ east) | (east @ north.T & north.T @ east)
+    steps = np.zeros((35, 35), np.bool_)
+    steps[*cell_of[np.array((touch | touch.T).nonzero())]] = True
+    np.fill_diagonal(steps, False)
+    assert grid_steps(joins, eastward, cell_of).tolist() == np.array(steps.nonzero()).tolist()
+
+
+@pytest.mark.parametrize("wrong", [-1, 2, 2**62])
+def test_the_graph_loops_refuse_an_index_out_of_range(wrong):
+    with pytest.raises(IndexError):
+        label_components(np.array([0]), np.array([wrong]), np.empty(2, np.int64))
+    with pytest.raises(IndexError):
+        grid_steps(np.array([[0, wrong]]), np.array([True]), np.array([0, 1]))

@@ -30,6 +30,11 @@ EDITS = [
     lambda sketch: sketch.box("Wing", (22, 0, -1), (8, 8, 1)),
     lambda sketch: sketch.marker("bounds", (0, 0, 0), size=(24, 24, 12)),
     None,
+    lambda sketch: sketch.box("Bush", (2, -3, 0), (9, 1, 2), surface="foliage"),
+    lambda sketch: sketch.box("Bush", (2, -3, 0), (9, 1, 2), surface="foliage", concealment=0.3),
+    lambda sketch: sketch.box("Sign", (-4, 4, 1.5), (12, 0.1, 1), yaw=30, solid=False, concealment=1),
+    lambda sketch: sketch.box("Gate", (5, 5, 0), (4, 0.1, 2.2), surface="door"),
+    lambda sketch: sketch.box("Gate", (5, 5, 0), (4, 0.1, 2.2), surface="door", locked=True),
 ]
 
 
@@ -47,8 +52,8 @@ def test_a_reload_for_another_body_equals_a_cold_bake():
     assert baked(level) == baked(build_level(town(3), settings, cache=False))
 
 
-def test_jumps_are_looked_for_again_only_round_an_edit():
+def test_jumps_cover_and_sightlines_are_looked_for_again_only_round_an_edit():
     first = build_level(town(1), cache=False)
     second = build_level(town(1, EDITS[0]), previous=first, cache=False)
     cold = build_level(town(1, EDITS[0]), cache=False)
-    assert second.physics.rays_cast < 0.8 * cold.physics.rays_cast
+    assert second.physics.rays_cast < 0.6 * cold.physics.rays_cast
