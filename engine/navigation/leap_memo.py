@@ -11,7 +11,7 @@ from defilade.engine.arrays import Floats, Ints
 from defilade.engine.importing.model import Part
 from defilade.engine.navigation.tiles import Grid, Place, Tiles
 
-__all__ = ["UNTESTED", "LeapMemo", "LinkCandidates", "surroundings"]
+__all__ = ["UNTESTED", "LeapMemo", "LinkCandidates", "lasting_ids", "surroundings"]
 
 UNTESTED = -1
 BLOCK = [(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1)]  # no link goes beyond the next tile
@@ -24,9 +24,17 @@ class LinkCandidates(NamedTuple):
     end: Floats
     kind: Ints
     room: NDArray[np.int8]  # 1 if a body fits along it, 0 if not, or UNTESTED
+    under: Ints  # (n, 2): the `lasting_ids` of the polygons at its start and its end
 
 
 LeapMemo = Mapping[bytes, LinkCandidates]  # by the digest of the tile's surroundings
+
+
+def lasting_ids(tiles: Tiles) -> Ints:
+    """A rising number for each polygon, which an edit to other tiles leaves as it is."""
+    (x0, y0, _, rows), counts = tiles.grid, [tile.polygon_count for tile in tiles.in_order()]
+    slots = np.array([(x - x0) * rows + y - y0 for x, y in tiles.places()], np.int64)
+    return np.repeat((slots << 32) - (np.cumsum(counts) - counts), counts) + np.arange(sum(counts))
 
 
 def surroundings(tiles: Tiles, parts: Sequence[Part], cropped: bool) -> list[bytes | None]:

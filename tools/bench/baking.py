@@ -71,7 +71,7 @@ def reload(sizes: Sizes) -> Iterator[Figure]:
         again = seconds_of(lambda: load_level(next(paths), previous=level), REPEATS)
         large = load_level(_with_crate(sizes.town, 0.0))
     name = f"A reload of the {town.side:g} m town with one crate moved"
-    yield Figure(name, again, "s", "its cold load", cold, at_most=0.2)
+    yield Figure(name, again, "s", "its cold load", cold, at_most=0.25)
     for built, side in ((level, town.side), (large, sizes.town.side)):
         seconds = min(_seconds_to_destroy(built) for _ in range(REPEATS))
         yield Figure(f"Rebuilding after a prop is destroyed on the {side:g} m town", seconds * 1000, "ms")

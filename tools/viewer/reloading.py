@@ -1,13 +1,11 @@
 """`--watch`: follows a level, a settings file and a user's behaviours as they are saved."""
 
 import sys
-import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from defilade.engine.errors import InputError
@@ -67,7 +65,9 @@ class Reloader:
     def _start_loading(self, settings: Settings) -> None:
         level = self._session.timeline.level
         if self._unapplied & self._level_files or settings.for_level() != level.settings:
-            self._loading = _in_background(partial(self._load, settings, level))
+            thread = ThreadPoolExecutor(1, "reload")
+            self._loading = thread.submit(self._load, settings, level)
+            thread.shutdown(wait=False)
 
     def _load(self, settings: Settings, previous: Level) -> Level:
         path, scale = self._sources.level, self._sources.scale
@@ -121,20 +121,6 @@ class Reloader:
         self._level_files.update(self._session.timeline.level.imported.sources)
         self._watch.add(self._level_files)
         self._watch.add(file for reference in _references(settings) if (file := source_file(reference)))
-
-
-def _in_background(load: Callable[[], Level]) -> Future[Level]:
-    """An executor's thread would keep the program from ending until the level had loaded."""
-    future: Future[Level] = Future()
-
-    def run() -> None:
-        try:
-            future.set_result(load())
-        except Exception as error:
-            future.set_exception(error)
-
-    threading.Thread(target=run, name="reload", daemon=True).start()
-    return future
 
 
 def _references(settings: Settings) -> list[str]:

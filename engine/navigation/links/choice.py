@@ -27,9 +27,13 @@ def choose_links(
     physics: Physics,
     body: BodyShape,
     settings: BakeSettings,
+    under: Ints | None = None,
 ) -> Links:
-    """`room` holds what is known of whether a body fits along each link. What is learnt is added to it."""
-    under = mesh.polygons_under(links)
+    """`room` holds what is known of whether a body fits along each link. What is learnt is added to it.
+
+    Pass `under` if `mesh.polygons_under(links)` is known already.
+    """
+    under = mesh.polygons_under(links) if under is None else under
     low = mesh.polygons.crouch[under]
     jumps = np.isin(links.kind, (LinkKind.JUMP_UP, LinkKind.GAP))
     possible = (under.min(axis=1) >= 0) & ~(low[:, 0] & jumps)

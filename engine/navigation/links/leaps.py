@@ -6,7 +6,7 @@ import numpy as np
 
 from defilade.engine.arrays import Flags, Floats, Ints
 from defilade.engine.body_shape import BodyShape
-from defilade.engine.navigation.leap_memo import UNTESTED, LeapMemo, LinkCandidates
+from defilade.engine.navigation.leap_memo import UNTESTED, LeapMemo, LinkCandidates, lasting_ids
 from defilade.engine.navigation.links.choice import choose_links
 from defilade.engine.navigation.links.flight import (
     UP,
@@ -61,13 +61,16 @@ def find_all_leaps(
     tile_of = np.repeat(np.arange(len(keys)), [tile.polygon_count for tile in mesh.tiles.in_order()])
     edges, unknown = mesh.polygons.boundary, np.array([key not in known for key in keys])
     new, polygons = _candidates(mesh, edges[unknown[tile_of[edges.polygon]]], physics, body)
+    ids = lasting_ids(mesh.tiles)
+    under = np.append(ids, -1)[mesh.polygons_under(new)]
     found = _cut(
-        LinkCandidates(new.start, new.end, new.kind, np.full(len(new), UNTESTED, np.int8)),
+        LinkCandidates(new.start, new.end, new.kind, np.full(len(new), UNTESTED, np.int8), under),
         np.bincount(tile_of[polygons], minlength=len(keys)),
     )
     groups = [known.get(key or b"", fresh) for key, fresh in zip(keys, found, strict=True)]
     every = LinkCandidates._make(np.concatenate(column) for column in zip(*groups, strict=True))
-    links = choose_links(mesh, Links(*every[:3]), every.room, physics, body, settings)
+    under = np.where(every.under < 0, -1, np.searchsorted(ids, every.under))
+    links = choose_links(mesh, Links(*every[:3]), every.room, physics, body, settings, under)
     groups = _cut(every, np.array([len(group.kind) for group in groups]))
     return links, {key: group for key, group in zip(keys, groups, strict=True) if key}
 
