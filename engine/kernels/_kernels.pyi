@@ -102,6 +102,9 @@ def bodies_along(
 ) -> list[list[tuple[int, float, float, float, float]]]: ...
 def label_components(first: Ints, second: Ints, labels: Ints, /) -> None: ...
 def grid_steps(joins: Ints, eastward: Flags, cell_of_patch: Ints, /) -> Ints: ...
+def bar_nodes(
+    times: Floats, was_barred: Flags, barred: Flags, offsets: Ints, sources: Ints, settled: float, /
+) -> list[int]: ...
 def spread_times(
     times: Floats,
     starts: Ints,
@@ -151,6 +154,15 @@ class Sighting:
     head_is_marked: Final[bool]  # it is among the parts that `aim_point` is the middle of
     aim_point: Vec3
 
+def shares_left(
+    origins: NDArray[np.float32],
+    spans: NDArray[np.float32],
+    stops: Floats,
+    past: float,
+    most: int,
+    cast: Callable[[NDArray[np.float32], NDArray[np.float32]], object],
+    /,
+) -> Floats: ...
 def metres_in_clouds(
     starts: Floats,
     ends: Floats,

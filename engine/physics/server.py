@@ -1,5 +1,6 @@
 """The one interface to rays and sweeps. Batches go to Embree and single queries to Bullet."""
 
+import functools
 import math
 from collections.abc import Collection, Mapping, Sequence
 from typing import Literal
@@ -10,6 +11,7 @@ from numpy.typing import ArrayLike
 from defilade.engine.affine import IDENTITY, IN_PLACE, as_placement, placed_point, placed_points
 from defilade.engine.arrays import Flags, Floats, Vec3
 from defilade.engine.importing.model import Part
+from defilade.engine.kernels import shares_left
 from defilade.engine.physics.colliders import ColliderStore, Placed, Props
 from defilade.engine.physics.embree import embree_is_installed
 from defilade.engine.physics.hits import Hit, Hits, Singles
@@ -143,8 +145,9 @@ class Physics:
         if screens and (stopped := _blocked(screens, origins, spans, blocked)) is not blocked:
             screened = (stopped > blocked).nonzero()[0]
             if len(screened):
-                stops = self._store.stops[layer]
-                shares[screened] = _filtered(screens, stops, origins[screened], spans[screened])
+                rays, stops = (origins[screened], spans[screened]), self._store.stops[layer]
+                cast = functools.partial(_cast, screens)
+                shares[screened] = shares_left(*rays, stops, PAST_SURFACE, MOST_CROSSINGS, cast)
         return shares
 
     def is_blocked(self, start: Vec3, end: Vec3, layer: Layer) -> bool:
@@ -232,24 +235,6 @@ def _cast(colliders: list[Placed], origins: Singles, spans: Singles) -> Hits:
         else:
             hits.keep_nearer(found)
     return Hits.misses(spans) if hits is None else hits
-
-
-def _filtered(screens: list[Placed], stops: Floats, origins: Singles, spans: Singles) -> Floats:
-    """Follow each ray from surface to surface, and take each part's share from it."""
-    shares, rows, ends = np.ones(len(origins)), np.arange(len(origins)), origins + spans
-    crossings = []
-    for _ in range(MOST_CROSSINGS):
-        hits = _cast(screens, origins, spans)
-        crossings.append((rows * len(stops) + hits.part)[hits.part >= 0])
-        onward = hits.fraction + PAST_SURFACE / np.maximum(np.linalg.norm(spans, axis=1), 1e-9)
-        going = onward < 1
-        if not going.any():
-            break
-        rows, origins = rows[going], (origins + spans * onward[:, None])[going].astype(np.float32)
-        spans = ends[rows] - origins
-    crossed_rows, crossed_parts = np.divmod(np.unique(np.concatenate(crossings)), len(stops))
-    np.multiply.at(shares, crossed_rows, 1 - stops[crossed_parts])
-    return shares
 
 
 def _nearest(

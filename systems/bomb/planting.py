@@ -8,7 +8,7 @@ from defilade.engine.behaviour import Action, Candidates, Key, PositionQuery, Se
 from defilade.systems.bomb.carrying import site_under
 from defilade.systems.bomb.errands import ERRAND, run_errand
 from defilade.systems.bomb.saving import save
-from defilade.systems.bomb.tactics import RUSHING, UNDER_WAY, choose_site, nearest_site, seconds_to_spare_for
+from defilade.systems.bomb.tactics import RUSHING, UNDER_WAY, choose_site, seconds_to_spare
 from defilade.systems.bot import Bot
 from defilade.systems.brains.conditions import is_armed
 from defilade.systems.cover.places import cells_as_candidates, distances
@@ -97,7 +97,7 @@ def plant_in_time(bot: Bot) -> Use:
 
 @condition
 def cannot_plant_in_time(bot: Bot) -> bool:
-    return seconds_to_spare_for(bot.side, nearest_site(bot.side)) < 0
+    return max(seconds_to_spare(bot.side).values()) < 0
 
 
 def set_the_pace(bot: Bot) -> None:

@@ -41,8 +41,8 @@ def attackers_seen(side: Side) -> Counter[str]:
 def defenders_expected(side: Side) -> dict[str, float]:
     """For each site: those placed at it, and of the rest as many as an even spread would leave there."""
     placed, living, sites = placed_enemies(side), side.enemies_left, side.briefing(Briefing).plan.sites
-    ever = Counter(site for site, _ in placed.values())
-    there = Counter(site for enemy, (site, _) in placed.items() if enemy in living)
-    missing = sum(enemy not in placed for enemy in living)
-    room = {name: max(len({*placed, *living}) / len(sites) - ever[name], 0) for name in sites}
-    return {name: there[name] + missing * room[name] / (sum(room.values()) or 1) for name in sites}
+    ever = [site for site, _ in placed.values()]
+    there = [site for enemy, (site, _) in placed.items() if enemy in living]
+    missing = len(living) - len(there)
+    room = {name: max(len({*placed, *living}) / len(sites) - ever.count(name), 0) for name in sites}
+    return {name: there.count(name) + missing * room[name] / (sum(room.values()) or 1) for name in sites}

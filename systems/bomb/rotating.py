@@ -45,17 +45,20 @@ def spread_out(side: Side) -> None:
 def rotate(side: Side) -> None:
     """Enough go to match the enemies placed at a site. Another site keeps one until most are placed."""
     seen, board = attackers_seen(side), side.blackboard
+    now, settings = side.now, side.settings
     for fallen in side.bots if side.has_radio else ():
-        since = side.now - fallen.health.died_at
-        if not fallen.alive and side.settings.senses.radio_delay <= since < side.settings.bomb.evidence:
+        if (
+            settings.senses.radio_delay <= now - fallen.health.died_at < settings.bomb.evidence
+            and not fallen.alive
+        ):
             seen[site_near(side, fallen.position)] += 1
-    del seen[""]  # those near no site
+    seen.pop("", None)  # those near no site
+    if not (seen and side.may("rotating")):
+        return
+    name, count = max(seen.items(), key=lambda each: each[1])
+    if count < min(_A_PUSH, len(side.enemies_left)):
+        return
     bots = [bot for bot in side.living if bot.blackboard[HOME] is not None and not bot.soldier.player]
-    name, count = max(seen.items(), key=lambda each: each[1], default=(MIDDLE, 0))
-    if not side.may("rotating"):
-        return
-    if count < min(_A_PUSH, len(side.enemies_left)) or not count:
-        return
     board[CHOSEN_SITE] = name
     stations = Counter(bot.blackboard[STATION] for bot in bots)
     is_all_in = 2 * count > len(side.enemies_left) + 1

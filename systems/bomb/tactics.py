@@ -42,7 +42,8 @@ def take_map_control(side: Side) -> Status:
     if board[_CONTROL_ENDS] == NEVER:
         board[_CONTROL_ENDS] = side.now + side.random.uniform(*side.settings.bomb.control)
         _spread_over_lanes(side, bots)
-    run = max(_walk(bots, site) for site in _sites(side)) / bots[0].shape.run_speed
+    cells = list(map(cell_of, bots))
+    run = max(_walk(cells, site) for site in _sites(side)) / bots[0].shape.run_speed
     is_late = side.objective(Bomb).clock < run + _SPARE_TIME
     is_open = side.may("reading_the_defence") and min(defenders_expected(side).values()) <= _AN_OPENING
     return SUCCESS if side.now >= board[_CONTROL_ENDS] or is_late or is_open else RUNNING
@@ -52,9 +53,9 @@ def take_map_control(side: Side) -> Status:
 def choose_site(side: Side) -> None:
     """The one with the fewest defenders, by what the team has learnt, unless it is much further."""
     bots, expected = side.living, defenders_expected(side)
-    weight = _A_DEFENDER * side.may("reading_the_defence")
+    cells, weight = list(map(cell_of, bots)), _A_DEFENDER * side.may("reading_the_defence")
     costs = {
-        site.name: _walk(bots, site) / 2 + weight * expected[site.name] + side.random.uniform(0, _LUCK)
+        site.name: _walk(cells, site) / 2 + weight * expected[site.name] + side.random.uniform(0, _LUCK)
         for site in _sites(side)
     }
     name = side.blackboard[CHOSEN_SITE] or side.settings.bomb.site or min(costs, key=costs.__getitem__)
@@ -72,8 +73,9 @@ def fake_elsewhere(side: Side) -> Status:
         return SUCCESS
     if board[_FAKE_ENDS] == NEVER:
         board[_FAKE_ENDS] = side.now + _LONGEST_FAKE
-        other, carrier = min(others, key=lambda site: _walk(bots, site)), side.objective(Bomb).carrier
-        bots.sort(key=lambda bot: (bot.id == carrier, _walk([bot], other)))
+        cells, carrier = list(map(cell_of, bots)), side.objective(Bomb).carrier
+        other = min(others, key=lambda site: _walk(cells, site))
+        bots.sort(key=lambda bot: (bot.id == carrier, _walk([cell_of(bot)], other)))
         count = round(_FAKERS * len(bots))
         _send(bots[:count], other, _best_ways(bots[:count], other, 1), f"faking {other.name}", loud=True)
         _send(bots[count:], real, _best_ways(bots[count:], real, 1), f"waiting for the fake, at {real.name}")
@@ -105,17 +107,20 @@ def go_in(ways: int = 1, rush: bool = False) -> Action[Side]:
     return Action(go_in)
 
 
-def nearest_site(side: Side) -> Site:
-    """To the bomb."""
-    return max(_sites(side), key=lambda site: seconds_to_spare_for(side, site))
-
-
-def seconds_to_spare_for(side: Side, site: Site) -> float:
-    """If the bomb were run straight to the edge of that site, and planted."""
-    bomb, briefing = side.objective(Bomb), side.briefing(Briefing)
-    metres = site.metres_to_bomb.item(briefing.tactical.cell_at(bomb.position))
-    metres -= briefing.plant_radii[site.name] + briefing.tactical.cell_size
-    return bomb.clock - bomb.work_left - max(metres, 0) / side.bots[0].shape.run_speed
+def seconds_to_spare(side: Side) -> dict[str, float]:
+    """By site: if the bomb were run straight to its edge, and planted."""
+    bomb, briefing, speed = side.objective(Bomb), side.briefing(Briefing), side.bots[0].shape.run_speed
+    cell, radii, size = (
+        briefing.tactical.cell_at(bomb.position),
+        briefing.plant_radii,
+        briefing.tactical.cell_size,
+    )
+    return {
+        name: bomb.clock
+        - bomb.work_left
+        - max(site.metres_to_bomb.item(cell) - (radii[name] + size), 0) / speed
+        for name, site in briefing.plan.sites.items()
+    }
 
 
 def site_forced_on(side: Side) -> str:
@@ -123,12 +128,12 @@ def site_forced_on(side: Side) -> str:
     carrier, chosen = side.bot(side.objective(Bomb).carrier), side.blackboard[CHOSEN_SITE]
     if carrier and carrier.soldier.player and (name := site_near(side, carrier.position)):
         return name
-    nearest = nearest_site(side)
-    site = site_of(side) if chosen else nearest
-    spare = seconds_to_spare_for(side, site)
-    if spare < side.settings.retake.rush_margin:
-        return nearest.name
-    return site.name if spare < 2 * side.settings.retake.hurry_margin else ""
+    spare = seconds_to_spare(side)
+    nearest = max(spare, key=spare.__getitem__)
+    name = site_of(side).name if chosen else nearest
+    if spare[name] < side.settings.retake.rush_margin:
+        return nearest
+    return name if spare[name] < 2 * side.settings.retake.hurry_margin else ""
 
 
 def _make_a_show(side: Side, bot: Bot, errand: Errand) -> None:
@@ -146,8 +151,8 @@ def _sites(side: Side) -> list[Site]:
     return list(side.briefing(Briefing).plan.sites.values())
 
 
-def _walk(bots: Many[Bot], site: Site) -> float:
-    return float(np.mean([site.metres_to_bomb[cell_of(bot)] for bot in bots]))
+def _walk(cells: Many[int], site: Site) -> float:
+    return sum(map(site.metres_to_bomb.item, cells)) / max(len(cells), 1)
 
 
 def _best_ways(bots: Many[Bot], site: Site, most: int) -> list[int]:

@@ -93,14 +93,10 @@ def guarding_team(side: Side) -> Node[Side]:
 
 def _team(before: Node[Side], after: Node[Side], name: str) -> Node[Side]:
     planning = Sequence(
-        trees.plays_as_a_team,
-        trees.is_time_to_plan,
-        trees.track_the_enemy,
-        Selector(AlwaysFail(before), plan_throws),
+        trees.plays_as_a_team, trees.track_the_enemy, Selector(AlwaysFail(before), plan_throws)
     )
-    return Selector(
-        Sequence(is_not_planted, planning, name=name), Sequence(is_planted, after), name="bomb round"
-    )
+    phases = Selector(Sequence(is_not_planted, planning, name=name), Sequence(is_planted, after))
+    return Sequence(trees.is_time_to_plan, phases, name="bomb round")
 
 
 def _tactic(name: str) -> Node[Side]:

@@ -17,7 +17,7 @@ from defilade.engine.behaviour import (
     Status,
     condition,
 )
-from defilade.engine.vectors import raised
+from defilade.engine.vectors import flat_distance, raised
 from defilade.systems.bot import Bot
 from defilade.systems.cover.places import cells_as_candidates, direct, distances, near, reachable
 from defilade.systems.world.areas_of_effect import in_fire
@@ -44,6 +44,7 @@ def known_dangers(bot: Bot, effect: Effect) -> tuple[Danger, ...]:
 
 def fires_under(bot: Bot) -> tuple[Danger, ...]:
     fires = known_dangers(bot, "fire") if bot.may("avoiding_fire") else ()
+    fires = fires and tuple(f for f in fires if flat_distance(f.place, bot.position) <= f.radius + SINGED)
     return fires and tuple(
         f for f in fires if in_fire(bot.sight, f.place, f.radius + SINGED, bot.position)[0]
     )

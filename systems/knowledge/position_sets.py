@@ -12,10 +12,9 @@ from scipy.sparse import csr_array
 
 from defilade.components import NEVER, NOBODY
 from defilade.engine.arrays import Flags, Ints
-from defilade.engine.kernels import spread_times
+from defilade.engine.kernels import bar_nodes, spread_times
 from defilade.engine.plain_data import saved_as
 from defilade.engine.tactical import TacticalMap
-from defilade.engine.tactical.batches import ranges
 
 _CORNER_CUTTING = 1.1  # times the run speed: a runner goes straighter than cell by cell
 _MOMENT = 1e-3  # seconds
@@ -27,17 +26,11 @@ class Steps:
     def __init__(self, tactical: TacticalMap, run_speed: float) -> None:
         graph, backwards = tactical.graph, csr_array(tactical.graph.T)
         self.speed = run_speed * _CORNER_CUTTING  # m/s
-        self._back = backwards.indptr.astype(np.int64), backwards.indices.astype(np.int64)
+        self.back = backwards.indptr.astype(np.int64), backwards.indices.astype(np.int64)
         # Across only, since a body falls faster than it runs.
         legs = tactical.positions[graph.indices] - tactical.positions.repeat(np.diff(graph.indptr), axis=0)
         seconds = np.maximum(np.hypot(legs[:, 0], legs[:, 1]) / self.speed, _MOMENT).astype(np.float64)
         self.onward = graph.indptr.astype(np.int64), graph.indices.astype(np.int64), seconds
-
-    def before(self, cells: Ints) -> Ints:
-        """The cells from which any of `cells` is one step."""
-        offsets, sources = self._back
-        found: Ints = sources[ranges(offsets[cells], offsets[cells + 1] - offsets[cells])[1]]
-        return found
 
 
 @saved_as("PossiblePositions")
@@ -67,7 +60,8 @@ class PossiblePositions:
 
     def of_any(self, enemies: list[int], now: float) -> Flags:
         first = 0 if set(enemies).difference(self.owners) else 1
-        return np.asarray((self.earliest[first:] <= now).any(axis=0))
+        possible: Flags = np.logical_or.reduce(self.earliest[first:] <= now)
+        return possible
 
     def keep_only(self, enemies: list[int]) -> None:
         alive = set(enemies)
@@ -79,13 +73,10 @@ class PossiblePositions:
 
     def erase(self, watched: Flags, steps: Steps) -> None:
         """Take out what is in view. What has gone out of view since the last update can be entered again."""
-        reopened = (self.watched & ~watched).nonzero()[0]
+        beside = bar_nodes(self.earliest, self.watched, watched, *steps.back, self.spread_until)
         self.watched = watched
-        self.earliest[:, watched] = np.inf
-        if len(reopened):
-            beside = steps.before(reopened)
-            rows, which = (self.earliest[:, beside] <= self.spread_until).nonzero()
-            self._pass_on(rows * len(watched) + beside[which], steps, self.updated_at + _MOMENT)
+        if beside:
+            self._pass_on(np.array(beside), steps, self.updated_at + _MOMENT)
 
     def collapse(self, enemy: int, cells: Ints, time: float, most_rows: int) -> Ints:
         """The enemy was in one of `cells` at that time. Return the flat indices to spread from."""

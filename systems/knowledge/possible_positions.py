@@ -117,7 +117,7 @@ def _collapse(side: Side, sets: PossiblePositions) -> list[Ints]:
     if not side.may("collapsing_positions"):
         return []
     terrain = side.briefing(Terrain)
-    reports = (team_reports(side).get(enemy) for enemy in sets.living)
+    reports = map(team_reports(side).get, sets.living)
     news = [r for r in reports if r and r.time > sets.evidence.get(r.enemy, -math.inf) and r.bound < math.inf]
     most_rows = max(side.settings.retake.tracked_cells // len(terrain.tactical), 1)
     news = sorted(news, key=lambda report: -report.time)[: min(most_rows, _MOST_COLLAPSES)]
@@ -167,18 +167,19 @@ def _cleared(arena: Arena, side: Side, sets: PossiblePositions) -> Flags:
         if now - contact.seen_at < lag + bot.vision.reaction_time
     ]
     # Rows know nothing of where in its cell a body is, of fences, smoke or moved props, so a ray confirms.
-    clearness = arena.sight.clearness
+    clearness, clearance = arena.sight.clearness, terrain.steps.speed * (lag + _HEAD_START)
+    height = _HEAD * terrain.level.settings.body.crouched_eye_height
     for bot in lookers:
         watch_cells(
             arena.body_table,
             bot.row,
-            tactical.visibility.seen_from(tactical.cell_at(bot.position), crouched=True, every=True),
+            terrain.in_full_view(tactical.cell_at(bot.position)),
             terrain.hiding_places,
-            height=_HEAD * terrain.level.settings.body.crouched_eye_height,
+            height=height,
             edge=_VIEW_EDGE,
             width=tactical.cell_size,
             avoided=seen,
-            clearance=terrain.steps.speed * (lag + _HEAD_START),
+            clearance=clearance,
             clearness=clearness,
             watched=watched,
         )

@@ -45,12 +45,11 @@ def team_reports(side: Side) -> dict[int, Contact]:
 
 def recent_reports(side: Side, within: float) -> list[Contact]:
     """Those that place an enemy well, from evidence no older than that."""
+    reports = team_reports(side)
+    if not reports:
+        return []
     oldest = side.now - within
-    return [
-        each
-        for each in team_reports(side).values()
-        if each.time > oldest and each.error < VAGUE and each.enemy > 0
-    ]
+    return [each for each in reports.values() if each.time > oldest and each.error < VAGUE and each.enemy > 0]
 
 
 def sighted_rows(arena: Arena, within: float) -> Ints:

@@ -1,7 +1,7 @@
 """What every team knows of the map as it was built, for working out where enemies could be."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from defilade.systems.knowledge.position_sets import Steps
 from defilade.systems.settings import Settings
 from defilade.systems.side import Public
 
+_VIEWS_KEPT = 64  # a looker stays in one cell for several updates
+
 
 class Terrain(Public):
     """`spawn_cells` gives, for a team's index, the cells where the mode may bring it to life."""
@@ -19,6 +21,10 @@ class Terrain(Public):
     def __init__(self, level: Level, settings: Settings, spawn_cells: Callable[[int], Ints]) -> None:
         self.level, self._settings, self.spawn_cells = level, settings, spawn_cells
         self.tactical = level.tactical
+        # Given a cell, those in which even a crouching enemy would be seen from all of it.
+        self.in_full_view = lru_cache(_VIEWS_KEPT)(
+            partial(level.tactical.visibility.seen_from, crouched=True, every=True)
+        )
 
     @cached_property
     def steps(self) -> Steps:

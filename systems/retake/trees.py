@@ -18,10 +18,8 @@ from defilade.systems.side import Side
 @condition
 def is_time_to_plan(side: Side) -> bool:
     """On the ticks when the first bots think, so that they have orders from their first think on."""
-    tick = round(side.now * side.settings.tick_rate)
-    return (
-        tick - 1
-    ) % side.settings.think_period == 0 or side.now - side.state.began_at < 1.5 / side.settings.tick_rate
+    now, rate = side.now, side.settings.tick_rate
+    return (round(now * rate) - 1) % side.settings.think_period == 0 or now - side.state.began_at < 1.5 / rate
 
 
 @condition
@@ -36,8 +34,8 @@ def track_the_enemy(side: Side) -> None:
 
 
 attacking_team: Node[Side] = Sequence(
-    plays_as_a_team,
     is_time_to_plan,
+    plays_as_a_team,
     track_the_enemy,
     note_first_sighting,
     assign_attackers,
@@ -48,8 +46,8 @@ attacking_team: Node[Side] = Sequence(
     name="attack",
 )
 defending_team: Node[Side] = Sequence(
-    plays_as_a_team,
     is_time_to_plan,
+    plays_as_a_team,
     track_the_enemy,
     assign_defenders,
     hold_up_the_enemy,

@@ -1,3 +1,5 @@
+#include <nanobind/stl/vector.h>
+
 #include <algorithm>
 #include <functional>
 #include <memory>
@@ -126,11 +128,37 @@ nb::ndarray<nb::numpy, int64_t, nb::ndim<2>> grid_steps(Column<const int64_t, 2>
     return {rows.release()->data(), {2, targets.size()}, owner};
 }
 
+// Sets the times of the `barred` nodes to infinity. Returns the flat indices, of times up to `settled`, from which one
+// edge leads to a node that `was_barred` and is no longer. The graph is in compressed rows, backwards.
+std::vector<size_t> bar_nodes(Out<-1> times, Column<const bool> was_barred, Column<const bool> barred, Indices offsets,
+                              Indices sources, double settled) {
+    const size_t nodes = times.shape(1);
+    if (common_rows(was_barred, barred) != nodes || offsets.shape(0) != nodes + 1)
+        throw std::invalid_argument("the columns differ in length");
+    std::vector<char> is_beside(nodes);
+    for (size_t node = 0; node < nodes; ++node) {
+        if (barred(node)) {
+            for (size_t row = 0; row < times.shape(0); ++row) times(row, node) = HUGE_VAL;
+        } else if (was_barred(node)) {
+            for (int64_t edge = offsets(node); edge < offsets(node + 1); ++edge)
+                is_beside[checked(sources(checked(edge, sources.shape(0))), nodes)] = true;
+        }
+    }
+    std::vector<size_t> starts;
+    for (size_t node = 0; node < nodes; ++node) {
+        for (size_t row = 0; is_beside[node] && row < times.shape(0); ++row)
+            if (times(row, node) <= settled) starts.push_back(row * nodes + node);
+    }
+    return starts;
+}
+
 }  // namespace
 
 void bind_graphs(nb::module_& module) {
     module.def("label_components", label_components, "first"_a, "second"_a, "labels"_a.noconvert());
     module.def("grid_steps", grid_steps, "joins"_a, "eastward"_a, "cell_of_patch"_a);
+    module.def("bar_nodes", bar_nodes, "times"_a.noconvert(), "was_barred"_a, "barred"_a, "offsets"_a, "sources"_a,
+               "settled"_a);
     module.def("spread_times", spread_times, "times"_a.noconvert(), "starts"_a, "offsets"_a, "targets"_a, "seconds"_a,
                "barred"_a, "not_before"_a, "settled"_a, "until"_a);
 }

@@ -58,6 +58,55 @@ private:
     std::vector<float> middles_[3], halves_[3];
 };
 
+// The share of each ray that is left when every part that it crosses has taken its own of `stops`, once. A ray is
+// followed through `most` surfaces, skipping `past` metres beyond each. `cast(origins, spans)` gives the first hits.
+nb::object shares_left(Column<const float, 3> origins, Column<const float, 3> spans, In<> stops, double past, int most,
+                       nb::callable cast) {
+    struct Leg {
+        size_t ray;
+        std::array<float, 3> origin, span, end;
+    };
+    std::vector<Leg> legs(common_rows(origins, spans));
+    NewArray<double> shares(legs.size());
+    for (size_t ray = 0; ray < legs.size(); ++ray) {
+        legs[ray].ray = ray, shares.cells(ray) = 1;
+        for (int axis = 0; axis < 3; ++axis) {
+            legs[ray].origin[axis] = origins(ray, axis), legs[ray].span[axis] = spans(ray, axis);
+            legs[ray].end[axis] = origins(ray, axis) + spans(ray, axis);
+        }
+    }
+    std::vector<std::pair<size_t, size_t>> crossed;  // a ray and a part
+    for (; most > 0 && !legs.empty(); --most) {
+        NewArray<float, 3> from(legs.size()), along(legs.size());
+        for (size_t index = 0; index < legs.size(); ++index) {
+            std::copy_n(legs[index].origin.data(), 3, &from.cells(index, 0));
+            std::copy_n(legs[index].span.data(), 3, &along.cells(index, 0));
+        }
+        const nb::object hits = cast(from.array, along.array);
+        const nb::object fractions = hits.attr("fraction"), parts = hits.attr("part");
+        const double* fraction = answers<double>(fractions, legs.size());
+        const int64_t* part = answers<int64_t>(parts, legs.size());
+        size_t going = 0;
+        for (size_t index = 0; index < legs.size(); ++index) {
+            if (part[index] < 0) continue;
+            Leg leg = legs[index];
+            crossed.emplace_back(leg.ray, checked(part[index], stops.shape(0)));
+            const double onward = fraction[index] + past / length({leg.span[0], leg.span[1], leg.span[2]});
+            if (!(onward < 1)) continue;
+            for (int axis = 0; axis < 3; ++axis) {
+                leg.origin[axis] = float(leg.origin[axis] + leg.span[axis] * onward);
+                leg.span[axis] = leg.end[axis] - leg.origin[axis];
+            }
+            legs[going++] = leg;
+        }
+        legs.resize(going);
+    }
+    std::sort(crossed.begin(), crossed.end());
+    crossed.erase(std::unique(crossed.begin(), crossed.end()), crossed.end());
+    for (const auto& [ray, part] : crossed) shares.cells(ray) *= 1 - stops(part);
+    return shares.array;
+}
+
 // For each ray, the metres that it runs through clouds. A cloud is a ball, less what is `shielded` from its middle,
 // which is tested at the shares `along` the ray's way through it. Either end may be one point, shared by every ray.
 nb::object metres_in_clouds(In<3> starts, In<3> ends, const std::vector<std::array<double, 4>>& clouds,
@@ -102,5 +151,6 @@ void bind_rays(nb::module_& module) {
         .def(nb::init<Column<const float, 3>, Column<const float, 3>>())
         .def("meet", &Boxes::meet)
         .def("meet_any", &Boxes::meet_any, "origins"_a, "spans"_a, "skipped"_a.noconvert().none());
+    module.def("shares_left", shares_left);
     module.def("metres_in_clouds", metres_in_clouds);
 }

@@ -46,10 +46,8 @@ template <class T, auto... Row>
 struct NewArray {
     explicit NewArray(size_t rows) {
         static const nb::handle empty = nb::object(nb::module_::import_("numpy").attr("empty")).release();
-        static const nb::handle dtype =
-            nb::module_::import_("numpy")
-                .attr("dtype")(std::is_same_v<T, bool> ? "?" : std::is_same_v<T, double> ? "f8" : "i8")
-                .release();
+        const char* code = std::is_same_v<T, bool> ? "?" : std::is_integral_v<T> ? "i8" : sizeof(T) == 4 ? "f4" : "f8";
+        static const nb::handle dtype = nb::module_::import_("numpy").attr("dtype")(code).release();
         array = empty(nb::make_tuple(rows, Row...), dtype);
         cells = nb::cast<Column<T, Row...>>(array, false);
     }
@@ -57,6 +55,15 @@ struct NewArray {
     nb::object array;
     Column<T, Row...> cells;
 };
+
+// What Python has answered about a batch of rays. It lasts as long as the array does.
+template <class T>
+const T* answers(nb::handle array, size_t rays) {
+    Column<const T> column;
+    if (!nb::try_cast(array, column, false) || column.shape(0) != rays)
+        throw std::invalid_argument("a batch of rays needs an array with one answer for each");
+    return column.data();
+}
 
 // A batch for the line-of-sight service, which stays the one judge of what a ray meets.
 class Rays {
@@ -73,10 +80,7 @@ public:
         for (size_t ray = 0; ray < starts_.size(); ++ray)
             put(starts.cells, ray, starts_[ray]), put(ends.cells, ray, ends_[ray]);
         answers_ = question(starts.array, ends.array);
-        Column<const T> answers;
-        if (!nb::try_cast(answers_, answers, false) || answers.shape(0) != starts_.size())
-            throw std::invalid_argument("a batch of rays needs an array with one answer for each");
-        return answers.data();
+        return answers<T>(answers_, starts_.size());
     }
 
 private:

@@ -5,7 +5,14 @@ import pytest
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components, dijkstra
 
-from defilade.engine.kernels import follow_marks, grid_steps, label_components, measure_misses, spread_times
+from defilade.engine.kernels import (
+    bar_nodes,
+    follow_marks,
+    grid_steps,
+    label_components,
+    measure_misses,
+    spread_times,
+)
 
 SHAPES = {
     "position": 3, "velocity": 3, "eye_height": 0, "lag": 0, "mark": 3, "mark_velocity": 3, "mark_time": 0,
@@ -119,6 +126,18 @@ def test_times_spread_as_dijkstra_says_as_far_as_they_are_asked_to(seed):
     expected = dijkstra(csr_array(seconds * ~barred), indices=[3, 7])
     np.testing.assert_allclose(times[expected <= 1], expected[expected <= 1])
     assert (times >= expected - 1e-9).all() and np.isinf(times[expected > 2]).all()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_barring_nodes_clears_them_and_finds_the_ways_into_those_reopened(seed):
+    seconds, (offsets, sources, _), was_barred = random_graph(seed)
+    chance = np.random.default_rng(seed)
+    times, barred = chance.random((3, 60)), chance.random(60) < 0.3
+    expected = np.where(barred, np.inf, times)
+    beside = (seconds[was_barred & ~barred] > 0).any(axis=0)
+    starts = bar_nodes(times, was_barred, barred, offsets, sources, 0.6)
+    assert sorted(starts) == np.flatnonzero(beside & (expected <= 0.6)).tolist() != []
+    assert (times == expected).all()
 
 
 def test_a_start_or_an_edge_outside_the_graph_is_refused():

@@ -1,9 +1,11 @@
 """The loops over rays agree with the same rules in plain NumPy."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
-from defilade.engine.kernels import Boxes, metres_in_clouds
+from defilade.engine.kernels import Boxes, metres_in_clouds, shares_left
 
 
 def crossed(starts, ends, lows, highs):
@@ -55,3 +57,24 @@ def test_a_ray_runs_through_the_chords_of_clouds_less_what_is_shielded(seed, eye
     found = metres_in_clouds(starts[:, 0], ends[:, 0], np.c_[middles, radii].tolist(), along, shielded)
     np.testing.assert_allclose(found, expected, atol=1e-9)
     assert 0 < np.count_nonzero(found) < len(found)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_each_part_that_a_ray_crosses_takes_its_share_once(seed):
+    chance = np.random.default_rng(seed)
+    planes, part_of, stops = np.arange(1.0, 10), chance.integers(0, 4, 9), chance.random(4)  # across x
+    starts, ends = chance.uniform(0, 10, (2, 100, 3)).astype(np.float32)
+
+    def fractions(origins, spans):
+        along = (planes - origins[:, :1]) / spans[:, :1]
+        return np.where((along > 0) & (along < 1), along, 1)
+
+    def cast(origins, spans):
+        first, plane = fractions(origins, spans).min(axis=1), fractions(origins, spans).argmin(axis=1)
+        return SimpleNamespace(fraction=first, part=np.where(first < 1, part_of[plane], -1))
+
+    parts = ((fractions(starts, ends - starts) < 1)[..., None] & (part_of[:, None] == range(4))).any(axis=1)
+    found = shares_left(starts, ends - starts, stops, 2e-3, 20, cast)
+    np.testing.assert_allclose(found, (1 - stops * parts).prod(axis=1))
+    with pytest.raises(IndexError):
+        shares_left(starts, ends - starts, stops[:0], 2e-3, 20, cast)
