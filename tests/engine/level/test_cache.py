@@ -1,6 +1,7 @@
 import errno
 import os
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -73,19 +74,19 @@ def test_a_cache_that_cannot_be_made_is_done_without(folder):
 
 @pytest.mark.parametrize("code", [errno.ENOSPC, errno.EROFS])
 def test_a_full_or_read_only_disk_leaves_nothing_behind(folder, monkeypatch, code):
-    def fail(_):
+    def fail(*_):
         raise OSError(code, os.strerror(code))
 
-    monkeypatch.setattr(os, "fsync", fail)
+    monkeypatch.setattr(Path, "replace", fail)
     assert load()[1]
     assert not list(folder.iterdir())
 
 
 def test_an_interrupted_write_leaves_nothing_behind(folder, monkeypatch):
-    def interrupt(_):
+    def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(os, "fsync", interrupt)
+    monkeypatch.setattr(Path, "replace", interrupt)
     with pytest.raises(KeyboardInterrupt):
         load()
     assert not list(folder.iterdir())
