@@ -8,8 +8,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from defilade.engine.errors import InputError
-from defilade.engine.level import Level, load_level
+from defilade.engine.errors import InputError, Problem
+from defilade.engine.level import Level, build_level, load_level
+from defilade.engine.level.checks import level_problems
 from defilade.engine.loading import forget, source_file
 from defilade.engine.settings import flattened
 from defilade.systems import Match, Settings
@@ -39,6 +40,7 @@ class Reloader:
         self._watch = FileWatch([sources.level, *filter(None, [sources.settings_file])])
         self._level_files = {sources.level}
         self._unapplied: set[Path] = set()
+        self._threads = ThreadPoolExecutor(2, "reload")  # a load does not wait for the last level's checks
         self._loading: Future[Level] | None = None
         self._name, self._began = "", 0.0  # of the file that was last saved, and when
         self._watch_more(self._settings)
@@ -65,9 +67,7 @@ class Reloader:
     def _start_loading(self, settings: Settings) -> None:
         level = self._session.timeline.level
         if self._unapplied & self._level_files or settings.for_level() != level.settings:
-            thread = ThreadPoolExecutor(1, "reload")
-            self._loading = thread.submit(self._load, settings, level)
-            thread.shutdown(wait=False)
+            self._loading = self._threads.submit(self._load, settings, level)
 
     def _load(self, settings: Settings, previous: Level) -> Level:
         path, scale = self._sources.level, self._sources.scale
@@ -101,7 +101,7 @@ class Reloader:
             level = self._load(settings, level)
         carries_on = level is session.timeline.level and self._carry_on(settings)
         if not carries_on:
-            session.replace(Timeline.live(Match(level, settings)))
+            session.replace(Timeline.live(Match(level, settings)), self._threads.submit(_problems_of, level))
         self._settings = settings
         self._watch_more(settings)
         return "the match carries on" if carries_on else "the match starts again"
@@ -121,6 +121,11 @@ class Reloader:
         self._level_files.update(self._session.timeline.level.imported.sources)
         self._watch.add(self._level_files)
         self._watch.add(file for reference in _references(settings) if (file := source_file(reference)))
+
+
+def _problems_of(level: Level) -> tuple[Problem, ...]:
+    """It checks a copy, since the level's colliders are built on first use and the match is using them."""
+    return level_problems(build_level(level.imported, level.settings, previous=level, needs_floor=False))
 
 
 def _references(settings: Settings) -> list[str]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
 
@@ -54,6 +55,7 @@ class Session:
         self.threat: Vec3 | None = None
         self.is_placing_threat = False
         self.known_problems: list[Problem] | None = None  # until they have been looked for
+        self._checks: Future[tuple[Problem, ...]] | None = None
         self.review = Review(timeline.level, timeline.settings)
         self.shows_whole_trees = False
         self.is_scrubbing = False
@@ -150,9 +152,13 @@ class Session:
         return self._order[1]
 
     def find_problems(self) -> list[Problem]:
+        """There are none while the level is being checked in the background."""
         if self.known_problems is None:
+            if self._checks and not self._checks.done():
+                return []
+            from_level = self._checks.result() if self._checks else level_problems(self.timeline.level)
             from_match = self.timeline.match.problems if self.timeline.match else []
-            self.known_problems = [*level_problems(self.timeline.level), *from_match]
+            self.known_problems = [*from_level, *from_match]
         return self.known_problems
 
     @property
@@ -164,13 +170,13 @@ class Session:
         if playtest.level != self.timeline.level.name:
             self.notices.warn(f"The playtest is of {playtest.level}, not of {self.timeline.level.name}.")
 
-    def replace(self, timeline: Timeline) -> None:
-        """Show another match from where the camera is."""
+    def replace(self, timeline: Timeline, checks: Future[tuple[Problem, ...]] | None = None) -> None:
+        """Show another match from where the camera is. `checks` will give its level's problems."""
         team = self.moment.team_of(self.selected) if self.is_playing else None
         played = None if team is None else self.moment.sides[team].name
         self.playback.timeline, self.layers = timeline, timeline.layers
         self.viewpoint.level = self._level_now = timeline.level
-        self.known_problems = None
+        self.known_problems, self._checks = None, checks
         self.review = Review(timeline.level, timeline.settings, self.review.playtest)
         if self.row is None:
             self.select(None)

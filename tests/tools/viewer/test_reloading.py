@@ -85,6 +85,16 @@ def test_the_match_plays_on_while_a_level_loads_and_a_later_save_is_not_lost(
     assert {"New", "Newer"} <= names(session)
 
 
+def test_a_saved_levels_problems_are_found_in_the_background(watched, yard, tmp_path):
+    session, notice = watched
+    yard.marker("link_Nowhere", (0, 0, 30), to=(5, 0, 30)).save(tmp_path / "yard.glb")
+    notice()
+    deadline = time.monotonic() + 30
+    while not session.find_problems() and time.monotonic() < deadline:
+        time.sleep(0.01)
+    assert any("link_Nowhere" in problem.message for problem in session.known_problems)
+
+
 def test_a_saved_setting_applies_to_the_running_match_or_else_starts_another(watched, tmp_path):
     session, notice = watched
     settings = tmp_path / "settings.toml"

@@ -148,6 +148,9 @@ def draw_inspector(session: Session) -> None:
 
 def draw_problems(session: Session) -> None:
     problems, findings = session.find_problems(), session.review.findings
+    if session.known_problems is None:
+        text("Checking the level.", FAINT)
+        return
     if not (problems or findings):
         text("No problems were found in this level.", GOOD, wrap=True)
         return
