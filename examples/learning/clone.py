@@ -22,7 +22,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Clone whoever is in some datasets.")
     parser.add_argument("datasets", nargs="+")
     parser.add_argument("--out", default="clone", help="writes OUT.onnx and OUT.pt")
-    parser.add_argument("--epochs", type=int, default=6)
+    parser.add_argument("--epochs", type=int, default=8)
     given = parser.parse_args()
     torch.set_num_threads(1)
     torch.manual_seed(0)

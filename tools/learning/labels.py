@@ -35,7 +35,7 @@ _A_WALK = 1.1  # times the silent pace
 
 
 def bots_action(bot: Bot, seen: Observations, row: int) -> int:
-    """From what its brain has settled on, at the end of the tick in which it was observed."""
+    """From what its brain has settled on, by its last think in the step that began with the observation."""
     mask, places = seen.masks[row].reshape(TACTICAL_SHAPE), seen.places[row]
     offered, order, intent, held = mask[:, 0, 0], bot.order, bot.mind.intent, bot.claim
     throw = bot.settings.throwable(bot.orders.throw.kind).effect if bot.orders.throw else None

@@ -59,10 +59,13 @@ class Watcher:
         bots = [bot for bot in arena.due if bot.soldier.enlisted and self._is_watched(bot)]
         seen = observe(arena, bots, self.actions)
         for row, bot in enumerate(bots):
-            if self.actions == "controls":
-                ticks = ticks_a_step(self.actions, settings.tick_rate, settings.think_period)
-            else:
-                ticks = max(round(_FORESIGHT * settings.tick_rate * bot.soldier.player), 1)
+            ticks = ticks_a_step(self.actions, settings.tick_rate, settings.think_period)
+            if self.actions == "tactical" and bot.soldier.player:
+                ticks = max(round(_FORESIGHT * settings.tick_rate), ticks)
+            elif (
+                self.actions == "tactical"
+            ):  # to its last think of the step, or a clone would be slow to change
+                ticks -= settings.think_period - 1
             self.pending.append(
                 Sample(bot.id, bot.team, bot.soldier.player, world.time, seen, row, ticks, [bot.position])
             )
