@@ -163,10 +163,11 @@ def shares_left(
     cast: Callable[[NDArray[np.float32], NDArray[np.float32]], object],
     /,
 ) -> Floats: ...
-def metres_in_clouds(
+def stopped_by_clouds(
     starts: Floats,
     ends: Floats,
     clouds: Sequence[tuple[float, float, float, float]],
+    depth: float,
     along: Sequence[float],
     shielded: _Question,
     /,

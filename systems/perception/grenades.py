@@ -7,13 +7,13 @@ import numpy as np
 from defilade.components import Grenade, Grenades
 from defilade.components.grenades import AreaEffect
 from defilade.components.memory import Danger
-from defilade.engine.arrays import Flags, Ints
+from defilade.engine.arrays import Flags, Floats
 from defilade.engine.kernels import bodies_within, in_field_of_view
 from defilade.engine.vectors import pitch_towards, raised, turn, yaw_towards
 from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
 from defilade.systems.perception.evidence import Evidence
-from defilade.systems.perception.hearing import carries, reaches
+from defilade.systems.perception.hearing import reaches
 from defilade.systems.settings.squad import GrenadeSettings
 from defilade.systems.world.line_of_sight import every_pair
 
@@ -86,28 +86,26 @@ def _notice_area(arena: Arena, area: AreaEffect) -> None:
     unaware = [bot for bot in arena.due if bot.has_memory and not expects(bot, danger)]
     if not unaware:
         return
-    rows, heart = np.array([bot.row for bot in unaware]), raised(area.place, _HEART)
-    metres = np.array([bot.distance_to(area.place) for bot in unaware])
-    earshot = np.array([max(kind.clatter * bot.hearing.keenness, area.radius) for bot in unaware])
-    sensed = _sees_area(arena, unaware, rows, area, kind.effect == "smoke")
-    if len(near := (metres < earshot).nonzero()[0]):
-        sensed[near] |= carries(arena, rows[near], np.tile(heart, (len(near), 1)), (metres / earshot)[near])[
-            0
-        ]
-    arena.world.resource(Evidence).grenades += [(unaware[i].id, danger) for i in sensed.nonzero()[0]]
+    heart = raised(area.place, _HEART)
+    outline = heart + _OUTLINE[: None if kind.effect == "smoke" else -1] * area.radius_at(now)
+    seen = _sees_outline(arena, unaware, outline, area)
+    for bot, is_seen in zip(unaware, seen.tolist(), strict=True):
+        earshot = max(kind.clatter * bot.hearing.keenness, area.radius)
+        if is_seen or reaches(arena, bot.eye, heart, bot.distance_to(area.place), earshot):
+            arena.world.resource(Evidence).grenades.append((bot.id, danger))
 
 
-def _sees_area(arena: Arena, bots: list[Bot], rows: Ints, area: AreaEffect, is_tall: bool) -> Flags:
-    """Whether any point of its outline is in view, and not behind other smoke."""
-    now, heart = arena.world.time, raised(area.place, _HEART)
-    outline = heart + _OUTLINE[: None if is_tall else -1] * area.radius_at(now)
-    outline = outline[~arena.clear_sight.shielded(heart, outline)]
+def _sees_outline(arena: Arena, bots: list[Bot], outline: Floats, area: AreaEffect) -> Flags:
+    """Whether any point of it is in view, not behind other smoke, and not walled off from the middle."""
+    rows, now = np.array([bot.row for bot in bots]), arena.world.time
     eyes, points = every_pair(arena.bodies.eyes(rows), outline)
-    metres = np.hypot(*(points - eyes).T[:2])
-    ranges = np.repeat([bot.vision.range * (not bot.is_blind) for bot in bots], len(outline))
-    seen = in_field_of_view(arena.body_table, rows.repeat(len(outline)), points) & (metres < ranges)
+    ranges = np.array([bot.vision.range * (not bot.is_blind) for bot in bots]).repeat(len(outline))
+    seen = in_field_of_view(arena.body_table, rows.repeat(len(outline)), points)
+    seen &= np.hypot(*(points - eyes).T[:2]) < ranges
     if seen.any():
         others = (smoke for smoke in arena.world.resource(Grenades).smokes if smoke is not area)
         sight = arena.clear_sight.through([(smoke.place, smoke.radius_at(now)) for smoke in others])
         seen[seen] = ~sight.hidden(eyes[seen], points[seen])
+    if seen.any():
+        seen[seen] = ~arena.clear_sight.shielded(raised(area.place, _HEART), points[seen])
     return np.asarray(seen.reshape(len(bots), len(outline)).any(axis=1))

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from defilade.components import NOBODY, Hearing
 from defilade.components.times import ROUNDING
-from defilade.engine.arrays import Flags, Floats, Ints, Vec3
+from defilade.engine.arrays import Flags, Floats, Vec3
 from defilade.engine.body_shape import BodyShape
 from defilade.engine.errors import InputError
 from defilade.engine.kernels import listen, sound_footsteps
@@ -112,7 +112,8 @@ def _hear_unowned(arena: Arena, place: Vec3, reach: float) -> None:
     distance = np.linalg.norm(arena.bodies.position - place, axis=1)
     rows = (arena.bodies.alive & (distance < limit)).nonzero()[0]
     sources = np.full((len(rows), 3), raised(place, _OFF_THE_FLOOR))
-    heard, muffled = carries(arena, rows, sources, distance[rows] / limit[rows])
+    ears, faintness = arena.bodies.eyes(rows), distance[rows] / limit[rows]
+    heard, muffled = through_walls(arena.clear_sight, arena.settings.senses, ears, sources, faintness)
     clues = arena.world.resource(Evidence).clues
     for row, walled in zip(rows[heard].tolist(), muffled[heard].tolist(), strict=True):
         bot = arena.rows[row]
@@ -132,16 +133,13 @@ def reaches(arena: Arena, ears: Vec3, source: Vec3, distance: float, limit: floa
     return distance < limit and arena.clear_sight.first_shield(ears, source) is None
 
 
-def carries(arena: Arena, listeners: Ints, sources: Floats, faintness: Floats) -> tuple[Flags, Flags]:
-    """Whether each sound is heard, and whether through a wall. `faintness` is 1 at the end of its reach."""
-    ears = arena.bodies.eyes(listeners)
-    return through_walls(arena.clear_sight, arena.settings.senses, ears, sources, faintness)
-
-
 def through_walls(
     sight: LineOfSight, senses: SenseSettings, ears: ArrayLike, sources: Floats, faintness: Floats
 ) -> tuple[Flags, Flags]:
-    """As `carries`, for any ears. The viewer plays sounds by it too."""
+    """Whether each sound is heard, and whether through a wall. `faintness` is 1 at the end of its reach.
+
+    The viewer plays sounds by it too.
+    """
     muffled = sight.shielded(ears, sources)
     return ~muffled | (faintness < senses.muffling), muffled
 

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from defilade.engine.arrays import Flags, Floats, Vec3
 from defilade.engine.importing import Part
-from defilade.engine.kernels import metres_in_clouds
+from defilade.engine.kernels import stopped_by_clouds
 from defilade.engine.level import Level
 from defilade.engine.physics import Hit, Hits, Layer, Physics
 from defilade.engine.physics.layers import share_stopped
@@ -131,8 +131,7 @@ class LineOfSight:
     def _smoke_concealment(self, starts: ArrayLike, ends: ArrayLike) -> Floats:
         """The share of each view that smoke stops. A cloud is a ball, less what walls keep it from."""
         first, last = np.asarray(starts, float).reshape(-1, 3), np.asarray(ends, float).reshape(-1, 3)
-        metres = metres_in_clouds(first, last, self._clouds, _ALONG_CHORD, self.shielded)
-        return np.minimum(metres / _SMOKE_DEPTH, 1.0)
+        return stopped_by_clouds(first, last, self._clouds, _SMOKE_DEPTH, _ALONG_CHORD, self.shielded)
 
     def _volume_concealment(self, starts: ArrayLike, ends: ArrayLike) -> Floats:
         """The share of each view that is stopped by a volume which it runs within."""

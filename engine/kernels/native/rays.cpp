@@ -107,10 +107,11 @@ nb::object shares_left(Column<const float, 3> origins, Column<const float, 3> sp
     return shares.array;
 }
 
-// For each ray, the metres that it runs through clouds. A cloud is a ball, less what is `shielded` from its middle,
-// which is tested at the shares `along` the ray's way through it. Either end may be one point, shared by every ray.
-nb::object metres_in_clouds(In<3> starts, In<3> ends, const std::vector<std::array<double, 4>>& clouds,
-                            const std::vector<double>& along, nb::callable shielded) {
+// The share of each view that clouds stop, which is all of it after `depth` metres. A cloud is a ball, less what is
+// `shielded` from its middle, as tested at the shares `along` the ray's way through it. Either end may be one point,
+// shared by every ray.
+nb::object stopped_by_clouds(In<3> starts, In<3> ends, const std::vector<std::array<double, 4>>& clouds, double depth,
+                             const std::vector<double>& along, nb::callable shielded) {
     const bool one_start = starts.shape(0) == 1, one_end = ends.shape(0) == 1;
     const size_t count = one_start ? ends.shape(0) : one_end ? starts.shape(0) : common_rows(starts, ends);
     std::vector<std::pair<size_t, double>> chords;
@@ -139,6 +140,7 @@ nb::object metres_in_clouds(In<3> starts, In<3> ends, const std::vector<std::arr
         for (size_t probe = 0; probe < along.size(); ++probe) kept_out += *is_shielded++;
         metres.cells(ray) += chord * (1 - kept_out / along.size());
     }
+    for (size_t ray = 0; ray < count; ++ray) metres.cells(ray) = std::min(metres.cells(ray) / depth, 1.0);
     return metres.array;
 }
 
@@ -152,5 +154,5 @@ void bind_rays(nb::module_& module) {
         .def("meet", &Boxes::meet)
         .def("meet_any", &Boxes::meet_any, "origins"_a, "spans"_a, "skipped"_a.noconvert().none());
     module.def("shares_left", shares_left);
-    module.def("metres_in_clouds", metres_in_clouds);
+    module.def("stopped_by_clouds", stopped_by_clouds);
 }

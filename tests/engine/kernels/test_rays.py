@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from defilade.engine.kernels import Boxes, metres_in_clouds, shares_left
+from defilade.engine.kernels import Boxes, shares_left, stopped_by_clouds
 
 
 def crossed(starts, ends, lows, highs):
@@ -42,7 +42,7 @@ def shielded(starts, ends):
 
 
 @pytest.mark.parametrize(("seed", "eyes"), [(0, 200), (1, 200), (2, 1)])
-def test_a_ray_runs_through_the_chords_of_clouds_less_what_is_shielded(seed, eyes):
+def test_a_view_is_stopped_by_its_chords_through_clouds_less_what_is_shielded(seed, eyes):
     chance, along = np.random.default_rng(seed), (0.15, 0.5, 0.85)
     starts, ends = chance.uniform(0, 20, (eyes, 1, 3)), chance.uniform(0, 20, (200, 1, 3))
     middles, radii = chance.uniform(0, 20, (3, 3)), chance.uniform(3, 7, 3)
@@ -54,8 +54,8 @@ def test_a_ray_runs_through_the_chords_of_clouds_less_what_is_shielded(seed, eye
     chords = (np.minimum(nearest + half, lengths) - enters).clip(0)
     kept_out = [shielded(middles, starts + ways * (enters + chords * share)[..., None]) for share in along]
     expected = (chords * (1 - np.mean(kept_out, axis=0))).sum(axis=1)
-    found = metres_in_clouds(starts[:, 0], ends[:, 0], np.c_[middles, radii].tolist(), along, shielded)
-    np.testing.assert_allclose(found, expected, atol=1e-9)
+    found = stopped_by_clouds(starts[:, 0], ends[:, 0], np.c_[middles, radii].tolist(), 6, along, shielded)
+    np.testing.assert_allclose(found, (expected / 6).clip(max=1), atol=1e-9)
     assert 0 < np.count_nonzero(found) < len(found)
 
 
