@@ -13,6 +13,7 @@ from typing import Any
 from defilade.engine.errors import InputError
 from defilade.engine.files import atomic_writer, check_writable, write_error
 from defilade.engine.overwriting import note_input
+from defilade.engine.plain_data import fields_of
 from defilade.systems.recording.chunk import Chunk, Summary, reading
 from defilade.systems.recording.level_reference import LevelReference
 from defilade.systems.recording.marks import Mark
@@ -115,7 +116,7 @@ def _scenery(recording: Recording) -> bytes:
 
 def _chunk_blocks(chunk: Chunk, parts: dict[str, bytes]) -> bytes:
     # What happened comes first, as it is the most worth having if the file ends here.
-    first = _block("chunk", to_json(dataclasses.asdict(chunk.summary)) + b"\n" + parts["frames"])
+    first = _block("chunk", to_json(fields_of(chunk.summary)) + b"\n" + parts["frames"])
     return first + b"".join(_block(name, parts[name]) for name in ("log", "snapshot") if name in parts)
 
 
