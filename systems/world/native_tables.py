@@ -1,5 +1,7 @@
 """The columns of bodies and of contacts, as the native loops of perception and knowledge hold them."""
 
+from typing import Any
+
 from defilade.components import (
     Aim,
     Body,
@@ -16,11 +18,11 @@ from defilade.components import (
 )
 from defilade.components.memory import SOURCES
 from defilade.engine.arrays import Flags, Ints
-from defilade.engine.columns import Table
+from defilade.engine.columns import Column, Table
 from defilade.engine.kernels import BodyTable, ContactTable
 from defilade.engine.pool import Pool
 
-_BODY_COLUMNS = {
+_BODY_COLUMNS: dict[str, Column[Any]] = {
     "team": Team.index,
     "shape": Body.shape,
     "alive": Health.alive,
