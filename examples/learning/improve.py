@@ -1,4 +1,4 @@
-"""Improve a clone by playing the built-in bots, with Stable-Baselines3's PPO.
+"""Improve a clone by playing the built-in bots and itself, with Stable-Baselines3's PPO.
 
 python examples/learning/improve.py clone.pt courtyard building three-lanes --out improved
 defilade view foundry --set red.brain=improved.onnx --set blue.brain=clone.onnx
@@ -15,7 +15,7 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.policies import MultiInputActorCriticPolicy
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from supersuit import pettingzoo_env_to_vec_env_v1
-from supersuit.vector import MakeCPUAsyncConstructor
+from supersuit.vector import ConcatVecEnv, MakeCPUAsyncConstructor
 from supersuit.vector.sb3_vector_wrapper import SB3VecEnvWrapper
 from torch import nn
 
@@ -85,15 +85,21 @@ class Progress(BaseCallback):
     def _on_rollout_end(self) -> None:
         actor = self.model.policy.mlp_extractor.actor
         actor.requires_grad_(self.num_timesteps > WARM_UP * self.steps)
-        if len(self.rewards) >= 8 * self.model.n_steps:
+        if len(self.rewards) >= 5 * self.model.n_steps:
             reward, minutes = sum(self.rewards) / len(self.rewards), (time.monotonic() - self.began) / 60
             print(f"{self.num_timesteps:,} steps in {minutes:.1f} min: {reward:+.4f} a step", flush=True)
             export(actor, self.out)
             self.rewards = []
 
 
-def environment(level: str, team: str, seed: int):
-    return pettingzoo_env_to_vec_env_v1(parallel_env(level, {"seed": seed}, team, rewards=REWARDS))
+def environments(level: str, number: int) -> ConcatVecEnv:
+    """In one it plays the built-in bots. In the other it plays itself, which gives twice the samples."""
+
+    def make(learners: str, seed: int):
+        return pettingzoo_env_to_vec_env_v1(parallel_env(level, {"seed": seed}, learners, rewards=REWARDS))
+
+    team = ("red", "blue")[number % 2]
+    return ConcatVecEnv([partial(make, team, 1000 + number), partial(make, "all", 2000 + number)])
 
 
 def main() -> None:
@@ -107,8 +113,7 @@ def main() -> None:
     torch.set_num_threads(1)
     torch.manual_seed(0)
 
-    sides = [(level, team) for level in given.levels for team in ("red", "blue")]
-    makers = [partial(environment, level, team, 1000 + seed) for seed, (level, team) in enumerate(sides)]
+    makers = [partial(environments, level, number) for number, level in enumerate(given.levels)]
     first = makers[0]()
     together = MakeCPUAsyncConstructor(given.cores)(makers, first.observation_space, first.action_space)
     steps_each = min(256, max(given.steps // together.num_envs // 2, 2))
