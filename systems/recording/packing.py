@@ -32,8 +32,9 @@ _EFFORT = 4  # zlib's level; more would take half as long again to save a twenti
 _XZ = b"\xfd7zXZ"  # how the parts of formats 1 and 2 begin
 _DECOMPRESSOR_MEMORY = 1 << 27  # bytes
 _SLICES = 12  # for each stage of the packing
+_BYTE_SLICES = 22  # for compressing the frames, whose last bytes are far slower than the rest
 # In a slice; fewer would not be worth the calls.
-_LEAST_BYTES, _LEAST_NUMBERS, _LEAST_BODIES = 32_000, 12_000, 500
+_LEAST_BYTES, _LEAST_NUMBERS, _LEAST_BODIES, _LEAST_NOTES = 32_000, 12_000, 500, 500
 
 
 def to_json(value: Any) -> bytes:
@@ -54,11 +55,14 @@ def compress_pieces(pieces: Iterable[bytes]) -> Sliced[bytes]:
 
 
 def json_pieces(whole: dict[str, Any], name: str) -> Iterator[bytes]:
-    """The JSON of `whole`, with the long list under that name in slices."""
-    yield to_json({key: value for key, value in whole.items() if key != name} | {name: []})[:-2]
-    for number, items in enumerate(slices(whole[name], _SLICES)):
+    """The JSON of `whole`, with the list of lists under that name in slices. The first is the longest."""
+    first, *rest = whole[name]
+    yield to_json({key: value for key, value in whole.items() if key != name} | {name: [[]]})[:-3]
+    for number, items in enumerate(slices(first, _SLICES // 2, _LEAST_NOTES)):
         yield b"," * bool(number) + to_json(items)[1:-1]
-    yield b"]}"
+    for number, items in enumerate(slices(rest, _SLICES)):
+        yield (b"," if number else b"],") + to_json(items)[1:-1]
+    yield b"]}" if rest else b"]]}"
 
 
 def decompress(data: bytes) -> bytes:
@@ -80,7 +84,7 @@ def pack_frames(frames: Sequence[Frame]) -> Sliced[bytes]:
     parts = [b'{"columns":%b,"runs":[%b]}\n' % (to_json(columns), b",".join(descriptions))]
     for run in runs:
         parts += yield from _pack_numbers(run)
-    return (yield from compress_pieces(map(bytes, slices(b"".join(parts), _SLICES, _LEAST_BYTES))))
+    return (yield from compress_pieces(map(bytes, slices(b"".join(parts), _BYTE_SLICES, _LEAST_BYTES))))
 
 
 def unpack_frames(data: bytes, first_tick: int, tick_rate: int) -> list[Frame]:

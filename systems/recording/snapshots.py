@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from defilade.components import Mind, Orders
+from defilade.components import Memory, Mind, Orders
 from defilade.engine.behaviour import Candidates, QueryResult
 from defilade.engine.copying import Copier, is_constant
 from defilade.engine.errors import InputError
@@ -25,8 +25,8 @@ from defilade.systems.recording.slices import Sliced, slices
 from defilade.systems.recording.thoughts import CROWD
 
 _STEPS_A_METRE = 128
-_SLICES = 40  # of the entities
-_MEMBER_SLICES, _MANY = 12, 16  # of the members of the resources' dicts that have at least so many
+_SLICES = 36  # of the entities
+_MEMBER_SLICES, _MANY = 12, 16  # of the members of the resources' lists and dicts that are at least so long
 _place_of = attrgetter(*Transform.columns)
 _NOT_DATA = (InputError, RecursionError)  # what a user's component may hold; frames need none of it
 
@@ -57,10 +57,11 @@ class Snapshot:
         entities, resources = world.pop("entities"), world.pop("resources")
         world |= {"signals": to_plain(world["signals"]), "resources": []}
         yield to_json(header | {"world": world}).removesuffix(b"]}}")
-        for members in slices(list(_members_of_large_dicts(resources)), _MEMBER_SLICES, _MANY):
-            for mapping, key in members:
-                if type(mapping[key]) is not AlreadyPlain:
-                    mapping[key] = AlreadyPlain(to_plain(mapping[key]))
+        within = [member for resource in resources for member in _members_of_large(resource)]
+        for members in slices(within, _MEMBER_SLICES, _MANY):
+            for holder, key in members:
+                if type(holder[key]) is not AlreadyPlain:
+                    holder[key] = AlreadyPlain(to_plain(holder[key]))
             yield b""
         for number, resource in enumerate(resources):
             yield b"," * bool(number) + to_json(to_plain(resource))
@@ -77,12 +78,14 @@ class Snapshot:
         return [entity, plain]
 
 
-def _members_of_large_dicts(copy: Any) -> Iterator[tuple[dict[Any, Any], Any]]:
-    if type(copy) is dict and len(copy) >= _MANY:
-        yield from ((copy, key) for key in copy)
-    elif type(copy) in (Fields, dict, list):
-        for item in copy.values if type(copy) is Fields else copy.values() if type(copy) is dict else copy:
-            yield from _members_of_large_dicts(item)
+def _members_of_large(copy: Any) -> Iterator[tuple[Any, Any]]:
+    """Each long list or dict within a copy, with each of its keys."""
+    kind = type(copy)
+    if kind in (dict, list) and len(copy) >= _MANY:
+        yield from ((copy, key) for key in (copy if kind is dict else range(len(copy))))
+    elif kind in (Fields, dict, list):
+        for item in copy.values if kind is Fields else copy.values() if kind is dict else copy:
+            yield from _members_of_large(item)
 
 
 class Snapshots:
@@ -97,7 +100,8 @@ class Snapshots:
         """Half of a snapshot's work: the bots' components that no input can change, by their `id`."""
         copier, world = Copier(), self._match.world
         with suppress(*_NOT_DATA), _lean_queries(self._match):
-            return {id(held): copier.copy(held) for kind in (Mind, Orders) for _, held in world.query(kind)}
+            held = (each for kind in (Memory, Mind, Orders) for _, each in world.query(kind))
+            return {id(each): copier.copy(each) for each in held}
         return {}
 
     def take(self, copied: dict[int, Any]) -> Snapshot:

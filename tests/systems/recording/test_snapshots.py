@@ -29,6 +29,7 @@ def test_a_snapshot_that_is_copied_in_two_halves_holds_what_came_between_them(ne
     match = new_match()
     bot, recorder = match.bots[0], Recorder(match)
     bot.side.blackboard.values["many"] = {number: [number] for number in range(40)}
+    bot.side.blackboard.values["long"] = [(number, [0.5]) for number in range(40)]
     for _ in range(CHUNK_TICKS):
         recorder.step()
     bot.health.current = 37.0
