@@ -42,7 +42,7 @@ class LastCommand:
 
 
 # A companion's.
-STATION = Key[Station | None]("station", None)
+STATION = Key[Station | None]("told to stay", None)
 THROW = Key[ThrowCommand | None]("told to throw", None)
 # Its team's.
 LAST_COMMAND = Key("last command", LastCommand())
