@@ -10,7 +10,7 @@ from defilade.engine.arrays import Flags, Floats, Vec3
 from defilade.engine.behaviour import FAILURE, RUNNING, Candidates, Key, PositionQuery, Status, action
 from defilade.engine.vectors import direction, raised, stepped, yaw_towards
 from defilade.systems.bot import Bot
-from defilade.systems.cover.places import distances, near, points_as_candidates, ring_round
+from defilade.systems.cover.places import distances, near, points_as_candidates, ring_round, to_nearest
 
 _PLACE = Key[Vec3 | None]("place by the leader", None)
 _ASIDE = Key[tuple[Vec3 | None, float]]("making way", (None, NEVER))  # where to, and until when
@@ -140,11 +140,11 @@ def out_of_the_way(escort: Escort, places: Candidates) -> Flags:
 
 
 def elbow_room(escort: Escort, places: Candidates) -> Flags:
-    free = np.ones(len(places), np.bool_)
-    for mate in escort.bot.teammates:
-        theirs = mate.position if mate is escort.leader else mate.mind.destination or mate.position
-        free &= distances(places, theirs) > _ELBOW_ROOM
-    return free
+    taken = [
+        mate.position if mate is escort.leader else mate.mind.destination or mate.position
+        for mate in escort.bot.teammates
+    ]
+    return to_nearest(places, taken) > _ELBOW_ROOM
 
 
 def round_the_leader(escort: Escort) -> Candidates:

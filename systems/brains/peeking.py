@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from defilade.components import NEVER, Move
 from defilade.engine.arrays import Flags, Floats, Vec3
@@ -16,7 +15,7 @@ from defilade.systems.brains.conditions import is_wounded
 from defilade.systems.brains.scanning import danger_cells
 from defilade.systems.brains.stealth import silent_pace
 from defilade.systems.brains.wariness import corner_being_sliced
-from defilade.systems.cover.places import by_chance, cells_as_candidates, distances, near
+from defilade.systems.cover.places import by_chance, cells_as_candidates, distances, near, to_nearest
 from defilade.systems.knowledge.possible_positions import HORIZON, soonest_arrivals
 from defilade.systems.knowledge.terrain import Terrain
 
@@ -167,7 +166,7 @@ def by_the_edge_of_its_view(search: Unseen, places: Candidates) -> Floats:
     """Less for each metre from the nearest cell at which an enemy could appear."""
     bot = search.bot
     edges = bot.side.briefing(Terrain).tactical.positions[danger_cells(bot)]
-    return np.asarray(-cdist(places.positions, edges).min(axis=1, initial=_FURTHEST))
+    return -to_nearest(places, edges, _FURTHEST)
 
 
 @costly

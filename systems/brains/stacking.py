@@ -24,7 +24,7 @@ from defilade.engine.vectors import raised
 from defilade.systems.bot import Bot
 from defilade.systems.brains.conditions import is_armed, looks_after_itself
 from defilade.systems.combat.hands import DOOR_NOTICED
-from defilade.systems.cover.places import distances, near, points_as_candidates
+from defilade.systems.cover.places import distances, near, points_as_candidates, to_nearest
 from defilade.systems.world.fixtures import foot_of, shut_door_between
 
 _IN_FILE = 0.85  # metres from one place in a stack to the next
@@ -150,10 +150,8 @@ def on_this_side(stacking: Stacking, places: Candidates) -> Flags:
 
 
 def not_taken(stacking: Stacking, places: Candidates) -> Flags:
-    free = np.ones(len(places), np.bool_)
-    for stack in filter(None, (mate.blackboard[_STACK] for mate in stacking.bot.teammates)):
-        free &= distances(places, stack.place) > 2 * stacking.bot.shape.radius
-    return free
+    taken = [stack.place for mate in stacking.bot.teammates if (stack := mate.blackboard[_STACK])]
+    return to_nearest(places, taken) > 2 * stacking.bot.shape.radius
 
 
 def out_of_the_doorway(stacking: Stacking, places: Candidates) -> Floats:

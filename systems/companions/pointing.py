@@ -10,7 +10,7 @@ from defilade.engine.behaviour import Candidates, PositionQuery
 from defilade.engine.physics import Layer
 from defilade.engine.vectors import as_vec3, between, direction, raised
 from defilade.systems.bot import Bot
-from defilade.systems.cover.places import distances, reachable, ring_round
+from defilade.systems.cover.places import distances, reachable, ring_round, to_nearest
 from defilade.systems.world.ground import ground_at
 
 _SHORT_OF_A_WALL = 0.4  # metres
@@ -63,10 +63,7 @@ def round_the_marker_past_walls(posting: Posting) -> Candidates:
 
 
 def not_taken(posting: Posting, places: Candidates) -> Flags:
-    free = np.ones(len(places), np.bool_)
-    for place in posting.taken:
-        free &= distances(places, place) > _ELBOW_ROOM
-    return free
+    return to_nearest(places, posting.taken) > _ELBOW_ROOM
 
 
 def near_the_marker(posting: Posting, places: Candidates) -> Floats:

@@ -5,6 +5,7 @@ import numpy as np
 from defilade.components import Hold
 from defilade.engine.arrays import Flags, Floats
 from defilade.engine.behaviour import Candidates, PositionQuery, costly
+from defilade.systems.cover.places import to_nearest
 from defilade.systems.cover.search import CoverSearch
 from defilade.systems.cover.terms import (
     can_return_fire,
@@ -41,8 +42,7 @@ def spots_near_the_place(search: CoverSearch) -> Candidates:
 
 @costly
 def left_by_the_flankers(search: CoverSearch, spots: Candidates) -> Flags:
-    reserved = np.array(_order(search).reserved).reshape(-1, 1, 3)
-    return np.asarray((np.linalg.norm(spots.positions - reserved, axis=2) > _RESERVED).all(axis=0))
+    return to_nearest(spots, _order(search).reserved) > _RESERVED
 
 
 @costly

@@ -5,6 +5,7 @@ from typing import Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.spatial.distance import cdist
 
 from defilade.engine.arrays import Flags, Floats, Ints, Vec3
 from defilade.engine.behaviour import Candidates, costly
@@ -61,6 +62,11 @@ def chances(random: Stream, count: int) -> Floats:
 def distances(places: Candidates, point: Vec3 | Floats, flat: bool = False) -> Floats:
     distances_to(places.positions, point, flat, metres := np.empty(len(places.positions)))
     return metres
+
+
+def to_nearest(places: Candidates, others: ArrayLike, most: float = np.inf) -> Floats:
+    """For each place, the metres to the nearest of the others, up to `most`."""
+    return np.asarray(cdist(places.positions, np.reshape(others, (-1, 3))).min(axis=1, initial=most))
 
 
 def crowding(places: Candidates, others: Floats, radius: float) -> Floats:

@@ -9,7 +9,7 @@ from defilade.engine.arrays import Flags, Floats, Vec3
 from defilade.engine.behaviour import Candidates, PositionQuery, costly
 from defilade.engine.vectors import as_vec3, point_along
 from defilade.systems.bot import Bot
-from defilade.systems.cover.places import cells_as_candidates, distances
+from defilade.systems.cover.places import cells_as_candidates, distances, to_nearest
 from defilade.systems.world.anatomy import CHEST, HEIGHTS
 from defilade.systems.world.line_of_sight import every_pair
 
@@ -35,7 +35,7 @@ def ground_within_a_leg(search: RetreatSearch) -> Candidates:
 
 
 def gains_distance(search: RetreatSearch, places: Candidates) -> Flags:
-    places.notes["gain"] = cdist(places.positions, search.enemies).min(axis=1)
+    places.notes["gain"] = to_nearest(places, search.enemies)
     places.notes["gain"] -= cdist([search.bot.position], search.enemies).min()
     return np.asarray(places.notes["gain"] > GAIN)
 

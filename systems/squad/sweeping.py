@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from defilade.components import Search
 from defilade.engine.arrays import Flags, Floats, Vec3
@@ -21,7 +20,7 @@ from defilade.engine.behaviour import (
 from defilade.engine.vectors import between, raised, stepped, yaw_towards
 from defilade.systems.bot import Bot
 from defilade.systems.brains.fighting import cautious_pace
-from defilade.systems.cover.places import drawn_from
+from defilade.systems.cover.places import drawn_from, to_nearest
 from defilade.systems.squad.squad import Squad
 from defilade.systems.squad.state import Sweep
 from defilade.systems.squad.targeting import cross_off
@@ -123,7 +122,7 @@ def ground_round_the_place(search: SweepSearch) -> Candidates:
 
 
 def far_from_those_checked(search: SweepSearch, places: Candidates) -> Floats:
-    return np.asarray(cdist(places.positions, search.checked).min(axis=1))
+    return to_nearest(places, search.checked)
 
 
 def hidden_from_the_middle(search: SweepSearch, places: Candidates) -> Flags:
