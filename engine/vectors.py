@@ -54,6 +54,16 @@ def direction(yaw: float, pitch: float) -> Vec3:
     return -math.sin(yaw) * level, math.cos(yaw) * level, math.sin(pitch)
 
 
+def directions(yaws: Floats, pitches: Floats | None = None) -> Floats:
+    """As `direction`, for arrays of angles; level ones, with no `pitches`."""
+    angles = np.radians(yaws)
+    ways = np.stack([-np.sin(angles), np.cos(angles), np.zeros(len(angles))], axis=1)
+    if pitches is not None:
+        ways *= np.cos(np.radians(pitches))[:, None]
+        ways[:, 2] = np.sin(np.radians(pitches))
+    return ways
+
+
 def turn(from_yaw: Angle, to_yaw: Angle) -> Angle:
     """The shorter turn, from -180 to 180 degrees; left is positive. Either may be an array."""
     return (to_yaw - from_yaw + 180.0) % 360.0 - 180.0

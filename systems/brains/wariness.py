@@ -10,7 +10,7 @@ from defilade.engine.arrays import Vec3
 from defilade.engine.behaviour import Key
 from defilade.engine.navigation.crowd import Progress
 from defilade.engine.plain_data import saved_as
-from defilade.engine.vectors import flat_distance, stepped, turn, yaw_towards
+from defilade.engine.vectors import directions, flat_distance, stepped, turn, yaw_towards
 from defilade.systems.bot import Bot
 from defilade.systems.brains.stealth import keep_quiet
 from defilade.systems.knowledge.expecting import could_be_near, remembers_enemy
@@ -114,8 +114,7 @@ def _find_corner(bot: Bot, heading: float) -> Corner:
     none = Corner(None, 0.0, bot.now + _BETWEEN_FANS)
     if not could_be_near(bot, bot.position, reach + _BEHIND):
         return none
-    yaws = np.radians(heading + _FAN)
-    ends = eye + np.stack([-np.sin(yaws), np.cos(yaws), 0 * yaws], axis=1) * _FAN_REACH
+    ends = eye + directions(heading + _FAN) * _FAN_REACH
     depths = bot.sight.first_sight_blockers(eye, ends).fraction * _FAN_REACH
     bearings = (_FAN[:-1] + _FAN[1:]) / 2
     # Walking on opens an edge whose wall lies outside it, away from the way ahead.

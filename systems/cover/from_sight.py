@@ -6,7 +6,7 @@ import numpy as np
 
 from defilade.engine.arrays import Flags, Floats, Vec3
 from defilade.engine.behaviour import Candidates, Key, PositionQuery, costly
-from defilade.engine.vectors import as_vec3
+from defilade.engine.vectors import as_vec3, directions
 from defilade.systems.bot import Bot
 from defilade.systems.cover.search import CoverSearch
 from defilade.systems.cover.shelter import sheltered
@@ -31,8 +31,7 @@ def fan_of_rays(search: CoverSearch) -> Candidates:
     count = fan_size(bot, float(np.linalg.norm(search.threats[0, :2] - search.position[:2])))
     # Each ray lies somewhere in its own slice of the view, so that a second look finds what the first missed.
     shares = (np.arange(count) + bot.random.random()) / count - 0.5
-    yaws = np.radians(bot.transform.yaw + shares * bot.vision.field_of_view)
-    ways = np.stack([-np.sin(yaws), np.cos(yaws), np.zeros(count)], axis=1)
+    ways = directions(bot.transform.yaw + shares * bot.vision.field_of_view)
     origin = search.position + np.array([0, 0, HEIGHTS[CHEST] * bot.shape.crouched_eye_height])
     reach = bot.settings.cover.fan_reach
     hits = bot.sight.first_sight_blockers(origin, origin + ways * reach)
