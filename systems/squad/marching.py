@@ -33,9 +33,9 @@ def march(squad: Squad, goal: Vec3, pace: float, reason: str, facing: Vec3 | Non
                 reverse=True,
             )
         ):
-            beside = stepped(ground, ahead + 90, squad.tuning.spacing * (rank - (len(squad.members) - 1) / 2))
-            # The nearest ground to a place beyond a wall would be in another corridor.
-            beside = between(ground, beside, squad.level.navmesh.raycast(ground, beside) * _SHORT_OF_A_WALL)
+            beside = abreast(
+                squad, ground, ahead, squad.tuning.spacing * (rank - (len(squad.members) - 1) / 2)
+            )
             squad.order(bot, Move(squad.ground(beside), pace, reason=reason, label="move_with_squad"))
         return True
     walking = [(bot, order) for bot, order in moves if bot.mind.destination == order.goal]
@@ -45,6 +45,12 @@ def march(squad: Squad, goal: Vec3, pace: float, reason: str, facing: Vec3 | Non
         early = together and bot.steering.remaining < last - squad.tuning.straggle
         order.pace, order.reason = _WAITING_PACE if early else pace, reason
     return not any(bot.blocked or bot.distance_to(order.goal) < _AT_GOAL for bot, order in walking)
+
+
+def abreast(squad: Squad, place: Vec3, yaw: float, metres: float) -> Vec3:
+    """So far to the left of one who faces `yaw` there, but never beyond a wall, in another corridor."""
+    beside = stepped(place, yaw + 90, metres)
+    return between(place, beside, squad.level.navmesh.raycast(place, beside) * _SHORT_OF_A_WALL)
 
 
 def halt(squad: Squad) -> None:

@@ -17,10 +17,11 @@ from defilade.engine.behaviour import (
     Status,
     condition,
 )
-from defilade.engine.vectors import between, raised, stepped, yaw_towards
+from defilade.engine.vectors import raised, yaw_towards
 from defilade.systems.bot import Bot
 from defilade.systems.brains.fighting import cautious_pace
 from defilade.systems.cover.places import drawn_from, to_nearest
+from defilade.systems.squad.marching import abreast
 from defilade.systems.squad.squad import Squad
 from defilade.systems.squad.state import Sweep
 from defilade.systems.squad.targeting import cross_off
@@ -93,10 +94,9 @@ def _lead(squad: Squad, sweep: Sweep, pair: list[Bot]) -> None:
 
 
 def _send(squad: Squad, pair: list[Bot], place: Vec3) -> None:
-    across = yaw_towards(pair[0].position, place) + 90
+    ahead = yaw_towards(pair[0].position, place)
     for bot, offset in zip(pair, (0.0, _BESIDE, -_BESIDE), strict=False):
-        beside = stepped(place, across, offset)
-        goal = between(place, beside, squad.level.navmesh.raycast(place, beside) * 0.9)
+        goal = abreast(squad, place, ahead, offset)
         squad.order(bot, Search(goal, reason="searching with the squad", label="search_in_pairs"))
 
 
