@@ -10,9 +10,8 @@ from defilade.systems.bot import Bot
 from defilade.systems.brains.conditions import uses_cover
 from defilade.systems.brains.membership import BASE, RELIEF, RESTING, SURROUNDED
 from defilade.systems.brains.taking_cover import flee_to_cover, has_cover_to_hide_in, is_in_cover
-from defilade.systems.combat.inventory import TOP_UP
 from defilade.systems.cover.retreat import RetreatSearch, place_to_fall_back_to
-from defilade.systems.cover.using import hold_cover
+from defilade.systems.cover.using import hold_cover, top_up
 
 # Until when, at what spot, and where.
 _WAY_IN = Key[tuple[float, int, Vec3 | None]]("way in", (NEVER, 0, None))
@@ -84,8 +83,7 @@ def fall_back(bot: Bot) -> Status:
     bot.because("it is wounded, and a teammate has the front")
     if contact:
         bot.watch(contact.eye)
-    if bot.weapon.loaded < bot.gun.magazine * TOP_UP and not (contact and contact.visible):
-        bot.reload()
+    top_up(bot)
     return RUNNING
 
 

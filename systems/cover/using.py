@@ -68,6 +68,11 @@ def _hide(bot: Bot) -> None:
     place = bot.claim.position
     bot.walk_to(place, crouch=bot.distance_to(place) < _DUCK)
     bot.mind.intent.on_the_run = True
+    top_up(bot)
+
+
+def top_up(bot: Bot) -> None:
+    """Reload a magazine that is getting low, unless an enemy is in sight."""
     contact = bot.threat
     if bot.weapon.loaded < bot.gun.magazine * TOP_UP and not (contact and contact.visible):
         bot.reload()
