@@ -37,7 +37,9 @@ def choose_thrower(player: Bot, companions: list[Bot], target: Vec3) -> bool:
     thrower, stand = next((bot for bot in holders if find_arc(bot, target, spec)), None), None
     if thrower is None:
         thrower = holders[0]
-        stand = thrower.ask(_place_to_throw_from, Errand(thrower, player.position, target, kind)).position
+        stand = thrower.ask(
+            _place_to_throw_from, ThrowSearch(thrower, player.position, target, kind)
+        ).position
         if stand is None:
             thrower.call_out("refuse", "I have no throw")
             return False
@@ -64,34 +66,34 @@ def see_throw_through(bot: Bot, command: ThrowCommand) -> None:
 
 
 @dataclass(slots=True)
-class Errand:
+class ThrowSearch:
     bot: Bot
     player: Vec3
     target: Vec3
     kind: str
 
 
-def beside_the_player(errand: Errand) -> Candidates:
+def beside_the_player(search: ThrowSearch) -> Candidates:
     """Or, if the target is out of reach from there, as far along the way to it as is needed."""
-    reach = _EASY * errand.bot.settings.throwable(errand.kind).speed ** 2 / GRAVITY
-    distance = float(np.linalg.norm(np.subtract(errand.target, errand.player)))
-    middle = between(errand.player, errand.target, max(1 - reach / max(distance, 1e-6), 0.0))
-    return ring_round(errand.bot.level, as_vec3(middle), _RINGS)
+    reach = _EASY * search.bot.settings.throwable(search.kind).speed ** 2 / GRAVITY
+    distance = float(np.linalg.norm(np.subtract(search.target, search.player)))
+    middle = between(search.player, search.target, max(1 - reach / max(distance, 1e-6), 0.0))
+    return ring_round(search.bot.level, as_vec3(middle), _RINGS)
 
 
-def clear_of_the_blast(errand: Errand, places: Candidates) -> Flags:
-    kind = errand.bot.settings.throwable(errand.kind)
-    return distances(places, errand.target) > kind.reach * bool(kind.damage)
+def clear_of_the_blast(search: ThrowSearch, places: Candidates) -> Flags:
+    kind = search.bot.settings.throwable(search.kind)
+    return distances(places, search.target) > kind.reach * bool(kind.damage)
 
 
 @costly
-def sees_the_target(errand: Errand, places: Candidates) -> Flags:
-    eyes = places.positions + np.array([0, 0, errand.bot.standing_eye_height])
-    return ~errand.bot.sight.shielded(eyes, raised(errand.target, _CHEST))
+def sees_the_target(search: ThrowSearch, places: Candidates) -> Flags:
+    eyes = places.positions + np.array([0, 0, search.bot.standing_eye_height])
+    return ~search.bot.sight.shielded(eyes, raised(search.target, _CHEST))
 
 
-def close_by_the_player(errand: Errand, places: Candidates) -> Floats:
-    return -distances(places, errand.player)
+def close_by_the_player(search: ThrowSearch, places: Candidates) -> Floats:
+    return -distances(places, search.player)
 
 
 _place_to_throw_from = PositionQuery(
