@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, fields
 from enum import IntEnum
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -72,8 +71,15 @@ class Wait(IntEnum):
     GLASS = 2  # its path leads through a pane, which it leans towards
 
 
-@dataclass(eq=False)
-class Bodies:
+class _Bound:
+    """A place beside the fields for the native code's view of them."""
+
+    __slots__ = ("_columns",)
+    _columns: "_native.crowd.Columns | None"
+
+
+@dataclass(slots=True, eq=False)
+class Bodies(_Bound):
     """One row a body. Every array is C-contiguous."""
 
     active: Flags
@@ -132,16 +138,21 @@ class Bodies:
             route=np.zeros(count, ROUTE_DTYPE),
         )
 
-    @cached_property
+    @property
     def native(self) -> "_native.crowd.Columns":
         """Checking the arrays costs as much as moving ten bodies, so it is done when one is replaced."""
-        if self.route.dtype != ROUTE_DTYPE:
-            raise ValueError("Bodies.route must be an array of ROUTE_DTYPE")
-        return _native.crowd.Columns(self, self.route.view(np.uint8))
+        if self._columns is None:
+            if self.route.dtype != ROUTE_DTYPE:
+                raise ValueError("Bodies.route must be an array of ROUTE_DTYPE")
+            self._columns = _native.crowd.Columns(self, self.route.view(np.uint8))
+        return self._columns
 
     def __setattr__(self, name: str, value: object) -> None:
-        vars(self).pop("native", None)
-        super().__setattr__(name, value)
+        object.__setattr__(self, "_columns", None)
+        object.__setattr__(self, name, value)
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return type(self), tuple(getattr(self, field.name) for field in fields(self))
 
     def __len__(self) -> int:
         return len(self.active)
