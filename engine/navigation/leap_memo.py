@@ -34,7 +34,8 @@ def lasting_ids(tiles: Tiles) -> Ints:
     """A rising number for each polygon, which an edit to other tiles leaves as it is."""
     (x0, y0, _, rows), counts = tiles.grid, [tile.polygon_count for tile in tiles.in_order()]
     slots = np.array([(x - x0) * rows + y - y0 for x, y in tiles.places()], np.int64)
-    return np.repeat((slots << 32) - (np.cumsum(counts) - counts), counts) + np.arange(sum(counts))
+    shifts = np.repeat((slots << 32) - (np.cumsum(counts) - counts), counts)
+    return np.asarray(shifts + np.arange(len(shifts)))
 
 
 def surroundings(tiles: Tiles, parts: Sequence[Part], cropped: bool) -> list[bytes | None]:

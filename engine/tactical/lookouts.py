@@ -63,7 +63,7 @@ def sample_cells(cells: Cells, chosen: Ints, navmesh: NavMesh) -> NDArray[np.flo
 def _is_rough(cells: Cells, patch: Ints) -> Flags:
     patches = cells.patches
     uneven = patches.high[patch, 2] - patches.low[patch, 2] > LEVEL_GROUND
-    return uneven | (patches.area[patch] < 0.999 * cells.grid.size**2)
+    return np.asarray(uneven | (patches.area[patch] < 0.999 * cells.grid.size**2))
 
 
 def _samples(centres: Floats, rough: Flags, size: float, navmesh: NavMesh) -> NDArray[np.float32]:

@@ -1,5 +1,7 @@
 """A scrapyard that cannot be crossed without doors, ladders and lifts, and a mission to play in it."""
 
+from typing import Any
+
 from defilade.engine.importing import Sketch
 from defilade.engine.streams import Stream
 from defilade.tools.soak.scrapyard import scrapyard
@@ -28,7 +30,7 @@ def compound(seed: int, *, mission: bool = False) -> Sketch:
 
 def _wall_with_doors(level: Sketch, length: float, y: float, random: Stream) -> None:
     """Each of four bays has an opening: a locked door, a pane, a swinging door or a sliding one."""
-    fillings = (
+    fillings: tuple[tuple[str, dict[str, Any]], ...] = (
         ("Gate", {"surface": "door", "locked": True}),
         ("Pane", {"surface": "glass"}),
         ("Door", {"surface": "door"}),
