@@ -23,6 +23,10 @@ _DRAFTS = "." + "[0-9a-f]" * 32 + ".part"
 _RENAMING = 2.0  # seconds for which a draft may stand closed on Windows, on its way to its name
 
 
+def read_error(path: Path | str, error: OSError) -> InputError:
+    return InputError(f"{path}: cannot be read ({error.strerror or error}). Check the path.")
+
+
 def write_error(path: Path, error: OSError) -> InputError:
     return InputError(
         f"{path}: cannot be written ({error.strerror or error}). "

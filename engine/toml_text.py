@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from defilade.engine.errors import InputError
+from defilade.engine.files import read_error
 from defilade.engine.overwriting import note_input
 from defilade.engine.text import decode_text
 
@@ -33,7 +34,7 @@ def read_toml(path: Path) -> dict[str, Any]:
     try:
         text = decode_text(path.read_bytes())
     except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror or error}). Check the path.") from error
+        raise read_error(path, error) from error
     text = unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", text))
     try:
         return tomllib.loads(text)

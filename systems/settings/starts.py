@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from defilade.engine.errors import InputError, suggestion
-from defilade.engine.files import write_atomically
+from defilade.engine.files import read_error, write_atomically
 from defilade.engine.limits import Limits, Positive
 from defilade.engine.overwriting import note_input
 from defilade.engine.parsing import folded, is_version
@@ -89,7 +89,7 @@ def _read(path: Path) -> dict[str, Any]:
             raise InputError(f"{path}: is not a file of starts. Check the path.")
         return _document(decode_text(path.read_bytes()), str(path))
     except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror or error}). Check the path.") from error
+        raise read_error(path, error) from error
 
 
 def _document(text: str, source: str) -> dict[str, Any]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from defilade.engine.arrays import Floats
 from defilade.engine.errors import InputError
+from defilade.engine.files import read_error
 from defilade.engine.overwriting import note_input
 from defilade.engine.parsing import is_version
 from defilade.engine.settings import with_values
@@ -59,7 +60,7 @@ def read_playtest(path: Path, level: str) -> SavedPlaytest:
         findings = [with_values(_BLANK, fields, str(path)) for fields in listed]
         heat = {name: _rows(document["heat"][name]) for name in HEAT_MAPS}
     except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from error
+        raise read_error(path, error) from error
     except (ValueError, RecursionError, KeyError, TypeError, AttributeError, OverflowError):
         raise InputError(f"{path}: does not hold a playtest's heat maps and findings. {_CURE}") from None
     return SavedPlaytest(str(document["level"]), findings, heat)
