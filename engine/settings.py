@@ -6,7 +6,7 @@ import enum
 import re
 import types
 import typing
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from typing import Annotated, Any, Literal, TypeVar
@@ -17,9 +17,10 @@ from defilade.engine.limits import Limits
 from defilade.engine.parsing import ParseError, choice, flag, folded, name_key, number, whole_number, within
 from defilade.engine.toml_text import read_toml
 
-__all__ = ["NOT_A_SETTING", "flattened", "named", "read_toml", "settable_fields", "with_values"]
+__all__ = ["NOT_A_SETTING", "flattened", "named", "read_toml", "settable_fields", "spelt", "with_values"]
 
 D = TypeVar("D")
+Text = TypeVar("Text", bound=str)
 
 NOT_A_SETTING = {"setting": False}  # the metadata of a field that is neither listed nor set by name
 _UNSET = ("", "none", "null", "unset")
@@ -37,6 +38,11 @@ def with_values(base: D | type[D], values: Mapping[str, Any], source: str = "", 
 def named(options: Mapping[str, D], name: str, key: str = "name") -> D:
     """The option called `name`, in any letter case."""
     return options[name] if name in options else _parsed(key, choice, name, options)
+
+
+def spelt(names: Iterable[Text], name: str, key: str = "name") -> Text:
+    """The one of `names` that `name` means, in any letter case."""
+    return named({each: each for each in names}, name, key)
 
 
 def flattened(settings: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -5,14 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 import numpy as np
 
 from defilade.engine.errors import BadValue
 from defilade.engine.parsing import finite
 from defilade.engine.plain_data import fields_of, saved_as
-from defilade.engine.settings import named
+from defilade.engine.settings import named, spelt
 from defilade.engine.world import World
 
 if TYPE_CHECKING:
@@ -68,11 +68,11 @@ class Tweener:
     ended: bool = False
 
     def set_trans(self, trans: str) -> Self:
-        self.trans = _chosen(_TRANSITIONS, trans, "trans")
+        self.trans = spelt(_TRANSITIONS, trans, "trans")
         return self
 
     def set_ease(self, ease: str) -> Self:
-        self.ease = _chosen(_EASES, ease, "ease")
+        self.ease = spelt(_EASES, ease, "ease")
         return self
 
     def set_delay(self, seconds: float) -> Self:
@@ -151,9 +151,9 @@ class Tween:
         path, _, axis = property.partition(":")
         kind, _, name = path.rpartition(".")
         held = {type(component).__name__: component for component in node.tree.world.components(node.entity)}
-        kind = _chosen(held, kind or "Transform", f'the component of "{node.path}"')
+        kind = spelt(held, kind or "Transform", f'the component of "{node.path}"')
         values = held[kind].values() if hasattr(held[kind], "columns") else fields_of(held[kind])
-        name = _chosen(values, name, f"the field of {kind}")
+        name = spelt(values, name, f"the field of {kind}")
         now, index = values[name], named(_AXES, axis, "axis") if axis else None
         numbers = now if isinstance(now, (tuple, list)) else [now]
         is_plain = all(type(number) in (int, float) for number in numbers)
@@ -170,11 +170,11 @@ class Tween:
         return self._add(Tweener(_seconds(seconds)))
 
     def set_trans(self, trans: str) -> Self:
-        self.trans = _chosen(_TRANSITIONS, trans, "trans")
+        self.trans = spelt(_TRANSITIONS, trans, "trans")
         return self
 
     def set_ease(self, ease: str) -> Self:
-        self.ease = _chosen(_EASES, ease, "ease")
+        self.ease = spelt(_EASES, ease, "ease")
         return self
 
     def set_loops(self, loops: int = 0) -> Self:
@@ -242,10 +242,6 @@ class Tween:
             self.steps.append([tweener])
         self.next_parallel = self.all_parallel
         return tweener
-
-
-def _chosen(options: dict[str, Any], name: str, what: str) -> str:
-    return named({each: each for each in options}, name, what)
 
 
 def _seconds(value: float) -> float:

@@ -13,7 +13,7 @@ from defilade.components.times import ROUNDING
 from defilade.engine.arrays import Vec3
 from defilade.engine.errors import InputError
 from defilade.engine.level import Level
-from defilade.engine.settings import named
+from defilade.engine.settings import spelt
 from defilade.engine.vectors import as_vec3, checked_point
 from defilade.systems.bot import Bot
 from defilade.systems.brains.brain import Brain
@@ -161,7 +161,7 @@ class Host:
 
     def report_throw(self, by: Bot, start: Vec3, velocity: Vec3, kind: str = FRAG) -> None:
         """Defilade flies a copy of it, for bots to flee, be blinded by or lose sight in. It hurts nobody."""
-        kind = named({name: name for name in self.match.settings.all_throwables}, kind, "throwable")
+        kind = spelt(self.match.settings.all_throwables, kind, "throwable")
         start, velocity = _point(start, "A throw's start"), _point(velocity, "A throw's velocity")
         launch(self._arena, self._body(by), kind, start, velocity)
 

@@ -20,7 +20,15 @@ from defilade.engine.level import LevelSettings
 from defilade.engine.limits import Limits, NonNegative, Positive, PositiveCount
 from defilade.engine.navigation import BakeSettings
 from defilade.engine.parsing import folded, is_version, name_key
-from defilade.engine.settings import NOT_A_SETTING, flattened, named, read_toml, settable_fields, with_values
+from defilade.engine.settings import (
+    NOT_A_SETTING,
+    flattened,
+    named,
+    read_toml,
+    settable_fields,
+    spelt,
+    with_values,
+)
 from defilade.engine.tactical import TacticalSettings
 from defilade.systems.settings.bomb import BombSettings
 from defilade.systems.settings.habits import HabitSettings
@@ -274,7 +282,7 @@ class Settings:
         """If the rules have changed, start again from their preset, and put the user's values over it."""
         was, given = self._origin.rules, self._origin.given
         if self.rules and (self.rules != was or "rules" in given):
-            rules, given = named({name: name for name in PRESETS}, self.rules, "rules"), given | {"rules"}
+            rules, given = spelt(PRESETS, self.rules, "rules"), given | {"rules"}
         else:
             rules, given = RULES_OF_MODE.get(self.mode, ARCADE), given - {"rules"}
         object.__setattr__(self, "rules", rules)

@@ -3,7 +3,7 @@
 import math
 from typing import get_args
 
-from defilade.engine.settings import named
+from defilade.engine.settings import spelt
 from defilade.systems.bot import Bot
 from defilade.systems.brains.membership import BASE, RELIEF, RESTING, ROLE, SQUAD, SURROUNDED, Role
 from defilade.systems.brains.recovering import needs_rest
@@ -94,9 +94,7 @@ def fill_roles(squad: Squad) -> None:
 
 def force_role(bot: Bot, role: Role) -> None:
     """For tests and scripts. It lasts for the bot's present life."""
-    bot.blackboard[FORCED_ROLE] = bot.blackboard[ROLE] = named(
-        {name: name for name in get_args(Role)}, role, "role"
-    )
+    bot.blackboard[FORCED_ROLE] = bot.blackboard[ROLE] = spelt(get_args(Role), role, "role")
 
 
 def _squad_with_room(side: Side, squads: Squads, bot: Bot, places: int) -> SquadState | None:

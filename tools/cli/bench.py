@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from defilade.engine.settings import named
+from defilade.engine.settings import spelt
 from defilade.tools.cli.console import print_json, say
 from defilade.tools.cli.options import JsonOption, ScaleOption, build_settings, open_level
 
@@ -48,10 +48,10 @@ def _measure(
     from defilade.tools.bench.suite import ON_REQUEST, SPEED, TACTICS
     from defilade.tools.bench.town import Sizes
 
-    known = {name: name for name in (*SPEED, *ON_REQUEST, *TACTICS)}
+    known = (*SPEED, *ON_REQUEST, *TACTICS)
     with tempfile.TemporaryDirectory() as folder:
         sizes = Sizes.of(Path(folder), quick)
-        for name in [named(known, name, "benchmark") for name in names or SPEED]:
+        for name in [spelt(known, name, "benchmark") for name in names or SPEED]:
             if name not in TACTICS:
                 yield from (SPEED | ON_REQUEST)[name](sizes)
                 continue

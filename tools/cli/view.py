@@ -8,7 +8,7 @@ import typer
 
 from defilade import __version__
 from defilade.engine.errors import InputError
-from defilade.engine.settings import named
+from defilade.engine.settings import spelt
 from defilade.tools.cli.console import print_json, progress_bar, reserved_for_json, say, warn
 from defilade.tools.cli.options import (
     BotsOption,
@@ -102,7 +102,7 @@ def view(
     with reserved_for_json(as_json):
         settings, path = read_settings(), find_level(level)
         teams = settings.team_names
-        team = teams[0] if team is None else named({name: name for name in teams}, team, "--team")
+        team = teams[0] if team is None else spelt(teams, team, "--team")
         match = Match(open_level(level, settings, scale, needs_floor=False), settings)
         warn(match.problems)
         if not screenshot and not has_display():

@@ -4,7 +4,7 @@ from typing import get_args
 
 from defilade.components.orders import Order
 from defilade.engine.errors import InputError
-from defilade.engine.settings import named
+from defilade.engine.settings import spelt
 from defilade.systems import Bot, squad
 from defilade.systems.brains.membership import Role
 from defilade.systems.retake import assignments
@@ -22,9 +22,7 @@ def force_order(bot: Bot, order: str | Order) -> None:
 
 
 def force_role(bot: Bot, role: str) -> None:
-    known = named(
-        {name: name for name in (*get_args(Role), *get_args(assignments.Personality))}, role, "role"
-    )
+    known = spelt((*get_args(Role), *get_args(assignments.Personality)), role, "role")
     if known in get_args(Role):
         squad.force_role(bot, known)
     else:
