@@ -14,7 +14,7 @@ from defilade.engine.arrays import Vec3
 from defilade.engine.errors import InputError
 from defilade.engine.level import Level
 from defilade.engine.settings import spelt
-from defilade.engine.vectors import as_vec3, checked_point
+from defilade.engine.vectors import as_vec3, checked_point, turn
 from defilade.systems.bot import Bot
 from defilade.systems.brains.brain import Brain
 from defilade.systems.brains.thinking import stop_thinking
@@ -251,4 +251,4 @@ def _look(look: Any, body: Bot) -> tuple[float, float]:
         raise InputError(f"{body.name}'s pitch is {pitch:g}. Give degrees from -90, down, to 90, up.")
     # The aim controller follows an angle that does not wrap.
     before = body.controls.look[0]
-    return before + (_number(yaw, f"{body.name}'s yaw") - before + 180) % 360 - 180, pitch
+    return before + turn(before, _number(yaw, f"{body.name}'s yaw")), pitch

@@ -15,7 +15,7 @@ from defilade.engine.navigation import LinkKind
 from defilade.engine.navigation.crowd import Using
 from defilade.engine.physics.colliders import Props
 from defilade.engine.physics.pose import AS_BUILT, Pose
-from defilade.engine.vectors import as_vec3, between, yaw_towards
+from defilade.engine.vectors import as_vec3, between, turn, yaw_towards
 from defilade.systems.recording import Frame, RecordedEvent, Timeline
 from defilade.systems.recording.frame import CameraView, TeamView
 from defilade.tools.viewer.palette import INK, lightened
@@ -154,7 +154,7 @@ class _Tick:
             armed=self._armed,
             position=frame.position - step * lag[:, None],
             velocity=frame.velocity,
-            yaw=frame.yaw - ((frame.yaw - before.yaw + 180) % 360 - 180) * lag,
+            yaw=frame.yaw - turn(before.yaw, frame.yaw) * lag,
             pitch=frame.pitch - (frame.pitch - before.pitch) * lag,
             height=frame.height,
             crouch=crouch,
@@ -226,8 +226,8 @@ def _props_between(before: Frame, frame: Frame, blend: float) -> Props:
         )
         if start and end and start != end:
             first, last = np.array(as_affine(start)), np.array(as_affine(end))
-            turn = np.abs(last - first).reshape(3, 4)
-            if turn[:, :3].max() < _SUDDEN_TURN and (turn[:, :3].any() or turn[:, 3].max() < _TELEPORT):
+            change = np.abs(last - first).reshape(3, 4)
+            if change[:, :3].max() < _SUDDEN_TURN and (change[:, :3].any() or change[:, 3].max() < _TELEPORT):
                 props[node] = tuple((first + (last - first) * blend).tolist())
     return props
 

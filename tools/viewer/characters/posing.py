@@ -8,6 +8,7 @@ from scipy.spatial.transform import Rotation
 
 from defilade.engine.arrays import Flags, Floats
 from defilade.engine.importing.gltf.rig import Rig
+from defilade.engine.vectors import turn
 from defilade.tools.viewer.characters.clips import Clip, blend
 from defilade.tools.viewer.characters.naming import Skeleton
 from defilade.tools.viewer.scene.figure_pose import CLIMB_STRIDE, THROW_SECONDS, BodyStates, envelope
@@ -118,7 +119,7 @@ class Animator:
             _GAITS, ((1 - running) * (1 - crouch), running * (1 - crouch), crouch), strict=True
         ):
             ways = [way for way, role in gait.items() if way in (0, 180) or role in self._clips]
-            off = (heading[:, None] - ways + 180) % 360 - 180
+            off = turn(np.array(ways), heading[:, None])
             costs = np.abs(off) + np.equal(ways, 180) * _RATHER_FORWARDS * (len(ways) == 2)
             weights = np.maximum(1 - (costs - costs.min(axis=1, keepdims=True)) / _TURN_BAND, 0)
             weights *= (share * moving / weights.sum(axis=1))[:, None]

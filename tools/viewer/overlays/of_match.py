@@ -8,7 +8,7 @@ import numpy as np
 from defilade.engine.arrays import Floats, Ints
 from defilade.engine.debug_draw import GREEN, ORANGE, PURPLE, WHITE, YELLOW, Colour
 from defilade.engine.physics import Layer
-from defilade.engine.vectors import as_vec3, raised
+from defilade.engine.vectors import as_vec3, directions, raised
 from defilade.systems.match.overlays import VERDICT_COLOURS
 from defilade.systems.recording.frame import TeamView
 from defilade.tools.viewer.scene.shapes import Shapes, lifted
@@ -61,11 +61,7 @@ def _shown_rows(session: Session) -> Ints:
 
 
 def _sight_ends(session: Session, eyes: Floats, yaw: Floats, pitch: Floats, reach: Floats) -> Floats:
-    yaw, pitch = np.radians(yaw), np.radians(pitch)
-    spans = (
-        np.stack([-np.sin(yaw) * np.cos(pitch), np.cos(yaw) * np.cos(pitch), np.sin(pitch)], 1)
-        * reach[:, None]
-    )
+    spans = directions(yaw, pitch) * reach[:, None]
     physics = session.level.physics
     ends: Floats = eyes + spans * physics.cast(eyes, eyes + spans, Layer.SIGHT).fraction[:, None]
     return ends

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from defilade.engine.arrays import Flags, Floats, Ints, Vec3
+from defilade.engine.vectors import turn
 from defilade.tools.viewer.scene.meshes import unit
 
 __all__ = [
@@ -86,7 +87,7 @@ class BodyStates:
     @property
     def facing(self) -> Floats:
         """The yaw of each body, which turns to a ladder."""
-        return np.asarray(self.yaw + ((self.ladder_yaw - self.yaw + 180) % 360 - 180) * self.climb)
+        return np.asarray(self.yaw + turn(self.yaw, self.ladder_yaw) * self.climb)
 
     @property
     def tint(self) -> Floats:
