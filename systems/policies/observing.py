@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from defilade.components import (
     NOBODY,
@@ -29,7 +30,6 @@ from defilade.components import (
 from defilade.components.memory import CONTACTS, LEADS
 from defilade.components.orders import Order
 from defilade.engine.arrays import Flags, Floats, Ints
-from defilade.engine.tactical.lookouts import SECTOR_ANGLE
 from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
 from defilade.systems.brains.membership import RELIEF
@@ -55,15 +55,15 @@ from defilade.systems.policies.layout import (
 )
 from defilade.systems.policies.masks import action_masks
 from defilade.systems.policies.places import Landmarks, offer_places, place_of
-from defilade.systems.policies.viewpoints import Viewpoints, squashed
+from defilade.systems.policies.viewpoints import Viewpoints, flat, squashed
 from defilade.systems.side import Side
 
 _ROOM = 8.0  # metres that each way over the ground is measured
+_VIEW = 60.0  # and each sightline
 _PER_SECOND_OLD = 4.0  # metres by which a contact counts as further off, in choosing which to observe
 _LAST = 1e6  # metres, likewise: the target comes before all others, and leads come after them
 _A_MINUTE = 60.0  # seconds on the round's clock that are observed as one half
-_SPOKES = np.exp(2j * np.pi * np.arange(WAYS) / WAYS)
-_SECTORS = np.arange(SIGHTLINES)
+_WAYS, _SIGHTLINES = (np.exp(2j * np.pi * np.arange(count) / count) for count in (WAYS, SIGHTLINES))
 _CARRIED = ("loaded", "reserve", "best_range", *(f"has_{effect}" for effect in EFFECTS))
 
 
@@ -250,13 +250,16 @@ def _round(view: Viewpoints, into: Records) -> None:
 
 
 def _ground(view: Viewpoints, into: Records, marks: Landmarks) -> None:
-    level = view.arena.level
-    sectors = (np.rint(view.yaw / SECTOR_ANGLE).astype(np.int64)[:, None] + _SECTORS) % SIGHTLINES
-    into["sightlines"] = squashed(
-        level.tactical.sightlines[level.tactical.cells_at(view.feet)[:, None], sectors]
-    )
-    starts, marks.ways = view.feet.repeat(WAYS, axis=0), view.facing[:, None] * _SPOKES
+    arena, marks.ways = view.arena, view.facing[:, None] * _WAYS
+    eyes, ends = _fans(arena.bodies.eyes(view.rows), view.facing[:, None] * (_SIGHTLINES * _VIEW))
+    views = arena.clear_sight.first_sight_blockers(eyes, ends).fraction.reshape(-1, SIGHTLINES)
+    shares = arena.level.navmesh.raycast_many(*_fans(view.feet, marks.ways * _ROOM)).reshape(-1, WAYS)
+    into["sightlines"], into["room"], marks.room = squashed(views * _VIEW), shares, shares * _ROOM
+
+
+def _fans(origins: Floats, spans: NDArray[np.complex128]) -> tuple[Floats, Floats]:
+    """The ends of level lines from each origin."""
+    starts = origins.repeat(spans.shape[1], axis=0)
     ends = starts.copy()
-    ends[:, :2] += (marks.ways * _ROOM).view(np.float64).reshape(-1, 2)
-    into["room"] = shares = level.navmesh.raycast_many(starts, ends).reshape(-1, WAYS)
-    marks.room = shares * _ROOM
+    flat(ends)[:] += spans.ravel()
+    return starts, ends

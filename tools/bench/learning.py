@@ -10,7 +10,7 @@ from defilade.engine.collector import short_pauses
 from defilade.engine.level import Level
 from defilade.levels import DEFAULT_LEVEL
 from defilade.systems import Match
-from defilade.systems.policies.layout import ACTIONS
+from defilade.systems.policies.layout import CONTROLS
 from defilade.tools.bench.duels import kill_share
 from defilade.tools.bench.figure import Figure, cpu_seconds
 from defilade.tools.bench.town import Sizes
@@ -24,12 +24,15 @@ def steps(sizes: Sizes) -> Iterator[Figure]:
         yield Figure("A step of an environment", 0, "ms", note='Not measured: it needs the "learn" extra.')
         return
     for level in (Match(name).level for name in (DEFAULT_LEVEL, "foundry")):
-        for actions in ACTIONS:
-            yield from steps_on(level, actions, min(6 * sizes.seconds, _LONGEST))
+        for actions, unused in (("tactical", ()), ("controls", ("jump", "use")), ("controls", ())):
+            yield from steps_on(level, actions, min(6 * sizes.seconds, _LONGEST), unused)
 
 
-def steps_on(level: Level, actions: str, seconds: float) -> Iterator[Figure]:
-    """Ten learners act at random, which has them choose a new place, or fire, on nearly every step."""
+def steps_on(level: Level, actions: str, seconds: float, unused: Sequence[str] = ()) -> Iterator[Figure]:
+    """Ten learners act at random, except that they never press the `unused` controls.
+
+    Random jumps keep most bodies in the air, where moving one costs far more, as it does for a player.
+    """
     from defilade.tools.learning import parallel_env
 
     env, plain = parallel_env(level, learners="all", actions=actions), Match(level)
@@ -44,12 +47,15 @@ def steps_on(level: Level, actions: str, seconds: float) -> Iterator[Figure]:
         while plain.time < seconds:
             for _ in range(each):
                 chosen = {a: env.action_space(a).sample(seen[a].get("action_mask")) for a in env.agents}
+                for action in chosen.values() if unused else ():
+                    action[list(map(CONTROLS.index, unused))] = -1
                 began = time.process_time()
                 seen = env.step(chosen)[0]
                 ours += time.process_time() - began
             theirs += cpu_seconds(partial(plain.run, each * env.ticks_a_step * plain.world.dt))
             count += each
     work, beside = f"A {actions} step of ten learners on {level.name}", f"its {env.ticks_a_step} plain ticks"
+    work += f", with no {' or '.join(unused)}" * bool(unused)
     note = f"a reset takes {1e3 * statistics.median(resets):.1f} ms"
     yield Figure(work, 1e3 * ours / count, "ms", beside, 1e3 * theirs / count, at_most=1.3, note=note)
 

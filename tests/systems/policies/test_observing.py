@@ -39,6 +39,13 @@ def test_places_are_relative_to_where_the_bot_stands_and_faces(scenario, yaw, ah
     assert not fields["enemies"][1:].view(np.float32).any()
 
 
+def test_the_ground_is_measured_from_ahead_round_to_the_left(scenario):
+    s = scenario(Sketch().floor(40, 40).box("Wall", (-5.25, 0), (0.5, 6, 3)))
+    fields = seen_by(s, s.spawn("red", at=(0, 0), facing=0))[0]
+    assert fields["sightlines"][::4] == pytest.approx([6 / 7, 5 / 15, 6 / 7, 6 / 7], abs=0.01)
+    assert fields["room"][::2] == pytest.approx([1, 4.6 / 8, 1, 1], abs=0.02)
+
+
 def test_an_enemy_is_observed_where_it_is_believed_to_be_and_only_once_the_bot_has_reacted(scenario):
     s = scenario(YARD)
     bot = s.spawn("red", at=(0, 0), facing=0, frozen=True)
