@@ -87,6 +87,18 @@ def query() -> Pixels:
 
 
 @picture
+def policy() -> Pixels:
+    with opened("courtyard", 28, WHOLE, panels=True, red={"brain": "learned"}) as viewer:
+        hits = (shot for shot in events(viewer, "shot") if shot.fields["victim"])
+        shot = next(shot for shot in hits if shot.fields["bot"] == viewer.session.timeline.match.bots[0].id)
+        viewer.session.seek(shot.tick + 1)
+        viewer.session.select(shot.fields["bot"])
+        look_along(viewer, np.array(shot.fields["from"]), np.array(shot.fields["to"]), distance=30, pitch=-50)
+        viewer.session.overlays = {"query"}
+        return viewer.pixels()
+
+
+@picture
 def play() -> Pixels:
     with opened("courtyard", 55, (960, 540), seed=3) as viewer:
         show_a_duel(viewer, 9)

@@ -34,7 +34,7 @@ def names_a_policy(reference: str) -> bool:
     return reference.casefold() in SHIPPED or is_a_model(reference)
 
 
-def load_model(file: str | Path) -> "Model":
+def load_model(file: str | Path) -> "OnnxModel":
     """A file is read again only once it has changed, so that a new match is cheap."""
     name = str(file).casefold()
     if name == _RANDOM.source:
@@ -48,11 +48,11 @@ def load_model(file: str | Path) -> "Model":
 
 
 @lru_cache(maxsize=8)
-def _model(content: bytes, source: str) -> "Model":
-    return Model(content, source)
+def _model(content: bytes, source: str) -> "OnnxModel":
+    return OnnxModel(content, source)
 
 
-class Model:
+class OnnxModel:
     def __init__(self, content: bytes, source: str) -> None:
         self.source, self._session = source, _session(content, source)
         inputs = self._session.get_inputs()
@@ -89,7 +89,7 @@ class Model:
         return output
 
 
-class _Random(Model):
+class _Random(OnnxModel):
     """Every allowed action is as likely as any other. It is what a trained policy is measured against."""
 
     def __init__(self) -> None:

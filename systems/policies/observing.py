@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -253,12 +254,12 @@ def _ground(view: Viewpoints, into: Records, marks: Landmarks) -> None:
     arena, marks.ways = view.arena, view.facing[:, None] * _WAYS
     eyes, ends = _fans(arena.bodies.eyes(view.rows), view.facing[:, None] * (_SIGHTLINES * _VIEW))
     views = arena.clear_sight.first_sight_blockers(eyes, ends).fraction.reshape(-1, SIGHTLINES)
-    shares = arena.level.navmesh.raycast_many(*_fans(view.feet, marks.ways * _ROOM)).reshape(-1, WAYS)
+    shares = arena.level.navmesh.raycast_many(*_fans(view.feet, _ROOM * marks.ways)).reshape(-1, WAYS)
     into["sightlines"], into["room"], marks.room = squashed(views * _VIEW), shares, shares * _ROOM
 
 
-def _fans(origins: Floats, spans: NDArray[np.complex128]) -> tuple[Floats, Floats]:
-    """The ends of level lines from each origin."""
+def _fans(origins: Floats, spans: NDArray[Any]) -> tuple[Floats, Floats]:
+    """The ends of level lines from each origin, whose spans are complex numbers."""
     starts = origins.repeat(spans.shape[1], axis=0)
     ends = starts.copy()
     flat(ends)[:] += spans.ravel()

@@ -167,7 +167,7 @@ def _cover(
     places[lost], spots[lost] = np.nan, NO_SPOT
     into["detour"] = squashed(walks - np.linalg.norm(places - view.feet[:, None], axis=2))
     into["protection"], into["high"] = cover.weight[spots], cover.high[spots]
-    into["facing"] = shortlists.facing_cosines(cover, spots, flat(threat)[:, None] - flat(places))
+    into["facing"] = shortlists.cosines_to_each(cover, spots, flat(threat)[:, None] - flat(places))
     return places, spots
 
 

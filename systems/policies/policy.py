@@ -31,7 +31,7 @@ from defilade.systems.policies.layout import (
     Stance,
     ticks_a_step,
 )
-from defilade.systems.policies.model import Model, load_model
+from defilade.systems.policies.model import OnnxModel, load_model
 from defilade.systems.policies.running import Policies
 from defilade.systems.policies.tactical import carry_out, choose, framed
 
@@ -48,6 +48,7 @@ class Decision:
 
     name: str
     step: int
+    time: float
     chosen: tuple[str, ...]
     choices: dict[str, float]  # the likeliest and the chosen, with their probabilities; or else the controls
 
@@ -98,7 +99,7 @@ class Policy(Node[Bot]):
         choices = {_MOVES[each]: moves.item(each) for each in shown if moves.item(each)}
         choices |= {name: share for name, share in zip(_THROWS[1:], throws[1:], strict=True) if share}
         chosen = (_MOVES[move], _THROWS[throw]) if throw else (_MOVES[move],)
-        decision = bot.blackboard[DECISION] = Decision(self.name, step, chosen, choices)
+        decision = bot.blackboard[DECISION] = Decision(self.name, step, bot.now, chosen, choices)
 
         shares, slot = moves.reshape(TACTICAL_SHAPE[:2]).sum(axis=1), move // len(Stance)
         offered = shares.nonzero()[0]
@@ -124,14 +125,14 @@ def policy_brain(file: str, orders: Node[Bot] | None) -> Brain:
         if last is None or last.step != step:
             batch = policies.run(model, bot, lambda mate: _is_waiting(mate, step))
             values = dict(zip(CONTROLS, batch.output[batch.rows[bot.id]].clip(-1, 1).tolist(), strict=True))
-            last = bot.blackboard[DECISION] = Decision(name, step, (), values)
+            last = bot.blackboard[DECISION] = Decision(name, step, bot.now, (), values)
         policies.press(bot, tuple(last.choices.values()), is_new=not done)
         return RUNNING
 
     return Brain(priority=Action(stand_by.run, "follow_its_policy"), action=Action(press_controls, name))
 
 
-def _step(bot: Bot, model: Model) -> tuple[int, int, int]:
+def _step(bot: Bot, model: OnnxModel) -> tuple[int, int, int]:
     """The number of the step that this tick is in; its ticks before this one; and those from this one on."""
     settings = bot.settings
     length = ticks_a_step(model.actions, settings.tick_rate, settings.think_period)

@@ -10,7 +10,7 @@ from defilade.engine.errors import InputError
 from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
 from defilade.systems.policies.controls import ControlActions
-from defilade.systems.policies.model import Model
+from defilade.systems.policies.model import OnnxModel
 from defilade.systems.policies.observing import Observations, observe
 from defilade.systems.side import Public
 
@@ -27,9 +27,9 @@ class Policies(Public):
 
     def __init__(self, arena: Arena) -> None:
         self._arena = arena
-        self._batches: dict[tuple[Model, int], Batch] | None = None
+        self._batches: dict[tuple[OnnxModel, int], Batch] | None = None
 
-    def run(self, model: Model, bot: Bot, is_waiting: Callable[[Bot], bool]) -> Batch:
+    def run(self, model: OnnxModel, bot: Bot, is_waiting: Callable[[Bot], bool]) -> Batch:
         """For the bot, and for the teammates who will want an answer in this tick."""
         if self._batches is None:  # so that a match with no policy pays nothing
             batches = self._batches = {}
@@ -49,7 +49,7 @@ class Policies(Public):
         ControlActions(self._arena, np.array([action]), [bot.id]).press(is_new=is_new)
 
 
-def _probabilities(model: Model, logits: Floats, seen: Observations) -> Floats:
+def _probabilities(model: OnnxModel, logits: Floats, seen: Observations) -> Floats:
     logits = np.where(seen.masks, logits, -np.inf)
     best = logits.max(axis=1, keepdims=True)
     if best.min() == -np.inf:

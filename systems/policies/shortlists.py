@@ -36,7 +36,8 @@ def nearest_spots(view: Viewpoints) -> Ints:
     return _nearest(view.feet, *_indexes[cover])
 
 
-def facing_cosines(cover: CoverSpots, spots: Ints, towards: NDArray[np.complex128]) -> Floats:
+def cosines_to_each(cover: CoverSpots, spots: Ints, towards: NDArray[np.complex128]) -> Floats:
+    """Of the angle between each spot's obstacle and its own direction in `towards`."""
     return np.asarray((towards * flat(cover.normal)[spots].conj()).real / (abs(towards) + 1e-9))
 
 
@@ -46,7 +47,7 @@ def cover_to_fight_from(view: Viewpoints, spots: Ints, threats: Floats, company:
     positions = cover.position.take(spots, axis=0)
     at, runs = flat(positions), _lengths(positions - view.feet[:, None])
     towards = flat(threats)[:, None] - at
-    passed = (facing_cosines(cover, spots, towards) > terms.FACING) & (abs(towards) > tuning.too_close)
+    passed = (cosines_to_each(cover, spots, towards) > terms.FACING) & (abs(towards) > tuning.too_close)
     team = np.column_stack((view.rows, company))
     who, mate = (table[CoverClaim.spot][team] != NO_SPOT).nonzero()
     claim, taken = (
@@ -65,7 +66,7 @@ def angles(view: Viewpoints, who: Ints, spots: Ints, enemies: Floats) -> Floats:
     """For each of those bots, a place with a shot past its enemy's cover: from cover, and in the open."""
     arena, cover, weights = view.arena, view.arena.level.cover, crossfire.in_the_open.prefer
     fire = cover.fire.take(spots, axis=0)
-    facing = facing_cosines(cover, spots, flat(enemies)[:, None] - flat(cover.position)[spots])
+    facing = cosines_to_each(cover, spots, flat(enemies)[:, None] - flat(cover.position)[spots])
     fire[(facing <= terms.SQUARELY) | (cover.weight[spots] < terms.SOLID)] = np.nan
     places = np.concatenate([fire.reshape(len(who), -1, 3), _ground(view, who)], axis=1)
     runs = _lengths(places - view.feet[who, None])

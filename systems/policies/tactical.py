@@ -122,7 +122,7 @@ def chose_cover(bot: Bot) -> bool:
 
 
 @action
-def use_cover(bot: Bot) -> Status:
+def hold_the_cover(bot: Bot) -> Status:
     keeps_down = bot.blackboard[CHOICE].stance == Stance.CROUCH
     hurt, intent = keeps_down or is_wounded(bot), bot.mind.intent
     if using.is_in_cover(bot):
@@ -177,7 +177,7 @@ def go_there(bot: Bot) -> Status:
 carry_out: Node[Bot] = Selector(
     Sequence(chose_to_throw, throw_grenade, name="throw"),
     Sequence(chose_its_order, Selector(play_a_role, follow_routine_orders), name="obey"),
-    Sequence(chose_cover, use_cover, name="cover"),
+    Sequence(chose_cover, hold_the_cover, name="cover"),
     Sequence(chose_to_use_something, use_it, name="use"),
     go_there,
     name="carry it out",

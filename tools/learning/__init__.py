@@ -6,7 +6,7 @@ from defilade.systems.policies import OBSERVATION_VERSION, Policy, columns, name
 from defilade.systems.policies.layout import CONTROLS, PLACES, TACTICAL_SHAPE, THROWS, Stance
 from defilade.systems.policies.model import INSTALL
 from defilade.tools.learning.dataset import read_dataset
-from defilade.tools.learning.rewards import DEFAULT_REWARDS, Step
+from defilade.tools.learning.rewards import DEFAULT_REWARDS, Transition
 
 if TYPE_CHECKING:
     from defilade.tools.learning.environments import gym_env, parallel_env
@@ -20,7 +20,7 @@ __all__ = [
     "THROWS",
     "Policy",
     "Stance",
-    "Step",
+    "Transition",
     "columns",
     "gym_env",
     "named_fields",

@@ -21,7 +21,7 @@ from defilade.systems.policies.observing import Observations, observe
 from defilade.systems.policies.tactical import CHOICE, carry_out, choose, framed
 from defilade.systems.recording import Recorder
 from defilade.systems.signals import RoundEnded
-from defilade.tools.learning.rewards import Step
+from defilade.tools.learning.rewards import Transition
 
 _TRAIL = 60  # steps
 
@@ -44,7 +44,9 @@ class Episode:
         self._bots: list[Bot] = [match.bot(entity) for entity in ids]
         self._hand_over()
         self._files = ExitStack()
-        self._player = self._files.enter_context(Recorder(match, record)) if record else match
+        self._player: Recorder | Match = (
+            self._files.enter_context(Recorder(match, record)) if record else match
+        )
         self._places: deque[tuple[NDArray[Any], Floats]] = deque(maxlen=_TRAIL)
         self.seen = self._observe()
 
@@ -59,7 +61,7 @@ class Episode:
     def result(self) -> RoundEnded | None:
         return next(iter(self.match.world.resource(Rounds).results), None)
 
-    def play_tactical(self, numbers: Sequence[int]) -> tuple[Step, list[bool]]:
+    def play_tactical(self, numbers: Sequence[int]) -> tuple[Transition, list[bool]]:
         """Also return whether each action was allowed. If not, the bot throws nothing, or else stays."""
         masks, allowed = self.seen.masks, []
         for row, (bot, number) in enumerate(zip(self.bots, numbers, strict=True)):
@@ -71,7 +73,7 @@ class Episode:
                 choose(bot, number, self.seen, row)
         return self._play(None), allowed
 
-    def play_controls(self, actions: Floats) -> Step:
+    def play_controls(self, actions: Floats) -> Transition:
         """The dead press nothing, in case they come back to life during the step."""
         alive = np.array([bot.alive for bot in self.bots])
         return self._play(ControlActions(self.match.arena, actions * alive[:, None], self.ids))
@@ -85,6 +87,7 @@ class Episode:
 
     def close(self) -> None:
         """Finish the recording, if there is one."""
+        self._player = self.match
         self._files.close()
 
     def _hand_over(self) -> None:
@@ -100,8 +103,8 @@ class Episode:
                 brains[bot.side.index] = CompiledBrain(Brain(priority=priority, lulls=True))
             match.world.service(Brains).given[bot.id] = brains[bot.side.index]
 
-    def _play(self, controls: ControlActions | None) -> Step:
-        step, world = Step(self.match), self.match.world
+    def _play(self, controls: ControlActions | None) -> Transition:
+        step, world = Transition(self.match), self.match.world
         for tick in range(self.ticks):
             if controls:
                 controls.press(is_new=not tick)

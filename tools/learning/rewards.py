@@ -19,7 +19,7 @@ E = TypeVar("E")
 
 
 @dataclass(slots=True)
-class Step:
+class Transition:
     """What a term is told. Unlike an observation, it holds the whole truth."""
 
     match: Match
@@ -35,46 +35,46 @@ class Step:
         return other is not None and bot.side.hostile_to[other.side.index]
 
 
-Term: TypeAlias = Callable[[Bot, Step], float]
+Term: TypeAlias = Callable[[Bot, Transition], float]
 
 
-def kill(bot: Bot, step: Step) -> float:
+def kill(bot: Bot, step: Transition) -> float:
     return sum(step.are_enemies(bot, died.bot) for died in step.events(Died) if died.killer == bot.id)
 
 
-def death(bot: Bot, step: Step) -> float:
+def death(bot: Bot, step: Transition) -> float:
     return sum(died.bot == bot.id for died in step.events(Died))
 
 
-def damage_dealt(bot: Bot, step: Step) -> float:
+def damage_dealt(bot: Bot, step: Transition) -> float:
     """To enemies, in the learner's own full healths."""
     hits = (hurt for hurt in step.events(Hurt) if hurt.attacker == bot.id)
     return sum(hurt.damage for hurt in hits if step.are_enemies(bot, hurt.bot)) / bot.health.maximum
 
 
-def damage_taken(bot: Bot, step: Step) -> float:
+def damage_taken(bot: Bot, step: Transition) -> float:
     return sum(hurt.damage for hurt in step.events(Hurt) if hurt.bot == bot.id) / bot.health.maximum
 
 
-def team_score(bot: Bot, step: Step) -> float:
+def team_score(bot: Bot, step: Transition) -> float:
     """Enemies' deaths, less those of its own team."""
     dead = [died.bot or 0 for died in step.events(Died)]
     return sum(step.are_enemies(bot, each) - (bot.side.bot(each) is not None) for each in dead)
 
 
-def objective(bot: Bot, step: Step) -> float:
+def objective(bot: Bot, step: Transition) -> float:
     """Its team has planted or defused the bomb, or set off a mission's trigger."""
     deeds = (*step.events(BombPlanted), *step.events(BombDefused), *step.events(Triggered))
     return sum(bot.side.bot(deed.bot or 0) is not None for deed in deeds)
 
 
-def win(bot: Bot, step: Step) -> float:
+def win(bot: Bot, step: Transition) -> float:
     """1 for its own team's or an ally's, and -1 for an enemy's."""
     winners = [ended.winner for ended in step.events(RoundEnded) if ended.winner]
     return sum(-1 if bot.settings.is_hostile(bot.team, winner) else 1 for winner in winners)
 
 
-def time_alive(bot: Bot, step: Step) -> float:
+def time_alive(bot: Bot, step: Transition) -> float:
     return step.seconds * bot.alive
 
 
@@ -117,7 +117,7 @@ class Rewards:
             self._terms[name] = term, float(weight)
         self._terms = {name: entry for name, entry in self._terms.items() if entry[1]}
 
-    def of(self, bots: Sequence[Bot], step: Step) -> list[dict[str, float]]:
+    def of(self, bots: Sequence[Bot], step: Transition) -> list[dict[str, float]]:
         """For each bot, each term's weighted value."""
         values = [dict.fromkeys(self._terms, 0.0) for _ in bots]
         for name, (term, weight) in self._terms.items():

@@ -92,6 +92,16 @@ def test_masks_rule_out_what_is_not_there(scenario):
     assert not seen_by(s, bot)[1][..., 1:].any()
 
 
+@pytest.mark.parametrize("size", [2.5, 30])
+def test_a_level_with_no_cover_and_hardly_any_ground_is_observed(scenario, size):
+    s = scenario(Sketch().floor(size, size * 2))
+    bot = s.spawn("red", at=(0, 0), facing=0, health=30, frozen=True)
+    make_noise(s.world, None, 60, s.spawn("blue", at=(0, -size * 0.7), frozen=True))
+    s.run(0.8)
+    fields, masks, _ = seen_by(s, bot)
+    assert fields["enemies"][0]["present"] and not masks[COVER].any()
+
+
 def test_the_dead_observe_nothing_and_a_row_does_not_depend_on_the_rest_of_its_batch(scenario):
     s = scenario("courtyard")
     bots = [s.spawn(team) for team in ("red", "blue") * 4]

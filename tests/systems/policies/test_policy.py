@@ -17,7 +17,7 @@ from defilade.systems import Brain, Match
 from defilade.systems.brains import is_badly_hurt, patrol
 from defilade.systems.policies import Policy
 from defilade.systems.policies.layout import CONTROLS, TACTICAL_ACTIONS, Stance
-from defilade.systems.policies.model import Model
+from defilade.systems.policies.model import OnnxModel
 from defilade.systems.recording import Recorder, Timeline
 from defilade.systems.signals import GrenadeThrown, Shot
 
@@ -82,9 +82,9 @@ def test_a_policy_is_one_node_of_a_tree(scenario, preferring):
 
 @pytest.mark.parametrize("mode", ["deathmatch", "retake"])
 def test_a_model_is_run_once_a_step_for_the_whole_team(yard, monkeypatch, policy_file, mode):
-    runs, run = [], Model.run
+    runs, run = [], OnnxModel.run
     monkeypatch.setattr(
-        Model, "run", lambda *given: runs.append((match.world.tick, len(given[1]))) or run(*given)
+        OnnxModel, "run", lambda *given: runs.append((match.world.tick, len(given[1]))) or run(*given)
     )
     match = Match(yard, {"mode": mode, "red.brain": policy_file(EVEN), "blue.bots": 0})
     match.run(3)

@@ -1,10 +1,13 @@
 import json
 import sys
+from pathlib import Path
 
 import pytest
 
 from defilade.engine.importing import Sketch
+from defilade.systems import Settings, policies
 from defilade.tools.cli import main
+from defilade.tools.playtest.user_code import gather_user_code
 
 
 @pytest.fixture
@@ -87,3 +90,18 @@ def test_mistakes_exit_with_2_before_any_match(defilade):
     }.items():
         status, _, said = defilade(f"playtest mirrored.glb {options}")
         assert status == 2 and message in said and "played." not in said, options
+
+
+def test_a_policys_file_is_compared_like_any_brain(defilade, tmp_path):
+    pytest.importorskip("onnxruntime")
+    shipped = Path(policies.__file__).with_name("shipped") / "cloned.onnx"
+    (tmp_path / "mine.onnx").write_bytes(shipped.read_bytes())
+    options = "--bots 2v2 --seconds 4 --matches 2 --workers 1 --json"
+    status, out, _ = defilade(
+        f"playtest mirrored.glb --set red.brain=./mine.onnx --against-set red.brain=random {options}"
+    )
+    assert (status, json.loads(out)["failures"]) == (0, [])
+    code = gather_user_code(Settings().with_values({"red.brain": "./mine.onnx"}))
+    assert (
+        code.files[code.moved["./mine.onnx"]] == shipped.read_bytes()
+    )  # for a cluster, and the journal's key

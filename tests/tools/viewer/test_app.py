@@ -44,6 +44,23 @@ def test_watching_and_inspecting_never_change_a_trace(yard_file, tmp_path, mode)
     assert (tmp_path / "watched.jsonl").read_bytes() == (tmp_path / "alone.jsonl").read_bytes()
 
 
+def test_the_why_panel_shows_a_policys_choices_live_and_in_the_past(yard_file):
+    pytest.importorskip("imgui_bundle")
+    from defilade.tools.viewer.panels.widgets import landmarks
+
+    timeline = Timeline.live(Match(load_level(yard_file), {"red.brain": "random"}))
+    for _ in range(40):
+        timeline.step()
+    with Viewer(timeline, panels=True, visible=False, size=(900, 600)) as viewer:
+        viewer.session.playback.paused = True
+        viewer.session.select(timeline.match.bots[0].id)
+        for tick in (40, 5):
+            viewer.session.seek(tick)
+            viewer.pixels()
+            choices = viewer.session.explanation.blackboard["policy"]["choices"]
+            assert len(choices) >= 5 and {f"policy {choice}" for choice in choices} <= landmarks.keys()
+
+
 def test_the_viewer_starts_without_imgui(yard_file, monkeypatch):
     monkeypatch.setitem(sys.modules, "imgui_bundle", None)
     with Viewer(Timeline.live(Match(load_level(yard_file))), panels=True, **SMALL) as viewer:

@@ -35,6 +35,7 @@ _STATUSES: dict[Status | None, tuple[str, Colour, str]] = {
 }
 _KINDS = {"Selector": "first that works", "Sequence": "in order", "Parallel": "together"}
 _HEADLINES = ("order", "role", "personality")
+_DECISION = {"name", "time", "chosen", "choices"}  # the fields of a policy's note
 _TREE_ORDER = ("priority", "machine", "action", "team")
 _INDENT = 11  # pixels a level
 _OPEN = imgui.TreeNodeFlags_.default_open.value
@@ -106,8 +107,10 @@ def _draw_headline(session: Session, explanation: Explanation) -> None:
     if isinstance(meter := board.get("awareness"), dict) and {"state", "level", "cause"} <= meter.keys():
         caption = f"{meter['state']}, {meter['level']:.0%}" + f", by {meter['cause']}" * bool(meter["level"])
         imgui.progress_bar(meter["level"], imgui.ImVec2(-1, 0), plain(caption))
-    if isinstance(decision := board.get("policy"), dict) and {"name", "chosen", "choices"} <= decision.keys():
-        _draw_policy(decision["name"], decision["chosen"], decision["choices"])
+    if isinstance(decision := board.get("policy"), dict) and decision.keys() >= _DECISION:
+        age = frame.time - decision["time"]
+        title = f"Policy: {decision['name']}" + f", {age:.0f} s ago" * (age >= 1)
+        _draw_policy(title, decision["chosen"], decision["choices"])
     orders = {key: _gist(board[key]) for key in board if any(word in key for word in _HEADLINES)}
     _draw_pairs("orders", {**session.last_order(), **orders})
     if button("Follow", session.preferences.label("follow")):
@@ -126,9 +129,9 @@ def _draw_headline(session: Session, explanation: Explanation) -> None:
         session.toggle_playing()
 
 
-def _draw_policy(name: str, chosen: Sequence[str], choices: Mapping[str, float]) -> None:
+def _draw_policy(title: str, chosen: Sequence[str], choices: Mapping[str, float]) -> None:
     """A tactical policy's likeliest choices, or the controls that another gave."""
-    imgui.separator_text(plain(f"Policy: {name}"))
+    imgui.separator_text(plain(title))
     with table("policy", "choice", "probability", headed=False) as is_seen:
         for choice, value in choices.items() if is_seen else ():
             cell(_spaced(choice) + " \uf00c" * (choice in chosen), ACCENT if choice in chosen else INK)
