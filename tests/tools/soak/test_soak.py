@@ -66,7 +66,7 @@ def test_on_generated_levels_claims_are_exclusive_cover_hides_and_walls_hold(see
 
 
 def leak(bot, _):
-    bot.claim.spot = 3
+    bot.claim.spot, bot.restraints.mind = 3, False
 
 
 def share(bot, mate):
