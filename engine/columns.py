@@ -324,8 +324,8 @@ class Table:
         self._publish()
 
     def _publish(self) -> None:
-        self.version += 1
-        self._arrays = {column: array[: len(self)] for column, array in self._storage.items()}
+        self.version, rows = self.version + 1, len(self)
+        self._arrays = {column: array[:rows] for column, array in self._storage.items()}
         for kind in self.kinds:
             self._cells[kind][:] = [column.cells(self._arrays[column]) for column in kind.columns.values()]
 

@@ -17,6 +17,7 @@ from platformdirs import user_cache_path
 from defilade.engine.errors import InputError
 from defilade.engine.files import atomic_writer
 from defilade.engine.importing.model import ImportedScene
+from defilade.engine.kernels import _kernels
 from defilade.engine.level.settings import LevelSettings
 from defilade.engine.navigation.tiles import NATIVE_FILE, RECAST_FILES
 
@@ -53,7 +54,7 @@ def _code_digest() -> bytes:
     engine = Path(__file__).parent.parent
     sources = [path for package in BAKING_PACKAGES for path in sorted((engine / package).rglob("*.py"))]
     digest = hashlib.sha256()
-    for path in (*sources, NATIVE_FILE, *RECAST_FILES):
+    for path in (*sources, Path(_kernels.__file__), NATIVE_FILE, *RECAST_FILES):
         with suppress(OSError):
             digest.update(path.read_bytes())
     return digest.digest()
