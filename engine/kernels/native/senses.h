@@ -100,7 +100,8 @@ public:
         template <class T, auto... Row>
         operator Column<T, Row...>() const {
             Column<T, Row...> column;
-            if (!nb::try_cast(columns.given_[name], column, false))
+            const nb::object array = columns.given_[name];  // fetched first: an error inside `try_cast` would abort
+            if (!nb::try_cast(array, column, false))
                 throw nb::type_error((std::string(name) + " is not an array of its type and shape").c_str());
             if (columns.taken_++ && column.shape(0) != columns.rows)
                 throw std::invalid_argument("the columns differ in length");

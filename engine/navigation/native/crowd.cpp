@@ -65,7 +65,8 @@ private:
     template <class T, auto... Row>
     T* hold(nb::handle source, const char* name) {
         nb::ndarray<T, nb::shape<-1, Row...>, nb::c_contig, nb::device::cpu> array;
-        if (!nb::try_cast(source.attr(name), array, false) || array.shape(0) != bodies.count ||
+        const nb::object given = source.attr(name);  // fetched first: an error inside `try_cast` would abort
+        if (!nb::try_cast(given, array, false) || array.shape(0) != bodies.count ||
             reinterpret_cast<uintptr_t>(array.data()) % alignof(T))
             throw std::invalid_argument(std::string("Bodies.") + name +
                                         " must be writable and C-contiguous, with the type and shape"

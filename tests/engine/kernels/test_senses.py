@@ -420,6 +420,10 @@ def test_rows_teams_and_answers_that_do_not_fit_are_refused(w):
             call()
     with pytest.raises(ValueError, match="differ in length"):
         kernels.BodyTable(HOSTILITY.tolist(), **b | {"yaw": np.zeros(3)})
+    with pytest.raises(KeyError, match="id"):
+        kernels.BodyTable(HOSTILITY.tolist())
+    with pytest.raises(KeyError, match="owner"):
+        kernels.ContactTable(SOURCES)
     with pytest.raises(TypeError, match="yaw"):
         kernels.BodyTable(HOSTILITY.tolist(), **b | {"yaw": np.zeros(BODIES, np.float32)})
     for answer in (np.ones(1), np.ones(1, bool), None):

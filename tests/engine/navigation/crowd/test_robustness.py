@@ -120,6 +120,13 @@ def test_an_array_of_the_wrong_kind_is_refused_by_name(field, name, array):
         drill.crowd.move(drill.bodies, 1 / 30)
 
 
+def test_a_missing_column_is_refused(field):
+    drill = field.drill(rows=2)
+    del drill.bodies.team
+    with pytest.raises(AttributeError, match="team"):
+        drill.crowd.move(drill.bodies, 1 / 30)
+
+
 def test_bad_orders_are_refused(field):
     drill = field.drill(rows=2)
     row = drill.add((0, 0, 0))
