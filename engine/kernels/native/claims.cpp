@@ -1,9 +1,8 @@
 // What each bot that is due to think has to be told of its own body and its cover.
-#include "senses.h"
+#include "rays.h"
 
 namespace {
 
-using namespace senses;
 using Flags = Column<const bool>;
 
 constexpr int64_t kNoSpot = -1;  // as in `components`

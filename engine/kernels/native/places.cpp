@@ -1,19 +1,9 @@
 // Sums over the candidates of a position query.
-#include <nanobind/stl/array.h>
-
-#include <algorithm>
-#include <array>
-
-#include "columns.h"
+#include "points.h"
 
 namespace {
 
-using Point = std::array<double, 3>;
-
-double squared_distance(const double* a, const double* b) {
-    const double x = a[0] - b[0], y = a[1] - b[1], z = a[2] - b[2];
-    return x * x + y * y + z * z;
-}
+double squared_distance(const Point& a, const Point& b) { return dot(a - b, a - b); }
 
 // Writes the `ids` of the points within `radius` to the front of `found`, in rising order, and returns how many there
 // are. The points are in order of y, and each axis is a column of its own.
@@ -24,8 +14,7 @@ size_t points_near(In<> x, In<> y, In<> z, Indices ids, Point centre, double rad
     const size_t end = std::upper_bound(first, last, centre[1] + radius) - first;
     for (size_t row = std::lower_bound(first, last, centre[1] - radius) - first; row < end; ++row) {
         if (!(std::abs(x(row) - centre[0]) <= radius)) continue;
-        const double point[3] = {x(row), y(row), z(row)};
-        if (squared_distance(point, centre.data()) <= radius * radius) found(count++) = ids(row);
+        if (squared_distance({x(row), y(row), z(row)}, centre) <= radius * radius) found(count++) = ids(row);
     }
     std::sort(found.data(), found.data() + count);
     return count;
@@ -34,8 +23,8 @@ size_t points_near(In<> x, In<> y, In<> z, Indices ids, Point centre, double rad
 // From each point to one; seen from above if `flat`.
 void distances_to(In<3> points, Point to, bool flat, Out<> metres) {
     for (size_t row = 0, rows = common_rows(points, metres); row < rows; ++row) {
-        const double* point = &points(row, 0);
-        metres(row) = flat ? std::hypot(to[0] - point[0], to[1] - point[1]) : std::sqrt(squared_distance(point, to.data()));
+        const Point way = to - at(points, row);
+        metres(row) = flat ? std::hypot(way[0], way[1]) : length(way);
     }
 }
 
@@ -44,7 +33,7 @@ void intrusions(In<3> points, In<3> others, double radius, Out<> metres) {
     for (size_t row = 0, rows = common_rows(points, metres); row < rows; ++row) {
         metres(row) = 0;
         for (size_t other = 0; other < others.shape(0); ++other) {
-            const double squared = squared_distance(&points(row, 0), &others(other, 0));
+            const double squared = squared_distance(at(points, row), at(others, other));
             if (squared < radius * radius) metres(row) += radius - std::sqrt(squared);
         }
     }
@@ -66,14 +55,9 @@ void rays_to_bodies(In<3> eyes, In<3> feet, In<> heights, In<> sides, Out<3> sta
         throw std::invalid_argument("the columns differ in length");
     for (size_t eye = 0, ray = 0; eye < eyes.shape(0); ++eye) {
         for (size_t body = 0; body < feet.shape(0); ++body) {
-            const double x = eyes(eye, 0) - feet(body, 0), y = eyes(eye, 1) - feet(body, 1);
-            const double length = std::fmax(std::hypot(x, y), 1e-6);
-            for (size_t point = 0; point < points; ++point, ++ray) {
-                std::copy_n(&eyes(eye, 0), 3, &starts(ray, 0));
-                ends(ray, 0) = feet(body, 0) - y / length * sides(point);
-                ends(ray, 1) = feet(body, 1) + x / length * sides(point);
-                ends(ray, 2) = feet(body, 2) + heights(point);
-            }
+            const Figure figure(at(eyes, eye), at(feet, body));
+            for (size_t point = 0; point < points; ++point, ++ray)
+                put(starts, ray, at(eyes, eye)), put(ends, ray, figure.point(heights(point), sides(point)));
         }
     }
 }

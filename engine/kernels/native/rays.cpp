@@ -2,9 +2,8 @@
 
 #include <optional>
 
-#include "senses.h"
+#include "rays.h"
 
-namespace senses {
 namespace {
 
 // Upright boxes round some meshes. A ray that meets no box need not be traced.
@@ -145,10 +144,8 @@ nb::object stopped_by_clouds(In<3> starts, In<3> ends, const std::vector<std::ar
 }
 
 }  // namespace
-}  // namespace senses
 
 void bind_rays(nb::module_& module) {
-    using namespace senses;
     nb::class_<Boxes>(module, "Boxes")
         .def(nb::init<Column<const float, 3>, Column<const float, 3>>())
         .def("meet", &Boxes::meet)

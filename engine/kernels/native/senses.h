@@ -1,19 +1,17 @@
-// What the loops of perception and knowledge share: the columns of bodies and of contacts, and batches of rays.
+// What the loops of perception and knowledge share: the columns of bodies and of contacts.
 #pragma once
 
-#include <nanobind/stl/array.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
-#include <array>
 #include <cstring>
 #include <memory>
 #include <string>
 #include <tuple>
 #include <vector>
 
-#include "columns.h"
+#include "rays.h"
 
 namespace senses {
 
@@ -21,72 +19,6 @@ namespace senses {
 constexpr int64_t kNobody = -1;
 constexpr double kNever = -1e9;
 enum Shelf : int64_t { kContacts, kLeads, kNeutrals, kReports };
-
-using Point = std::array<double, 3>;
-
-inline Point operator+(const Point& a, const Point& b) { return {a[0] + b[0], a[1] + b[1], a[2] + b[2]}; }
-inline Point operator-(const Point& a, const Point& b) { return {a[0] - b[0], a[1] - b[1], a[2] - b[2]}; }
-inline Point operator*(const Point& a, double b) { return {a[0] * b, a[1] * b, a[2] * b}; }
-inline double dot(const Point& a, const Point& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
-inline double length(const Point& a) { return std::sqrt(dot(a, a)); }
-inline double level_length(const Point& a) { return std::sqrt(a[0] * a[0] + a[1] * a[1]); }
-inline Point raised(const Point& a, double height) { return {a[0], a[1], a[2] + height}; }
-
-template <class T>
-Point at(const Column<T, 3>& points, size_t row) {
-    return {points(row, 0), points(row, 1), points(row, 2)};
-}
-
-inline void put(const Out<3>& points, size_t row, const Point& point) {
-    std::copy(point.begin(), point.end(), &points(row, 0));
-}
-
-// A new NumPy array, and a view through which to fill it.
-template <class T, auto... Row>
-struct NewArray {
-    explicit NewArray(size_t rows) {
-        static const nb::handle empty = nb::object(nb::module_::import_("numpy").attr("empty")).release();
-        const char* code = std::is_same_v<T, bool> ? "?" : std::is_integral_v<T> ? "i8" : sizeof(T) == 4 ? "f4" : "f8";
-        static const nb::handle dtype = nb::module_::import_("numpy").attr("dtype")(code).release();
-        array = empty(nb::make_tuple(rows, Row...), dtype);
-        cells = nb::cast<Column<T, Row...>>(array, false);
-    }
-
-    nb::object array;
-    Column<T, Row...> cells;
-};
-
-// What Python has answered about a batch of rays. It lasts as long as the array does.
-template <class T>
-const T* answers(nb::handle array, size_t rays) {
-    Column<const T> column;
-    if (!nb::try_cast(array, column, false) || column.shape(0) != rays)
-        throw std::invalid_argument("a batch of rays needs an array with one answer for each");
-    return column.data();
-}
-
-// A batch for the line-of-sight service, which stays the one judge of what a ray meets.
-class Rays {
-public:
-    explicit Rays(size_t expected = 0) { starts_.reserve(expected), ends_.reserve(expected); }
-
-    void add(const Point& start, const Point& end) { starts_.push_back(start), ends_.push_back(end); }
-
-    // Calls `question(starts, ends)`, unless there are no rays. The answers last until it is asked again.
-    template <class T>
-    const T* ask(nb::handle question) {
-        if (starts_.empty()) return nullptr;
-        NewArray<double, 3> starts(starts_.size()), ends(ends_.size());
-        for (size_t ray = 0; ray < starts_.size(); ++ray)
-            put(starts.cells, ray, starts_[ray]), put(ends.cells, ray, ends_[ray]);
-        answers_ = question(starts.array, ends.array);
-        return answers<T>(answers_, starts_.size());
-    }
-
-private:
-    std::vector<Point> starts_, ends_;
-    nb::object answers_;
-};
 
 // Arrays of one length, given by keyword, and kept alive for the views that are taken of them.
 class NamedColumns {

@@ -10,20 +10,6 @@ enum Part { kHead, kChest, kLeftShoulder, kRightShoulder, kKnees, kParts };  // 
 using Pairs = Column<const int64_t, 2>;  // an observer's row, and another's
 using Parts = std::bitset<kParts>;
 
-// Points on a body that is seen from `eye`: each at a height, and so many metres to the side.
-struct Figure {
-    Figure(const Point& eye, const Point& feet) : feet(feet) {
-        const Point way = feet - eye;
-        const double distance = std::max(level_length(way), 1e-6);
-        x = way[0] / distance, y = way[1] / distance;
-    }
-
-    Point point(double height, double side) const { return {feet[0] - y * side, feet[1] + x * side, feet[2] + height}; }
-
-    Point feet;
-    double x, y;
-};
-
 nb::object as_array(const std::vector<std::array<int64_t, 2>>& pairs) {
     NewArray<int64_t, 2> made(pairs.size());
     for (size_t index = 0; index < pairs.size(); ++index)

@@ -55,7 +55,7 @@ def test_rays_end_across_each_eyes_view_of_each_body(seed):
     eyes, feet, (heights, sides) = scattered(seed, seed % 4, 5, 2)
     starts, ends = np.empty((2, len(eyes) * 15, 3))
     rays_to_bodies(eyes, feet, heights, sides, starts, ends)
-    left = np.cross((0, 0, 1), eyes[:, None] - feet)
+    left = np.cross((0, 0, 1), feet - eyes[:, None])
     left /= np.linalg.norm(left, axis=2, keepdims=True)
     wanted = feet[:, None] + left[:, :, None] * sides[:, None] + np.outer(heights, (0, 0, 1))
     assert ends == pytest.approx(wanted.reshape(-1, 3))
