@@ -10,7 +10,7 @@ from defilade.engine.behaviour import Candidates, Key, PositionQuery, costly
 from defilade.engine.plain_data import saved_as
 from defilade.engine.vectors import raised
 from defilade.systems.bot import Bot
-from defilade.systems.cover.places import cells_as_candidates, chances, distances
+from defilade.systems.cover.places import cells_as_candidates, chances, distances, to_nearest
 from defilade.systems.retake.briefing import Briefing
 from defilade.systems.retake.planning.plan import STRIDE, Walk
 
@@ -122,8 +122,7 @@ def not_through_a_wall(stop: Stop, places: Candidates) -> Floats:
 
 def clear_of_teammates(stop: Stop, places: Candidates) -> Floats:
     errands = (mate.blackboard[ERRAND] for mate in stop.bot.teammates)
-    gaps = [distances(places, errand.place) for errand in errands if errand and errand.place]
-    return np.asarray(np.min([np.full(len(places), 2 * _ASIDE), *gaps], axis=0))
+    return to_nearest(places, [errand.place for errand in errands if errand and errand.place], 2 * _ASIDE)
 
 
 def off_the_middle(stop: Stop, places: Candidates) -> Floats:

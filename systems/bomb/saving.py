@@ -8,7 +8,7 @@ from defilade.engine.arrays import Flags, Floats, Vec3
 from defilade.engine.behaviour import Candidates, Key, PositionQuery, condition, costly
 from defilade.engine.vectors import as_vec3, point_along
 from defilade.systems.bot import Bot
-from defilade.systems.cover.places import distances, drawn_from
+from defilade.systems.cover.places import distances, drawn_from, to_nearest
 from defilade.systems.knowledge.expecting import could_be_near
 from defilade.systems.knowledge.reports import team_reports
 from defilade.systems.retake.briefing import Briefing, cell_of
@@ -61,8 +61,7 @@ def _enemies(bot: Bot) -> list[Vec3]:
 
 
 def far_from_the_enemy(bot: Bot, places: Candidates) -> Floats:
-    gaps = (distances(places, enemy) for enemy in _enemies(bot))
-    return np.asarray(np.min([np.full(len(places), _FAR_ENOUGH), *gaps], axis=0))
+    return to_nearest(places, _enemies(bot), _FAR_ENOUGH)
 
 
 @costly

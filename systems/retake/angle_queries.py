@@ -4,14 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from defilade.components import Bomb
 from defilade.engine.arrays import Flags, Floats, Vec3
 from defilade.engine.behaviour import Candidates, PositionQuery, costly
 from defilade.engine.vectors import turn
 from defilade.systems.bot import Bot
-from defilade.systems.cover.places import by_chance, distances
+from defilade.systems.cover.places import by_chance, distances, to_nearest
 from defilade.systems.retake.assignments import Assignment
 from defilade.systems.retake.briefing import Briefing, cell_of
 from defilade.systems.retake.planning.angles import BOMB, Angles
@@ -76,8 +75,7 @@ def its_way_needs_watching(choice: AngleChoice, places: Candidates) -> Floats:
 
 
 def apart_from_teammates(choice: AngleChoice, places: Candidates) -> Floats:
-    taken = np.reshape([each.place for each in choice.held if each.place], (-1, 3))
-    return np.asarray(cdist(places.positions, taken).min(axis=1, initial=_SPREAD))
+    return to_nearest(places, [each.place for each in choice.held if each.place], _SPREAD)
 
 
 def suits_its_gun(choice: AngleChoice, places: Candidates) -> Floats:
@@ -167,9 +165,7 @@ def from_cover(choice: AngleChoice, places: Candidates) -> Flags:
 
 
 def far_from_known_enemies(choice: AngleChoice, places: Candidates) -> Floats:
-    return np.asarray(
-        cdist(places.positions, np.reshape(choice.enemies, (-1, 3))).min(axis=1, initial=2 * _LONG)
-    )
+    return to_nearest(places, choice.enemies, 2 * _LONG)
 
 
 # The weights are in metres from the nearest teammate.

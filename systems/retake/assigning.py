@@ -7,13 +7,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from defilade.components import NEVER, NOBODY, Bomb
 from defilade.engine.arrays import Flags, Floats, Vec3
 from defilade.engine.behaviour import Candidates, Key, PositionQuery, action
 from defilade.systems.bot import Bot
-from defilade.systems.cover.places import points_as_candidates
+from defilade.systems.cover.places import points_as_candidates, to_nearest
 from defilade.systems.knowledge.reports import team_reports
 from defilade.systems.retake.assignments import (
     ASSIGNMENT,
@@ -112,8 +111,7 @@ def planned_places(search: PlaceSearch) -> Candidates:
 
 
 def untaken(search: PlaceSearch, places: Candidates) -> Flags:
-    taken = np.reshape([each.place for _, each in assigned(search.side) if each.place], (-1, 3))
-    return np.asarray((cdist(places.positions, taken) > _SAME_PLACE).all(axis=1))
+    return to_nearest(places, [each.place for _, each in assigned(search.side) if each.place]) > _SAME_PLACE
 
 
 def ranked_high(search: PlaceSearch, places: Candidates) -> Floats:
