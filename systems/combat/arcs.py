@@ -6,12 +6,11 @@ import numpy as np
 
 from defilade.components.orders import Arc
 from defilade.engine.arrays import Vec3
-from defilade.engine.body_shape import GRAVITY
 from defilade.engine.physics import Layer
 from defilade.engine.vectors import direction, flat_distance, raised, yaw_towards
 from defilade.systems.bot import Bot
 from defilade.systems.combat.fire_control import to_spare
-from defilade.systems.combat.flight import foresee, launch_velocity
+from defilade.systems.combat.flight import foresee, launch_velocity, lobs
 from defilade.systems.combat.lineups import Purpose, find_lineup, merit
 from defilade.systems.settings.squad import GrenadeSettings
 from defilade.systems.world.anatomy import CROUCHED_CHEST
@@ -76,8 +75,7 @@ def _clear_arcs(bot: Bot, start: Vec3, target: Vec3, kind: GrenadeSettings) -> l
     angles = np.radians(_PITCHES)
     across = max(flat_distance(start, target), 1e-3) * _SHARES
     fall = across * np.tan(angles) + start[2] - target[2]
-    seconds = np.sqrt(2 * np.maximum(fall, 1e-9) / GRAVITY)
-    strengths = across / seconds / np.cos(angles) / kind.speed
+    seconds, strengths = lobs(across, fall, angles, kind)
     rows = ((strengths <= 1) & (seconds < kind.fuse)).nonzero()[0]
     if not len(rows):
         return []

@@ -24,6 +24,17 @@ def launch_velocity(yaw: float, pitch: float, strength: float, tuning: GrenadeSe
     return x * speed, y * speed, z * speed
 
 
+def lobs(
+    across: Floats | float, fall: Floats, angles: Floats, tuning: GrenadeSettings
+) -> tuple[Floats, Floats]:
+    """The seconds and strengths of throws that come down `across` metres off, `fall` below their line.
+
+    `angles` are their pitches, in radians.
+    """
+    seconds = np.sqrt(2 * np.maximum(fall, 1e-9) / GRAVITY)
+    return seconds, across / seconds / np.cos(angles) / tuning.speed
+
+
 def advance(
     physics: Physics, position: Vec3, velocity: Vec3, seconds: float, tuning: GrenadeSettings
 ) -> tuple[Vec3, Vec3, float]:

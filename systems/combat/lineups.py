@@ -9,11 +9,10 @@ import numpy as np
 
 from defilade.components.orders import Arc
 from defilade.engine.arrays import Floats, Vec3
-from defilade.engine.body_shape import GRAVITY
 from defilade.engine.level import Level
-from defilade.engine.vectors import between, flat_distance, raised, yaw_towards
+from defilade.engine.vectors import between, directions, flat_distance, raised, yaw_towards
 from defilade.systems.combat.effects import blindness
-from defilade.systems.combat.flight import foresee, foresee_many, launch_velocity
+from defilade.systems.combat.flight import foresee, foresee_many, launch_velocity, lobs
 from defilade.systems.settings.squad import GrenadeSettings
 from defilade.systems.world.anatomy import CROUCHED_CHEST
 from defilade.systems.world.line_of_sight import SMOKE_HEART, LineOfSight, every_pair
@@ -48,8 +47,7 @@ class Purpose:
 
 def find_lineup(level: Level, sight: LineOfSight, eye: Vec3, purpose: Purpose) -> Arc | None:
     kind, throws = purpose.kind, _throws(eye, purpose)
-    yaws, pitches = np.radians(throws[:, :2].T)
-    ways = np.stack([-np.sin(yaws) * np.cos(pitches), np.cos(yaws) * np.cos(pitches), np.sin(pitches)], 1)
+    ways = directions(throws[:, 0], throws[:, 1])
     courses = foresee_many(level.physics, eye, ways * throws[:, 2:] * kind.speed, kind)
     merits = merit(level, sight, eye, purpose, courses[:, -1])
     rows = (-merits).argsort(kind="stable")[: min(_SHORTLIST, np.count_nonzero(merits > 0))]
@@ -88,8 +86,7 @@ def _throws(eye: Vec3, purpose: Purpose) -> Floats:
     throws, angles = [], np.radians(_LOBS)
     for mark in marks:
         across = max(flat_distance(eye, mark), 1e-3)
-        seconds = np.sqrt(2 * np.maximum(across * np.tan(angles) + eye[2] - mark[2], 1e-9) / GRAVITY)
-        strengths = across / seconds / np.cos(angles) / kind.speed
+        _, strengths = lobs(across, across * np.tan(angles) + eye[2] - mark[2], angles, kind)
         throws.append(np.stack([0 * angles + yaw_towards(eye, mark), _LOBS, strengths], 1)[strengths <= 1])
     for mark in (target, front) if front else (target,):
         throws.append(_FAN.reshape(-1, 3) + np.array([yaw_towards(eye, mark), 0, 0]))
