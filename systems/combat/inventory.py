@@ -5,7 +5,7 @@ import copy
 from defilade.components import Inventory, Weapon
 from defilade.components.grenades import FRAG
 from defilade.components.weapon import Stowed
-from defilade.engine.settings import named
+from defilade.engine.settings import named, spelt
 from defilade.systems.bot import Bot
 from defilade.systems.settings import Kind, Settings
 from defilade.systems.settings.roster import UNARMED
@@ -18,9 +18,9 @@ def loadout(kind: Kind, settings: Settings) -> Inventory:
     """All that a kind of bot starts with."""
     weapons = {UNARMED: ""} | {name: name for name in settings.weapons}
     names = filter(None, (named(weapons, name or UNARMED) for name in (kind.weapon, *kind.spare_weapons)))
-    throwables = {name: name for name in settings.all_throwables}
+
     counts = {FRAG: kind.grenades} | {
-        named(throwables, name): count for name, count in kind.throwables.items()
+        spelt(settings.all_throwables, name): count for name, count in kind.throwables.items()
     }
     return Inventory(
         [Stowed(name, settings.weapons[name].magazine, settings.weapons[name].reserve) for name in names],
@@ -38,7 +38,7 @@ def kit_as_given(bot: Bot, given: Inventory | None) -> Inventory | None:
     kit = copy.deepcopy(given) or loadout(bot.kind, settings)
     kit.throwables = kit.throwables or [Stowed(FRAG)]
     for stowed in kit.weapons:
-        stowed.name = named({name: name for name in settings.weapons}, stowed.name, "weapon")
+        stowed.name = spelt(settings.weapons, stowed.name, "weapon")
     for stowed in kit.throwables:
         settings.throwable(stowed.name)
     for first in kit.weapons[:1]:

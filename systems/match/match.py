@@ -28,7 +28,7 @@ from defilade.engine.level import Level, load_level
 from defilade.engine.loading import load_object
 from defilade.engine.parsing import finite
 from defilade.engine.plain_data import from_plain, to_plain
-from defilade.engine.settings import named
+from defilade.engine.settings import named, spelt
 from defilade.engine.vectors import checked_point
 from defilade.engine.world import World
 from defilade.levels import find_level
@@ -284,7 +284,7 @@ class Match:
         """
         given = {type(component): component for component in (Health(), *components)}
         place = self._ground(at) if Steering in given else checked_point(at, "A body's place")
-        kind = kind and named({each: each for each in self.settings.kinds}, kind, "kind")
+        kind = kind and spelt(self.settings.kinds, kind, "kind")
         given |= {Transform: Transform(place, yaw), Team: Team(self._side(team).index)}
         extra = self.arena.handle(self.tree.add(name, *given.values()).entity)
         admit(self.arena, extra, kind)

@@ -1,6 +1,7 @@
 """Starts and ends rounds, by the mode's rules or its clock."""
 
 from defilade.components import Grenades
+from defilade.components.times import ROUNDING
 from defilade.engine.behaviour import Blackboard, TreeState
 from defilade.engine.level import Level
 from defilade.engine.world import World
@@ -42,7 +43,7 @@ def start_round(world: World) -> None:
 
 
 def judge_round(world: World) -> None:
-    mode, rounds, now = world.service(Mode), world.resource(Rounds), world.time + 1e-6
+    mode, rounds, now = world.service(Mode), world.resource(Rounds), world.time + ROUNDING
     if rounds.next_at is not None:
         if now >= rounds.next_at:
             start_round(world)

@@ -20,7 +20,7 @@ from defilade.engine.arrays import Vec3
 from defilade.engine.kernels import rows_within
 from defilade.engine.plain_data import fields_of
 from defilade.engine.scene_tree import Groups
-from defilade.engine.settings import named
+from defilade.engine.settings import spelt
 from defilade.engine.streams import Stream
 from defilade.engine.vectors import raised, stepped
 from defilade.engine.world import World
@@ -39,7 +39,7 @@ _FAR = 20.0  # metres ahead at which a new bot looks
 def enlist(arena: Arena, team: int, number: int, kind: str) -> int:
     """Add a bot that is not yet alive, and return its entity. `arena.refresh()` then makes its handle."""
     settings, name = arena.settings, arena.sides[team].name
-    kind = named({name: name for name in settings.kinds}, kind, "kind")
+    kind = spelt(settings.kinds, kind, "kind")
     soldier = Soldier(kind, number, Stream.named(arena.world.seed, f"bot/{name}/{number}"))
     columns = (Team(team), Health(alive=False), *(type(component)() for component in OPTIONAL))
     plain = (

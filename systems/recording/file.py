@@ -2,7 +2,6 @@
 
 import dataclasses
 import json
-import os
 import struct
 import zlib
 from collections.abc import Iterator
@@ -11,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from defilade.engine.errors import InputError
-from defilade.engine.files import atomic_writer, check_writable, write_error
+from defilade.engine.files import atomic_writer, check_writable, read_error, write_error
 from defilade.engine.overwriting import note_input
 from defilade.engine.plain_data import fields_of
 from defilade.systems.recording.chunk import Chunk, Summary, reading
@@ -136,8 +135,7 @@ def _content(path: Path) -> memoryview:
                 )
             return memoryview(stream.read())
     except OSError as error:
-        cause = os.strerror(error.errno) if error.errno else error
-        raise InputError(f"{path}: cannot be read ({cause}). Check the path.") from error
+        raise read_error(path, error) from error
 
 
 def _blocks(data: memoryview) -> Iterator[tuple[str, bytes]]:

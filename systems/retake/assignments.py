@@ -9,7 +9,7 @@ from defilade.components import NOBODY
 from defilade.engine.arrays import Vec3
 from defilade.engine.behaviour import Key
 from defilade.engine.plain_data import saved_as
-from defilade.engine.settings import named
+from defilade.engine.settings import spelt
 from defilade.systems.bot import Bot
 from defilade.systems.retake.briefing import Briefing, cell_of, site_of
 from defilade.systems.retake.planning.plan import Approach, Site, Walk
@@ -61,9 +61,7 @@ def personality_of(bot: Bot) -> Personality:
 
 def set_personality(bot: Bot, personality: str) -> None:
     """For the rest of this round."""
-    bot.blackboard[_PERSONALITY] = named(
-        {name: name for name in get_args(Personality)}, personality, "personality"
-    )
+    bot.blackboard[_PERSONALITY] = spelt(get_args(Personality), personality, "personality")
 
 
 def assign_approach(bot: Bot, order: str | int, place: Vec3 | None = None) -> Assignment:

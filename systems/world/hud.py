@@ -9,7 +9,7 @@ from defilade.engine.arrays import Vec3
 from defilade.engine.debug_draw import Colour
 from defilade.engine.errors import InputError
 from defilade.engine.plain_data import fields_of
-from defilade.engine.settings import named
+from defilade.engine.settings import spelt
 from defilade.engine.vectors import as_vec3
 from defilade.engine.world import World
 from defilade.systems.settings.teams import COLOURS, parse_colour
@@ -110,8 +110,8 @@ def _triple(value: Any) -> Vec3:
 
 
 def _one_of(key: str, choices: Any) -> Callable[[Any], str]:
-    options = {name: name for name in get_args(choices)}
-    return lambda value: named(options, str(value), key)
+    names = get_args(choices)
+    return lambda value: spelt(names, str(value), key)
 
 
 _CHECKS: dict[str, Callable[[Any], Any]] = {
