@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 from defilade.engine.vectors import raised
+from defilade.engine.wording import clock
 from defilade.engine.world import World
 from defilade.systems.arena import Arena
 from defilade.systems.modes.mission.checkpoints import Checkpoints
@@ -35,7 +36,7 @@ def show_mission(script: Script, world: World) -> Iterator[HudItem]:
     for trigger in script.triggers:
         if trigger.lose and trigger.delay >= _COUNTDOWN and trigger.path in state.due:
             yield HudText(
-                _clock(math.ceil(state.due[trigger.path][0] - state.time)), "top", "large", colour=_RED
+                clock(math.ceil(state.due[trigger.path][0] - state.time)), "top", "large", colour=_RED
             )
     for text, _ in state.messages[-_MOST_MESSAGES:]:
         yield HudText(text, "top")
@@ -52,14 +53,10 @@ def _end_screen(arena: Arena, state: MissionState) -> Iterator[HudItem]:
     if words := state.last_words or _CAUSES.get(state.ending):
         yield HudText(words, "centre")
     player = arena.bots.get(state.player)
-    time, kills = _clock(state.time), player.soldier.kills if player else 0
+    time, kills = clock(state.time), player.soldier.kills if player else 0
     yield HudText(f"Time {time}     Kills {kills}     Retries {checkpoints.retries}", "centre", "large")
     if checkpoints.last and not won:
         yield HudText("Retry from the last checkpoint", "centre", action=RETRY)
         yield HudText("Start again", "centre", action=RESTART)
     else:
         yield HudText("Play again" if won else "Try again", "centre", action=RETRY)
-
-
-def _clock(seconds: float) -> str:
-    return "{}:{:02}".format(*divmod(int(seconds), 60))

@@ -6,13 +6,14 @@ from typing import Any
 
 from defilade.components import TEAMS
 from defilade.engine.debug_draw import Colour
+from defilade.engine.wording import clock
 from defilade.tools.viewer.hud.canvas import Canvas, Rect
 from defilade.tools.viewer.hud.guides import MARGIN
 from defilade.tools.viewer.moment import Moment
 from defilade.tools.viewer.objective import bomb_of
 from defilade.tools.viewer.palette import ACCENT, FAINT, GOOD, INK
 
-__all__ = ["clock", "draw_kill_feed", "draw_score", "draw_subtitles"]
+__all__ = ["draw_kill_feed", "draw_score", "draw_subtitles"]
 
 _FEED_SECONDS, _FEED_LINES = 6.0, 5
 _SUBTITLE_SECONDS, _SUBTITLE_LINES = 2.5, 2
@@ -23,10 +24,6 @@ _MOST_TEAMS = 11  # on the board; of more, the leaders are shown
 _CELL_WIDTH, _CELL_HEIGHT = 84, 46  # pixels, for the clock or a team; a long name makes them wider
 _FEED_WIDTH = 182  # pixels that the kill feed needs, to stand beside the board
 _REASONS = {"defused": "the bomb is defused", "exploded": "the bomb went off", "timeout": "time is up"}
-
-
-def clock(seconds: float) -> str:
-    return "{}:{:02}".format(*divmod(int(seconds), 60))
 
 
 def draw_score(canvas: Canvas, moment: Moment, area: Rect, *, by_rounds: bool) -> Rect:

@@ -4,13 +4,14 @@ import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from defilade.engine.wording import clock
 from defilade.tools.viewer.hud import guides
 from defilade.tools.viewer.hud.canvas import Canvas, Rect
 from defilade.tools.viewer.hud.first_person import draw_crosshair, draw_first_person, draw_kit, draw_veil
 from defilade.tools.viewer.hud.game import draw_game_hud
 from defilade.tools.viewer.hud.minimap import draw_minimap
 from defilade.tools.viewer.hud.scope import draw_scope
-from defilade.tools.viewer.hud.score import clock, draw_kill_feed, draw_score, draw_subtitles
+from defilade.tools.viewer.hud.score import draw_kill_feed, draw_score, draw_subtitles
 from defilade.tools.viewer.objective import mission_ending
 from defilade.tools.viewer.palette import ACCENT, INK, PANEL
 from defilade.tools.viewer.scene.shapes import Label

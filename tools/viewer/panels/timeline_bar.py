@@ -7,9 +7,9 @@ from functools import partial
 from imgui_bundle import imgui
 
 from defilade.engine.debug_draw import GREEN, PURPLE, YELLOW, Colour
+from defilade.engine.wording import clock
 from defilade.systems.recording import Mark
 from defilade.systems.signals import Event
-from defilade.tools.viewer.hud.score import clock
 from defilade.tools.viewer.palette import ACCENT, FAINT, GOOD, INK
 from defilade.tools.viewer.panels.widgets import button, landmark, packed, plain, text, tip
 from defilade.tools.viewer.playback import SPEEDS
