@@ -30,7 +30,7 @@ _QUEUE_STEPS = 12  # of a walk, which must be out of the enemy's sight at their 
 
 @saved_as("Progress")
 @dataclass(slots=True)
-class Progress:
+class Headway:
     order: int
     best: float = math.inf  # the fewest metres that have remained
     gained_at: float = NEVER
@@ -40,7 +40,7 @@ class Progress:
     turned_away: bool = False  # it has given up one way already
 
 
-_PROGRESS = Key[Progress | None]("progress", None)
+_PROGRESS = Key[Headway | None]("progress", None)
 
 
 @action
@@ -51,7 +51,7 @@ def note_progress(bot: Bot) -> None:
         return
     locate(bot, assignment)
     if progress is None or progress.order != assignment.order:
-        progress = bot.blackboard[_PROGRESS] = Progress(assignment.order)
+        progress = bot.blackboard[_PROGRESS] = Headway(assignment.order)
     contact = bot.threat
     is_held_up = not assignment.entered and (contact is not None or bot.claim.spot != NO_SPOT)
     if not is_held_up or assignment.remaining < progress.best - _GROUND:
@@ -82,7 +82,7 @@ def _seconds_to_dead_ground(bot: Bot, assignment: Assignment) -> float:
     return metres.item(steps[0]) / bot.shape.run_speed + _RUN_ON if len(steps) else 0.0
 
 
-def _leave_the_queue(bot: Bot, assignment: Assignment, progress: Progress) -> bool:
+def _leave_the_queue(bot: Bot, assignment: Assignment, progress: Headway) -> bool:
     """With a teammate held up in front of it, take the shortest other way that leads out of the fight."""
     contact, site = bot.threat, site_of(bot.side)
     if (
@@ -101,7 +101,7 @@ def _leave_the_queue(bot: Bot, assignment: Assignment, progress: Progress) -> bo
         walk = bot.side.briefing(Briefing).walk(site, site.orders[index], cell_of(bot))
         if views(bot.level, contact.position, walk.points[:_QUEUE_STEPS]).mean() < 1 / 2:
             assign_approach(bot, index)
-            bot.blackboard[_PROGRESS] = Progress(
+            bot.blackboard[_PROGRESS] = Headway(
                 index, gained_at=bot.now, runs_until=bot.now + _BREAK_OFF, turned_away=True
             )
             return True

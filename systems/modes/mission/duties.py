@@ -35,7 +35,7 @@ _RETHINK = 3.0  # seconds between choices of a trigger, since a door may have op
 
 
 @saved_as("MissionStep")
-class Step(NamedTuple):
+class MissionStep(NamedTuple):
     place: Vec3
     needs_use: bool
     trigger: str
@@ -43,10 +43,10 @@ class Step(NamedTuple):
 
 @saved_as("MissionSteps")
 @dataclass(slots=True)
-class Steps:
+class MissionSteps:
     """The triggers that the player could set off next, and the place that the objective points to."""
 
-    steps: tuple[Step, ...] = ()
+    steps: tuple[MissionStep, ...] = ()
     goal: Vec3 | None = None
 
     def told_to(self, team: str) -> Self:
@@ -101,7 +101,7 @@ def go_with_the_player(bot: Bot) -> Status:
 @dataclass(slots=True)
 class StepSearch:
     bot: Bot
-    steps: Steps
+    steps: MissionSteps
 
 
 def ready_triggers(search: StepSearch) -> Candidates:
@@ -114,12 +114,14 @@ def near_the_objective(search: StepSearch, places: Candidates) -> Floats:
 
 
 next_trigger = PositionQuery(ready_triggers, [reachable], {near_the_objective: 1}, name="the next trigger")
-_STEP = Key[tuple[Steps, int | None, float] | None]("next trigger", None)  # its choices, its choice, and when
+_STEP = Key[tuple[MissionSteps, int | None, float] | None](
+    "next trigger", None
+)  # its choices, its choice, and when
 
 
 @action
 def play_the_mission(bot: Bot) -> Status:
-    steps, known = bot.side.objective(Steps), bot.blackboard[_STEP]
+    steps, known = bot.side.objective(MissionSteps), bot.blackboard[_STEP]
     if not (steps.steps and bot.may("playing_missions")):
         return FAILURE
     if known is None or known[0] != steps or bot.now - known[2] > _RETHINK:

@@ -19,7 +19,7 @@ from defilade.systems.brains.priority import soldier_priorities
 from defilade.systems.modes.clock import Rounds, begin_round
 from defilade.systems.modes.mission.cast import spawn_the_cast
 from defilade.systems.modes.mission.checkpoints import Checkpoints, go_back, snapshot
-from defilade.systems.modes.mission.duties import Step, Steps, guard_duty, players_duty
+from defilade.systems.modes.mission.duties import MissionStep, MissionSteps, guard_duty, players_duty
 from defilade.systems.modes.mission.hud import RESTART, RETRY, show_mission
 from defilade.systems.modes.mission.script import ENEMY, PLAYERS_TEAM, Script
 from defilade.systems.modes.mission.state import ABANDONED, DIED, STUCK, WON, MissionState
@@ -118,7 +118,7 @@ class Mission(Mode):
 
     def objective_order(self, bot: Bot) -> Move | Use | None:
         """Of the triggers that could be set off next, the nearest to where the objective points."""
-        told = bot.side.objective(Steps)
+        told = bot.side.objective(MissionSteps)
         step = min(
             told.steps, key=lambda step: math.dist(step.place, told.goal or bot.position), default=None
         )
@@ -211,13 +211,15 @@ class Mission(Mode):
         begin_round(self.arena, self.round_seconds())
         world.emit(Retried(self._state.player, bool(checkpoints.last)))
 
-    def _steps(self) -> Steps:
+    def _steps(self) -> MissionSteps:
         arena, state = self.arena, self._state
         ready = (t for t in self._script.triggers if t.is_for_the_player and is_ready(arena, state, t))
         new = (each for each in ready if each.path not in state.fired and not each.lose)
         places = ((trigger, trigger.ground(arena.level)) for trigger in new if self._script.matters(trigger))
         goal = arena.tree.node(state.goal).global_position if self.world.exists(state.goal) else None
-        return Steps(tuple(Step(at, bool(each.prompt), each.path) for each, at in places if at), goal)
+        return MissionSteps(
+            tuple(MissionStep(at, bool(each.prompt), each.path) for each, at in places if at), goal
+        )
 
 
 def _is_safe_to_save(player: Bot | None) -> bool:
