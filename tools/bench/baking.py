@@ -50,7 +50,7 @@ def starts(sizes: Sizes) -> Iterator[Figure]:
     yield Figure(
         f"A warm start of {town}", warm.loading, "s", "its cold start", cold.loading, 0.25, note=whole
     )
-    yield Figure(f"Peak memory with {sizes.bots:,} bots", crowded.peak, "MB", at_most=1000)
+    yield Figure(f"Peak memory with {sizes.bots:,} bots", crowded.peak, "MB", at_most=400)
 
 
 def navmesh_bake(sizes: Sizes) -> Iterator[Figure]:

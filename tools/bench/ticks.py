@@ -47,7 +47,9 @@ def crowd_ticks(sizes: Sizes) -> Iterator[Figure]:
     costliest = sorted(spent, key=spent.__getitem__, reverse=True)[:_SYSTEMS_SHOWN]
     note = ", ".join(f"{name} {spent[name]:.1f}" for name in costliest)
     tick, name = statistics.mean(ours), f"A tick of {sizes.bots:,} bots on {sizes.town.side:g} m"
-    yield Figure(name, tick, "ms", "a bare DetourCrowd update", statistics.mean(theirs), at_most=7, note=note)
+    yield Figure(
+        name, tick, "ms", "a bare DetourCrowd update", statistics.mean(theirs), at_most=3.5, note=note
+    )
     yield Figure(name, tick, "ms", "real time", 1e3 / rate, at_most=1)
     slow = float(np.percentile(ours, 99))
     yield Figure("Its 99th percentile", slow, "ms", "the median tick", statistics.median(ours), at_most=2)
