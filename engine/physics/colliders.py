@@ -160,6 +160,7 @@ class ColliderStore:
         self._moved_collider = lru_cache(COLLIDERS_KEPT)(self._build)
         self._door_collider = lru_cache(COLLIDERS_KEPT)(self._build)
         self._loose_collider = lru_cache(LOOSE_KEPT)(self._build)
+        self._known_stopping: dict[tuple[int, Layer, bool], list[int]] = {}
         self._loose_mesh = lru_cache(LOOSE_KEPT)(self._gather_loose)
 
     def _extended(self, parts: tuple[Part, ...]) -> "ColliderStore":
@@ -173,8 +174,12 @@ class ColliderStore:
         return Collider(self.parts, placements, self._embree)
 
     def _stopping(self, node: int, layer: Layer, whole: bool) -> list[int]:
-        shares = ((index, self.stops.item(layer, index)) for index in self.parts_of.get(node, ()))
-        return [index for index, share in shares if (share == 1 if whole else 0 < share < 1)]
+        found = self._known_stopping.get(key := (node, layer, whole))
+        if found is None:
+            shares = ((index, self.stops.item(layer, index)) for index in self.parts_of.get(node, ()))
+            found = [index for index, share in shares if (share == 1 if whole else 0 < share < 1)]
+            self._known_stopping[key] = found
+        return found
 
     def _gather_fixed(self, layer: Layer, whole: bool, changed: frozenset[int]) -> list[Placed]:
         nodes = frozenset(self.parts_of).difference(self._props, self.fixtures, changed)

@@ -35,22 +35,23 @@ class Obstacles:
     """Gives the boxes of one physics after another. What it remembers only saves time."""
 
     def __init__(self) -> None:
-        self._shape: tuple[object, object] = None, None  # the props and the meshes of the last
-        self._fixtures: dict[int, tuple[Pose | None, tuple[float, ...] | None]] = {}
+        self._meshes: object = None  # of the last
+        self._fixtures: dict[
+            int, tuple[object, tuple[float, ...] | None]
+        ] = {}  # each one's state, and its box
 
     def boxes(self, physics: Physics) -> list[tuple[float, ...]]:
         """Fixtures come first, so that a rider's index of its lift outlasts the moving of props."""
         boxes: list[tuple[float, ...]] = []
         props, meshes, fixtures, known = physics.props, physics.meshes, physics.fixtures, self._fixtures
-        if props is not self._shape[0] or meshes is not self._shape[1]:
-            self._shape = props, meshes
+        if meshes is not self._meshes:
+            self._meshes = meshes
             known.clear()
         for node, kind in fixtures.items():
-            pose, last = physics.poses.get(node, AS_BUILT), known.get(node)
-            if last is None or last[0] != pose:
-                is_there = props.get(node, IN_PLACE) is not None
-                made = _fixture_box(meshes[node], kind, pose, props.get(node)) if pose and is_there else None
-                last = known[node] = pose, made
+            pose, place, last = physics.poses.get(node, AS_BUILT), props.get(node, IN_PLACE), known.get(node)
+            if last is None or last[0] != (pose, place):
+                made = _fixture_box(meshes[node], kind, pose, props.get(node)) if pose and place else None
+                last = known[node] = (pose, place), made
             if last[1]:
                 boxes.append(last[1])
         for node in physics.unbaked:
