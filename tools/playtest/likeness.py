@@ -21,24 +21,23 @@ _TIME_TO_KILL = ("First hit to kill, 90th percentile", "Up to 1.4 s", "0.5 to 0.
 LIKENESS = {
     "bomb": Likeness(
         27,
-        (23, 23, 19, 21),
+        (21, 21, 19, 21),
         (
-            ("Retakers standing still, in a bomb round", "28 to 31%", "16 to 17%"),
-            ("The range of a kill after the plant, in a bomb round", "10 to 11 m", "15 to 16 m"),
+            ("Retakers standing still, in a bomb round", "26 to 27%", "16 to 17%"),
+            ("Shots that hit after the plant, in a bomb round", "26 to 37%", "21%"),
             _TIME_TO_KILL,
         ),
     ),
     "retake": Likeness(
         14,
-        (13, 11, 11, 11),
+        (13, 12, 12, 11),
         (
             _TIME_TO_KILL,
             (
                 "View against movement, in a retake that begins with a run from the spawns",
-                "24 to 26°",
+                "25 to 26°",
                 "59 to 61°",
             ),
-            ("Retakers' distance from a teammate, in a retake on the depot", "7.6 m", "11 to 12 m"),
         ),
     ),
 }
