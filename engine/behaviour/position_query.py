@@ -33,7 +33,7 @@ class Candidates:
         return len(self.ids)
 
     def take(self, rows: Ints) -> Candidates:
-        notes = {name: values[rows] for name, values in self.notes.items()} if self.notes else {}
+        notes = {name: values[rows] for name, values in self.notes.items()}
         if type(rows) is np.ndarray and rows.dtype.kind == "i":  # then `take` does the same, and sooner
             return Candidates(self.ids[rows], self.positions.take(rows, 0), notes)
         return Candidates(self.ids[rows], self.positions[rows], notes)
@@ -77,7 +77,7 @@ class QueryResult:
 
     @property
     def id(self) -> int | None:
-        return int(self.candidates.ids[self.best]) if self.best >= 0 else None
+        return int(self.candidates.ids[self.best]) if self.found else None
 
     @property
     def position(self) -> Vec3 | None:

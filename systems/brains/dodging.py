@@ -44,10 +44,8 @@ def known_dangers(bot: Bot, effect: Effect) -> tuple[Danger, ...]:
 
 def fires_under(bot: Bot) -> tuple[Danger, ...]:
     fires = known_dangers(bot, "fire") if bot.may("avoiding_fire") else ()
-    fires = fires and tuple(f for f in fires if flat_distance(f.place, bot.position) <= f.radius + SINGED)
-    return fires and tuple(
-        f for f in fires if in_fire(bot.sight, f.place, f.radius + SINGED, bot.position)[0]
-    )
+    close = (f for f in fires if flat_distance(f.place, bot.position) <= f.radius + SINGED)  # spares the rays
+    return tuple(f for f in close if in_fire(bot.sight, f.place, f.radius + SINGED, bot.position)[0])
 
 
 @condition

@@ -1,6 +1,6 @@
 """The branches of the priority tree that carry out orders, whoever gave them. There is one way for each."""
 
-from defilade.components import Follow, Move, Rush, Search, Urgency, Use
+from defilade.components import Contact, Follow, Move, Rush, Search, Urgency, Use
 from defilade.components.orders import Order
 from defilade.engine.arrays import Vec3
 from defilade.engine.behaviour import FAILURE, RUNNING, Selector, Sequence, Status, action, condition
@@ -97,14 +97,21 @@ def move_as_ordered(bot: Bot) -> Status:
     return RUNNING
 
 
+def known_leader(bot: Bot, order: Follow) -> Bot | Contact | None:
+    """A teammate, or else what the bot remembers of one of another team."""
+    memory = bot.memory
+    return (
+        bot.side.bot(order.leader) or memory.neutrals.get(order.leader) or memory.contacts.get(order.leader)
+    )
+
+
 @action
 def follow(bot: Bot) -> Status:
     """It fails once the leader is dead. One of another team is followed for as long as it is remembered."""
-    order, memory = bot.order, bot.memory
+    order = bot.order
     if not isinstance(order, Follow):
         return FAILURE
-    mate = bot.side.bot(order.leader)
-    leader = mate or memory.neutrals.get(order.leader) or memory.contacts.get(order.leader)
+    mate, leader = bot.side.bot(order.leader), known_leader(bot, order)
     if leader is None or (mate and not mate.alive):
         return FAILURE
     if not mate:

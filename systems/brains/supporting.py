@@ -39,7 +39,7 @@ def has_more_guns(bot: Bot) -> bool:
     guns, enemy = 1, contact.enemy
     for mate in bot.nearest_teammates(_NEAREST):
         guns += mate.aim.target == enemy and mate.aim.engaged
-    return guns > contact.visible and guns > sum([other.visible for other in bot.memory.contacts.values()])
+    return guns > sum(other.visible for other in bot.memory.contacts.values())
 
 
 @condition

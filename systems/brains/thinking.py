@@ -1,7 +1,7 @@
 """Runs the brains: each team's tree, then each bot's priority tree and action tree."""
 
-from defilade.components import NO_SPOT, CoverClaim, Health, Nerves, Restraints, Steering, Weapon
-from defilade.engine.kernels import news_codes, rows_flagged, rows_within
+from defilade.components import NO_SPOT, CoverClaim, Health, Nerves, Steering, Weapon
+from defilade.engine.kernels import news_codes, rows_within
 from defilade.engine.world import World
 from defilade.systems.arena import Arena
 from defilade.systems.bot import Bot
@@ -31,9 +31,8 @@ def decide(world: World) -> None:
     brains, now = world.service(Brains), world.time
     soon = now + world.dt / 2
     overdue = soon - arena.settings.senses.calm_think_interval
-    frozen = rows_flagged(arena.table[Restraints.mind])
     for bot, flags in zip(arena.due, _news(arena), strict=True):
-        if (frozen and bot.restraints.mind) or bot.soldier.player or not bot.has_mind:
+        if bot.restraints.mind or bot.soldier.player or not bot.has_mind:
             continue
         mind, memory = bot.mind, bot.memory
         contact = memory.contacts.get(memory.target)

@@ -8,6 +8,7 @@ import numpy as np
 
 from defilade.engine.arrays import Floats
 from defilade.engine.errors import InputError
+from defilade.engine.files import read_error
 from defilade.engine.loading import is_a_model
 from defilade.engine.overwriting import note_input
 from defilade.systems.policies.layout import (
@@ -44,7 +45,7 @@ def load_model(file: str | Path) -> "OnnxModel":
     try:
         return _model(path.read_bytes(), str(file))
     except OSError as error:
-        raise InputError(f"{file}: cannot be read ({error.strerror or error}). Check the path.") from error
+        raise read_error(file, error) from error
 
 
 @lru_cache(maxsize=8)

@@ -21,6 +21,7 @@ from defilade.components import (
 from defilade.components.orders import Order
 from defilade.engine.arrays import Flags, Floats, Ints, Vec3
 from defilade.systems.bot import Bot
+from defilade.systems.brains.obeying import known_leader
 from defilade.systems.cover.places import path_lengths
 from defilade.systems.cover.shelter import CROWN
 from defilade.systems.policies import shortlists
@@ -81,10 +82,8 @@ def place_of(order: Order | None, bot: Bot) -> Vec3 | None:
             return goal
         case Flank():
             return order.post if order.go else order.staging
-        case Follow(leader=entity):
-            leader = (
-                bot.side.bot(entity) or bot.memory.neutrals.get(entity) or bot.memory.contacts.get(entity)
-            )
+        case Follow():
+            leader = known_leader(bot, order)
             return leader.position if leader else None
     return None
 

@@ -30,7 +30,6 @@ from defilade.systems.brains.recovering import needs_rest
 from defilade.systems.brains.searching import watch_if_in_view
 from defilade.systems.brains.stealth import silent_pace
 from defilade.systems.brains.throwing import throw_grenade
-from defilade.systems.combat.inventory import TOP_UP
 from defilade.systems.combat.throw_requests import kind_held
 from defilade.systems.cover import using
 from defilade.systems.cover.claims import claim
@@ -166,9 +165,8 @@ def go_there(bot: Bot) -> Status:
         bot.watch(contact.eye if contact else choice.threat)
     elif choice.slot == ENEMY:
         watch_if_in_view(bot, choice.place)
-    is_calm = not (contact and contact.visible)
-    if stance == Stance.CROUCH and is_calm and bot.weapon.loaded < bot.gun.magazine * TOP_UP:
-        bot.reload()
+    if stance == Stance.CROUCH:
+        using.top_up(bot)
     if not choice.uses and (stance != Stance.CROUCH or intent.label):  # or else it must notice arriving
         bot.carry_on()
     return RUNNING

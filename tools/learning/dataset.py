@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from defilade.engine.errors import InputError
-from defilade.engine.files import atomic_writer
+from defilade.engine.files import atomic_writer, read_error
 from defilade.engine.level import Level
 from defilade.engine.overwriting import note_input
 from defilade.systems import Bot, Match, Settings
@@ -125,7 +125,7 @@ def read_dataset(path: str | Path) -> dict[str, NDArray[Any]]:
             arrays = dict(archive)
         version, observed = int(arrays["format"]), int(arrays["observation_version"])
     except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror or error}). Check the path.") from error
+        raise read_error(path, error) from error
     except (KeyError, TypeError, ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(
             f"{path}: is not a dataset, or is damaged. Write one with defilade dataset."
