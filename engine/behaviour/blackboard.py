@@ -7,9 +7,13 @@ from defilade.engine.plain_data import saved_as
 
 T = TypeVar("T")
 
+BUILT_IN = "@"  # begins the name of each of Defilade's own keys, so that none is also a user's
+
 
 @dataclass(frozen=True)
 class Key(Generic[T]):
+    """Two keys of one name are the same entry."""
+
     name: str
     default: T  # shared by every blackboard, so keep it immutable
 

@@ -46,7 +46,7 @@ class Stop:
     further_on: Vec3
 
 
-ERRAND = Key[Errand | None]("errand", None)
+ERRAND = Key[Errand | None]("@errand", None)
 
 
 def lane_of(bot: Bot, errand: Errand) -> Walk:

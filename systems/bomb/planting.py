@@ -22,7 +22,7 @@ from defilade.systems.retake.holding import take_hold
 from defilade.systems.retake.planning.walks import views
 from defilade.systems.retake.spacing import others_are_not_at_their_starts
 
-_SPOT = Key[tuple[str, Vec3] | None]("where to plant", None)
+_SPOT = Key[tuple[str, Vec3] | None]("@where to plant", None)
 _OUT_OF_EARSHOT = 45.0  # metres of walking from the site
 _WELL_WITHIN = 0.6  # of the radius within which the bomb may be planted
 _NEARLY_DONE = 0.6  # seconds of planting that are worth finishing under fire

@@ -9,7 +9,7 @@ from defilade.systems.retake.briefing import Briefing
 from defilade.systems.side import Side
 
 _CLEARLY = 0.8  # of the walk to any other site, within which a place belongs to one
-_PLACED = Key[dict[int, tuple[str, float]] | None]("enemies placed", None)  # each one's site, and when
+_PLACED = Key[dict[int, tuple[str, float]] | None]("@enemies placed", None)  # each one's site, and when
 
 
 def site_near(side: Side, place: Vec3) -> str:

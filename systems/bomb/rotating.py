@@ -15,9 +15,9 @@ from defilade.systems.retake.throwing import bar_ways
 from defilade.systems.side import Side
 
 MIDDLE = ""  # in place of a site's name
-HOME = Key[str | None]("home", None)  # where it began the round
-STATION = Key[str | None]("station", None)  # where it is now to be
-ROTATING = Key("rotating", False)
+HOME = Key[str | None]("@home", None)  # where it began the round
+STATION = Key[str | None]("@station", None)  # where it is now to be
+ROTATING = Key("@rotating", False)
 _NEARLY_THERE = 25.0  # metres
 _A_PUSH = 2  # enemies at one site
 _STACKS = 0.25  # the chance that the spare defender joins a site, and leaves the middle open

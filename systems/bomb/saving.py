@@ -14,7 +14,7 @@ from defilade.systems.knowledge.reports import team_reports
 from defilade.systems.retake.briefing import Briefing, cell_of
 from defilade.systems.retake.directing import SAY_AGAIN
 
-_REFUGE = Key[Vec3 | None]("saving at", None)
+_REFUGE = Key[Vec3 | None]("@saving at", None)
 _TRIES = 64
 _THERE = 1.0  # metres
 _FOLLOWED = 8.0  # metres within which an enemy could have come, at which a bot moves on

@@ -18,10 +18,10 @@ from defilade.systems.side import Side
 
 __all__ = ["choose_site", "fake_elsewhere", "go_in", "take_map_control"]
 
-RUSHING = Key("rushing", False)
-UNDER_WAY = Key("a tactic is under way", False)
-_CONTROL_ENDS = Key("map control ends", NEVER)
-_FAKE_ENDS = Key("fake ends", NEVER)
+RUSHING = Key("@rushing", False)
+UNDER_WAY = Key("@a tactic is under way", False)
+_CONTROL_ENDS = Key("@map control ends", NEVER)
+_FAKE_ENDS = Key("@fake ends", NEVER)
 _SPARE_TIME = 30.0  # seconds that are left for going in, beside the run
 _AN_OPENING = 1.0  # defenders expected at a site, at most
 _A_DEFENDER = 45.0  # metres further that a team will walk to meet one fewer

@@ -37,7 +37,7 @@ from defilade.systems.retake.throwing import cover_the_entry
 from defilade.systems.side import Side
 
 _TACTIC = Key[tuple[int, TreeState] | None](
-    "tactic", None
+    "@tactic", None
 )  # its place in the settings, and how far it has got
 
 

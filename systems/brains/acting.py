@@ -17,7 +17,7 @@ from defilade.systems.combat.fire_control import misjudge
 from defilade.systems.combat.inventory import TOP_UP
 from defilade.systems.world.anatomy import CROUCHED_CHEST
 
-_GLANCE = Key("glance", (0.0, NEVER, False))  # a yaw, until when, and whether the bot was walking
+_GLANCE = Key("@glance", (0.0, NEVER, False))  # a yaw, until when, and whether the bot was walking
 _MOVING = int(Progress.MOVING)
 _FAR = 15.0  # metres at which a direction is looked along
 _OPEN = 25.0  # metres of free view that are as inviting as any more

@@ -7,7 +7,7 @@ from defilade.systems.bot import Bot
 from defilade.systems.combat.inventory import has_ammunition
 from defilade.systems.cover.choosing import can_take_cover
 
-_RECOVERING = Key("recovering", False)
+_RECOVERING = Key("@recovering", False)
 
 
 @condition

@@ -23,7 +23,7 @@ from defilade.systems.cover.places import cells_as_candidates, direct, distances
 from defilade.systems.world.areas_of_effect import in_fire
 
 SINGED = 0.3  # metres beyond a fire that count as in it
-_REFUGE = Key[tuple[tuple[Danger, ...], Vec3] | None]("refuge", None)  # from those dangers
+_REFUGE = Key[tuple[tuple[Danger, ...], Vec3] | None]("@refuge", None)  # from those dangers
 _BEYOND = 3.0  # metres past a blast's reach that a refuge is looked for
 _AT_REFUGE = 0.6  # metres
 

@@ -12,9 +12,9 @@ from defilade.engine.vectors import direction, raised, stepped, yaw_towards
 from defilade.systems.bot import Bot
 from defilade.systems.cover.places import distances, near, points_as_candidates, ring_round, to_nearest
 
-_PLACE = Key[Vec3 | None]("place by the leader", None)
-_ASIDE = Key[tuple[Vec3 | None, float]]("making way", (None, NEVER))  # where to, and until when
-_IN_LINE_SINCE = Key("in the line of fire since", NEVER)
+_PLACE = Key[Vec3 | None]("@place by the leader", None)
+_ASIDE = Key[tuple[Vec3 | None, float]]("@making way", (None, NEVER))  # where to, and until when
+_IN_LINE_SINCE = Key("@in the line of fire since", NEVER)
 _LANE = 0.9  # metres to either side of a line that count as in it
 _MARGIN = 0.6  # metres more, for a place to go to
 _LINE_LENGTH = 30.0  # metres

@@ -12,9 +12,9 @@ from defilade.systems.cover.choosing import OUT_OF_RANGE
 from defilade.systems.settings import Settings
 from defilade.systems.world.ground import nearest_ground
 
-_STRAFE = Key("strafing side", 1.0)  # 1 is to the left
-_SIDESTEP_TO = Key[Vec3 | None]("sidestepping to", None)
-_SEALED_OFF = Key[tuple[tuple[int, float], ...]]("sealed off", ())  # enemies, and until when
+_STRAFE = Key("@strafing side", 1.0)  # 1 is to the left
+_SIDESTEP_TO = Key[Vec3 | None]("@sidestepping to", None)
+_SEALED_OFF = Key[tuple[tuple[int, float], ...]]("@sealed off", ())  # enemies, and until when
 _SIDESTEP = (2.0, 4.0)  # metres
 _NO_ROOM = 0.8  # metres
 _STEP_ASIDE = 0.6  # seconds for which a bot moves after a teammate has spoilt its shot

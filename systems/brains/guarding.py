@@ -11,7 +11,7 @@ from defilade.systems.brains.fighting import approach
 from defilade.systems.brains.patrolling import PATROL, beat_of, patrol
 from defilade.systems.knowledge.noticing import stand_down
 
-_GOT_THERE = Key("got to the suspect place", NEVER)
+_GOT_THERE = Key("@got to the suspect place", NEVER)
 _REMARKS = {"sight": "Is someone there?", "sound": "What was that?", "body": "Man down!"}
 _AT_POST = 0.5  # metres
 _NEAR_ENOUGH = 1.8  # metres from the suspect place

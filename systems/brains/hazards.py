@@ -11,7 +11,7 @@ from defilade.systems.brains.conditions import sees_enemy
 from defilade.systems.brains.dodging import SINGED, fires_under, is_near_a_grenade, known_dangers
 from defilade.systems.world.areas_of_effect import in_fire
 
-_ROUTED_AT = Key("looked for a way round a fire", NEVER)
+_ROUTED_AT = Key("@looked for a way round a fire", NEVER)
 _ROUTE_AGAIN = 0.6  # seconds
 _NEXT_STEPS = np.array([0.15, 0.3, 0.5])[:, None]  # of the way to `Steering.ahead`
 _BERTH = 0.5  # metres beyond a fire's reach that a way round keeps

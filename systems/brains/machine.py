@@ -34,7 +34,7 @@ from defilade.systems.brains.priority import (
 )
 from defilade.systems.brains.throwing import has_a_grenade_to_throw
 
-_WOUNDED = Key("went to cover wounded", False)
+_WOUNDED = Key("@went to cover wounded", False)
 
 
 def _must_react(bot: Bot) -> Transition | None:

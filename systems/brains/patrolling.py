@@ -32,7 +32,7 @@ class Leg:
     reached_at: float = NEVER
 
 
-PATROL = Key[Leg | None]("patrol", None)
+PATROL = Key[Leg | None]("@patrol", None)
 
 
 @action

@@ -52,8 +52,8 @@ class Unseen:
     reach: float  # metres that it may step aside
 
 
-_PEEK = Key[Peek | None]("peek", None)
-_NEXT_PEEK = Key("next peek", NEVER)
+_PEEK = Key[Peek | None]("@peek", None)
+_NEXT_PEEK = Key("@next peek", NEVER)
 
 
 def sidestep(bot: Bot, mark: Vec3, reach: float, beyond: float, to_hide: bool = False) -> Vec3 | None:

@@ -14,8 +14,8 @@ from defilade.systems.cover.retreat import RetreatSearch, place_to_fall_back_to
 from defilade.systems.cover.using import hold_cover, top_up
 
 # Until when, at what spot, and where.
-_WAY_IN = Key[tuple[float, int, Vec3 | None]]("way in", (NEVER, 0, None))
-_RETREAT = Key[tuple[float, Vec3 | None]]("retreat", (NEVER, None))  # until when, and to where
+_WAY_IN = Key[tuple[float, int, Vec3 | None]]("@way in", (NEVER, 0, None))
+_RETREAT = Key[tuple[float, Vec3 | None]]("@retreat", (NEVER, None))  # until when, and to where
 _RETHINK = 1.5  # seconds between looks for the way in
 _LEG_TIME = 0.6  # seconds between looks for a way back
 _STALEST = 5.0  # seconds for which an enemy's last place is kept away from

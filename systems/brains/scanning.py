@@ -45,8 +45,8 @@ class Scan:
     walking: bool
 
 
-ATTENTION = Key("attention", Attention(None, NEVER))
-_CHECKED = Key[Floats | None]("when each cell was checked, or will be until", None)
+ATTENTION = Key("@attention", Attention(None, NEVER))
+_CHECKED = Key[Floats | None]("@when each cell was checked, or will be until", None)
 
 
 def look_as_ordered(bot: Bot, order: Order) -> None:

@@ -9,9 +9,9 @@ from defilade.engine.vectors import raised
 from defilade.systems.bot import Bot
 from defilade.systems.brains.fighting import close_on
 
-_SEARCHED = Key("arrived to search", (0.0, NEVER))  # the lead's time, and when the bot reached it
-_FETCHING = Key[Vec3 | None]("ammunition to fetch", None)
-_LOOKED = Key("looked for ammunition", NEVER)
+_SEARCHED = Key("@arrived to search", (0.0, NEVER))  # the lead's time, and when the bot reached it
+_FETCHING = Key[Vec3 | None]("@ammunition to fetch", None)
+_LOOKED = Key("@looked for ammunition", NEVER)
 _CLOSE_ENOUGH = 2.5  # metres
 _WATCH_FROM = 20.0  # metres within which a bot keeps its aim on the place
 _LOW = 0.35  # of a full reserve

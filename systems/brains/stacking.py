@@ -52,8 +52,8 @@ class Stacking:
     doorway: Doorway
 
 
-_STACK = Key[Stack | None]("stack", None)
-_WENT_IN = Key("left its stack", NEVER)
+_STACK = Key[Stack | None]("@stack", None)
+_WENT_IN = Key("@left its stack", NEVER)
 
 
 @condition

@@ -9,7 +9,7 @@ from defilade.systems.knowledge.expecting import could_be_near
 FACE_TO_FACE = 8.0  # metres within which a bot that is sneaking fights whoever it sees
 _SAFETY = 0.96  # of the fastest silent pace
 _KEEPS_QUIET = 1.0  # seconds, so that its pace does not flicker at the edge of earshot
-_QUIET_UNTIL = Key("quiet until", NEVER)
+_QUIET_UNTIL = Key("@quiet until", NEVER)
 
 
 def silent_pace(bot: Bot) -> float:

@@ -11,7 +11,7 @@ from defilade.systems.brains.recovering import recover_under_cover
 from defilade.systems.cover.choosing import sees_cover_only
 from defilade.systems.cover.crossfire import AngleSearch, from_cover, in_the_open
 
-_ANGLE = Key[tuple[float, int, Vec3 | None]]("angle", (NEVER, 0, None))  # until when, on whom, and from where
+_ANGLE = Key[tuple[float, int, Vec3 | None]]("@angle", (NEVER, 0, None))  # until when, on whom, from where
 _RETHINK = 1.5  # seconds
 _FRESH = 0.5  # seconds
 _SHARP = 1.5  # metres of error within which an enemy is worth finding an angle on

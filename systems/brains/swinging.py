@@ -34,8 +34,8 @@ class Swing:
     why: str
 
 
-_SWING = Key[Swing | None]("swing", None)
-_NEXT_SWING = Key("next swing", NEVER)
+_SWING = Key[Swing | None]("@swing", None)
+_NEXT_SWING = Key("@next swing", NEVER)
 
 
 @condition

@@ -29,7 +29,7 @@ from defilade.systems.cover.places import distances, points_as_candidates
 from defilade.systems.cover.terms import SQUARELY, facing_cosines
 from defilade.systems.knowledge.expecting import remembers_enemy
 
-_BACKING_TO = Key[Vec3 | None]("backing off to", None)
+_BACKING_TO = Key[Vec3 | None]("@backing off to", None)
 _A_STEP = 2.0  # metres to cover
 _BACK_OFF = 8.0  # metres that a bot looks along each way of backing off
 _BACK_OFF_PACE = 0.8

@@ -44,9 +44,9 @@ class Corner:
     until: float
 
 
-_CORNER = Key("corner", Corner(None, 0.0, NEVER))
-_LAST_CORNER = Key("last corner", _CORNER.default)
-_LINE = Key("line", (0.5, NEVER))  # its share of the way from the left wall to the right, and until when
+_CORNER = Key("@corner", Corner(None, 0.0, NEVER))
+_LAST_CORNER = Key("@last corner", _CORNER.default)
+_LINE = Key("@line", (0.5, NEVER))  # its share of the way from the left wall to the right, and until when
 
 
 def move_warily(bot: Bot) -> None:

@@ -25,9 +25,9 @@ from defilade.systems.knowledge.targets import finishing
 from defilade.systems.settings.squad import GrenadeSettings
 from defilade.systems.side import Side
 
-_NEXT_TRY = Key[dict[tuple[int, int], float] | None]("throws tried", None)  # (enemy, thrower) -> when again
-_TRIED_FROM = Key[list[tuple[float, Vec3, Vec3]] | None]("thrown from", None)  # until, target, place
-_NEXT_PLAN = Key("next throw plan", 0.0)
+_NEXT_TRY = Key[dict[tuple[int, int], float] | None]("@throws tried", None)  # (enemy, thrower) -> when again
+_TRIED_FROM = Key[list[tuple[float, Vec3, Vec3]] | None]("@thrown from", None)  # until, target, place
+_NEXT_PLAN = Key("@next throw plan", 0.0)
 _ANYONE = 0  # in place of a thrower
 _INTERVAL = 0.099  # seconds between two plans; finding an arc is costly
 _RETRY = 0.5  # seconds before anyone else is asked to throw at the same enemy

@@ -39,7 +39,7 @@ class ThrowRequest:
     thrown: bool = False
 
 
-_REQUESTS = Key[list[ThrowRequest] | None]("throws asked for", None)
+_REQUESTS = Key[list[ThrowRequest] | None]("@throws asked for", None)
 
 
 def request_throw(

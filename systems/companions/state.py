@@ -42,11 +42,11 @@ class LastCommand:
 
 
 # A companion's.
-STATION = Key[Station | None]("told to stay", None)
-THROW = Key[ThrowCommand | None]("told to throw", None)
+STATION = Key[Station | None]("@told to stay", None)
+THROW = Key[ThrowCommand | None]("@told to throw", None)
 # Its team's.
-LAST_COMMAND = Key("last command", LastCommand())
-FIGHT_UNTIL = Key("fighting until", NEVER)
+LAST_COMMAND = Key("@last command", LastCommand())
+FIGHT_UNTIL = Key("@fighting until", NEVER)
 
 
 def player_of(side: Side) -> Bot | None:

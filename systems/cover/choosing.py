@@ -23,7 +23,7 @@ OUT_OF_RANGE = 1.7  # times the weapon's best range, beyond which a bot works it
 _WORTH_CLOSING = 3.0  # metres that a move for range must gain
 _FEWEST_SEARCHES = 2  # that a team can make in a tick
 LEASH = Key[tuple[Vec3, float] | None](
-    "leash", None
+    "@leash", None
 )  # a place, and the metres from it that a bot may move up
 
 

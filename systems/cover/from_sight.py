@@ -13,7 +13,7 @@ from defilade.systems.cover.shelter import sheltered
 from defilade.systems.cover.terms import direct_path, misjudges, protection, reachable, short_run, unclaimed
 from defilade.systems.world.anatomy import CHEST, HEIGHTS
 
-LAST_FAN = Key[tuple[Vec3, ...]]("last fan", ())  # its origin, then where each ray ended
+LAST_FAN = Key[tuple[Vec3, ...]]("@last fan", ())  # its origin, then where each ray ended
 
 _STAND_OFF = 0.15  # metres, beyond the body's radius, back from what a ray hit
 _SETTLING = np.array([0.0, -0.4, 0.4, -0.8, 0.8])  # metres to the side that a bot tries, to get fully behind

@@ -31,8 +31,8 @@ class Expected:
     appears_at: Vec3
 
 
-_EXPECTED = Key[Expected | None]("enemy expected", None)
-_WEIGHED_AT = Key("weighed reports", NEVER)
+_EXPECTED = Key[Expected | None]("@enemy expected", None)
+_WEIGHED_AT = Key("@weighed reports", NEVER)
 
 
 def reports_to_act_on(side: Side) -> list[Contact]:

@@ -42,8 +42,8 @@ class ArrivalTimes:
     time: float
 
 
-POSSIBLE = Key[PossiblePositions | None]("possible enemy positions", None)
-_ARRIVALS = Key[ArrivalTimes | None]("how soon an enemy could be anywhere", None)
+POSSIBLE = Key[PossiblePositions | None]("@possible enemy positions", None)
+_ARRIVALS = Key[ArrivalTimes | None]("@how soon an enemy could be anywhere", None)
 
 
 def possible_cells(side: Side, enemy: int | None = None) -> Flags:

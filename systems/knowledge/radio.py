@@ -40,7 +40,7 @@ class Message(NamedTuple):
     full_health: float = 0.0  # if it has seen the enemy
 
 
-_ON_THE_WAY = Key[list[Message] | None]("radio", None)  # oldest first
+_ON_THE_WAY = Key[list[Message] | None]("@radio", None)  # oldest first
 
 
 def _on_the_way(side: Side) -> list[Message]:

@@ -1,7 +1,8 @@
-"""The format of a saved match, and the migration from format 1.
+"""The format of a saved match, and the migration from older ones.
 
 Format 1 named classes by their modules, and kept a team's knowledge in several stores. Bodies, weapons,
 beliefs, the score, props and users' data come through. Plans that were under way are made afresh.
+Up to format 2, the built-in keys of blackboards were named as a user's are.
 """
 
 import hashlib
@@ -12,6 +13,7 @@ from typing import Any
 from defilade.components import NEVER, Contact, Memory, Orders
 from defilade.components.memory import Danger
 from defilade.engine.behaviour import Blackboard, TreeState
+from defilade.engine.behaviour.blackboard import BUILT_IN
 from defilade.engine.errors import InputError
 from defilade.engine.level import Level
 from defilade.engine.plain_data import from_plain, stable_tag, to_plain
@@ -20,19 +22,26 @@ from defilade.systems.cover.claims import release
 from defilade.systems.retake.assignments import ASSIGNMENT
 from defilade.systems.settings import Settings
 
-SNAPSHOT_FORMAT = 2
+SNAPSHOT_FORMAT = 3
 _RENAMED = {"Task": "Assignment"}
 # Where format 1's other classes, which only a user's data can hold, are to be found wherever they move.
 _PACKAGES = ("navigation", "navigation.crowd", "physics", "tactical", "importing", "level", "behaviour")
 # The built-in entries of blackboards that are gone, or that hold something else now.
 _DROPPED = ("order", "grenade to throw", "dangers", "refuge", "way in", "team memory")
+# Its other built-in entries.
+_KEPT = (
+    "ammunition to fetch", "an enemy has been seen", "angle", "arrived to search", "attention", "defuser",
+    "enemy last known at the bomb", "first entries are ready", "forced role", "glance", "hurrying",
+    "last fan", "looked for ammunition", "patrol", "personality", "recovering", "resting", "role", "squad",
+    "squads", "strafing side", "task", "went to cover wounded",
+)  # fmt: skip
 _KEPT_OF_A_SQUAD = ("id", "members", "fit", "roles_for", "blackboard")
 
 
 def current_format(snapshot: Mapping[str, Any]) -> Mapping[str, Any]:
     """What `Match.save` returned in any release, as this one would have saved it."""
     if (
-        snapshot.get("format") not in (1, SNAPSHOT_FORMAT)
+        snapshot.get("format") not in (1, 2, SNAPSHOT_FORMAT)
         or not {"level", "settings", "world"} <= snapshot.keys()
     ):
         raise InputError(
@@ -41,8 +50,11 @@ def current_format(snapshot: Mapping[str, Any]) -> Mapping[str, Any]:
         )
     if snapshot["format"] == SNAPSHOT_FORMAT:
         return snapshot
-    world = _renamed(snapshot["world"])
-    _migrate(world, Settings().with_values(from_plain(snapshot["settings"])))
+    if snapshot["format"] == 2:
+        world = _under_both_names(snapshot["world"])
+    else:
+        world = _renamed(snapshot["world"])
+        _migrate(world, Settings().with_values(from_plain(snapshot["settings"])))
     return {**snapshot, "format": SNAPSHOT_FORMAT, "world": world}
 
 
@@ -62,6 +74,19 @@ def forget_the_bake(arena: Arena) -> None:
         release(bot)
         del bot.blackboard[ASSIGNMENT]
         bot.alert()
+
+
+def _under_both_names(data: Any) -> Any:
+    """A copy, in which each entry of a blackboard answers to a built-in key and to a user's, as it did."""
+    if isinstance(data, list):
+        return [_under_both_names(item) for item in data]
+    if not isinstance(data, dict):
+        return data
+    copy = {key: _under_both_names(item) for key, item in data.items()}
+    if copy.get("$") == stable_tag("Blackboard"):
+        entries = copy["of"]["values"]["of"]
+        entries += [[f"{BUILT_IN}{name}", value] for name, value in entries]
+    return copy
 
 
 def _renamed(data: Any) -> Any:
@@ -91,9 +116,14 @@ def _by_class(objects: list[dict[str, Any]]) -> dict[str, Any]:
 
 
 def _entries(blackboard: dict[str, Any]) -> dict[str, Any]:
-    """Its entries, after which those that are to go are dropped from it."""
+    """Its entries. Then those that are to go are dropped from it, and the other built-in ones renamed."""
     values = blackboard["of"]["values"]
-    entries, values["of"] = dict(values["of"]), [pair for pair in values["of"] if pair[0] not in _DROPPED]
+    entries = dict(values["of"])
+    values["of"] = [
+        [BUILT_IN + name if name in _KEPT else name, value]
+        for name, value in entries.items()
+        if name not in _DROPPED
+    ]
     return entries
 
 

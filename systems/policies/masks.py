@@ -19,7 +19,7 @@ from defilade.systems.policies.layout import (
 )
 from defilade.systems.policies.viewpoints import Viewpoints, squashed
 
-NEXT_THROW = Key("next throw of its own", NEVER)
+NEXT_THROW = Key("@next throw of its own", NEVER)
 
 _STANCES = np.ones((len(PLACES), len(Stance)), np.bool_)
 _STANCES[HERE, [Stance.WALK, Stance.DASH]] = _STANCES[COVER, [Stance.WALK, Stance.DASH]] = False

@@ -53,7 +53,7 @@ class Decision:
     choices: dict[str, float]  # the likeliest and the chosen, with their probabilities; or else the controls
 
 
-DECISION = Key[Decision | None]("policy", None)
+DECISION = Key[Decision | None]("@policy", None)
 
 
 class Policy(Node[Bot]):

@@ -65,7 +65,7 @@ class Choice:
     uses: bool = False  # there is something to use there
 
 
-CHOICE = Key("choice", Choice())
+CHOICE = Key("@choice", Choice())
 
 
 def choose(bot: Bot, number: int, seen: Observations, row: int) -> None:

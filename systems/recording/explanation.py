@@ -10,11 +10,12 @@ import numpy as np
 
 from defilade.engine.arrays import Vec3
 from defilade.engine.behaviour import QueryResult, Status
+from defilade.engine.behaviour.blackboard import BUILT_IN
 from defilade.engine.behaviour.position_query import Verdict
 from defilade.engine.vectors import as_vec3
 from defilade.systems.brains.membership import ROLE, SQUAD
 from defilade.systems.recording.frame import Frame
-from defilade.systems.recording.thoughts import BELIEF, BOARD, Topics, squad_name
+from defilade.systems.recording.thoughts import BELIEF, BOARD, USERS, Topics, squad_name, topic_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,8 +89,8 @@ def explain(
     side, own = frame.roster.sides[frame.roster.teams[row]], noted(frame.roster.ids[row])
     team = side.name
     trees = shapes.get(own.get("brain", team), {})
-    board = _board(own)
-    groups = {"team": noted(team), "squad": noted(squad_name(team, board.get(SQUAD.name)))}
+    squad, role = (own.get(topic_of(BOARD, key.name)) for key in (SQUAD, ROLE))
+    groups = {"team": noted(team), "squad": noted(squad_name(team, squad))}
     beliefs = [
         _belief(frame, int(topic.removeprefix(BELIEF)), value, own.get("target"))
         for topic, value in own.items()
@@ -106,8 +107,8 @@ def explain(
         [(time, state, reason) for time, state, reason in own.get("decisions", ())],
         {name: _tree(name, shape, groups.get(name, own)) for name, shape in trees.items()},
         own.get("order"),
-        board.get(ROLE.name),
-        board,
+        role,
+        _board(own),
         {f"squad's {key}": value for key, value in _board(groups["squad"]).items()} | _board(groups["team"]),
         sorted(beliefs, key=lambda belief: belief.enemy),
         _query(*own["query"]) if own.get("query") else None,
@@ -124,8 +125,14 @@ def _tree(name: str, shape: list[list[Any]], topics: Topics) -> list[NodeView]:
 
 
 def _board(topics: Topics) -> dict[str, Any]:
+    """A built-in entry goes by its bare name, unless a user's entry has that."""
+    built_in, users = _entries(topics, BOARD), _entries(topics, USERS)
+    return {BUILT_IN + name if name in users else name: value for name, value in built_in.items()} | users
+
+
+def _entries(topics: Topics, prefix: str) -> dict[str, Any]:
     entries = ((topic, value) for topic, value in sorted(topics.items()) if value is not None)
-    return {topic.removeprefix(BOARD): value for topic, value in entries if topic.startswith(BOARD)}
+    return {topic.removeprefix(prefix): value for topic, value in entries if topic.startswith(prefix)}
 
 
 def _belief(frame: Frame, enemy: int, noted: list[Any], target: int | None) -> Belief:

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 from defilade.components import NEVER, NOBODY, Awareness
 from defilade.components.orders import Order
 from defilade.engine.behaviour import QueryResult, Tree
+from defilade.engine.behaviour.blackboard import BUILT_IN
 from defilade.engine.copying import Copier
 from defilade.engine.plain_data import fields_of
 from defilade.systems.arena import Arena
@@ -23,10 +24,12 @@ from defilade.systems.squad.team import SquadCommand
 Note: TypeAlias = tuple[int | str, str, Any]
 Topics: TypeAlias = dict[str, Any]
 
-BELIEF, BOARD = "belief ", "board "  # how the topics of a contact and of a blackboard's entry begin
+# How the topics begin of a contact, of a built-in entry of a blackboard, and of a user's entry.
+BELIEF, BOARD, USERS = "belief ", "board ", "user "
 CROWD = 100  # bots; in a larger match, a bot is noted only when it turns to something else
 _CROWD_PERIOD = 150  # ticks after which it is noted even so, in its turn
 _SQUAD_FIELDS = ("members", "target", "plan", "sweep", "heading")
+_SQUAD_KEYS = tuple(BUILT_IN + name for name in _SQUAD_FIELDS)
 _UPSETTING = frozenset(("spawned", "died", "hurt"))  # these change a mind between two thinks
 _squad_fields = attrgetter(*_SQUAD_FIELDS)
 
@@ -49,10 +52,10 @@ class _Page:
         for key, value in held.items():
             if key not in seen or (seen[key] is not value and not _is_same(seen[key], value)):
                 seen[key] = _copy(value)
-                self._write(f"{prefix}{key}", None if value is None else show(key, value), notes)
+                self._write(topic_of(prefix, key), None if value is None else show(key, value), notes)
         for key in [key for key in seen if key not in held] if len(seen) > len(held) else ():
             del seen[key]
-            self._write(f"{prefix}{key}", None, notes)
+            self._write(topic_of(prefix, key), None, notes)
 
     def _write(self, topic: str, shown: Any, notes: list[Note]) -> None:
         if self.topics.get(topic) != shown:
@@ -60,6 +63,13 @@ class _Page:
             self.topics[topic] = shown
             if shown is None:
                 del self.topics[topic]
+
+
+def topic_of(prefix: str, key: object) -> str:
+    if prefix != BOARD:
+        return f"{prefix}{key}"
+    name = str(key)
+    return BOARD + name.removeprefix(BUILT_IN) if name.startswith(BUILT_IN) else USERS + name
 
 
 def _is_same(copy: Any, value: Any) -> bool:
@@ -162,7 +172,7 @@ class Notebook:
         page.follow(BOARD, board.values | {SQUADS.name: None}, _show_entry, notes)
         for name, state in _squads_of(side).items():
             if only in ("", name):
-                page, own = self._page(name), dict(zip(_SQUAD_FIELDS, _squad_fields(state), strict=True))
+                page, own = self._page(name), dict(zip(_SQUAD_KEYS, _squad_fields(state), strict=True))
                 page.follow("", {"squad": state.tree.statuses}, _show_statuses, notes)
                 page.follow(BOARD, own | state.blackboard.values, _show_squad_entry, notes)
 
@@ -216,7 +226,7 @@ def _show_entry(_: str, value: Any) -> Any:
 
 
 def _show_squad_entry(key: str, value: Any) -> Any:
-    return readable(value, 1 if key in _SQUAD_FIELDS else 2, depth=1)
+    return readable(value, 1 if key in _SQUAD_KEYS else 2, depth=1)
 
 
 def _show_belief(_: int, belief: tuple[Any, ...]) -> Any:

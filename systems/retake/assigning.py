@@ -26,12 +26,12 @@ from defilade.systems.retake.briefing import cell_of, site_of
 from defilade.systems.retake.clock import HURRYING, fits_the_clock, metres_to_bomb
 from defilade.systems.side import Side
 
-DEFUSER = Key("defuser", NOBODY)
-ENEMY_SEEN = Key("an enemy has been seen", False)
-ALL_AT_START = Key("first entries are ready", False)
-_WAITING_SINCE = Key("first at its start since", math.inf)
-LAST_FROM_START = Key("metres that the last first entry has to go", 0.0)
-HANGS_BACK = Key("waits short of a crowded start", False)  # on a bot's blackboard
+DEFUSER = Key("@defuser", NOBODY)
+ENEMY_SEEN = Key("@an enemy has been seen", False)
+ALL_AT_START = Key("@first entries are ready", False)
+_WAITING_SINCE = Key("@first at its start since", math.inf)
+LAST_FROM_START = Key("@metres that the last first entry has to go", 0.0)
+HANGS_BACK = Key("@waits short of a crowded start", False)  # on a bot's blackboard
 
 _TOGETHER = 12.0  # metres within which attackers count as one party, which is to split
 _CROWDING = 12.0  # metres further away that an order counts as, for each of the party already on it

@@ -48,8 +48,8 @@ class Assignment:
         return self.moves_at < math.inf
 
 
-ASSIGNMENT = Key[Assignment | None]("task", None)
-_PERSONALITY = Key[Personality | None]("personality", None)
+ASSIGNMENT = Key[Assignment | None]("@task", None)
+_PERSONALITY = Key[Personality | None]("@personality", None)
 
 
 def personality_of(bot: Bot) -> Personality:

@@ -20,7 +20,7 @@ from defilade.systems.settings import Settings
 from defilade.systems.side import Public, Side
 from defilade.systems.world.spawn_areas import SpawnArea, spawn_areas, team_sizes
 
-CHOSEN_SITE = Key("chosen site", "")
+CHOSEN_SITE = Key("@chosen site", "")
 
 _AREA_CELLS = 16  # in a spawn area that is not marked, at least
 _CELLS_A_BOT = 3

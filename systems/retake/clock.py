@@ -10,7 +10,7 @@ from defilade.systems.retake.briefing import cell_of, site_of
 from defilade.systems.retake.planning.plan import Approach
 
 _DAWDLE = 1.1  # times the running time: corners, jumps and teammates
-HURRYING = Key("hurrying", False)
+HURRYING = Key("@hurrying", False)
 
 
 def metres_to_bomb(bot: Bot) -> float:

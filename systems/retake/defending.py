@@ -16,7 +16,7 @@ from defilade.systems.retake.briefing import Briefing
 from defilade.systems.retake.directing import SAY_AGAIN, directing, gives, wait
 from defilade.systems.retake.holding import has_fought, is_moving_off, note_a_fight, reconsider_hold, settle
 
-_ALARMED_AT = Key("enemy last known at the bomb", NEVER)
+_ALARMED_AT = Key("@enemy last known at the bomb", NEVER)
 _AT_THE_BOMB = 2.0  # metres, beside the error of a sound
 _ALARM = 1.5  # seconds for which a defender goes on contesting
 _FRESH = 1.0  # seconds

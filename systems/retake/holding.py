@@ -41,9 +41,9 @@ _LULL = 0.7  # seconds after a fight at which a bot moves
 _NEARBY = 25.0  # metres within which enemies and teammates are counted
 _OUTNUMBERED = 2  # more enemies than friends
 _LAST_SECONDS = 8.0  # beyond a defuse, within which only the bomb matters
-_FOUGHT = Key[tuple[float, Vec3] | None]("last fought", None)  # when, and from where
+_FOUGHT = Key[tuple[float, Vec3] | None]("@last fought", None)  # when, and from where
 _MOVING_OFF = 2.0  # seconds for which a move away from a fight comes before waiting for the enemy
-_MOVED_OFF = Key("moved off", NEVER)
+_MOVED_OFF = Key("@moved off", NEVER)
 
 
 @action

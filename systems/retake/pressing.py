@@ -40,7 +40,7 @@ class Headway:
     turned_away: bool = False  # it has given up one way already
 
 
-_PROGRESS = Key[Headway | None]("progress", None)
+_PROGRESS = Key[Headway | None]("@progress", None)
 
 
 @action

@@ -102,8 +102,8 @@ class Squads:
     scored_at: float = NEVER
 
 
-SQUADS = Key[Squads | None]("squads", None)
-FORCED_ROLE = Key[Role | None]("forced role", None)  # on a bot's blackboard
+SQUADS = Key[Squads | None]("@squads", None)
+FORCED_ROLE = Key[Role | None]("@forced role", None)  # on a bot's blackboard
 
 
 def squads_of(side: Side) -> Squads:

@@ -7,7 +7,10 @@ from pathlib import Path
 
 import pytest
 
+from defilade.engine.behaviour import Key
 from defilade.systems import Match
+from defilade.systems.bomb.rotating import HOME
+from defilade.systems.brains.membership import ROLE
 from defilade.systems.modes.catalogue import MODES
 
 FORMAT_1 = Path(__file__).parent / "recording" / "format_1"
@@ -36,6 +39,15 @@ def test_a_match_saved_in_format_1_opens_whole_and_plays_on(mode):
     assert [facts(bot) for bot in match.bots] == expected["bots"]
     assert any(bot.memory.dealt for bot in match.bots)
     assert match.run(20, rounds=9)["teams"] != expected["teams"]
+
+
+def test_an_entry_of_format_1_stays_the_users_though_a_built_in_key_has_since_taken_its_name():
+    saved = json.loads(gzip.decompress((FORMAT_1 / "saved_deathmatch.json.gz").read_bytes()))["saved"]
+    held = (each for _, components in saved["world"]["entities"] for each in components)
+    for mind in (each for each in held if each["$"].endswith(":Mind")):
+        mind["of"]["blackboard"]["of"]["values"]["of"] += [["home", "the shed"], ["role", "flanker"]]
+    board = Match.restore(saved, FORMAT_1 / "yard.glb").bots[0].blackboard
+    assert (board[Key("home", "")], board[HOME], board[ROLE]) == ("the shed", None, "flanker")
 
 
 @pytest.mark.parametrize("mode", MODES)

@@ -27,7 +27,7 @@ from defilade.systems.cover.choosing import LEASH
 from defilade.systems.cover.places import drawn_from, path_lengths
 from defilade.systems.modes.assault.position import Position
 
-_ROUND = Key[Leg | None]("leg round the post", None)
+_ROUND = Key[Leg | None]("@leg round the post", None)
 _LOOKOUT = (2.0, 4.5)  # seconds at each place
 _SWEEP_WIDENING = 3.0  # metres for each place that an attacker has found empty
 _WIDEST_SWEEP = 40.0  # metres

@@ -28,7 +28,7 @@ from defilade.systems.modes.assault.duties import has_a_beat, sweep_round
 from defilade.systems.modes.mission.script import PLAYERS_TEAM
 from defilade.systems.modes.mission.state import Post
 
-_LEG = Key[Leg | None]("leg of its search", None)
+_LEG = Key[Leg | None]("@leg of its search", None)
 _AT_POST = 0.6  # metres
 _GAZE = 10.0  # metres ahead at which a sentry looks
 _RETHINK = 3.0  # seconds between choices of a trigger, since a door may have opened
@@ -115,7 +115,7 @@ def near_the_objective(search: StepSearch, places: Candidates) -> Floats:
 
 next_trigger = PositionQuery(ready_triggers, [reachable], {near_the_objective: 1}, name="the next trigger")
 _STEP = Key[tuple[MissionSteps, int | None, float] | None](
-    "next trigger", None
+    "@next trigger", None
 )  # its choices, its choice, and when
 
 

@@ -153,7 +153,7 @@ def holds_taken(retake, kind="rifleman"):
     for _ in range(20):
         bot = s.spawn("blue", at="bomb", kind=kind)
         s.run(0.3)
-        places.append((bot.order.goal, bot.blackboard.values["task"].watch))
+        places.append((bot.order.goal, bot.blackboard.values["@task"].watch))
         s.match.hurt(bot, 500)
     return places
 
