@@ -298,11 +298,14 @@ class Table:
         row = self.row_of[entity] = len(self._views)
         self._views.append({})
         self.ids = np.append(self.ids, entity)
-        for column, array in self._storage.items():
-            if len(array) <= row:
-                self._storage[column] = np.concatenate(
-                    [array, column.blank.repeat(max(row + 1, _FIRST_ROWS), axis=0)]
-                )
+        if row < len(self._storage[self._present[self.kinds[0]]]):
+            self._cut_to_length()
+            return
+        more = max(row + 1, _FIRST_ROWS)
+        self._storage = {
+            column: np.concatenate([array, column.blank.repeat(more, axis=0)])
+            for column, array in self._storage.items()
+        }
         self._publish()
 
     def _insert(self, entity: int) -> None:
@@ -324,10 +327,14 @@ class Table:
         self._publish()
 
     def _publish(self) -> None:
-        self.version, rows = self.version + 1, len(self)
-        self._arrays = {column: array[:rows] for column, array in self._storage.items()}
+        """After the storage has been replaced."""
         for kind in self.kinds:
-            self._cells[kind][:] = [column.cells(self._arrays[column]) for column in kind.columns.values()]
+            self._cells[kind][:] = [column.cells(self._storage[column]) for column in kind.columns.values()]
+        self._cut_to_length()
+
+    def _cut_to_length(self) -> None:
+        self.version, rows = self.version + 1, slice(len(self))
+        self._arrays = {column: array[rows] for column, array in self._storage.items()}
 
 
 def _detach(component: ColumnComponent) -> None:

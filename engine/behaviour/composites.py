@@ -1,7 +1,6 @@
 """Nodes with several children."""
 
-from collections.abc import Callable
-from typing import Any, TypeAlias, TypeVar
+from typing import TypeVar
 
 from defilade.engine.behaviour.tree import (
     FAILURE,
@@ -17,31 +16,7 @@ from defilade.engine.behaviour.tree import (
 A = TypeVar("A")
 
 
-_Test: TypeAlias = Callable[[Any], object]
-
-
-def _test_of(node: Node[Any]) -> _Test | None:
-    """A composite asks a plain condition itself, as a call of `tick` would cost more than most tests do."""
-    return node.test if type(node) is Condition else None
-
-
-class _InTurn(Node[A]):
-    """Whenever it is given children, it works out what each tick needs to know of them."""
-
-    @property
-    def children(self) -> tuple[Node[A], ...]:
-        return self._children
-
-    @children.setter
-    def children(self, children: tuple[Node[A], ...]) -> None:
-        self._children = children
-        self._lay_out()
-
-    def _lay_out(self) -> None:
-        raise NotImplementedError
-
-
-class Sequence(_InTurn[A]):
+class Sequence(Node[A]):
     """Each child in turn, until one fails.
 
     While a child runs, the conditions before it are asked again on every tick, so that it stops as
@@ -52,57 +27,38 @@ class Sequence(_InTurn[A]):
         super().__init__(*children, name=name)
         self.is_guard = all(child.is_guard for child in children)
 
-    def _lay_out(self) -> None:
-        self._steps = [(child.index, _test_of(child), child.tick, child.is_guard) for child in self.children]
-
-    def tick(self, agent: A, state: TreeState, _steps: list[Any] | None = None) -> Status:
+    def tick(self, agent: A, state: TreeState) -> Status:
         status, statuses = SUCCESS, state.statuses
-        for index, test, tick, is_guard in self._steps if _steps is None else _steps:
-            if test:
-                if not test(agent):
-                    status = statuses[index] = FAILURE
+        for child in self.children:
+            if type(child) is Condition:  # asked here, as the call would cost more than most conditions do
+                if not child.test(agent):
+                    status = statuses[child.index] = FAILURE
                     break
-                statuses[index] = SUCCESS
-            elif is_guard or index >= state.previous.get(self.index, 0):
-                status = tick(agent, state)
+                statuses[child.index] = SUCCESS
+            elif child.is_guard or child.index >= state.previous.get(self.index, 0):
+                status = child.tick(agent, state)
                 if status is not SUCCESS:
                     if status is RUNNING:
-                        state.marks[self.index] = index
+                        state.marks[self.index] = child.index
                     break
         statuses[self.index] = status
         return status
 
 
-class Selector(_InTurn[A]):
+class Selector(Node[A]):
     """The first child that does not fail. It starts from the top on every tick, so order is priority."""
 
     def __init__(self, *children: Node[A], name: str = "") -> None:
         super().__init__(*children, name=name)
         self.is_guard = all(child.is_guard for child in children)
 
-    def _lay_out(self) -> None:
-        # Most branches are a sequence whose first condition fails, which is cheaper to find out here.
-        self._branches: list[tuple[int, _Test | None, Any, Any]] = [
-            (child.index, test, child.tick, child._steps[1:])
-            if type(child) is Sequence and child.children and (test := _test_of(child.children[0]))
-            else (child.index, None, child.tick, None)
-            for child in self.children
-        ]
-
     def tick(self, agent: A, state: TreeState) -> Status:
-        status, statuses = FAILURE, state.statuses
-        for index, guard, tick, rest in self._branches:
-            if guard is None:
-                status = tick(agent, state)
-            elif guard(agent):
-                statuses[index + 1] = SUCCESS
-                status = tick(agent, state, rest)
-            else:
-                statuses[index + 1] = statuses[index] = FAILURE
-                continue
+        status = FAILURE
+        for child in self.children:
+            status = child.tick(agent, state)
             if status is not FAILURE:
                 break
-        statuses[self.index] = status
+        state.statuses[self.index] = status
         return status
 
 

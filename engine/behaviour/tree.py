@@ -6,7 +6,7 @@ import copy
 import enum
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 from defilade.engine.behaviour.names import name_of
 from defilade.engine.plain_data import saved_as
@@ -50,6 +50,15 @@ class Node(Generic[A]):
 
     def tick(self, agent: A, state: TreeState) -> Status:
         raise NotImplementedError
+
+    def __copy__(self) -> Self:
+        """Each match copies hundreds of nodes, and the general way takes four times as long."""
+        twin = object.__new__(type(self))
+        held: Any = object.__getstate__(self)  # its attributes, and its slots if it has any
+        for attributes in held if type(held) is tuple else (held,):
+            for name, value in attributes.items():
+                object.__setattr__(twin, name, value)
+        return twin
 
 
 class Condition(Node[A]):
@@ -153,7 +162,7 @@ class Tree(Generic[A]):
         self.depths: list[int] = []
         self._actions: dict[int, Action[A]] = {}
         self.root = self._adopt(_checked(root), 0)
-        self._find_rivals(self.root)
+        self._find_rivals(self.root, self._actions)
 
     def tick(self, agent: A, state: TreeState, now: float = 0.0) -> Status:
         state.now, state.previous, state.marks = now, state.marks, {}
@@ -186,16 +195,24 @@ class Tree(Generic[A]):
         self.nodes.append(node)
         self.depths.append(depth)
         if isinstance(node, Action):
-            node.rivals = {}
             self._actions[node.index] = node
-        node.children = tuple(self._adopt(child, depth + 1) for child in original.children)
+        node.children = tuple([self._adopt(child, depth + 1) for child in original.children])
         return node
 
-    def _find_rivals(self, node: Node[A]) -> list[Action[A]]:
-        branches = [self._find_rivals(child) for child in node.children]
-        below = [leaf for branch in branches for leaf in branch]
-        for branch in () if node.is_parallel else branches:
-            others = {other.index: other for other in below if other not in branch} if branch else {}
-            for leaf in branch:
-                leaf.rivals |= others
-        return [node] if isinstance(node, Action) else below
+    def _find_rivals(self, node: Node[A], rivals: dict[int, Action[A]]) -> None:
+        """An action's rivals are all the tree's, but for those in other branches of a `Parallel` above it."""
+        if isinstance(node, Action):
+            node.rivals = rivals
+        for child in node.children:
+            if node.is_parallel:
+                beside = _span(node) - _span(child)
+                self._find_rivals(
+                    child, {index: each for index, each in rivals.items() if index not in beside}
+                )
+            else:
+                self._find_rivals(child, rivals)
+
+
+def _span(node: Node[A]) -> set[int]:
+    """The places of a node and of all below it."""
+    return {node.index}.union(*map(_span, node.children))

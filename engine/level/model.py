@@ -23,13 +23,16 @@ from defilade.engine.affine import (
 )
 from defilade.engine.anchored import Anchored
 from defilade.engine.animation import AnimationPlayer
+from defilade.engine.arrays import Vec3, box_round
 from defilade.engine.errors import InputError
 from defilade.engine.files import find_named_file
 from defilade.engine.importing import ImportedScene, Part, import_scene
 from defilade.engine.importing.fixtures import Doorway
+from defilade.engine.importing.model import Surface
 from defilade.engine.packed_scene import PackedNode, PackedScene
 from defilade.engine.plain_data import fields_of, saved_as
 from defilade.engine.transform import affine_of, transforms_of
+from defilade.engine.vectors import as_vec3
 
 __all__ = ["FromFile", "Model", "load_scene"]
 
@@ -95,6 +98,17 @@ class Model:
         for piece, whole in imported.pieces.items():
             name = imported.scene.nodes[whole].name
             found[piece] = Anchored(f'is a piece of "{name}", which moves as one', f'Use "{name}"', name)
+        return found
+
+    @cached_property
+    def props(self) -> dict[int, tuple[Surface, Vec3]]:
+        """By node, what each prop is made of, and its middle."""
+        found = {}
+        for node, parts in self.meshes.items():
+            if any(part.surface.is_prop for part in parts):
+                breaking = [part for part in parts if part.surface.destructible or part.surface.explosive]
+                low, high = box_round(np.concatenate([part.vertices for part in parts]))
+                found[node] = (breaking or parts[:1])[-1].surface, as_vec3((low + high) / 2)
         return found
 
     def components(self, node: int, file: str = "") -> Iterator[object]:

@@ -3,7 +3,7 @@
 from defilade.systems.arena import Arena
 from defilade.systems.match.admitting import admit_newcomers
 from defilade.systems.match.rounds import check_room, start_round
-from defilade.systems.match.spawning import enlist, outfit
+from defilade.systems.match.spawning import enlist, outfit, team_node
 from defilade.systems.modes.mode import Mode
 from defilade.systems.world.level_nodes import add_level
 from defilade.systems.world.spawn_areas import kind_at, team_of
@@ -15,10 +15,11 @@ def populate(arena: Arena, mode: Mode) -> None:
     check_room(arena.built, mode, sum(sizes.values()))
     for team in sizes:
         arena.tree.add(team.title())
+    parents = [team_node(arena, team) for team in sizes]
     for number in range(max(sizes.values())):
         for index, (team, size) in enumerate(sizes.items()):
             if number < size and arena.built.has_floor:
-                enlist(arena, index, number, kind_for(arena, team, number))
+                enlist(arena, index, number, kind_for(arena, team, number), parents[index])
     add_level(arena)
     admit_newcomers(arena.world)
     arena.refresh()

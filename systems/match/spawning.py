@@ -19,7 +19,7 @@ from defilade.components import (
 from defilade.engine.arrays import Vec3
 from defilade.engine.kernels import rows_within
 from defilade.engine.plain_data import fields_of
-from defilade.engine.scene_tree import Groups
+from defilade.engine.scene_tree import Groups, Node
 from defilade.engine.settings import spelt
 from defilade.engine.streams import Stream
 from defilade.engine.vectors import raised, stepped
@@ -36,7 +36,13 @@ from defilade.systems.world.stage import OPTIONAL
 _FAR = 20.0  # metres ahead at which a new bot looks
 
 
-def enlist(arena: Arena, team: int, number: int, kind: str) -> int:
+def team_node(arena: Arena, team: str) -> Node:
+    """It is made if there is none, as when it was freed to be rid of all its bots at once."""
+    name = team.title()
+    return next((node for node in arena.tree.roots() if node.name == name), None) or arena.tree.add(name)
+
+
+def enlist(arena: Arena, team: int, number: int, kind: str, parent: Node | None = None) -> int:
     """Add a bot that is not yet alive, and return its entity. `arena.refresh()` then makes its handle."""
     settings, name = arena.settings, arena.sides[team].name
     kind = spelt(settings.kinds, kind, "kind")
@@ -50,10 +56,7 @@ def enlist(arena: Arena, team: int, number: int, kind: str) -> int:
         loadout(settings.kinds[kind], settings),
         Groups({"bots", name}),
     )
-    # The team's node may have been freed, to be rid of all its bots at once.
-    parent = next((n for n in arena.tree.roots() if n.name == name.title()), None) or arena.tree.add(
-        name.title()
-    )
+    parent = parent or team_node(arena, name)
     return arena.tree.add(f"{name.title()} {number + 1}", *columns, *plain, parent=parent).entity
 
 

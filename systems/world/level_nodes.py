@@ -34,9 +34,7 @@ class _Nodes:
         self.ties = [tuple(model.components(node)) for node in range(len(scene.nodes))]
         # Those with components that can be changed in place, unseen by the world.
         self.marked = {node for node, packed in enumerate(scene.nodes) if packed.components or packed.groups}
-        self.equipped = {part.node for part in model.imported.parts if part.surface.is_prop} | {
-            *model.doorways
-        }
+        self.equipped = {*model.props, *model.doorways}
 
 
 _known_nodes: WeakKeyDictionary[Model, _Nodes] = WeakKeyDictionary()

@@ -1,16 +1,10 @@
 """Reads from the scene tree where each mesh is. It looks only at the nodes that have been disturbed."""
 
-from collections.abc import Iterator, Sequence
-
-import numpy as np
+from collections.abc import Iterator
 
 from defilade.components import Door, Prop
 from defilade.engine.affine import IN_PLACE, Placement
-from defilade.engine.arrays import Vec3, box_round
-from defilade.engine.importing import Part
-from defilade.engine.importing.model import Surface
 from defilade.engine.level.model import FromFile, Model
-from defilade.engine.vectors import as_vec3
 from defilade.systems.world.prop_state import PropRecord, Props
 from defilade.systems.world.stage import Stage
 
@@ -36,20 +30,11 @@ def equip(stage: Stage, props: Props, node: int, model: Model, source: int) -> N
 
 def equipment(props: Props, node: int, model: Model, source: int) -> Iterator[object]:
     """The components that `equip` gives. A prop is entered in `props`."""
-    if found := _as_a_prop(model.meshes.get(source, ())):
+    if found := model.props.get(source):
         record = props.entities[node] = PropRecord(props.entity_of(node), *found)
         yield Prop(node, record.surface.health)
     if doorway := model.doorways.get(source):
         yield Door(node, locked=doorway.locked)
-
-
-def _as_a_prop(parts: Sequence[Part]) -> tuple[Surface, Vec3] | None:
-    """What it is made of, and its middle."""
-    if not any(part.surface.is_prop for part in parts):
-        return None
-    breaking = [part for part in parts if part.surface.destructible or part.surface.explosive]
-    low, high = box_round(np.concatenate([part.vertices for part in parts]))
-    return (breaking or parts[:1])[-1].surface, as_vec3((low + high) / 2)
 
 
 def _follow(stage: Stage, props: Props, level: Model, entity: int) -> bool:

@@ -96,7 +96,11 @@ def outskirts_of(level: Level, area: SpawnArea) -> SpawnArea:
 
 
 def _nearest(cells: Ints, distance: Floats, count: int) -> Ints:
-    return cells[np.argsort(distance[cells], kind="stable")[:count]]
+    walks = distance[cells]
+    if 0 < count < len(cells):  # so that only those few are sorted
+        near = walks <= np.partition(walks, count - 1)[count - 1]
+        cells, walks = cells[near], walks[near]
+    return cells[np.argsort(walks, kind="stable")[:count]]
 
 
 @dataclass(frozen=True, slots=True)

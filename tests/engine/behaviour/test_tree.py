@@ -171,3 +171,35 @@ def test_a_blackboard_falls_back_on_the_default():
     assert count in board and from_plain(to_plain(board))[count] == 2 and Blackboard()[count] == 0
     del board[count], board[count]
     assert count not in board and board[count] == 0
+
+
+def test_a_built_tree_follows_changes_to_its_nodes():
+    agent = Agent(Selector(Sequence(holds("S"), does("a", "S"), does("b", "S")), does("c", "S")))
+    branch = agent.tree.root.children[0]
+    test, _, second = branch.children
+    agent.play(1)
+    branch.children = (test, second)
+    agent.play(1)
+    test.test = lambda _: False
+    agent.play(1)
+    branch.children = (second,)
+    agent.play(1)
+    assert agent.did() == "+a a -a +b b -b +b b -b +c c -c +b b -b"
+
+
+def test_a_tree_copies_a_nodes_slots():
+    class Fixed(Wait):
+        __slots__ = ("status",)
+
+        def decide(self, agent, state):
+            return self.status
+
+    node = Fixed(1)
+    node.status = FAILURE
+    assert Agent(node).play(1) == "F"
+
+
+def test_a_new_action_stops_its_rival_first_and_leaves_the_one_beside_it():
+    agent = Agent(Parallel(Selector(Sequence(holds("FS"), does("b", "R")), does("a", "R")), does("c", "R")))
+    agent.play(2)
+    assert agent.did() == "+a a +c c -a +b b c"
