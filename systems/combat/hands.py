@@ -19,6 +19,7 @@ from defilade.systems.signals import DoorLocked, GlassStruck
 from defilade.systems.world.fixtures import Doorways, door_of, foot_of, path_of_mesh, shut_door_between
 from defilade.systems.world.prop_state import Props
 from defilade.systems.world.props import damage_prop
+from defilade.systems.world.usables import Usables, is_usable
 
 DOOR_NOTICED = 4.0  # metres from a shut door on its way at which a bot thinks about it
 
@@ -65,8 +66,9 @@ def use_things(world: World) -> None:
         return
     held, presses.held = presses.held, [arena.rows[row].id for row in rows]
     for bot in (arena.rows[row] for row in rows):
-        hit = bot.alive and not is_climbing(bot) and _thing_in_reach(bot, by_look=not bot.steering.active)
-        if not hit:
+        if not (_may_reach_something(arena, bot) and bot.alive) or is_climbing(bot):
+            continue
+        if not (hit := _thing_in_reach(bot, by_look=not bot.steering.active)):
             continue
         part = arena.level.physics.parts[hit.part]
         if part.surface.is_pane and bot.weapon.ready_at <= world.time:
@@ -115,6 +117,13 @@ def _is_at_a_shut_door(bot: Bot) -> bool:
     return part.surface.fixture == "door" and part.node not in physics.poses
 
 
+def _may_reach_something(arena: Arena, bot: Bot) -> bool:
+    """Most who press `use` are nowhere near a door or a pane, and need cast no rays."""
+    feet, shape = bot.position, bot.shape
+    top, reach = raised(feet, max(_FEELERS) * shape.height), arena.settings.combat.reach + 2 * shape.radius
+    return arena.world.service(Usables).may_be_near(arena.level.physics, feet, top, reach)
+
+
 def _thing_in_reach(bot: Bot, by_look: bool) -> Hit | None:
     """The door or the pane that a body looks at, or else walks towards."""
     physics, reach = bot.level.physics, bot.settings.combat.reach + bot.shape.radius
@@ -127,9 +136,7 @@ def _thing_in_reach(bot: Bot, by_look: bool) -> Hit | None:
             feelers += [(raised(feet, share * bot.shape.height), way) for share in _FEELERS]
     for (x, y, z), (dx, dy, dz) in feelers:
         hit = physics.ray((x, y, z), (x + dx * reach, y + dy * reach, z + dz * reach), Layer.MOVEMENT)
-        if hit and (
-            physics.parts[hit.part].surface.is_pane or physics.parts[hit.part].surface.fixture == "door"
-        ):
+        if hit and is_usable(physics.parts[hit.part]):
             return hit
     return None
 

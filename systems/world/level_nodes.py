@@ -18,6 +18,7 @@ from defilade.systems.world.prop_state import Props
 from defilade.systems.world.props import settle_late_changes, settle_props_at_once
 from defilade.systems.world.rebaking import LevelMaker
 from defilade.systems.world.stage import Stage
+from defilade.systems.world.usables import Usables
 
 ROOT = "Level"
 _THE_ROOT = -1  # in place of a node's index
@@ -60,6 +61,7 @@ def follow_the_tree(stage: Stage) -> None:
     stage.tree.copy_checks.append(check_copy)
     stage.world.provide(maker := LevelMaker(stage.built))
     stage.world.provide(Doorways(stage))
+    stage.world.provide(Usables())
     stage.world.after_load.append(maker.forget_copies)
     stage.world.after_tick.append(settle_late_changes)
 

@@ -6,7 +6,7 @@ import json
 import numpy as np
 import pytest
 
-from defilade.components import Door, Move
+from defilade.components import Door, Move, Transform
 from defilade.engine.physics import Layer
 from defilade.systems import Match, make_noise
 from defilade.systems.signals import DoorLocked, DoorOpened, DoorShut, Heard
@@ -181,3 +181,25 @@ def test_a_body_squeezed_between_a_swinging_leaf_and_the_jamb_never_slips_throug
             assert not s.level.physics.blocked(before, np.add(bot.position, (0, 0, 1)), Layer.MOVEMENT)[0]
         farthest = max(farthest, lane.along(bot))
     assert farthest > 1
+
+
+@pytest.mark.parametrize("marks", [{}, {"slide": True}], ids=["swings", "slides"])
+def test_use_costs_no_rays_away_from_doors_and_finds_one_that_has_been_moved(scenario, seed, marks):
+    lane = room(seed, **marks)
+    s = scenario(lane.sketch)
+    person = s.spawn("red", at=lane.at(-6, 0), facing=lane.at(0, 0))
+    s.match.take_over(person)
+
+    def rays_of_a_tick(use):
+        before = s.level.physics.rays_cast
+        person.drive(use=use)
+        s.match.step()
+        return s.level.physics.rays_cast - before
+
+    s.run(0.5)
+    assert sum(rays_of_a_tick(True) for _ in range(3)) == sum(rays_of_a_tick(False) for _ in range(3))
+    node = s.match.tree.get_node("Level/Door").get(Transform)
+    node.position = tuple(np.add(node.position, np.subtract(lane.at(-5, 0), lane.at(0, 0))))
+    s.run(0.5)
+    rays_of_a_tick(True)
+    assert door_in(s).open
