@@ -132,11 +132,12 @@ class Side:
         bot = self._arena.bots.get(entity)
         return bot if bot and bot.side is self else None
 
-    def claims(self, besides: Bot) -> tuple[Ints, Floats]:
+    def claims(self, besides: Bot | None = None) -> tuple[Ints, Floats]:
         """The ids and positions of the cover that the rest of the team holds."""
         table = self._arena.table
         held = (table[CoverClaim.spot] != NO_SPOT) & (self._arena.bodies.team == self.index)
-        held[besides.row] = False
+        if besides:
+            held[besides.row] = False
         rows = held.nonzero()[0]
         return table[CoverClaim.spot][rows], table[CoverClaim.position].take(rows, axis=0)
 

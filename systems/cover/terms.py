@@ -12,6 +12,7 @@ from defilade.engine.streams import Stream
 from defilade.engine.tactical import CoverSpots
 from defilade.engine.vectors import flat_distance
 from defilade.systems.bot import Bot
+from defilade.systems.cover.claims import are_free
 from defilade.systems.cover.places import crowding, distances
 from defilade.systems.cover.places import reachable as reachable
 from defilade.systems.cover.search import CoverSearch
@@ -78,10 +79,14 @@ def misjudges(bot: Bot, node: int) -> bool:
     return Stream.named(bot.settings.seed, name).random() >= bot.skill.cover_judgement
 
 
-def facing_cosines(cover: CoverSpots, spots: Ints, positions: Floats, target: Vec3) -> Floats:
-    """For each spot, the cosine of the angle between its obstacle and the way from there to `target`."""
-    cosines_towards(positions, cover.normal.take(spots, 0), target, cosines := np.empty(len(spots)))
-    return cosines
+def facing_cosines(cover: CoverSpots, spots: Ints, positions: Floats, target: Vec3 | Floats) -> Floats:
+    """For each spot, the cosine of the angle between its obstacle and the way from there to `target`.
+
+    `spots` may have a row for each of several targets.
+    """
+    normals, cosines = cover.normal.take(spots.ravel(), 0), np.empty(spots.size)
+    cosines_towards(positions.reshape(-1, 3), normals, np.asarray(target).reshape(-1, 3), cosines)
+    return cosines.reshape(spots.shape)
 
 
 def allowed(search: CoverSearch, spots: Candidates) -> Flags:
@@ -94,19 +99,14 @@ def not_a_last_resort(search: CoverSearch, spots: Candidates) -> Flags:
 
 def faces_threat(search: CoverSearch, spots: Candidates) -> Flags:
     """The obstacle lies towards the enemy, who is not on top of the spot."""
-    facing = facing_cosines(search.bot.level.cover, spots.ids, spots.positions, search.threats[0].tolist())
+    facing = facing_cosines(search.bot.level.cover, spots.ids, spots.positions, search.threats[0])
     return np.asarray((facing > FACING) & (spots.notes["range"] > search.bot.settings.cover.too_close))
 
 
 @costly
 def unclaimed(search: CoverSearch, spots: Candidates) -> Flags:
     """No teammate holds it, or one within elbow room."""
-    bot = search.bot
-    ids, places = bot.side.claims(besides=bot)
-    if not len(ids):
-        return np.ones(len(spots), np.bool_)
-    held = np.logical_or.reduce(ids == spots.ids[:, None], 1)
-    return np.asarray((crowding(spots, places, bot.settings.cover.elbow_room) == 0) & ~held)
+    return are_free(search.bot.side, spots, besides=search.bot)
 
 
 def apart_from_teammates(search: CoverSearch, spots: Candidates) -> Floats:

@@ -146,7 +146,6 @@ def _teammates(view: Viewpoints, into: Records, marks: Landmarks) -> None:
     table, bodies, ids = view.arena.table, view.arena.bodies, view.own(Company.nearest)
     rows = np.minimum(table.ids.searchsorted(ids), len(table) - 1)
     living = (table.ids[rows] == ids) & bodies.alive[rows]
-    marks.company = np.where(living, rows, view.rows[:, None])
     rank = living.cumsum(axis=1) - 1
     shown = living & (rank < TEAMMATES)
     who, rank, rows = shown.nonzero()[0], rank[shown], rows[shown]

@@ -24,6 +24,7 @@ from defilade.systems.bot import Bot
 from defilade.systems.brains.obeying import known_leader
 from defilade.systems.cover.places import path_lengths
 from defilade.systems.cover.shelter import CROWN
+from defilade.systems.cover.terms import facing_cosines
 from defilade.systems.policies import shortlists
 from defilade.systems.policies.layout import (
     ANGLES,
@@ -62,7 +63,6 @@ class Landmarks:
     order: Floats
     objective: Floats
     has_a_shot: Flags  # at the first enemy
-    company: Ints  # the rows of its nearest living teammates, filled up with its own
     ways: NDArray[np.complex128]  # the directions of the steps
     room: Floats  # metres that can be walked along each
 
@@ -70,9 +70,7 @@ class Landmarks:
     def blank(cls, view: Viewpoints) -> "Landmarks":
         shapes = ((TEAMMATES, 3), (ENEMIES, 3), (ENEMIES, 3), (3,), (3,))
         teammates, enemies, eyes, order, objective = (np.full((len(view.rows), *s), np.nan) for s in shapes)
-        return cls(
-            teammates, enemies, eyes, order, objective, view.rows < 0, view.rows, view.facing, view.yaw
-        )
+        return cls(teammates, enemies, eyes, order, objective, view.rows < 0, view.facing, view.yaw)
 
 
 def place_of(order: Order | None, bot: Bot) -> Vec3 | None:
@@ -97,7 +95,7 @@ def offer_places(view: Viewpoints, into: Records, marks: Landmarks) -> tuple[Flo
     places[:, STEPS] = _steps(view, marks)
     threat = _threats(view, marks)
     nearest = shortlists.nearest_spots(view)
-    places[:, COVER], spots[:, COVER] = _cover(view, into[:, COVER], marks, threat, nearest)
+    places[:, COVER], spots[:, COVER] = _cover(view, into[:, COVER], threat, nearest)
     knows = ~np.isnan(marks.enemies[:, 0, 0])
     if len(blocked := (knows & ~marks.has_a_shot).nonzero()[0]):
         places[blocked, ANGLES] = shortlists.angles(
@@ -147,16 +145,14 @@ def _threats(view: Viewpoints, marks: Landmarks) -> Floats:
     return np.where(np.isnan(marks.enemy_eyes[:, 0]), unseen, marks.enemy_eyes[:, 0])
 
 
-def _cover(
-    view: Viewpoints, into: Records, marks: Landmarks, threat: Floats, nearest: Ints
-) -> tuple[Floats, Ints]:
+def _cover(view: Viewpoints, into: Records, threat: Floats, nearest: Ints) -> tuple[Floats, Ints]:
     level, cover = view.arena.level, view.arena.level.cover
     spots = np.full((len(view.rows), 1 + SPOTS), NO_SPOT)
     if not len(cover):
         return np.full((*spots.shape, 3), np.nan), spots
     held = view.own(CoverClaim.spot)
     spots[:, 0] = np.where(held < len(cover), held, NO_SPOT)
-    ranked = shortlists.cover_to_fight_from(view, nearest, threat, marks.company)
+    ranked = shortlists.cover_to_fight_from(view, nearest, threat)
     spots[:, 1 : 1 + ranked.shape[1]] = ranked
     spots[~(cover.active[spots] & np.array([bot.side.options.cover for bot in view.bots])[:, None])] = NO_SPOT
     places, offered = cover.position.take(spots, axis=0), spots != NO_SPOT
@@ -166,7 +162,7 @@ def _cover(
     places[lost], spots[lost] = np.nan, NO_SPOT
     into["detour"] = squashed(walks - np.linalg.norm(places - view.feet[:, None], axis=2))
     into["protection"], into["high"] = cover.weight[spots], cover.high[spots]
-    into["facing"] = shortlists.cosines_to_each(cover, spots, flat(threat)[:, None] - flat(places))
+    into["facing"] = facing_cosines(cover, spots, places, threat)
     return places, spots
 
 

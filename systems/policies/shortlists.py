@@ -7,14 +7,15 @@ The rest of what the query would weigh is observed, and left to the policy.
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.spatial import KDTree
 
-from defilade.components import NO_SPOT, Body, CoverClaim
+from defilade.components import NO_SPOT, Body, Team
 from defilade.engine.arrays import Flags, Floats, Ints
+from defilade.engine.behaviour import Candidates
 from defilade.engine.tactical import CoverSpots, TacticalMap
+from defilade.engine.tactical.point_index import PointIndex
 from defilade.systems.brains.membership import BASE
 from defilade.systems.cover import crossfire, retreat, terms
+from defilade.systems.cover.claims import are_free
 from defilade.systems.cover.places import near, path_lengths
 from defilade.systems.cover.queries import firing_cover
 from defilade.systems.policies.layout import SPOTS
@@ -25,35 +26,27 @@ _NEAREST = 48  # spots, or cells, that are ranked
 _CELL_STRIDE = 4  # one cell in so many is a candidate
 _WALKED = 3  # of the best candidates, to which a path is planned
 
-_indexes: WeakKeyDictionary[CoverSpots | TacticalMap, tuple[Ints, "KDTree[None, None]"]] = WeakKeyDictionary()
+_indexes: WeakKeyDictionary[CoverSpots | TacticalMap, PointIndex] = WeakKeyDictionary()
 
 
 def nearest_spots(view: Viewpoints) -> Ints:
     cover = view.arena.level.cover
     if cover not in _indexes:
-        usable = (cover.active & (cover.weight >= terms.LAST_RESORT)).nonzero()[0]
-        _indexes[cover] = usable, KDTree(cover.position[usable])
-    return _nearest(view.feet, *_indexes[cover])
+        _indexes[cover] = PointIndex(cover.position, cover.active & (cover.weight >= terms.LAST_RESORT))
+    return _indexes[cover].nearest(view.feet, _NEAREST)
 
 
-def cosines_to_each(cover: CoverSpots, spots: Ints, towards: NDArray[np.complex128]) -> Floats:
-    """Of the angle between each spot's obstacle and its own direction in `towards`."""
-    return np.asarray((towards * flat(cover.normal)[spots].conj()).real / (abs(towards) + 1e-9))
-
-
-def cover_to_fight_from(view: Viewpoints, spots: Ints, threats: Floats, company: Ints) -> Ints:
+def cover_to_fight_from(view: Viewpoints, spots: Ints, threats: Floats) -> Ints:
     """For each bot, the best of `spots` first, and NO_SPOT for any that fails a test."""
-    table, cover, tuning = view.arena.table, view.arena.level.cover, view.arena.settings.cover
-    positions = cover.position.take(spots, axis=0)
-    at, runs = flat(positions), _lengths(positions - view.feet[:, None])
-    towards = flat(threats)[:, None] - at
-    passed = (cosines_to_each(cover, spots, towards) > terms.FACING) & (abs(towards) > tuning.too_close)
-    team = np.column_stack((view.rows, company))
-    who, mate = (table[CoverClaim.spot][team] != NO_SPOT).nonzero()
-    claim, taken = (
-        abs(at[who] - flat(table[CoverClaim.position])[team[who, mate], None]) < tuning.elbow_room
-    ).nonzero()
-    passed[who[claim], taken] = False
+    cover, tuning = view.arena.level.cover, view.arena.settings.cover
+    positions, teams = cover.position.take(spots, axis=0), view.own(Team.index)
+    runs = _lengths(positions - view.feet[:, None])
+    passed = terms.facing_cosines(cover, spots, positions, threats) > terms.FACING
+    passed &= abs(flat(threats)[:, None] - flat(positions)) > tuning.too_close
+    for team in set(teams.tolist()):
+        own = teams == team
+        free = are_free(view.arena.sides[team], Candidates(spots[own].ravel(), positions[own].reshape(-1, 3)))
+        passed[own] &= free.reshape(passed[own].shape)
     weights = firing_cover.prefer
     costs = (
         weights[terms.short_run] / terms.RUN_SCALE * runs - weights[terms.protection] * cover.weight[spots]
@@ -66,7 +59,7 @@ def angles(view: Viewpoints, who: Ints, spots: Ints, enemies: Floats) -> Floats:
     """For each of those bots, a place with a shot past its enemy's cover: from cover, and in the open."""
     arena, cover, weights = view.arena, view.arena.level.cover, crossfire.in_the_open.prefer
     fire = cover.fire.take(spots, axis=0)
-    facing = cosines_to_each(cover, spots, flat(enemies)[:, None] - flat(cover.position)[spots])
+    facing = terms.facing_cosines(cover, spots, cover.position.take(spots, axis=0), enemies)
     fire[(facing <= terms.SQUARELY) | (cover.weight[spots] < terms.SOLID)] = np.nan
     places = np.concatenate([fire.reshape(len(who), -1, 3), _ground(view, who)], axis=1)
     runs = _lengths(places - view.feet[who, None])
@@ -103,14 +96,9 @@ def ways_back(view: Viewpoints, who: Ints, eyes: Floats) -> Floats:
 def _ground(view: Viewpoints, who: Ints) -> Floats:
     tactical = view.arena.level.tactical
     if tactical not in _indexes:
-        cells = tactical.usable.nonzero()[0][::_CELL_STRIDE]
-        _indexes[tactical] = cells, KDTree(tactical.positions[cells])
-    return tactical.positions.take(_nearest(view.feet[who], *_indexes[tactical]), axis=0)
-
-
-def _nearest(points: Floats, ids: Ints, tree: "KDTree[None, None]") -> Ints:
-    count = min(_NEAREST, len(ids))
-    return ids[np.reshape(tree.query(points, count)[1] if count else ids, (len(points), count))]
+        sparse = tactical.usable & ((tactical.usable.cumsum() - 1) % _CELL_STRIDE == 0)
+        _indexes[tactical] = PointIndex(tactical.positions, sparse)
+    return tactical.positions.take(_indexes[tactical].nearest(view.feet[who], _NEAREST), axis=0)
 
 
 def _lengths(offsets: Floats) -> Floats:

@@ -1,7 +1,8 @@
 """Carries a tactical action out, with the built-in ways of walking, using cover, obeying and throwing."""
 
-import math
 from dataclasses import dataclass
+
+import numpy as np
 
 from defilade.components import NEVER, NO_SPOT, Throw
 from defilade.components.grenades import Effect
@@ -9,6 +10,7 @@ from defilade.engine.arrays import Vec3
 from defilade.engine.behaviour import (
     FAILURE,
     RUNNING,
+    Candidates,
     Key,
     Node,
     Selector,
@@ -32,7 +34,7 @@ from defilade.systems.brains.stealth import silent_pace
 from defilade.systems.brains.throwing import throw_grenade
 from defilade.systems.combat.throw_requests import kind_held
 from defilade.systems.cover import using
-from defilade.systems.cover.claims import claim
+from defilade.systems.cover.claims import are_free, claim
 from defilade.systems.policies.layout import (
     COVER,
     COVERED_ANGLE,
@@ -106,9 +108,7 @@ def chose_cover(bot: Bot) -> bool:
     if not (COVER.start <= choice.slot < COVER.stop and choice.spot < len(cover)):
         return False
     if held.spot != choice.spot:
-        ids, places = bot.side.claims(besides=bot)
-        room = bot.settings.cover.elbow_room
-        if choice.spot in ids or any(math.dist(place, choice.place) < room for place in places.tolist()):
+        if not are_free(bot.side, Candidates(np.array([choice.spot]), np.array([choice.place])), bot)[0]:
             return False
         claim(bot, choice.spot, choice.place, choice.threat, cover.weight.item(choice.spot), "its policy's")
     contact = bot.threat
