@@ -55,7 +55,7 @@ def _model(content: bytes, source: str) -> "OnnxModel":
 
 class OnnxModel:
     def __init__(self, content: bytes, source: str) -> None:
-        self.source, self._session = source, _session(content, source)
+        self.source, self._content, self._session = source, content, _session(content, source)
         inputs = self._session.get_inputs()
         names = [each.name for each in inputs]
         if names != [INPUT]:
@@ -71,6 +71,10 @@ class OnnxModel:
                 f"{source}: takes an array of shape {shape}, but a {self.actions} policy is given a row of "
                 f"{size} numbers for each bot. Export it with that many, and with a dynamic first axis."
             )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process needs no file."""
+        return _model, (self._content, self.source)
 
     def run(self, observations: Singles) -> Floats:
         try:
@@ -95,6 +99,9 @@ class _Random(OnnxModel):
 
     def __init__(self) -> None:
         self.source, self.actions = "random", "tactical"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return load_model, (self.source,)
 
     def run(self, observations: Singles) -> Floats:
         return np.zeros((len(observations), TACTICAL_ACTIONS))

@@ -116,8 +116,11 @@ def _replayed(timeline: "Timeline", kind: "Actions", of: str | None) -> "Rows":
         of = "all"
     rows, lost = rows_of_recording(timeline, kind, of)
     if lost:
-        cause = f"{lost:g} s of it turn out differently when played again, as after a change of code"
+        cause = f"{lost:g} s of it turn out differently when played again"
         if not len(rows["actions"]):
-            raise InputError(f"{recording.source}: {cause}. Use the code and the release that recorded it.")
-        say(f"warning: {recording.source}: {cause}, and are left out.", error=True)
+            raise InputError(
+                f"{recording.source}: {cause}. Use the code and the release that recorded it. "
+                "An environment's episode with tactical actions can never be played again."
+            )
+        say(f"warning: {recording.source}: {cause}, as after a change of code, and are left out.", error=True)
     return rows

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 import gymnasium
 import numpy as np
 from gymnasium import spaces
+from gymnasium.vector.utils import CloudpickleWrapper
 from numpy.typing import NDArray
 from pettingzoo import ParallelEnv
 
@@ -91,7 +92,7 @@ class TeamEnv(ParallelEnv):  # type: ignore[misc]
     ) -> tuple[dict[str, Observation], dict[str, Info]]:
         """`options` may give the number of the `start` to open with, and a file to `record` to."""
         self.close()
-        options = options or {}
+        self.agents, options = [], options or {}
         settings = settings_of_match(self.settings, self._seed(seed), 1)
         if (start := options.get("start")) is not None:
             if start not in range(1, len(settings.given_starts.starts) + 1):
@@ -100,10 +101,12 @@ class TeamEnv(ParallelEnv):  # type: ignore[misc]
                     f'There is no start {start!r}. The setting "starts" has {count}, counted from 1.'
                 )
             settings = dataclasses.replace(settings, first_start=int(start))
+        if (record := options.get("record")) and not isinstance(record, str | Path):
+            raise BadValue(f'The option "record" cannot be {record!r}. Give the name of a file to write.')
         match = Match(self.level, settings, **self._options)
         ids = {agent_name(bot): bot.id for bot in match.arena.rows if bot.soldier.enlisted}
         learners = [ids[agent] for agent in self.possible_agents]
-        self._episode = episode = Episode(match, learners, self.actions, options.get("record"))
+        self._episode = episode = Episode(match, learners, self.actions, record)
         self.agents = self.possible_agents[:]
         infos = [{"alive": bot.alive, "seed": settings.seed} for bot in episode.bots]
         return self._observations(), dict(zip(self.agents, infos, strict=True))
@@ -113,6 +116,8 @@ class TeamEnv(ParallelEnv):  # type: ignore[misc]
         episode, agents = self._playing(), self.agents
         if not agents:
             raise InputError("The episode has ended. Call reset().")
+        if not isinstance(actions, Mapping):
+            raise BadValue(f"The actions must be a dict by agent, as in {{{agents[0]!r}: action}}.")
         for unknown in actions.keys() - set(agents):
             raise BadValue(f"{unknown!r} is no agent. The agents are {', '.join(agents)}.")
         if self.actions == "tactical":
@@ -143,13 +148,13 @@ class TeamEnv(ParallelEnv):  # type: ignore[misc]
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy plays on from the same moment. It does not go on with a recording."""
-        episode = self._episode
-        return vars(self) | {
-            "_episode": episode and (episode.match.save(), episode.match.settings, episode.ids)
-        }
+        state, episode = vars(self).copy(), self._episode
+        state["_episode"] = episode and (episode.match.save(), episode.match.settings, episode.ids)
+        code: Any = {name: state.pop(name) for name in ("_options", "_rewards")}
+        return state | {"code": CloudpickleWrapper(code)}  # plain pickle refuses lambdas and trees' leaves
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state)
+        self.__dict__.update(state.pop("code").fn, **state)
         if state["_episode"]:
             saved, settings, ids = state["_episode"]
             self._episode = Episode(

@@ -6,9 +6,12 @@ import numpy as np
 import pytest
 
 from defilade.engine import InputError
+from defilade.engine.behaviour import Selector, Sequence
 from defilade.engine.importing import Sketch
 from defilade.engine.level import build_level
 from defilade.engine.vectors import turn
+from defilade.systems import Brain
+from defilade.systems.brains import knows_of_enemy, patrol
 from defilade.systems.modes.catalogue import MODES
 from defilade.systems.recording import Timeline
 from defilade.systems.signals import Shot
@@ -174,6 +177,13 @@ def test_an_environment_pickles_at_any_moment(yard, actions):
     assert same(play(pickle.loads(pickle.dumps(env)), seen=seen), play(env, seen=seen))
 
 
+def test_it_pickles_with_a_tree_a_policy_and_a_lambda(yard):
+    brains = {"blue": Brain(priority=Selector(Sequence(knows_of_enemy, learning.Policy("learned")), patrol))}
+    env = parallel_env(yard, SMALL, brains=brains, rewards={lambda bot, step: bot.position[0]: 1})
+    seen = play(env, steps=4)[-1][0]
+    assert same(play(pickle.loads(pickle.dumps(env)), seen=seen), play(env, seen=seen))
+
+
 @pytest.mark.slow
 def test_environments_run_in_other_processes(yard):
     makers = [partial(gym_env, yard, SMALL)] * 2
@@ -191,6 +201,8 @@ def test_environments_run_in_other_processes(yard):
 @BOTH
 def test_an_episode_is_drawn_and_recorded(tmp_path, actions):
     env = parallel_env(YARD.save(tmp_path / "yard.glb"), SMALL | {"deathmatch_time": 1}, actions=actions)
+    with pytest.raises(InputError, match="the name of a file"):
+        env.reset(options={"record": True})
     assert same(play(env), play(env, record=tmp_path / "episode"))
     picture = env.render()
     assert picture.dtype == np.uint8 and picture.shape[2] == 3 and picture.std() > 10
@@ -210,6 +222,7 @@ def test_an_episode_is_drawn_and_recorded(tmp_path, actions):
         ({"rewards": {"kill": np.nan}}, {}, "cannot weigh nan"),
         ({"rewards": {lambda bot, step: None: 1}}, {}, "gave None"),
         ({}, {"blue_0": 0}, "'blue_0' is no agent"),
+        ({}, [0] * 5, "a dict by agent"),
         ({}, {"red_0": 500}, "red_0's action cannot be 500"),
         ({}, {"red_0": 1.5}, "red_0's action cannot be 1.5"),
         ({"actions": "controls"}, {"red_1": np.full(len(CONTROLS), np.nan)}, "red_1's action"),
