@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeAlias, TypeV
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from defilade.engine.arrays import Flags, Ints
+from defilade.engine.arrays import Flags, Ints, lengthened
 from defilade.engine.errors import BadValue, suggestion
 from defilade.engine.wording import counted
 
@@ -231,7 +231,7 @@ class Table:
         self._defaults = {type(component): component for component in optional}
         self._present: dict[type, Column[bool]] = {kind: Column(False) for kind in self.kinds}
         columns = [column for kind in self.kinds for column in kind.columns.values()]
-        self._storage = {column: column.blank[:0] for column in (*columns, *self._present.values())}
+        self._storage = _blank_storage((*columns, *self._present.values()))
         self._arrays: dict[Column[Any], NDArray[Any]] = {}
         self._cells: dict[type, list[Any]] = {kind: [] for kind in self.kinds}
         self._views: list[dict[type, ColumnComponent]] = []
@@ -289,7 +289,7 @@ class Table:
 
     def clear(self) -> None:
         # Components that are still held elsewhere keep the old arrays.
-        self._storage = {column: column.blank[:0] for column in self._storage}
+        self._storage = _blank_storage(self._storage)
         self._cells = {kind: [] for kind in self.kinds}
         self.ids, self.row_of, self._views = self.ids[:0], {}, []
         self._publish()
@@ -300,13 +300,11 @@ class Table:
         self.ids = np.append(self.ids, entity)
         if row < len(self._storage[self._present[self.kinds[0]]]):
             self._cut_to_length()
-            return
-        more = max(row + 1, _FIRST_ROWS)
-        self._storage = {
-            column: np.concatenate([array, column.blank.repeat(more, axis=0)])
-            for column, array in self._storage.items()
-        }
-        self._publish()
+        else:
+            self._storage = {
+                column: lengthened(array, 2 * row + 1) for column, array in self._storage.items()
+            }
+            self._publish()
 
     def _insert(self, entity: int) -> None:
         """Rows must not depend on history, or a restored world would have them in another order."""
@@ -335,6 +333,10 @@ class Table:
     def _cut_to_length(self) -> None:
         self.version, rows = self.version + 1, slice(len(self))
         self._arrays = {column: array[rows] for column, array in self._storage.items()}
+
+
+def _blank_storage(columns: Iterable[Column[Any]]) -> dict[Column[Any], NDArray[Any]]:
+    return {column: column.blank.repeat(_FIRST_ROWS, axis=0) for column in columns}
 
 
 def _detach(component: ColumnComponent) -> None:

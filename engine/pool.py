@@ -13,7 +13,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from defilade.engine.arrays import Ints
+from defilade.engine.arrays import Ints, lengthened
 from defilade.engine.columns import Column, ColumnComponent
 
 UNSHELVED = -1
@@ -74,8 +74,8 @@ class Pool(Generic[R]):
         if 4 * len(rows) <= size:
             larger = max(_FIRST_SIZE, size + size // 2)
             rows += range(size, larger)
-            self.owner, self.shelf = np.resize(self.owner, larger), np.resize(self.shelf, larger)
-            self._arrays = {c: np.resize(a, (larger, *a.shape[1:])) for c, a in self._arrays.items()}
+            self.owner, self.shelf = lengthened(self.owner, larger), lengthened(self.shelf, larger)
+            self._arrays = {column: lengthened(array, larger) for column, array in self._arrays.items()}
             self._cells[:] = [column.cells(array) for column, array in self._arrays.items()]
         blanked = np.array(rows)
         self.owner[blanked], self.shelf[blanked] = 0, UNSHELVED

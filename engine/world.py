@@ -6,7 +6,8 @@ import itertools
 import threading
 import weakref
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache, partial
+from functools import partial
+from operator import itemgetter
 from typing import Any, TypeAlias, TypeVar, overload
 
 import esper
@@ -58,9 +59,8 @@ def _check_instance(component: object) -> None:
         raise TypeError(f"{component.__name__} is a class. Pass a component: {component.__name__}(...).")
 
 
-@cache
-def _is_watched(kind: type) -> bool:
-    return issubclass(kind, ColumnComponent) and kind.watched
+def _by_class(components: Iterable[object]) -> dict[type, Any]:
+    return {type(component): component for component in components}
 
 
 class World:
@@ -112,7 +112,7 @@ class World:
         with self._esper:
             entity = self._last_entity = esper.create_entity(*components)
         self._living.add(entity)
-        self._changed(entity, {type(component): component for component in components})
+        self._changed(entity, _by_class(components))
         return entity
 
     def spawn_many(self, entities: Sequence[Sequence[object]]) -> list[int]:
@@ -130,7 +130,7 @@ class World:
             for entity in made if kinds.keys() >= set(table.required) else ():
                 self._update(table, entity)
         for entity, components in zip(made, entities, strict=True):
-            self._tell_watchers(entity, map(type, components))
+            self._tell_watchers(entity, _by_class(components))
         return made
 
     def queue_free(self, entity: int) -> None:
@@ -214,10 +214,12 @@ class World:
         found = self._queries.get(kinds)
         if found is None:
             with self._esper:
-                matches: Any = esper.get_components(*kinds)
-            found = [(entity, *components) for entity, components in matches]
-            found.sort(key=lambda match: match[0])
-            self._queries[kinds] = found
+                matches: Any = (
+                    esper.get_component(*kinds) if len(kinds) == 1 else esper.get_components(*kinds)
+                )
+            if len(kinds) != 1:
+                matches = [(entity, *components) for entity, components in matches]
+            found = self._queries[kinds] = sorted(matches, key=itemgetter(0))
         return found
 
     def table(self, *kinds: type[ColumnComponent], optional: Sequence[ColumnComponent] = ()) -> Table:
@@ -323,7 +325,7 @@ class World:
         for forget in self.after_load:
             forget()
         for entity, components in entities.items():
-            self._tell_watchers(entity, map(type, components))
+            self._tell_watchers(entity, _by_class(components))
 
     def _require(self, entity: int) -> None:
         if not self.exists(entity):
@@ -373,12 +375,12 @@ class World:
                 self._update(table, entity)
         self._tell_watchers(entity, held)
 
-    def _tell_watchers(self, entity: int, kinds: Iterable[Any]) -> None:
+    def _tell_watchers(self, entity: int, held: dict[type, Any]) -> None:
         self.version += 1
         self.altered.add(entity)
-        for kind in kinds:
-            if _is_watched(kind) and (held := self.try_get(entity, kind)) is not None:
-                held._watcher = partial(_before_write, weakref.ref(self), entity, kind)
+        for kind, component in held.items():
+            if isinstance(component, ColumnComponent) and component.watched:
+                component._watcher = partial(_before_write, weakref.ref(self), entity, kind)
             for watcher in self._watchers.get(kind, ()):
                 watcher(entity, None)
 

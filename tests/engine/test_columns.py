@@ -22,12 +22,13 @@ def test_a_component_and_its_column_are_one_truth_as_the_table_grows():
     world = World()
     table, first = world.table(Engine), Engine(heat=1, thrust=(0.5, 1))
     world.spawn(first)
-    for heat in range(2, 10):
+    for heat in range(2, 42):
         world.spawn(Engine(heat))
     table[Engine.heat][:] *= 2
     first.running = True
     assert first.values() == {"heat": 2.0, "running": True, "thrust": (0.5, 1.0)}
-    assert table[Engine.running].tolist() == [True] + [False] * 8 and type(first.heat) is float
+    assert table[Engine.running].tolist() == [True] + [False] * 40 and type(first.heat) is float
+    assert [engine.heat for _, engine in world.query(Engine)] == list(range(2, 84, 2))
 
 
 def test_rows_stay_in_order_of_id_and_leavers_keep_their_values():
