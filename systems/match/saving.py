@@ -7,7 +7,7 @@ Up to format 2, the built-in keys of blackboards were named as a user's are.
 
 import hashlib
 import importlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from defilade.components import NEVER, Contact, Memory, Orders
@@ -51,9 +51,9 @@ def current_format(snapshot: Mapping[str, Any]) -> Mapping[str, Any]:
     if snapshot["format"] == SNAPSHOT_FORMAT:
         return snapshot
     if snapshot["format"] == 2:
-        world = _under_both_names(snapshot["world"])
+        world = _mended(snapshot["world"], _give_both_names)
     else:
-        world = _renamed(snapshot["world"])
+        world = _mended(snapshot["world"], _rename)
         _migrate(world, Settings().with_values(from_plain(snapshot["settings"])))
     return {**snapshot, "format": SNAPSHOT_FORMAT, "world": world}
 
@@ -76,30 +76,29 @@ def forget_the_bake(arena: Arena) -> None:
         bot.alert()
 
 
-def _under_both_names(data: Any) -> Any:
-    """A copy, in which each entry of a blackboard answers to a built-in key and to a user's, as it did."""
+def _mended(data: Any, mend: Callable[[dict[str, Any]], None]) -> Any:
+    """A copy, in which `mend` has been at each dict."""
     if isinstance(data, list):
-        return [_under_both_names(item) for item in data]
+        return [_mended(item, mend) for item in data]
     if not isinstance(data, dict):
         return data
-    copy = {key: _under_both_names(item) for key, item in data.items()}
-    if copy.get("$") == stable_tag("Blackboard"):
-        entries = copy["of"]["values"]["of"]
+    copy = {key: _mended(item, mend) for key, item in data.items()}
+    mend(copy)
+    return copy
+
+
+def _give_both_names(saved: dict[str, Any]) -> None:
+    """Each entry of a blackboard goes on answering to a built-in key and to a user's."""
+    if saved.get("$") == stable_tag("Blackboard"):
+        entries = saved["of"]["values"]["of"]
         entries += [[f"{BUILT_IN}{name}", value] for name, value in entries]
-    return copy
 
 
-def _renamed(data: Any) -> Any:
-    """A copy, with today's name for each of Defilade's classes."""
-    if isinstance(data, list):
-        return [_renamed(item) for item in data]
-    if not isinstance(data, dict):
-        return data
-    copy = {key: _renamed(item) for key, item in data.items()}
-    module, _, name = str(data.get("$")).partition(":")
+def _rename(saved: dict[str, Any]) -> None:
+    """An object of one of Defilade's classes gets today's name for it."""
+    module, _, name = str(saved.get("$")).partition(":")
     if module.startswith("defilade."):
-        copy["$"] = stable_tag(_RENAMED.get(name, name)) or _public_tag(module, name)
-    return copy
+        saved["$"] = stable_tag(_RENAMED.get(name, name)) or _public_tag(module, name)
 
 
 def _public_tag(module: str, name: str) -> str:
