@@ -1,13 +1,14 @@
 """What it costs a 10v10 to have 300 barrels go off in a chain."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from defilade.engine.collector import short_pauses
 from defilade.engine.importing import GlbNode, write_glb
 from defilade.systems import Match
 from defilade.systems.signals import PropDestroyed
-from defilade.tools.bench.figure import Figure, cpu_seconds
+from defilade.tools.bench.figure import Figure, in_turns
 from defilade.tools.bench.town import CORNERS, FACES, Sizes
 
 _ROWS, _SPACING = 15, 2.5  # metres apart, which is near enough for each barrel to set off the next
@@ -21,14 +22,11 @@ def chain(sizes: Sizes) -> Iterator[Figure]:
     matches = [_yard(sizes.town.folder, surface, columns) for surface in ("barrel", "crate")]
     destroyed: list[PropDestroyed] = []
     matches[0].connect(PropDestroyed, destroyed.append)
-    taken = [0.0, 0.0]
     with short_pauses():
         for match in matches:
             match.run(1)
         matches[0].destroy("Level/Prop 0 0")
-        # They take turns, a second at a time, so that a busy machine slows each alike.
-        for index in [0, 1] * seconds:
-            taken[index] += cpu_seconds(lambda index=index: matches[index].run(1))  # type: ignore[misc]
+        taken = in_turns([partial(match.run, 1) for match in matches], seconds)
     work = f"{seconds} s of a 10v10 in which {len(destroyed)} barrels go off"
     yield Figure(work, taken[0], "s", "crates", taken[1], at_most=3)
 

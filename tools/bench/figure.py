@@ -1,7 +1,7 @@
 """One measurement, beside its limit or peer."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 
@@ -36,6 +36,13 @@ def seconds_of(work: Callable[[], object], repeats: int = 1) -> float:
         work()
         taken.append(time.perf_counter() - began)
     return min(taken)
+
+
+def in_turns(works: Sequence[Callable[[], object]], turns: int) -> list[float]:
+    """The CPU seconds of each, run by turns so that a busy machine slows each alike."""
+    return [
+        sum(own) for own in zip(*([cpu_seconds(work) for work in works] for _ in range(turns)), strict=True)
+    ]
 
 
 def cpu_seconds(work: Callable[[], object]) -> float:

@@ -1,8 +1,8 @@
 """What it costs a 5v5 to have ten of the level's meshes move on every tick."""
 
 import math
-import time
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from defilade.engine.level import Level
 from defilade.engine.scene_tree import Node
 from defilade.engine.world import World
 from defilade.systems import Match
-from defilade.tools.bench.figure import Figure
+from defilade.tools.bench.figure import Figure, in_turns
 from defilade.tools.bench.town import Sizes
 
 _MESHES = 10
@@ -37,13 +37,9 @@ def on_level(level: Level, seconds: int) -> Iterator[Figure]:
     """Every tick counts, from the first, and so does the time taken to move the nodes."""
     Match(level).run(2)  # so that neither match pays for the level's first use
     for name, motion in (("sliding", _slide), ("turning", _turn)):
-        matches, taken = [Match(level), _with_motion(level, motion)], [0.0, 0.0]
+        matches = Match(level), _with_motion(level, motion)
         with short_pauses():
-            # They take turns, a second at a time, so that a busy machine slows each alike.
-            for index in [0, 1] * seconds:
-                began = time.process_time()
-                matches[index].run(1)
-                taken[index] += time.process_time() - began
+            taken = in_turns([partial(match.run, 1) for match in matches], seconds)
         still, moving = (seconds / each for each in taken)
         work = f"A 5v5 on {level.name} with ten meshes {name}"
         yield Figure(work, moving, "× real time", "none", still, at_least=0.5)

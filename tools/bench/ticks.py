@@ -10,7 +10,7 @@ from defilade.engine.collector import short_pauses
 from defilade.engine.navigation.yardsticks import bare_crowd
 from defilade.levels import shipped_levels
 from defilade.systems import Match
-from defilade.tools.bench.figure import Figure, cpu_seconds, seconds_of
+from defilade.tools.bench.figure import Figure, in_turns, seconds_of
 from defilade.tools.bench.town import Sizes
 
 _WARM_UP = 0.25  # of the measured time; by then the first bots have died and respawned
@@ -72,14 +72,12 @@ def bomb_ticks(sizes: Sizes) -> Iterator[Figure]:
         deathmatch = Match(name)
         if not any(marker.kind == "site" for marker in deathmatch.level.markers):
             continue
-        matches, taken = (Match(deathmatch.level, {"mode": "bomb"}), deathmatch), [0.0, 0.0]
+        matches = Match(deathmatch.level, {"mode": "bomb"}), deathmatch
         seconds = round(_BOMB_SPAN * sizes.seconds)
         with short_pauses():
             for match in matches:
                 match.run(seconds * _WARM_UP)
-            for _ in range(seconds):
-                for index, match in enumerate(matches):
-                    taken[index] += cpu_seconds(partial(match.run, 1))
+            taken = in_turns([partial(match.run, 1) for match in matches], seconds)
         ours, theirs = (1e3 * each / seconds / deathmatch.world.tick_rate for each in taken)
         yield Figure(
             f"A tick of a 5v5 bomb round on {name}", ours, "ms", "a deathmatch's", theirs, at_most=1.5
