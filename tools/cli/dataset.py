@@ -12,13 +12,19 @@ from defilade.engine.wording import counted
 from defilade.tools.cli.console import print_json, progress_bar, reserved_for_json, say
 from defilade.tools.cli.options import (
     BotsOption,
+    FirstSeedOption,
     JsonOption,
+    MatchesOption,
     ModeOption,
+    MovedLevelOption,
     PluginOption,
+    RoundsOption,
     ScaleOption,
+    SecondsOption,
     SetOption,
     SettingsOption,
     StartsOption,
+    WorkersOption,
     build_settings,
     check_seconds,
     open_level,
@@ -41,16 +47,14 @@ def dataset(
         str | None,
         typer.Option(help="Teams or bots, as in red,blue_0. By default all, or a recording's person."),
     ] = None,
-    matches: Annotated[int, typer.Option(min=1, help="How many, each with its own seed.")] = 1,
-    seconds: Annotated[float | None, typer.Option(min=0, help="Stop each match after this long.")] = None,
-    rounds: Annotated[int | None, typer.Option(min=1, help="Stop each after this many rounds.")] = None,
-    workers: Annotated[int | None, typer.Option(min=1, help="Processes; by default, one a core.")] = None,
-    level: Annotated[
-        str | None, typer.Option(metavar="LEVEL", help="Where a recording's level is, if it has moved.")
-    ] = None,
+    matches: MatchesOption = 1,
+    seconds: SecondsOption = None,
+    rounds: RoundsOption = None,
+    workers: WorkersOption = None,
+    level: MovedLevelOption = None,
     mode: ModeOption = None,
     bots: BotsOption = None,
-    seed: Annotated[int | None, typer.Option(help="The first match's; the rest count up from it.")] = None,
+    seed: FirstSeedOption = None,
     scale: ScaleOption = 1.0,
     assignments: SetOption = None,
     settings_file: SettingsOption = None,
@@ -70,11 +74,16 @@ def dataset(
         if is_a_recording(Path(source)):
             given: dict[str, object] = {
                 "--matches": matches > 1,
-                "--seconds": seconds,
+                "--seconds": seconds is not None,
                 "--rounds": rounds,
                 "--bots": bots,
             }
-            given |= {"--seed": seed, "--scale": scale != 1, "--settings": settings_file, "--starts": starts}
+            given |= {
+                "--seed": seed is not None,
+                "--scale": scale != 1,
+                "--settings": settings_file,
+                "--starts": starts,
+            }
             for option in (option for option, value in given.items() if value):
                 raise InputError(f"{option} is of no use with a recording, which plays as it was recorded.")
             allowed = allowed_code(plugins, mode, assignments)

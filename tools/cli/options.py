@@ -47,6 +47,25 @@ StartsOption = Annotated[
     Path | None,
     typer.Option("--starts", metavar="FILE.json", help="Opens each round with its next situation."),
 ]
+SecondsOption = Annotated[
+    float | None, typer.Option("--seconds", min=0, help="Stop a match after this much simulated time.")
+]
+RoundsOption = Annotated[
+    int | None, typer.Option("--rounds", min=1, help="Stop a match after this many rounds.")
+]
+MatchesOption = Annotated[
+    int, typer.Option("--matches", min=1, max=1_000_000, help="How many, each with its own seed.")
+]
+FirstSeedOption = Annotated[
+    int | None, typer.Option("--seed", help="The first match's; the rest count up from it.")
+]
+WorkersOption = Annotated[
+    int | None, typer.Option("--workers", min=1, help="Processes; by default, one a core.")
+]
+MovedLevelOption = Annotated[
+    str | None,
+    typer.Option("--level", metavar="LEVEL", help="Where a recording's level is, if it has moved."),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 
 _LONGEST = 1e12  # seconds

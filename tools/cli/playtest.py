@@ -19,14 +19,19 @@ from defilade.tools.cli.console import print_json, say, warn
 from defilade.tools.cli.files import note_named_files
 from defilade.tools.cli.options import (
     BotsOption,
+    FirstSeedOption,
     JsonOption,
     LevelArgument,
+    MatchesOption,
     ModeOption,
     PluginOption,
+    RoundsOption,
     ScaleOption,
+    SecondsOption,
     SetOption,
     SettingsOption,
     StartsOption,
+    WorkersOption,
     bake_level,
     build_settings,
     check_seconds,
@@ -60,17 +65,15 @@ def _limit(help: str, **options: Any) -> Any:
 
 def playtest(
     level: LevelArgument,
-    matches: Annotated[
-        int, typer.Option(min=1, max=1_000_000, help="How many, each with its own seed.")
-    ] = 100,
-    workers: Annotated[int | None, typer.Option(min=1, help="Processes; by default, one a core.")] = None,
+    matches: MatchesOption = 100,
+    workers: WorkersOption = None,
     cluster: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on a Dask scheduler.")] = None,
     report: Annotated[Path | None, typer.Option(metavar="OUT.html", help="Write the report.")] = None,
     markdown: Annotated[
         Path | None, typer.Option(metavar="OUT.md", help="Write a short summary, for a pull request.")
     ] = None,
-    seconds: Annotated[float | None, typer.Option(min=0, help="Stop each match after this long.")] = None,
-    rounds: Annotated[int | None, typer.Option(min=1, help="Stop each after this many rounds.")] = None,
+    seconds: SecondsOption = None,
+    rounds: RoundsOption = None,
     timeout: Annotated[
         float | None,
         typer.Option(metavar="SECONDS", help="Wall-clock limit of a match; by default, its length and 60 s."),
@@ -78,7 +81,7 @@ def playtest(
     fresh: Annotated[bool, typer.Option("--fresh", help="Do not resume an interrupted run.")] = False,
     mode: ModeOption = None,
     bots: BotsOption = None,
-    seed: Annotated[int | None, typer.Option(help="The first match's; the rest count up from it.")] = None,
+    seed: FirstSeedOption = None,
     scale: ScaleOption = 1.0,
     assignments: SetOption = None,
     settings_file: SettingsOption = None,

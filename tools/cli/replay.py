@@ -8,7 +8,7 @@ import typer
 from defilade.engine.errors import InputError
 from defilade.tools.cli.console import print_json, progress_bar, reserved_for_json, say
 from defilade.tools.cli.files import note_named_files
-from defilade.tools.cli.options import JsonOption, build_settings, check_seconds
+from defilade.tools.cli.options import JsonOption, MovedLevelOption, build_settings, check_seconds
 from defilade.tools.cli.showing import (
     CameraOption,
     CutOption,
@@ -33,9 +33,7 @@ def replay(
     file: Annotated[
         Path, typer.Argument(metavar="FILE", help="A recording, from run --record or the viewer.")
     ],
-    level: Annotated[
-        str | None, typer.Option(metavar="LEVEL", help="Where its level is, if it has moved.")
-    ] = None,
+    level: MovedLevelOption = None,
     trace: Annotated[
         Path | None, typer.Option(metavar="OUT.jsonl", help="Write its trace, and open no window.")
     ] = None,
@@ -43,7 +41,9 @@ def replay(
         Path | None, typer.Option(metavar="OUT.png", help="Save a picture, and open no window.")
     ] = None,
     at: Annotated[float | None, typer.Option(min=0, metavar="SECONDS", help="Start at this moment.")] = None,
-    plugins: Annotated[list[str] | None, typer.Option("--plugin", help=f"A plugin {_AGAIN}")] = None,
+    plugins: Annotated[
+        list[str] | None, typer.Option("--plugin", metavar="FILE.py", help=f"A plugin {_AGAIN}")
+    ] = None,
     mode: Annotated[str | None, typer.Option(metavar="MODULE:NAME", help="Likewise, your own mode.")] = None,
     assignments: Annotated[
         list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Likewise, your brain or tree.")

@@ -17,7 +17,9 @@ from defilade.tools.cli.options import (
     LevelArgument,
     ModeOption,
     PluginOption,
+    RoundsOption,
     ScaleOption,
+    SecondsOption,
     SeedOption,
     SetOption,
     SettingsOption,
@@ -30,8 +32,8 @@ from defilade.tools.cli.options import (
 
 def run(
     level: LevelArgument,
-    seconds: Annotated[float | None, typer.Option(min=0, help="Stop after this much simulated time.")] = None,
-    rounds: Annotated[int | None, typer.Option(min=1, help="Stop after this many rounds.")] = None,
+    seconds: SecondsOption = None,
+    rounds: RoundsOption = None,
     trace: Annotated[Path | None, typer.Option(metavar="OUT.jsonl", help="Write every tick's state.")] = None,
     record: Annotated[Path | None, typer.Option(metavar="OUT", help="Write a recording, to replay.")] = None,
     mode: ModeOption = None,

@@ -10,7 +10,7 @@ import typer
 from defilade.engine.cores import usable_cores
 from defilade.engine.wording import counted
 from defilade.tools.cli.console import print_json, progress_bar, say
-from defilade.tools.cli.options import BotsOption, JsonOption, build_settings, open_level
+from defilade.tools.cli.options import BotsOption, JsonOption, WorkersOption, build_settings, open_level
 from defilade.tools.soak.growth import ENOUGH_BOUTS, MOST_GROWTH, growth
 
 _BOUT = 300.0  # simulated seconds
@@ -23,7 +23,7 @@ def soak(
     ] = None,
     hours: Annotated[float, typer.Option(min=0.001, max=10_000, help="Simulated hours.")] = 10.0,
     first: Annotated[int, typer.Option(min=0, help="The first bout's number, which is its seed.")] = 0,
-    workers: Annotated[int | None, typer.Option(min=1, help="By default, one for each core.")] = None,
+    workers: WorkersOption = None,
     bots: BotsOption = None,
     as_json: JsonOption = False,
 ) -> None:
