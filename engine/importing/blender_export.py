@@ -21,7 +21,15 @@ import bpy
 import numpy as np
 from mathutils import Matrix, Quaternion
 
-__all__ = ["OVERLAY_KEY", "ExportError", "LeftOut", "export_level", "glTF2ExportUserExtension", "unit_scale"]
+__all__ = [
+    "OVERLAY_KEY",
+    "ExportError",
+    "LeftOut",
+    "export_level",
+    "glTF2ExportUserExtension",
+    "suffixes",
+    "unit_scale",
+]
 
 STAMP_KEY = "defilade_export"
 STAMP_FORMAT = 1

@@ -11,4 +11,5 @@ OVERLAY_KEY = blender_export.OVERLAY_KEY
 ExportError = blender_export.ExportError
 export_level = blender_export.export_level
 glTF2ExportUserExtension = blender_export.glTF2ExportUserExtension
+suffixes = blender_export.suffixes
 unit_scale = blender_export.unit_scale

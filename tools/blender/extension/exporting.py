@@ -34,9 +34,7 @@ def _export(scene: Any) -> Path:
 
 def _refresh(level: Path, scene: Any) -> None:
     """Nothing that the panel shows may be left over from an older export."""
-    findings().problems.clear()
-    findings().checked.clear()
-    findings().summary = ""
+    problems.forget_check()
     if scene.defilade_settings.check_on_export:
         problems.start_check(level)
     if overlay.is_shown(scene):

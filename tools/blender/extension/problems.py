@@ -17,11 +17,16 @@ def start_check(level: Path) -> None:
     commands.start(["check", str(level), "--json"], _show)
 
 
-def _show(outcome: commands.CommandResult) -> None:
+def forget_check() -> None:
     found = findings()
     found.problems.clear()
     found.checked.clear()
     found.summary = ""
+
+
+def _show(outcome: commands.CommandResult) -> None:
+    forget_check()
+    found = findings()
     try:
         result = json.loads(outcome.output)
         listed = result["problems"]

@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 from bpy.props import EnumProperty
 
+from .exporter import suffixes
 from .markers import add_marker
 from .properties import PROPERTIES, TRIGGER_PROPERTIES, add_property
 
@@ -60,7 +61,7 @@ class AddTrigger(bpy.types.Operator):
 
 
 def _is_door(item: Any) -> bool:
-    return item.get("surface") == "door" or "-door" in item.name.casefold()
+    return item.get("surface") == "door" or "door" in suffixes(item.name)
 
 
 class AddTriggerProperty(bpy.types.Operator):
