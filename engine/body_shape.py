@@ -38,6 +38,11 @@ class BodyShape:
         return self.crouch_height - self.eye_depth
 
     @property
+    def waist(self) -> float:
+        """Metres above the feet at which a ray clears every step, but no wall."""
+        return (self.step + self.crouch_height) / 2
+
+    @property
     def highest_ledge(self) -> float:
         """Metres that it can get up. The capsule's round end, which rides over an edge, adds a little."""
         return self.jump_height + self.tuck + KNEES + self.radius / 4 if self.jump_height else 0.0

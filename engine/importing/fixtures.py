@@ -7,6 +7,7 @@ import numpy as np
 
 from defilade.engine.affine import Placement, placed_point
 from defilade.engine.arrays import Floats, Vec3
+from defilade.engine.triangles import face_normals
 from defilade.engine.upright_box import UprightBox
 from defilade.engine.vectors import between
 
@@ -84,7 +85,7 @@ NO_FIXTURES = Fixtures()
 
 def deck_height(triangles: Floats) -> float:
     """The height of a lift's lowest broad floor: that of a cabin, and not its roof."""
-    normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    normals = face_normals(triangles)
     floors = normals[:, 2] > _FLAT * np.linalg.norm(normals, axis=1)
     if not floors.any():
         return float(triangles[:, :, 2].max())

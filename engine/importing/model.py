@@ -47,6 +47,11 @@ class Surface:
         return self.fixture in ("door", "lift")
 
     @property
+    def is_ground(self) -> bool:
+        """Whether the navmesh is baked from it."""
+        return self.solid or self.navigation_only
+
+    @property
     def is_pane(self) -> bool:
         """Whether it is glass that a body can break its way through."""
         clear = self.concealment < 0.5 and self.protection < 0.5

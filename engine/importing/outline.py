@@ -55,6 +55,11 @@ class Item:
         """What its own name and properties say of its surface."""
         return suffix_traits(self.suffixes) | property_traits(self.markup.values)
 
+    def vertices(self) -> Floats:
+        """Of its mesh, in its own frame."""
+        assert self.source.mesh is not None
+        return np.concatenate([primitive.vertices for primitive in self.source.mesh.primitives])
+
     def value(self, key: str, default: Any = None) -> Any:
         return self.markup.values.get(key, self.inherited.get(key, default))
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from defilade.engine.arrays import Floats, box_round
 from defilade.engine.importing.model import GeometrySummary
 from defilade.engine.importing.source import Primitive
+from defilade.engine.triangles import face_normals
 
 _FACES_AT_ONCE = 20_000  # keeps the area's temporary arrays small
 _BOX_CORNERS = np.array([[x, y, z] for z in (-1.0, 1.0) for y in (-1.0, 1.0) for x in (-1.0, 1.0)])
@@ -66,8 +67,7 @@ def summarise(primitives: Iterable[Primitive]) -> GeometrySummary:
     for corners in _in_batches(primitives):
         triangles += len(corners)
         boxes.append(box_round(corners.reshape(-1, 3)))
-        a, b, c = corners.swapaxes(0, 1)
-        area += float(_lengths(np.cross(b - a, c - a)).sum()) / 2
+        area += float(_lengths(face_normals(corners)).sum()) / 2
     if not triangles:
         return GeometrySummary(0, 0.0, (0.0, 0.0, 0.0), (0.0, 0.0, 0.0))
     low, high = (box_round(np.concatenate(boxes)) + 0.0).tolist()

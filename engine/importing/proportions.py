@@ -8,6 +8,7 @@ import numpy as np
 from defilade.engine.arrays import Floats
 from defilade.engine.errors import Problem
 from defilade.engine.importing.model import ImportedScene
+from defilade.engine.triangles import face_normals
 
 _MOST_TRIANGLES = 200_000  # looked at; more say nothing new
 _WALL_LEAN = 0.3  # the most that a wall's unit normal points up or down
@@ -40,12 +41,12 @@ def proportion_problems(imported: ImportedScene) -> list[Problem]:
 
 
 def _measure(imported: ImportedScene) -> _Shape | None:
-    parts = [part for part in imported.parts if part.surface.solid or part.surface.navigation_only]
+    parts = [part for part in imported.parts if part.surface.is_ground]
     if not parts:
         return None
     share = min(1.0, _MOST_TRIANGLES / sum(len(part.faces) for part in parts))
     triangles = np.concatenate([part.vertices[part.faces[:: round(1 / share)]] for part in parts])
-    normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]) / 2
+    normals = face_normals(triangles) / 2
     areas = np.linalg.norm(normals, axis=1)
     is_wall = np.abs(normals[:, 2]) < _WALL_LEAN * areas
     walls = np.zeros(3)

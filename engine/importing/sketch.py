@@ -13,6 +13,7 @@ from defilade.engine.importing.gltf.reader import read_gltf
 from defilade.engine.importing.gltf.writer import GlbNode, encode_glb, write_glb
 from defilade.engine.importing.model import ImportedScene
 from defilade.engine.importing.placing import unit_box
+from defilade.engine.triangles import face_normals
 
 _FLOOR_THICKNESS = 0.5  # metres
 _FLOOR_COLOUR = (0.3, 0.32, 0.3, 1.0)
@@ -98,8 +99,7 @@ class Sketch:
     ) -> Self:
         vertices, sides = np.concatenate(blocks), unit_box().faces
         faces = np.concatenate([sides + i * len(block) for i, block in enumerate(blocks)])
-        a, b, c = vertices[faces.T]
-        faces = faces[np.cross(b - a, c - a).any(axis=1)]  # a wedge has collapsed sides
+        faces = faces[face_normals(vertices[faces]).any(axis=1)]  # a wedge has collapsed sides
         self._nodes.append(GlbNode(name, vertices, faces, _point(name, at), yaw, colour, properties))
         return self
 

@@ -13,6 +13,7 @@ from defilade.engine.level.heights import ALL_HEIGHTS, without_far_layers
 from defilade.engine.level.settings import LevelSettings
 from defilade.engine.navigation.bake.geometry import Bounds, fit_tiles, is_ground, tile_grid
 from defilade.engine.navigation.tiles import MOST_TILES
+from defilade.engine.triangles import are_steep, face_normals
 
 __all__ = ["find_extent", "no_floor"]
 
@@ -111,8 +112,7 @@ def _without_sky(parts: list[Part]) -> list[Part]:
 def _walls(part: Part, slope: float) -> Floats:
     """(n, 2, 3): the box round each triangle that is too steep to walk on."""
     corners = part.vertices[part.faces[:: 1 + len(part.faces) // MOST_WALLS]]
-    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-    steep = corners[np.abs(normals[:, 2]) < np.linalg.norm(normals, axis=1) * math.cos(math.radians(slope))]
+    steep = corners[are_steep(face_normals(corners), slope)]
     return np.stack([steep.min(axis=1), steep.max(axis=1)], axis=1)
 
 

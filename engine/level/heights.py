@@ -10,6 +10,7 @@ from defilade.engine.arrays import Flags, Floats, box_round
 from defilade.engine.errors import Problem
 from defilade.engine.importing import ImportedScene, Part
 from defilade.engine.importing.level_files import listed
+from defilade.engine.triangles import are_steep, face_normals
 
 __all__ = ["ALL_HEIGHTS", "without_far_layers"]
 
@@ -31,10 +32,10 @@ class _Triangles:
 
     @classmethod
     def of(cls, parts: Sequence[Part], slope: float) -> "_Triangles":
-        a, b, c = (np.concatenate([part.vertices[part.faces[:, i]] for part in parts]) for i in range(3))
-        normals = np.cross(b - a, c - a)
+        corners = np.concatenate([part.vertices[part.faces] for part in parts])
+        normals, (a, b, c) = face_normals(corners), corners.swapaxes(0, 1)
         up = np.abs(normals[:, 2])
-        flat = up > np.linalg.norm(normals, axis=1) * math.cos(math.radians(slope))
+        flat = (up > 0) & ~are_steep(normals, slope)
         return cls(np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c), up / 2, flat)
 
 

@@ -89,8 +89,7 @@ class Level:
     @cached_property
     def props(self) -> tuple[int, ...]:
         """The nodes that can be destroyed or moved."""
-        surfaces = ((part.node, part.surface) for part in self.imported.parts)
-        return tuple(sorted({node for node, s in surfaces if s.destructible or s.explosive or s.movable}))
+        return tuple(sorted({part.node for part in self.imported.parts if part.surface.is_prop}))
 
     @cached_property
     def has_concealment(self) -> bool:

@@ -42,22 +42,6 @@ STILL = 1e-4  # metres
 UNTURNED = 1e-7  # by which the numbers of a turn may differ from none
 FARTHEST = 1e5  # metres from the origin, or times its size, beyond which a mesh is gone
 SMALLEST = 1e-12  # of its volume, under which likewise
-# Markers that the level is baked with, or that a match reads as it starts.
-_ANCHORED_KINDS = [
-    "spawn",
-    "patrol",
-    "patrol_area",
-    "cover",
-    "region",
-    "site",
-    "hold",
-    "choke",
-    "link",
-    "area",
-    "bounds",
-    "ammo",
-    "order",
-]
 
 
 @saved_as("FromFile")
@@ -90,7 +74,7 @@ class Model:
     def anchored(self) -> dict[int, Anchored]:
         """The nodes that cannot be changed by themselves."""
         imported, paths = self.imported, self.imported.scene.paths()
-        marked = {marker.path for marker in imported.markers if marker.kind in _ANCHORED_KINDS}
+        marked = {marker.path for marker in imported.markers if marker.kind != "trigger"}
         marker = Anchored(
             "is a marker, which is read when the level is loaded", "Change it in the level's file"
         )

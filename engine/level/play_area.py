@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.spatial import ConvexHull
 
 from defilade.engine.arrays import Flags, Floats, Ints
 from defilade.engine.body_shape import BodyShape
 from defilade.engine.importing.model import Marker
 from defilade.engine.level.islands import Islands
+from defilade.engine.level.outline import Outline
 from defilade.engine.level.survey import ROOM, merits
 from defilade.engine.navigation import LinkKind
 from defilade.engine.physics import Physics
@@ -64,7 +64,7 @@ def grown_from(islands: Islands, wanted: Flags, allowed: Flags) -> Flags:
 def amid(islands: Islands, kept: Flags) -> Flags:
     """The islands that lie mostly within the outline of those that are kept."""
     polygons = islands.mesh.polygons
-    inside = _are_within(_hull(polygons.corners[kept[islands.of_polygon]]), polygons.centre)
+    inside = Outline(polygons.corners[kept[islands.of_polygon]]).holds(polygons.centre)
     return np.asarray(np.bincount(islands.of_polygon, polygons.size * inside) > islands.size / 2)
 
 
@@ -109,7 +109,7 @@ def _surrounds(islands: Islands, island: int, heart: int) -> bool:
         return False
     polygons = islands.mesh.polygons
     own, middle = islands.of_polygon == island, islands.of_polygon == heart
-    return _share_within(_hull(polygons.corners[own]), polygons.centre[middle], polygons.size[middle]) > 0.9
+    return _share_within(Outline(polygons.corners[own]), polygons.centre[middle], polygons.size[middle]) > 0.9
 
 
 def _boundary_walls(islands: Islands, among: Flags, heart: int) -> Flags:
@@ -120,27 +120,18 @@ def _boundary_walls(islands: Islands, among: Flags, heart: int) -> Flags:
     suspects = narrow.nonzero()[0]
     walls = np.zeros(len(islands), np.bool_)
     if len(suspects):
-        outline = _hull(polygons.corners[(among & ~narrow)[islands.of_polygon]])
+        outline = Outline(polygons.corners[(among & ~narrow)[islands.of_polygon]])
         # Roofs that only the wall leads to may stretch the outline just past the wall itself.
         groups = islands.groups(among & ~narrow)
-        inner = _hull(polygons.corners[(groups == groups[heart])[islands.of_polygon]])
+        inner = Outline(polygons.corners[(groups == groups[heart])[islands.of_polygon]])
         for island in suspects.tolist():
             own = islands.of_polygon == island
             points, sizes = polygons.centre[own], polygons.size[own]
-            on_rim = ~_are_within(inner, points) & ~_are_within(outline, points, by=NARROW)
-            outside = sizes[on_rim | ~_are_within(outline, points)].sum() > sizes.sum() / 2
+            on_rim = ~inner.holds(points) & ~outline.holds(points, by=NARROW)
+            outside = sizes[on_rim | ~outline.holds(points)].sum() > sizes.sum() / 2
             walls[island] = outside or _surrounds(islands, island, heart)
     return walls
 
 
-def _hull(corners: Floats) -> Floats:
-    """The lines round some polygons in plan, as rows (a, b, c) with ax + by + c <= 0 inside."""
-    return np.asarray(ConvexHull(corners.reshape(-1, 3)[:, :2], qhull_options="QJ").equations)
-
-
-def _share_within(hull: Floats, points: Floats, weights: Floats) -> float:
-    return float(weights[_are_within(hull, points)].sum() / weights.sum())
-
-
-def _are_within(hull: Floats, points: Floats, by: float = 0.0) -> Flags:
-    return np.asarray((points[:, :2] @ hull[:, :2].T + hull[:, 2] <= -by).all(axis=1))
+def _share_within(outline: Outline, points: Floats, weights: Floats) -> float:
+    return float(weights[outline.holds(points)].sum() / weights.sum())

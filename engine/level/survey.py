@@ -54,7 +54,7 @@ def _wall_lengths(islands: Islands, physics: Physics, body: BodyShape) -> Floats
     edges = islands.mesh.polygons.boundary
     outward = np.cross(edges.end - edges.start, UP)
     lengths = np.linalg.norm(outward, axis=1)
-    waists = (edges.start + edges.end) / 2 + UP * (body.step + body.crouch_height) / 2
+    waists = (edges.start + edges.end) / 2 + UP * body.waist
     reach = outward * ((body.radius + WALL_REACH) / np.maximum(lengths, 1e-9))[:, None]
     walled = physics.blocked(waists, waists + reach, Layer.MOVEMENT)
     return np.bincount(islands.of_polygon[edges.polygon], lengths * walled, len(islands)).astype(np.float64)

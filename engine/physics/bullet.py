@@ -18,6 +18,7 @@ from panda3d.core import BitMask32, LPoint3f, LVector3f, PTA_int, PTA_LVecBase3f
 from defilade.engine.arrays import Flags, Vec3
 from defilade.engine.physics.hits import Hit, Hits, Singles
 from defilade.engine.physics.soup import Soup
+from defilade.engine.triangles import face_normals
 
 __all__ = ["BulletMesh"]
 
@@ -131,8 +132,7 @@ class _Piece:
 
     @cached_property
     def _fronts(self) -> Singles:
-        a, b, c = self._corners.swapaxes(0, 1)
-        return np.asarray(np.cross(b - a, c - a), np.float32)
+        return face_normals(self._corners)
 
     def sweep(self, start: Vec3, end: Vec3, capsule: BulletCapsuleShape) -> Hit | None:
         poses = TransformState.make_pos(start), TransformState.make_pos(end)

@@ -6,6 +6,7 @@ import numpy as np
 
 from defilade.engine.arrays import Floats, Ints
 from defilade.engine.tactical.batches import ranges
+from defilade.engine.triangles import face_normals
 
 __all__ = ["Pieces", "slice_segments", "slice_triangles"]
 
@@ -41,7 +42,7 @@ class _Strips(NamedTuple):
 
 
 def slice_triangles(triangles: Floats) -> Pieces:
-    normal = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    normal = face_normals(triangles)
     strips = _strips(triangles, np.flatnonzero(np.abs(normal[:, 2]) > LEAST_AREA))
     first = np.floor(strips.left + np.minimum(strips.left_run, 0)).astype(np.int64)
     last = np.floor(strips.right + np.maximum(strips.right_run, 0)).astype(np.int64)

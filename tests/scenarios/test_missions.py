@@ -267,7 +267,7 @@ def test_a_sound_mission_has_no_problems():
         ({"unlok": "Gate"}, 'has the unknown property "unlok". Did you mean "unlock"?'),
         ({"close": "Gate"}, 'has the unknown property "close". Did you mean "lock"?'),
         ({"remove": "player"}, 'cannot remove "spawn_player", which is a marker.'),
-        ({"delay": "soon"}, "has delay = 'soon', which is ignored"),
+        ({"delay": "soon"}, 'has delay = "soon", which is ignored'),
         ({"by": "plyer"}, 'has by = "plyer", which is nobody. Did you mean "player"?'),
         ({}, 'error: sketch: the mission cannot be won: "trigger_Exit" is behind a locked door'),
         ({"open": "Gate", "after": "Exit"}, '"trigger_Switch" never fires: it waits for "trigger_Exit"'),

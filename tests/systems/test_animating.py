@@ -190,3 +190,12 @@ def test_a_broken_animation_gives_one_message_and_the_others_play(match, tmp_pat
     top.get(AnimationPlayer).play()
     match.run(seconds=1)
     assert len(said) == 1 and (bar.get(Transform).yaw, bar.global_position[2]) == pytest.approx((90, 1))
+
+
+def test_so_does_one_whose_keys_cannot_be_read(tmp_path):
+    file = write_mill(tmp_path / "mill.gltf")
+    document = json.loads(file.read_text())
+    rise = next(animation for animation in document["animations"] if animation["name"] == "Rise")
+    document["accessors"][rise["samplers"][0]["output"]]["count"] = 10_000
+    file.write_text(json.dumps(document))
+    assert sum('"Rise" is broken' in problem.message for problem in import_scene(file).problems) == 1

@@ -10,6 +10,7 @@ from defilade.engine.level import Level
 from defilade.engine.navigation import LinkKind, NavMesh
 from defilade.engine.plain_data import fields_of
 from defilade.engine.tactical import FireSide, TacticalMap
+from defilade.engine.triangles import face_normals
 from defilade.engine.upright_box import UprightBox
 from defilade.systems.retake.planning import RetakePlan
 from defilade.systems.retake.planning.throws import listed_throws
@@ -56,8 +57,7 @@ def _navmesh(navmesh: NavMesh) -> dict[str, Any]:
     corners, owners = navmesh.triangles()
     vertices, indices = np.unique(np.reshape(_rounded(corners), (-1, 3)), axis=0, return_inverse=True)
     triangles = indices.reshape(-1, 3)
-    a, b, c = vertices[triangles.T]
-    upward = np.cross(b - a, c - a)[:, 2]
+    upward = face_normals(vertices[triangles])[:, 2]
     triangles[upward < 0] = triangles[upward < 0, ::-1]
     kept = upward != 0  # rounding flattens slivers
     links, polygons, owners = navmesh.links, navmesh.polygons, owners[kept]

@@ -11,6 +11,7 @@ from scipy.spatial import KDTree
 from defilade.engine.arrays import Floats
 from defilade.engine.importing import Marker
 from defilade.engine.importing.model import ImportedScene, Part
+from defilade.engine.triangles import face_normals
 from defilade.engine.vectors import direction
 
 _SAME_PLACE = 0.01  # metres
@@ -68,7 +69,7 @@ def _shapes(imported: ImportedScene) -> dict[str, _Shape]:
 
 def _mesh_shape(parts: list[Part]) -> _Shape:
     triangles = np.concatenate([part.vertices[part.faces] for part in parts])
-    doubled = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    doubled = face_normals(triangles)
     points = np.unique(triangles.reshape(-1, 3).round(3), axis=0)
     markup = frozenset(f"{part.surface} {part.surface.fixture}" for part in parts)
     return _Shape(points, float(np.linalg.norm(doubled, axis=1).sum() / 2), markup)

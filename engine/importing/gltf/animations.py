@@ -16,7 +16,6 @@ _WIDTHS = {"translation": 3, "rotation": 4, "scale": 3}
 class Animations:
     def __init__(self, document: Document, accessors: Accessors, axes: Floats) -> None:
         self._accessors, self._axes = accessors, axes[:3, :3]
-        self._samplers: dict[str, dict[str, Entry]] = {}  # by node, then by what they animate
         self._named: dict[str, list[tuple[str, str, Entry]]] = {}  # by node: the animation, what and how
         self._problems = document.problems
         for number, animation in enumerate(document.table("animations")):
@@ -28,12 +27,11 @@ class Animations:
                         document.follow(target, "node", "nodes"),
                         samplers[channel.count("sampler")],
                     )
-                    self._samplers.setdefault(node.where, {}).setdefault(target.text("path"), sampler)
                     name = animation.name or f"Animation{number or ''}"
                     self._named.setdefault(node.where, []).append((name, target.text("path"), sampler))
 
     def moves(self, node: Entry) -> bool:
-        return not self._samplers.get(node.where, {}).keys() <= {"weights"}
+        return any(target != "weights" for _, target, _ in self._named.get(node.where, ()))
 
     def channels(self, node: Entry) -> tuple[Channel, ...]:
         """In every animation. One that is broken is left out, with a warning."""
@@ -80,14 +78,14 @@ class Animations:
 
     def track(self, node: Entry) -> Track | None:
         """Of the first animation that moves it. The way between two keys is taken to be straight."""
-        sampler = self._samplers.get(node.where, {}).get("translation")
-        if sampler is None:
+        moving = next((each for each in self._named.get(node.where, ()) if each[1] == "translation"), None)
+        if moving is None:
             return None
-        times = self._accessors.read(sampler, "input", 1).ravel().astype(np.float64)
-        keys = self._accessors.read(sampler, "output", 3).astype(np.float64)
-        if sampler.text("interpolation", "LINEAR") == "CUBICSPLINE":
-            keys = keys[1::3]  # each key lies between its two tangents
-        if not (0 < len(times) == len(keys) and np.isfinite(keys).all() and np.isfinite(times).all()):
+        try:
+            _, _, how, *numbers = self._channel(*moving)
+        except InputError:
             return None  # `channels` says why
-        rising = np.append(True, times[1:] > np.maximum.accumulate(times)[:-1])
-        return Track(times[rising], keys[rising] @ self._axes.T)
+        times, keys = map(np.array, numbers)
+        keys = keys[1::3] if how == "CUBICSPLINE" else keys  # each of those lies between its two tangents
+        rising = np.append(True, times[1:] > times[:-1])
+        return Track(times[rising], keys[rising])

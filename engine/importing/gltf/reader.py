@@ -64,7 +64,7 @@ def read_gltf(data: bytes, folder: Path) -> SourceScene:
                 visible=entry.extension("KHR_node_visibility").fields.get("visible") is not False,
                 is_device="camera" in entry or "KHR_lights_punctual" in entry.child("extensions"),
                 animated=any(map(animations.moves, [entry, *joints])),
-                track=animations.track(entry),
+                track=animations.track(entry) if entry.where not in bare_bones else None,
                 channels=animations.channels(entry) if entry.where not in bare_bones else (),
             )
         )

@@ -169,9 +169,7 @@ def _turn(item: Item) -> Floats:
 
 
 def _mesh_box(item: Item) -> tuple[Vec3, Vec3]:
-    assert item.source.mesh is not None
-    vertices = np.concatenate([primitive.vertices for primitive in item.source.mesh.primitives])
-    turned = vertices @ item.world[:3, :3].T @ _turn(item)
+    turned = item.vertices() @ item.world[:3, :3].T @ _turn(item)
     low, high = turned.min(axis=0), turned.max(axis=0)
     return _vector(item.world[:3, 3] + _turn(item) @ (low + high) / 2), _vector((high - low) / 2)
 

@@ -79,7 +79,7 @@ _SYNONYMS = {
     "bot": "kind", "bot_kind": "kind",
 }  # fmt: skip
 _COMPONENT_FIELD = re.compile(r"([^\W\d]\w*)\.([^\W\d]\w*)")
-_LIKENESS = 0.75  # of a misspelt key to a known one: two letters swapped in "team" still count
+KEY_LIKENESS = 0.75  # of a misspelt key to a known one: two letters swapped in "team" still count
 _TEAM_LIKENESS = 0.66  # likewise for a team: "rde" counts
 # Ordinary words that lie as near to a known key as a slip of the finger does.
 _INNOCENT = frozenset({
@@ -114,11 +114,19 @@ def read_markup(properties: Properties) -> Markup:
                 markup.components.setdefault(found[1], {})[found[2]] = value
             elif not isinstance(value, dict) and (hint := _hint(key[:40])):
                 meant = hint.split('"')[1]
-                markup.complaints[meant] = f'has the unknown property "{printable(written)}".{hint}'
+                markup.complaints[meant] = unknown_key(written, hint)
         except ValueError as error:
-            shown = f'"{value}"' if isinstance(value, str) else repr(value)
-            markup.complaints[key] = f"has {key} = {printable(shown, 60)}, which is ignored: it {error}"
+            markup.complaints[key] = bad_value(key, value, error)
     return markup
+
+
+def unknown_key(written: str, hint: str) -> str:
+    return f'has the unknown property "{printable(written)}".{hint}'
+
+
+def bad_value(key: str, value: object, error: ValueError) -> str:
+    shown = f'"{value}"' if isinstance(value, str) else repr(value)
+    return f"has {key} = {printable(shown, 60)}, which is ignored: it {error}"
 
 
 def _add_components(markup: Markup, value: object) -> None:
@@ -133,4 +141,4 @@ def _add_components(markup: Markup, value: object) -> None:
 def _hint(key: str) -> str:
     if key in _INNOCENT or key.startswith(("_", "defilade_")):
         return ""
-    return suggestion(key, [*_READERS, "components"], _LIKENESS)
+    return suggestion(key, [*_READERS, "components"], KEY_LIKENESS)

@@ -12,7 +12,13 @@ from defilade.engine.importing.fixtures import Fixtures
 from defilade.engine.importing.level_files import printable
 from defilade.engine.importing.markup import values
 from defilade.engine.importing.markup.names import split_copy_number, without_suffixes
-from defilade.engine.importing.markup.properties import MARKER_KEYS, read_markup
+from defilade.engine.importing.markup.properties import (
+    KEY_LIKENESS,
+    MARKER_KEYS,
+    bad_value,
+    read_markup,
+    unknown_key,
+)
 from defilade.engine.importing.model import Marker
 from defilade.engine.importing.outline import Item
 from defilade.engine.parsing import folded, name_key
@@ -29,7 +35,6 @@ _MEANT = {
     "fail": "lose",
 }  # by a guessed key
 _BOX_CORNERS = 8
-_LIKENESS = 0.75  # of a misspelt key to a known one
 _TRAILING_NUMBER = re.compile(r"[-_. ]*\d+$")
 
 
@@ -65,7 +70,7 @@ def is_a_trigger_mesh(item: Item) -> bool:
     if item.source.mesh is None or not item.source.mesh.primitives:
         return False
     has_keys = any(name_key(key) in TRIGGER_KEYS for key in item.source.properties)
-    return has_keys or len(np.unique(_vertices(item).round(4), axis=0)) <= _BOX_CORNERS
+    return has_keys or len(np.unique(item.vertices().round(4), axis=0)) <= _BOX_CORNERS
 
 
 def add_area(item: Item, scale: float) -> None:
@@ -73,7 +78,7 @@ def add_area(item: Item, scale: float) -> None:
     stated = item.markup.values
     size, centre = np.full(3, 2.0 * stated.get("defilade_size", 1)), np.zeros(3)
     if item.source.mesh and item.source.mesh.primitives:
-        vertices = _vertices(item)
+        vertices = item.vertices()
         size, centre = np.ptp(vertices, axis=0), (vertices.min(axis=0) + vertices.max(axis=0)) / 2
     elif "size" in stated or "radius" in stated:
         metres = np.multiply(stated.get("size") or [2 * stated["radius"]] * 3, scale)
@@ -131,27 +136,21 @@ def doors_that_triggers_open(markers: Iterable[Marker], fixtures: Fixtures) -> f
     return frozenset(door.node for door in fixtures.doors if door.path in paths)
 
 
-def _vertices(item: Item) -> Any:
-    assert item.source.mesh is not None
-    return np.concatenate([primitive.vertices for primitive in item.source.mesh.primitives])
-
-
 def _options(item: Item, problems: list[Problem]) -> Iterator[tuple[str, Any]]:
     """The Blender panel leaves unused properties empty or false, and those are left out."""
     for written, value in sorted(item.source.properties.items(), key=lambda pair: name_key(pair[0])):
         key = name_key(written)
         if key not in TRIGGER_KEYS:
             if key not in MARKER_KEYS and (
-                hint := suggestion(_MEANT.get(key, key[:40]), TRIGGER_KEYS, _LIKENESS)
+                hint := suggestion(_MEANT.get(key, key[:40]), TRIGGER_KEYS, KEY_LIKENESS)
             ):
-                problems.append(item.warning(f'has the unknown property "{printable(written)}".{hint}'))
+                problems.append(item.warning(unknown_key(written, hint)))
         elif value not in (None, ""):
             try:
                 if parsed := TRIGGER_KEYS[key](value):
                     yield key, parsed
             except ValueError as error:
-                shown = printable(repr(value), 60)
-                problems.append(item.warning(f"has {key} = {shown}, which is ignored: it {error}"))
+                problems.append(item.warning(bad_value(key, value, error)))
 
 
 def _find(

@@ -8,7 +8,8 @@ import numpy as np
 
 from defilade.engine.arrays import Floats, Ints
 from defilade.engine.errors import Problem
-from defilade.engine.level.checks.territory import NOWHERE, UP, Territory, place
+from defilade.engine.level.checks.territory import NOWHERE, Territory, place
+from defilade.engine.navigation.links.flight import UP
 from defilade.engine.physics import Layer
 
 _SPACING = 0.2  # metres between probes along a wall

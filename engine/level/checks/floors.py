@@ -1,6 +1,5 @@
 """Floors whose normals point down. They bake as ceilings, and a double-sided material hides that."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
@@ -11,10 +10,11 @@ from defilade.engine.arrays import Flags, Floats, Ints
 from defilade.engine.body_shape import BodyShape
 from defilade.engine.errors import Problem
 from defilade.engine.importing import ImportedScene, Part
-from defilade.engine.level.checks.territory import UP
 from defilade.engine.navigation import NavMesh
+from defilade.engine.navigation.links.flight import UP
 from defilade.engine.navigation.polygons import adjacency
 from defilade.engine.physics import Layer, Physics
+from defilade.engine.triangles import are_steep, face_normals
 
 _SMALLEST = 4.0  # m² in one object
 _SMALLEST_SHARE = 0.01  # of the level's ground, where no marker stands on it
@@ -31,7 +31,7 @@ _SAMPLE = np.array([0.31, 0.33, 0.36])
 
 def flipped_floor_problems(imported: ImportedScene, body: BodyShape, played: NavMesh | None) -> list[Problem]:
     """`played` is the play area, if the level has one."""
-    solids = [part for part in imported.parts if part.surface.solid or part.surface.navigation_only]
+    solids = [part for part in imported.parts if part.surface.is_ground]
     facing = [_facing(part, body) for part in solids]
     downward = [_only(part, plan < 0) for part, plan in zip(solids, facing, strict=True)]
     upward = [_only(part, plan > 0) for part, plan in zip(solids, facing, strict=True)]
@@ -69,11 +69,9 @@ def flipped_floor_problems(imported: ImportedScene, body: BodyShape, played: Nav
 
 def _facing(part: Part, body: BodyShape) -> Floats:
     """Each face's area in plan: positive for a floor, negative for an underside, 0 for a wall."""
-    a, b, c = part.vertices[part.faces.T]
-    normals = np.cross(b - a, c - a) / 2
-    is_wall = np.abs(normals[:, 2]) < np.linalg.norm(normals, axis=1) * math.cos(math.radians(body.slope))
+    normals = face_normals(part.vertices[part.faces]) / 2
     # Steep faces that lean up still roof what is under them.
-    return np.where(is_wall & (normals[:, 2] < 0), 0.0, normals[:, 2])
+    return np.where(are_steep(normals, body.slope) & (normals[:, 2] < 0), 0.0, normals[:, 2])
 
 
 def _only(part: Part, faces: Flags) -> Part:

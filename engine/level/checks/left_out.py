@@ -7,7 +7,8 @@ from scipy.spatial import cKDTree
 
 from defilade.engine.arrays import box_round
 from defilade.engine.errors import Problem
-from defilade.engine.level.checks.territory import UP, Territory, place
+from defilade.engine.level.checks.territory import Territory, place
+from defilade.engine.navigation.links.flight import UP
 from defilade.engine.physics import Layer
 
 _LEAST_AREA = 100.0  # m²

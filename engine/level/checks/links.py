@@ -6,9 +6,10 @@ import numpy as np
 
 from defilade.engine.arrays import Vec3
 from defilade.engine.errors import Problem
-from defilade.engine.level.checks.territory import UP, Territory, place
+from defilade.engine.level.checks.territory import Territory, place
 from defilade.engine.navigation.crowd.climbing import CRESTS, crest_between
 from defilade.engine.navigation.links.fixtures import ladder_ways, lift_ways
+from defilade.engine.navigation.links.flight import UP
 from defilade.engine.navigation.links.marked import marked_links
 from defilade.engine.physics import Layer
 from defilade.engine.vectors import as_vec3

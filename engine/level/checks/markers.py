@@ -9,7 +9,8 @@ from defilade.engine.errors import Problem, suggestion
 from defilade.engine.importing import Marker
 from defilade.engine.importing.markup.names import TEAMS
 from defilade.engine.level.checks.gates import Gates
-from defilade.engine.level.checks.territory import NOWHERE, UP, Stop, Territory
+from defilade.engine.level.checks.territory import NOWHERE, Stop, Territory
+from defilade.engine.navigation.links.flight import UP
 from defilade.engine.physics import Layer
 
 _SEARCHES = (4.0, 30.0, 300.0)  # metres, widening

@@ -10,11 +10,10 @@ from defilade.engine.arrays import Flags, Floats, Ints, Vec3
 from defilade.engine.importing import Marker
 from defilade.engine.level import Level
 from defilade.engine.level.islands import Islands
-from defilade.engine.navigation.links.flight import RING
+from defilade.engine.navigation.links.flight import RING, UP
 from defilade.engine.navigation.mesh import REACH, RISE
 from defilade.engine.physics import Layer
 
-UP = np.array([0.0, 0.0, 1.0])
 NOWHERE = -1  # the zone of a point with no ground near it
 
 _MOST_SAMPLES = 150_000  # along the edges; a larger level is sampled more thinly
@@ -52,7 +51,7 @@ class Territory:
         """Without `by_ledges`, no way leads over a tread or a wall's top."""
         self.level = level
         self.body = level.settings.body
-        self.waist = UP * (self.body.step + self.body.crouch_height) / 2  # from the feet
+        self.waist = UP * self.body.waist  # from the feet
         # Metres up or down within which two points are on one floor.
         self.rise = max(self.body.step, 2 * level.settings.bake.cell_height)
         self.physics = level.physics.baked(level.locked)

@@ -34,7 +34,7 @@ MOST_PAIRS = 60_000_000
 
 
 def is_ground(part: Part) -> bool:
-    return (part.surface.solid or part.surface.navigation_only) and len(part.faces) > 0
+    return part.surface.is_ground and len(part.faces) > 0
 
 
 @dataclass(frozen=True, slots=True, eq=False)

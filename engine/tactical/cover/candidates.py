@@ -10,6 +10,7 @@ from defilade.engine.importing.model import Part
 from defilade.engine.tactical.batches import along, compass, lengths, raised, units
 from defilade.engine.tactical.cover.probe import Probe, Stances
 from defilade.engine.tactical.tactical_map import TacticalMap
+from defilade.engine.triangles import face_normals
 
 __all__ = ["below_crests", "beside_screens", "beside_walls", "hug", "joined"]
 
@@ -83,7 +84,7 @@ def hug(probe: Probe, feet: Floats, facing: Floats) -> Stances:
 def _outline(part: Part, placement: Placement) -> tuple[Floats, Floats]:
     """Points along the edges of a part's sides, with the way to face each from either side."""
     triangles = placed_points(placement, part.vertices)[part.faces]
-    normals = units(np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]))
+    normals = units(face_normals(triangles))
     upright = lengths(normals[:, :2]) > 0.5
     triangles, normals = triangles[upright], units(normals[upright] * (1.0, 1.0, 0.0))
     edge, points = along(

@@ -13,6 +13,7 @@ from scipy.sparse import csr_array, vstack
 from defilade.engine.arrays import Flags, Floats
 from defilade.engine.importing.gltf.rig import Rig, RigMesh
 from defilade.engine.importing.model import Material
+from defilade.engine.triangles import face_normals
 from defilade.tools.viewer.characters.naming import words_of
 from defilade.tools.viewer.scene.meshes import mesh_node, unit
 from defilade.tools.viewer.scene.textures import GAMMA, decode_image, texture_of
@@ -117,7 +118,7 @@ def _piece(mesh: RigMesh, faces: NDArray[Any], bone_count: int) -> _Piece:
     shape = mesh.primitive
     if shape.normals is None:  # flat shading, for which faces share no vertices
         used, corners = faces.ravel(), shape.vertices[faces]
-        normals = unit(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])).repeat(3, 0)
+        normals = unit(face_normals(corners)).repeat(3, 0)
         faces = np.arange(len(used))
     else:
         used, faces = np.unique(faces, return_inverse=True)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from panda3d.core import NodePath
 
 from defilade.engine.arrays import Floats
+from defilade.engine.triangles import face_normals
 from defilade.tools.viewer.scene.figure_pose import STANDARD_HEIGHT, BodyStates
 from defilade.tools.viewer.scene.figure_pose import Joint as J
 from defilade.tools.viewer.scene.meshes import mesh_node, repeated_faces, unit
@@ -42,7 +43,7 @@ def _lathe(rings: list[tuple[float, float, float]], sides: int) -> Solid:
 
 def _faceted(solid: Solid) -> Solid:
     corners = solid.vertices[solid.faces]
-    normals = unit(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
+    normals = unit(face_normals(corners))
     return Solid(corners.reshape(-1, 3), normals.repeat(3, 0), np.arange(solid.faces.size).reshape(-1, 3))
 
 

@@ -13,6 +13,7 @@ from defilade.engine.importing.model import Material, Part
 from defilade.engine.level.model import FromFile
 from defilade.engine.physics.colliders import Props
 from defilade.engine.physics.pose import AS_BUILT, Pose
+from defilade.engine.triangles import face_normals
 from defilade.tools.viewer.scene.lighting import SKY_CAMERA, SUN_CAMERA
 from defilade.tools.viewer.scene.meshes import mesh_node, unit
 from defilade.tools.viewer.scene.textures import GAMMA, decode_image, texture_of
@@ -204,7 +205,7 @@ def _arrays(part: Part) -> tuple[NDArray[Any], ...]:
         faces, normals = part.faces, part.normals
     else:  # flat shading, for which faces share no vertices
         faces = np.arange(len(vertices), dtype=np.int32).reshape(-1, 3)
-        normals = unit(np.cross(vertices[1::3] - vertices[::3], vertices[2::3] - vertices[::3])).repeat(3, 0)
+        normals = unit(face_normals(vertices.reshape(-1, 3, 3))).repeat(3, 0)
     colours = np.empty((len(vertices), 4), np.float32)
     colours[:] = part.material.colour
     if part.colours is not None:

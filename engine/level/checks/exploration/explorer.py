@@ -17,9 +17,10 @@ from defilade.engine.level.checks.exploration.moves import Player, Trail
 from defilade.engine.level.checks.exploration.outside import Outside
 from defilade.engine.level.checks.exploration.reach import Exit, Reach, Way
 from defilade.engine.level.checks.exploration.scouting import ground_below, has_way_ahead, jump_targets
-from defilade.engine.level.checks.territory import UP, Territory
+from defilade.engine.level.checks.territory import Territory
 from defilade.engine.navigation import LinkKind, PathStatus
 from defilade.engine.navigation.bake.recast import Report
+from defilade.engine.navigation.links.flight import UP
 from defilade.engine.vectors import flat_distance
 
 MOST_TICKS = 800_000  # of the mover, after which the exploration stops

@@ -1,11 +1,12 @@
 """What counts as outside the level."""
 
 import numpy as np
-from scipy.spatial import ConvexHull
 
 from defilade.engine.arrays import Flags, Floats
-from defilade.engine.level.checks.territory import UP, Territory
+from defilade.engine.level.checks.territory import Territory
 from defilade.engine.level.extent import find_extent
+from defilade.engine.level.outline import Outline
+from defilade.engine.navigation.links.flight import UP
 from defilade.engine.physics import Layer
 
 _SURROUNDED = 0.9  # share of the play area within an island's outline that makes it the land round the level
@@ -29,15 +30,14 @@ class Outside:
         # Below this height there is nothing left to land on but a sea, or other ground that was not baked.
         self.abyss = float(polygons.corners[:, :, 2].min()) - _DEEPEST_HOLLOW
         played = level.navmesh.polygons
-        self.outline = float(_hull(played.corners).area)  # metres round the play area
+        self.outline = Outline(played.corners).length  # metres round the play area
         self.islands: Flags = np.zeros(len(in_play), np.bool_)
         low, high = np.full((len(in_play), 2), np.inf), np.full((len(in_play), 2), -np.inf)
         np.minimum.at(low, polygons.island, polygons.corners[:, :, :2].min(axis=1))
         np.maximum.at(high, polygons.island, polygons.corners[:, :, :2].max(axis=1))
         wanted = _SURROUNDED * played.size.sum()
         for island in np.flatnonzero(~in_play & ((high - low).prod(axis=1) > wanted / 2)).tolist():
-            lines = _hull(polygons.corners[polygons.island == island]).equations
-            within = (played.centre[:, :2] @ lines[:, :2].T + lines[:, 2] <= 0).all(axis=1)
+            within = Outline(polygons.corners[polygons.island == island]).holds(played.centre)
             self.islands[island] = played.size[within].sum() > wanted and _is_in_the_open(territory, island)
 
     def beyond_bounds(self, points: Floats) -> Flags:
@@ -65,7 +65,3 @@ def _is_in_the_open(territory: Territory, island: int) -> bool:
     )
     is_raised = polygons.centre[own, 2] > middle[2] + territory.rise
     return bool(np.average(roofed | (walled & is_raised), weights=polygons.size[own] + _MARGIN) < 0.5)
-
-
-def _hull(corners: Floats) -> ConvexHull:
-    return ConvexHull(corners.reshape(-1, 3)[:, :2], qhull_options="QJ")

@@ -10,7 +10,8 @@ from defilade.engine.errors import Problem
 from defilade.engine.level.checks.exploration.comparison import Comparison
 from defilade.engine.level.checks.exploration.reach import Exit, Way
 from defilade.engine.level.checks.exploration.routes import clusters
-from defilade.engine.level.checks.territory import UP, Territory, place
+from defilade.engine.level.checks.territory import Territory, place
+from defilade.engine.navigation.links.flight import UP
 from defilade.engine.navigation.polygons import adjacency
 from defilade.engine.physics import Layer
 

@@ -8,7 +8,8 @@ from defilade.engine.arrays import Flags, Floats, Ints, box_round
 from defilade.engine.level.checks.exploration.bot_ground import BotGround
 from defilade.engine.level.checks.exploration.footings import CELL, NO_ISLAND
 from defilade.engine.level.checks.exploration.reach import Reach
-from defilade.engine.level.checks.territory import UP, Territory
+from defilade.engine.level.checks.territory import Territory
+from defilade.engine.navigation.links.flight import UP
 from defilade.engine.physics import Layer
 
 _MOST_COLUMNS = 400_000  # a larger level is sampled more thinly

@@ -6,7 +6,7 @@ import numpy as np
 
 from defilade.engine.arrays import Flags, Floats, Ints
 from defilade.engine.body_shape import GRAVITY, BodyShape
-from defilade.engine.level.checks.territory import UP
+from defilade.engine.navigation.links.flight import UP
 from defilade.engine.physics import Layer, Physics
 
 _SPACING = 0.25  # metres between soundings along a heading
@@ -25,7 +25,7 @@ class Targets(NamedTuple):
 
 def has_way_ahead(physics: Physics, body: BodyShape, starts: Floats, headings: Floats) -> Flags:
     """False where a wall stands too near for a walk to get anywhere."""
-    waists = starts + UP * (body.step + body.crouch_height) / 2
+    waists = starts + UP * body.waist
     ahead = headings * (body.radius + _SPACING)
     uphill = ahead + UP * (body.crouch_height - body.step) / 2
     return ~(
