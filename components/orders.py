@@ -151,6 +151,7 @@ class Throw(Order):
     front: Vec3 | None = None  # the ground that someone at `target` would be watching, for smoke or a flash
     reason: str = ""
     optional: bool = False  # it is given up if an enemy shows itself
+    timed: bool = False  # a frag is lobbed as high as there is room for, so as to burst as it comes down
 
 
 @saved_as("Orders")

@@ -21,6 +21,7 @@ _LEG_TIME = 0.6  # seconds between looks for a way back
 _STALEST = 5.0  # seconds for which an enemy's last place is kept away from
 _MOST_AVOIDED = 4  # enemies, nearest first
 _SETTLED = 0.75  # of `squad.fall_back`: how near an enemy must be to move a bot that has chosen its cover
+_REACH = 1.1  # of it: and to make one drop out of a fight
 _THERE = 0.5  # metres
 _PAST = 3.0  # metres beyond a corner at which it is watched
 
@@ -33,14 +34,20 @@ def needs_rest(bot: Bot) -> bool:
 
 @condition
 def is_relieved(bot: Bot) -> bool:
-    """It is hurt, and another of its squad is fit to take its place."""
+    """It is hurt, an enemy is near enough to finish it, and another of its squad is fit to take its place."""
     board = bot.mind.blackboard
-    if not (board[RESTING] or needs_rest(bot)):
+    if not (board[RESTING] or (needs_rest(bot) and _is_within_reach(bot))):
         return False
     is_healing = bot.health.current < bot.settings.squad.rest[1] * bot.health.maximum
     covered = board[RELIEF] and not board[SURROUNDED]
     board[RESTING] = resting = is_healing and covered and bot.may("covering_the_wounded")
     return resting
+
+
+def _is_within_reach(bot: Bot) -> bool:
+    """In a duel at long range, its gun is worth more than the health that it would get back."""
+    contact = bot.threat
+    return contact is not None and bot.distance_to(contact.position) < _REACH * bot.settings.squad.fall_back
 
 
 @action

@@ -72,7 +72,7 @@ def _throw(bot: Bot, order: Throw) -> Status:
 
 
 def _warn(bot: Bot, order: Throw, kind: GrenadeSettings) -> Status:
-    arc = find_arc(bot, order.target, kind, order.front)
+    arc = find_arc(bot, order.target, kind, order.front, order.timed)
     if arc is None:
         return FAILURE
     order.arc, order.warned_at = arc, bot.now

@@ -147,9 +147,8 @@ def _flush_out(side: Side) -> None:
     for thrower, target in sorted(pairs, key=lambda pair: distances.item(pair) * wounds[pair[1]]):
         bot, report = throwers[thrower], targets[target]
         if (report.enemy, bot.id) not in tried and (kind := _best_kind(bot, report)):
-            bot.give_order(
-                Throw(report.position, kind, reason="an enemy has stayed in one spot"), pinned=False
-            )
+            reason, timed = "an enemy has stayed in one spot", bot.may("timing_grenades")
+            bot.give_order(Throw(report.position, kind, reason=reason, timed=timed), pinned=False)
             tried |= {(report.enemy, bot.id): now + _AGAIN, (report.enemy, _ANYONE): now + _RETRY}
             return
 

@@ -84,7 +84,8 @@ def choose(bot: Bot, number: int, seen: Observations, row: int) -> None:
         bot.orders.throw = None
     elif effect and not asked and (kind := kind_held(bot, effect)):
         target = as_vec3(seen.places[row, ENEMY])
-        bot.give_order(Throw(target, kind, reason="its policy chose to"), pinned=False)
+        throw = Throw(target, kind, reason="its policy chose to", timed=bot.may("timing_grenades"))
+        bot.give_order(throw, pinned=False)
         board[NEXT_THROW] = bot.now + _BETWEEN_THROWS
     bot.alert()
 

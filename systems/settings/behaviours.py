@@ -107,6 +107,8 @@ Behaviour: TypeAlias = Literal[
     "making_way",
     "attacking_in_waves",
     "playing_missions",
+    "following_through",
+    "timing_grenades",
 ]
 
 # What makes bots hold and move as players do. The bench plays them against a team without these.

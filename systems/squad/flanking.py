@@ -8,7 +8,7 @@ from defilade.engine.behaviour import FAILURE, RUNNING, SUCCESS, Action, Status,
 from defilade.engine.vectors import raised, turn, yaw_towards
 from defilade.systems.bot import Bot
 from defilade.systems.squad.forming import fill_roles
-from defilade.systems.squad.front import is_a_stand_off, needs_every_gun
+from defilade.systems.squad.front import is_a_stand_off, is_an_even_fight
 from defilade.systems.squad.signals import FlankGo, FlankReady
 from defilade.systems.squad.squad import Squad
 from defilade.systems.squad.state import Plan, Target, squads_of
@@ -34,13 +34,18 @@ def is_worth_a_plan(squad: Squad) -> bool:
         return False
     if not target.briefed:
         settled = squad.now - target.since >= tuning.settled and squad.silence < tuning.suppress_for
-        is_outgunned = state.enemies > (len(state.fit) if is_a_stand_off(squad) else len(squad.members) / 2)
-        if not settled or target.error > _VAGUEST or is_outgunned or needs_every_gun(squad):
+        if not settled or target.error > _VAGUEST or not _can_spare_flankers(squad):
             return False
     nearest, furthest = tuning.plan_range
     distances = [bot.distance_to(target.position) for bot in squad.members]
     in_range = nearest <= min(distances) and max(distances) <= furthest
     return in_range and len(squads_of(squad.side).planning) < _LONGEST_QUEUE
+
+
+def _can_spare_flankers(squad: Squad) -> bool:
+    if is_a_stand_off(squad):
+        return squad.enemies <= len(squad.state.fit)
+    return squad.enemies <= len(squad.members) / 2 and not is_an_even_fight(squad)
 
 
 def run_flank(squad: Squad) -> Status:

@@ -43,11 +43,10 @@ def is_a_stand_off(squad: Squad) -> bool:
     return squad.now - max(squads_of(side).scored_at, squad.state.met_at) > squad.tuning.stand_off
 
 
-def needs_every_gun(squad: Squad) -> bool:
-    """Where the dead come back from a base, a team spares no flankers until it is a bot up, or is stuck."""
+def is_an_even_fight(squad: Squad) -> bool:
+    """The dead soon come back from a base, so a lead of less than two to one does not last."""
     side = squad.side
-    is_even = bool(side.objective(Bases).places) and len(side.enemies_left) >= len(side.living)
-    return is_even and not is_a_stand_off(squad)
+    return bool(side.objective(Bases).places) and 2 * len(side.enemies_left) > len(side.living)
 
 
 def _walks_from_bases(squad: Squad) -> tuple[Floats, Floats] | None:

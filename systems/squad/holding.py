@@ -7,6 +7,7 @@ from defilade.engine.arrays import Vec3
 from defilade.engine.behaviour import RUNNING, Status, action
 from defilade.engine.vectors import point_along
 from defilade.systems.bot import Bot
+from defilade.systems.squad.front import is_an_even_fight
 from defilade.systems.squad.squad import Squad
 from defilade.systems.squad.state import Target
 
@@ -23,10 +24,11 @@ def hold(squad: Squad) -> Status:
         return RUNNING
     flankers = [order for _, order in squad.under(Flank) if not order.failed]
     reserved = tuple(place for order in flankers for place in (order.post, order.staging))
+    stays = bool(flankers) and plan.go_at == NEVER and is_an_even_fight(squad)
     for bot in squad.members:
         order = bot.order
         if not isinstance(order, Hold | Flank) or (isinstance(order, Flank) and order.failed):
-            place = _first_place(squad, bot, target)
+            place = bot.position if stays else _first_place(squad, bot, target)
             squad.order(bot, Hold(place, target.eye, reserved=reserved, exits=plan.exits))
     holders = squad.under(Hold)
     plan.stealthy = plan.stealthy and not any(bot.under_fire for bot in squad.members)
@@ -34,7 +36,8 @@ def hold(squad: Squad) -> Status:
     suppress = squad.may("suppressing") and squad.silence < squad.tuning.suppress_for
     for _, order in holders:
         order.eye, order.enemy, order.peek, order.suppress = target.eye, target.enemy, not lie_low, suppress
-    _bound(squad, holders, target)
+    if not stays:
+        _bound(squad, holders, target)
     return RUNNING
 
 

@@ -149,3 +149,18 @@ def test_one_who_sees_a_grenade_warns_one_who_cannot(scenario):
     s.eventually(lambda: unaware.mind.state == "dodge_grenade", within=2)
     s.eventually(lambda: s.events(Exploded), within=3)
     assert unaware.health.current == 100
+
+
+@pytest.mark.control({"red.without": "timing_grenades"})
+def test_a_grenade_that_flushes_an_enemy_out_bursts_as_it_comes_down(scenario):
+    level = yard().box("Low", (0, -10, 0), (12, 0.5, 1.2))
+    s = scenario(level, {"weapons.rifle.damage": 0, "squad.settled": 100, "blue.teamwork": False})
+    enemy = s.spawn("blue", at=(0, 8), facing=180, frozen="aim", invulnerable=True)
+    enemy.give_order(Move(enemy.position))
+    for x in (-3, 3):
+        s.spawn("red", at=(x, -11), facing=enemy)
+    s.eventually(lambda: flying(s), within=15)
+    grenade = flying(s)[0]
+    s.never(lambda: grenade.bounced, seconds=2.2)
+    s.eventually(lambda: s.events(Exploded), within=0.6)
+    assert math.dist(s.events(Exploded)[0].pos, (0, 8, 0)) < 2.5

@@ -148,6 +148,16 @@ def test_a_wounded_bot_falls_back_out_of_sight(scenario):
     s.eventually(lambda: wounded.distance_to(enemy.position) > 18 and not s.can_see(enemy, wounded), within=5)
 
 
+@pytest.mark.control({"squad.fall_back": 40})
+def test_a_bot_that_is_grazed_at_long_range_stays_in_the_fight(scenario):
+    level = yard().box("Low", (0, -17, 0), (16, 0.5, 1.2))
+    s = scenario(level, BLANKS | {"combat.heal_delay": 100, "squad.settled": 100})
+    enemy = s.spawn("blue", at=(0, 10), frozen=True)
+    s.spawn("red", at=(5, -18), facing=enemy)
+    wounded = s.spawn("red", at=(-3, -18), facing=enemy, health=70)
+    s.eventually(lambda: s.events(Shot, since=4, bot=wounded), within=9)
+
+
 @pytest.mark.control({"combat.heal_rate": 0.01})
 def test_a_wounded_bot_fights_on_where_nobody_heals(scenario, field):
     s = scenario(field, BLANKS | {"combat.heal_rate": 0, "squad.settled": 100})
