@@ -25,6 +25,7 @@ from defilade.systems.retake.spacing import others_are_not_at_their_starts
 _SPOT = Key[tuple[str, Vec3] | None]("@where to plant", None)
 _OUT_OF_EARSHOT = 45.0  # metres of walking from the site
 _WELL_WITHIN = 0.6  # of the radius within which the bomb may be planted
+_IN_A_RUSH = 0.8  # of the run speed, at least
 _NEARLY_DONE = 0.6  # seconds of planting that are worth finishing under fire
 
 
@@ -79,6 +80,14 @@ def plant(bot: Bot) -> Use:
         bot.call_out("planting", "Planting, cover me", SAY_AGAIN)
         return Use(bot.position, "on the site, with nobody to fight")
     return Use(spot[1], "it has the bomb", label="go_to_plant")
+
+
+def go_in_by_its_way(bot: Bot) -> Move | None:
+    """A rush does not string itself out, or the bomb would come long after the first of it."""
+    order = attacking.follow_order(bot)
+    if order and bot.side.blackboard[RUSHING]:
+        order.pace = max(order.pace, _IN_A_RUSH)
+    return order
 
 
 def cover_the_plant(bot: Bot) -> Move | None:
@@ -141,7 +150,7 @@ _go_for_the_plant = Sequence(
                 Sequence(has_the_bomb, must_plant_now, gives(plant_in_time)),
                 Sequence(is_armed, gives(attacking.close_in)),
                 Sequence(has_time_to_spare, others_are_not_at_their_starts, gives(wait, "wait_at_start")),
-                gives(attacking.follow_order),
+                gives(go_in_by_its_way, "follow_order"),
                 Sequence(has_the_bomb, gives(plant)),
                 gives(cover_the_plant),
             ),

@@ -13,7 +13,7 @@ from defilade.systems.brains.arming import choose_weapon
 from defilade.systems.brains.conditions import called_behind, can_hit
 from defilade.systems.brains.dodging import known_dangers
 from defilade.systems.combat.aim_controller import aim_at
-from defilade.systems.combat.fire_control import misjudge
+from defilade.systems.combat.fire_control import follow_through, misjudge
 from defilade.systems.combat.inventory import TOP_UP
 from defilade.systems.world.anatomy import CROUCHED_CHEST
 
@@ -60,10 +60,13 @@ def turn_from_a_flash(bot: Bot) -> Status:
 
 
 def _would_see(bot: Bot, point: Vec3, seconds: float) -> bool:
-    """From where it is, or standing where it will be by then."""
+    """From where it is, or standing where it will be by then, or where it is setting off for."""
     (x, y, z), (vx, vy, _) = bot.eye, bot.body.velocity
     later = (x + vx * seconds, y + vy * seconds, bot.position[2] + bot.standing_eye_height)
-    return bot.has_line((x, y, z), point) or bot.has_line(later, point)
+    eyes = [(x, y, z), later]
+    if bot.steering.progress == _MOVING:
+        eyes.append(raised(bot.steering.ahead, bot.standing_eye_height))
+    return any(bot.has_line(eye, point) for eye in eyes)
 
 
 @action
@@ -99,6 +102,18 @@ def aim_at_enemy(bot: Bot) -> Status:
     # The look was taken before this tick's movement.
     aim_at(bot, (x + vx * age, y + vy * age, z), tuning.flick_haste if flicking else 1.0, (vx, vy, 0.0))
     _engage(bot, enemy, bot.now >= contact.ready_at and can_hit(bot, contact))
+    return SUCCESS
+
+
+@action
+def finish_the_burst(bot: Bot) -> Status:
+    """An enemy that has fallen may not be dead, and one that has hidden may be hit through its cover."""
+    aim = bot.aim
+    is_firing = aim.burst_left and aim.engaged and not bot.mind.intent.hold_fire
+    if not (is_firing and bot.now - aim.time < follow_through(bot)):
+        return FAILURE
+    bot.mind.manner = "finishing its burst, to be sure of the enemy"
+    bot.alert()
     return SUCCESS
 
 
@@ -232,6 +247,8 @@ def keep_firing(bot: Bot) -> None:
         and not any(contact.velocity)
     ):
         aim_at_enemy.run(bot)
+    else:
+        aim.time = bot.now
     if not bot.weapon.loaded:
         choose_weapon.run(bot)
         bot.reload()
@@ -243,6 +260,7 @@ choose_aim: Node[Bot] = Selector(
     heed_a_warning,
     aim_at_enemy,
     suppress,
+    finish_the_burst,
     watch_as_told,
     watch_where_enemy_was,
     look_about,

@@ -8,6 +8,7 @@ from defilade.systems.combat.inventory import has_ammunition
 from defilade.systems.cover.choosing import can_take_cover
 
 _RECOVERING = Key("@recovering", False)
+_DUCKED = 0.8  # seconds out of sight for which an enemy is still in a duel
 
 
 @condition
@@ -89,6 +90,16 @@ def is_too_far(bot: Bot, enemy: Vec3) -> bool:
     reach = bot.gun.best_range * bot.settings.habits.duel_range
     is_challenged = bot.now - bot.nerves.shot_at < bot.settings.habits.given_away
     return bot.distance_to(enemy) > reach and not is_challenged and bot.may("picking_fights")
+
+
+def is_in_a_sudden_death_duel(bot: Bot) -> bool:
+    """Where one head shot kills, a duel is over before any cover is reached."""
+    contact, gun = bot.threat, bot.gun
+    if contact is None or gun.damage * gun.head_multiplier < bot.health.maximum:
+        return False
+    is_on = can_hit(bot, contact) if contact.visible else bot.now - contact.seen_at < _DUCKED
+    is_near = bot.distance_to(contact.position) < gun.best_range * bot.settings.habits.duel_range
+    return is_on and is_near and bot.may("standing_ground")
 
 
 def called_behind(bot: Bot, grace: float = 0.0) -> Contact | None:

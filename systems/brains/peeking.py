@@ -12,10 +12,11 @@ from defilade.engine.plain_data import saved_as
 from defilade.engine.vectors import flat_distance, raised, stepped, turn, yaw_towards, yaws_towards
 from defilade.systems.bot import Bot
 from defilade.systems.brains.conditions import is_wounded
-from defilade.systems.brains.scanning import danger_cells
+from defilade.systems.brains.scanning import attend_to, danger_cells
 from defilade.systems.brains.stealth import silent_pace
 from defilade.systems.brains.wariness import corner_being_sliced
 from defilade.systems.cover.places import by_chance, cells_as_candidates, distances, near, to_nearest
+from defilade.systems.knowledge.expecting import could_be_near
 from defilade.systems.knowledge.possible_positions import HORIZON, soonest_arrivals
 from defilade.systems.knowledge.terrain import Terrain
 
@@ -27,10 +28,10 @@ _SHORTEST = 0.7  # metres
 _FURTHEST = 40.0  # metres
 _TOO_NEAR = 4.0  # metres
 _LOOK = (0.2, 0.7)  # seconds that a slow peek stays out
-_SLOW = 0.55  # of a silent walk
+_SLOW = 0.8  # of a silent walk
 _INTERRUPTED = 0.5  # seconds
 _AT_A_CORNER = 4.5  # metres
-_CALM = 1.25  # times as long between peeks, with no enemy sure to be near
+_CALM = 1.1  # times as long between peeks, with no enemy sure to be near
 _RETRY = 0.3  # seconds
 
 
@@ -84,9 +85,11 @@ def peek_as_ordered(bot: Bot, order: Move) -> bool:
     if under_way is None and is_due and now >= board[_NEXT_PEEK] and _is_free(bot):
         board[_NEXT_PEEK], home = now + _RETRY, order.goal if is_there else bot.position
         ducks = is_there and order.tense and bot.random.random() < tuning.ducking
-        under_way = board[_PEEK] = (_duck(bot, home) if ducks else None) or _look(
-            bot, home, tuning.peek_reach if is_there else tuning.jiggle_reach - _PAST_THE_EDGE
-        )
+        reach = tuning.peek_reach if is_there else tuning.jiggle_reach - _PAST_THE_EDGE
+        under_way = (_duck(bot, home) if ducks else None) or _look(bot, home, reach)
+        if under_way is None and is_there and not ducks and could_be_near(bot, home, _FURTHEST):
+            under_way = _duck(bot, home)
+        board[_PEEK] = under_way
     if under_way:
         _make(bot, under_way)
     return under_way is not None
@@ -139,7 +142,7 @@ def _make(bot: Bot, peek: Peek) -> None:
     if NEVER < peek.turn_at <= bot.now:
         peek.legs, peek.turn_at = peek.legs - 1, NEVER
     bot.walk_to(_goal(peek), silent_pace(bot) * (1.0 if is_jiggle else _SLOW))
-    bot.watch(peek.mark)
+    attend_to(bot, peek.mark, bot.now + _INTERRUPTED)
     bot.mind.manner, peek.made_at = peek.why, bot.now
     if is_jiggle:
         bot.alert()

@@ -66,6 +66,12 @@ def look_as_ordered(bot: Bot, order: Order) -> None:
             _look_where_it_is_going(bot, order.goal)
 
 
+def attend_to(bot: Bot, point: Vec3, until: float) -> None:
+    """Watch it in place of the last danger cell, which the bot then does not swing back to."""
+    bot.watch(point)
+    bot.blackboard[ATTENTION] = Attention(point, until)
+
+
 def _look_where_it_is_going(bot: Bot, goal: Vec3) -> None:
     head = raised(goal, bot.standing_eye_height)
     if bot.distance_to(goal) > _TOO_NEAR and bot.has_line(bot.eye, head):

@@ -20,7 +20,14 @@ from defilade.engine.behaviour import (
 from defilade.engine.vectors import between, stepped, yaw_towards
 from defilade.systems.bot import Bot
 from defilade.systems.brains.brain import cover_queries
-from defilade.systems.brains.conditions import can_hit, declines, is_badly_hurt, must_reload, uses_cover
+from defilade.systems.brains.conditions import (
+    can_hit,
+    declines,
+    is_badly_hurt,
+    is_in_a_sudden_death_duel,
+    must_reload,
+    uses_cover,
+)
 from defilade.systems.brains.scanning import look_as_ordered
 from defilade.systems.cover import using
 from defilade.systems.cover.choosing import keep_or_find_cover, move_up, sees_cover_only
@@ -41,6 +48,8 @@ _HOLD_COURSE = 1.5  # metres of a way left, at which the bot chooses again
 @condition
 def wants_cover(bot: Bot) -> bool:
     held = bot.claim
+    if is_in_a_sudden_death_duel(bot) and not (held.arrived or must_reload(bot)):
+        return False
     if held.spot != NO_SPOT:
         tuning = bot.settings.habits if bot.order and bot.order.picks_fights else bot.settings.cover
         calm = bot.now - max(held.threatened_at, bot.weapon.ready_at) > tuning.linger
@@ -53,14 +62,10 @@ def wants_cover(bot: Bot) -> bool:
 
 
 def _stands_its_ground(bot: Bot) -> bool:
-    """With `stand_ground`, it keeps shooting unless cover is a step away. Where one head shot kills,
-    a duel is over before any cover is reached.
-    """
+    """With `stand_ground`, it keeps shooting unless cover is a step away."""
     contact, cover = bot.threat, bot.level.cover
     if contact is None or not can_hit(bot, contact) or declines(bot, contact):
         return False
-    if bot.gun.damage * bot.gun.head_multiplier >= bot.health.maximum and bot.may("standing_ground"):
-        return bot.distance_to(contact.position) < bot.gun.best_range * bot.settings.habits.duel_range
     if not (bot.order and bot.order.stand_ground):
         return False
     spots = cover.near(bot.position, _A_STEP)

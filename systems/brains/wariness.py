@@ -12,6 +12,7 @@ from defilade.engine.navigation.crowd import Progress
 from defilade.engine.plain_data import saved_as
 from defilade.engine.vectors import directions, flat_distance, stepped, turn, yaw_towards
 from defilade.systems.bot import Bot
+from defilade.systems.brains.scanning import attend_to
 from defilade.systems.brains.stealth import keep_quiet
 from defilade.systems.knowledge.expecting import could_be_near, remembers_enemy
 
@@ -63,7 +64,7 @@ def move_warily(bot: Bot) -> None:
     heading = yaw_towards(position, ahead)
     corner = _corner_to_slice(bot, heading)
     if corner.edge:
-        bot.watch(corner.edge)
+        attend_to(bot, corner.edge, corner.until)
         bot.mind.manner = "slicing a corner that an enemy could be behind"
     if bot.may("taking_own_line") and (veer := _veer(bot, heading, _corner_to_round(bot, heading, corner))):
         steering.veer = veer

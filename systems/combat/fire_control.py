@@ -12,6 +12,7 @@ from defilade.systems.bot import Bot
 _LEAST_TOLERANCE = 0.8  # degrees
 _IN_BURST = 2.5  # times the tolerance, once a burst has begun
 _LINE_WIDTH = 0.55  # metres beside the line of fire within which a friend is in the way
+_AFTER_A_HIT = 2.5  # times `aim.follow_through`, within which one burst runs on into the next
 _PLANT = 0.1  # seconds of standing that each wish to fire asks for
 
 
@@ -63,6 +64,8 @@ def _pull(bot: Bot, eye: Vec3, mark: Vec3, distance: float, miss: float, slip: f
             return False
         burst_left = _burst_length(bot, distance)
     aim.burst_left = burst_left = burst_left - 1
+    if not burst_left and distance <= tuning.burst_range and _is_hitting(bot):
+        aim.burst_left = burst_left = tuning.burst_rounds[1]
     if not burst_left:
         aim.next_pull = now + bot.random.uniform(*tuning.pause)
         aim.planted_until = now
@@ -70,6 +73,16 @@ def _pull(bot: Bot, eye: Vec3, mark: Vec3, distance: float, miss: float, slip: f
         aim.bursts += 1
         misjudge(bot)
     return True
+
+
+def follow_through(bot: Bot) -> float:
+    """Seconds for which it keeps the trigger down."""
+    return bot.settings.aim.follow_through * bot.may("following_through")
+
+
+def _is_hitting(bot: Bot) -> bool:
+    contact = bot.memory.contacts.get(bot.aim.target)
+    return contact is not None and bot.now - contact.harm_at < _AFTER_A_HIT * follow_through(bot)
 
 
 def _burst_length(bot: Bot, distance: float) -> int:

@@ -18,6 +18,7 @@ from defilade.systems.world.line_of_sight import every_pair
 
 _SPREAD = 14.5  # metres from a teammate, beyond which further is no better
 _LEASH = (15.0, 26.0)  # metres of walking from the site: for its first holder, and for the rest
+_KEEPING = 21.0  # metres, for the first who keeps a bomb, as a defuse is slower than a plant
 _FORWARD = 8.0  # metres before an entrance
 _ODD = 60.0  # degrees that an enemy must turn
 _CROSSING = 50.0  # degrees between two lines of fire
@@ -118,14 +119,30 @@ def near_enough_to_the_site(choice: AngleChoice, places: Candidates) -> Floats |
     if site is not choice.angles.lanes[-1].site:
         return 0.0
     anchors = (site.metres_to_bomb[tactical.cell_at(each.place)] for each in choice.held if each.place)
-    leash = _LEASH[any(metres <= _LEASH[0] for metres in anchors)]
+    first = _KEEPING if _bomb_to_keep(choice) else _LEASH[0]
+    leash = _LEASH[1] if any(metres <= first for metres in anchors) else first
     return np.asarray(np.minimum(leash - site.metres_to_bomb[choice.angles.cell[places.ids]], 0))
 
 
 def clear_of_the_bomb(choice: AngleChoice, places: Candidates) -> Floats | float:
     """Once it is planted, the enemy's aim and its grenades go there first."""
-    bomb = choice.bot.side.objective(Bomb)
-    return np.minimum(distances(places, bomb.position), _LONG) if bomb.planted else 0.0
+    bomb = _bomb_to_keep(choice)
+    return np.minimum(distances(places, bomb), _LONG) if bomb else 0.0
+
+
+def near_enough_to_trade(choice: AngleChoice, places: Candidates) -> Floats | float:
+    """Less for each metre too far from those who hold the same site, who could be picked off one by one."""
+    name = choice.angles.lanes[0].site.name
+    others = [each.place for each in choice.held if each.place and each.site == name]
+    return np.minimum(_SPREAD - to_nearest(places, others), 0) if others else 0.0
+
+
+def _bomb_to_keep(choice: AngleChoice) -> Vec3 | None:
+    """Where it is planted, or where the bot's own team is about to plant it."""
+    side, bomb = choice.bot.side, choice.bot.side.objective(Bomb)
+    if bomb.planted:
+        return bomb.position
+    return choice.angles.lanes[0].site.position if side.name == bomb.planters else None
 
 
 def forward(choice: AngleChoice, places: Candidates) -> Flags:
@@ -182,7 +199,8 @@ any_hold = PositionQuery(
         short_walk: 0.1,
         there_first: 0.35,
         near_enough_to_the_site: 1.2,
-        clear_of_the_bomb: 0.6,
+        clear_of_the_bomb: 0.9,
+        near_enough_to_trade: 0.7,
         by_chance: 6,
         hidden_from_known_enemies: 12,
     },

@@ -9,7 +9,7 @@ from defilade.components import NEVER, NO_SPOT, Move, Urgency
 from defilade.engine.behaviour import Key, action
 from defilade.engine.plain_data import saved_as
 from defilade.systems.bot import Bot
-from defilade.systems.brains.conditions import is_badly_hurt
+from defilade.systems.brains.conditions import is_badly_hurt, is_in_a_sudden_death_duel
 from defilade.systems.retake.assigning import walks_to_orders
 from defilade.systems.retake.assignments import ASSIGNMENT, Assignment, assign_approach, locate, walk_of
 from defilade.systems.retake.briefing import Briefing, cell_of, site_of
@@ -73,6 +73,8 @@ def _seconds_to_dead_ground(bot: Bot, assignment: Assignment) -> float:
     """Of running along its walk until no enemy in sight sees it; 0 if one is near, or the run is long."""
     enemies = [each.position for each in bot.threats if each.visible]
     if not bot.may("crossing_open_ground") or min(map(bot.distance_to, enemies)) < _FAR * bot.gun.best_range:
+        return 0.0
+    if is_in_a_sudden_death_duel(bot):
         return 0.0
     walk = walk_of(bot, assignment)
     metres = assignment.remaining - walk.remaining[: walk.entry + 1]

@@ -1,6 +1,8 @@
 """When an attacker waits, and how fast it goes. Every gap is measured along what remains of its walk."""
 
-from defilade.components import NOBODY
+import math
+
+from defilade.components import NOBODY, Bomb
 from defilade.engine.behaviour import condition
 from defilade.systems.bot import Bot
 from defilade.systems.retake.assigning import ALL_AT_START, DEFUSER, ENEMY_SEEN, HANGS_BACK, LAST_FROM_START
@@ -18,14 +20,16 @@ _EARLY = 6.0  # metres nearer to its start than the last, at which a first entry
 _APART = (13.0, 7.0)  # metres kept behind a teammate who shares its road: up to its start, and going in
 _HEELS = 4.0  # metres behind one on its own order at which it stands
 _CLEAR = 15.0  # metres
+_STANDS_WITHIN = 8.0  # metres from a teammate, at which a bot that makes room stands and does not dawdle
 _LEVEL = 1.5  # metres within which neither of two is ahead
 _LOOK_AHEAD = 12  # steps
 _CROWDED_START = 14.0  # metres short of its start within which a bot may stop behind others
 _NEIGHBOURS = 3
 _EASING = 2.5  # metres inside its gap over which a baiter slows to a stop
 _SLOWEST = 0.3  # of the run speed; a baiter that would go slower stands
+_DAWDLING = 3.0  # metres short of its start, beyond which a bot slows for a teammate and does not stand
 _OUT_OF_TOUCH = 1.8  # of the gap, beyond which a follower is not worth waiting for
-_DROPPING_BACK = 0.7  # of the pace of the one ahead
+_DROPPING_BACK = (0.7, 0.55)  # of the pace of the one ahead: on the way to plant, and to retake
 _CATCH_UP = 0.85  # of the gap, to which it must close before a waiting leader goes on
 
 
@@ -37,20 +41,26 @@ def pace_on_the_way(bot: Bot, assignment: Assignment) -> tuple[float, str]:
     is_early = (
         not board[ALL_AT_START] and 0 < own < board[LAST_FROM_START] - _EARLY and has_time_to_spare(bot)
     )
-    if is_early and bot.may("keeping_apart") and bot.threat is None and _is_in_anothers_way(bot, own):
-        return 0.0, ", letting one who has further to go get clear"
+    if is_early and bot.may("keeping_apart") and bot.threat is None and (mate := _mate_in_passing(bot, own)):
+        pace = 0.0 if bot.distance_to(mate.position) < _STANDS_WITHIN else _SLOWEST
+        return pace, ", letting one who has further to go get clear"
     if bot.may("keeping_apart") and (mate := _mate_just_ahead(bot, assignment, _APART[own <= 0])):
-        pace = max(mate.steering.pace * _DROPPING_BACK, _SLOWEST)
+        pace = max(mate.steering.pace * _DROPPING_BACK[bot.side.objective(Bomb).planted], _SLOWEST)
         return pace, ", dropping back so that one burst cannot take two"
+    if assignment.waiting and has_time_to_spare(bot):
+        return _SLOWEST, ", slowly, so that its follower catches up"
     if is_early and assignment.rank == 0 and not board[ENEMY_SEEN] and bot.may("entering_together"):
         return walk, ", walking because the others have further to go"
     return 1.0, ""
 
 
-def _is_in_anothers_way(bot: Bot, own: float) -> bool:
-    near = (mate for mate in bot.nearest_teammates(_NEIGHBOURS) if bot.distance_to(mate.position) < _CLEAR)
-    theirs = ((mate, _assignment_of(bot, mate.id)) for mate in near)
-    return any(each and not each.rank and metres_to_start(mate, each) > own + _LEVEL for mate, each in theirs)
+def _mate_in_passing(bot: Bot, own: float) -> Bot | None:
+    """A first entry close by, who has further to go."""
+    for mate in bot.nearest_teammates(_NEIGHBOURS):
+        theirs = _assignment_of(bot, mate.id) if bot.distance_to(mate.position) < _CLEAR else None
+        if theirs and not theirs.rank and metres_to_start(mate, theirs) > own + _LEVEL:
+            return mate
+    return None
 
 
 def _mate_just_ahead(bot: Bot, assignment: Assignment, apart: float) -> Bot | None:
@@ -151,12 +161,24 @@ def lurks(bot: Bot) -> bool:
 def is_too_far_ahead(bot: Bot) -> bool:
     assignment = bot.blackboard[ASSIGNMENT]
     behind = _assignment_of(bot, assignment.follower) if assignment and not assignment.entered else None
-    if assignment is None or behind is None or behind.entered or not bot.may("waiting_for_followers"):
+    if assignment is None:
+        return False
+    if behind is None or behind.entered or not bot.may("waiting_for_followers"):
+        assignment.waiting = False
         return False
     gap = bot.settings.retake.lead_gap * bot.shape.run_speed
     lead = behind.remaining - assignment.remaining
     assignment.waiting = gap * (_CATCH_UP if assignment.waiting else 1) < lead < gap * _OUT_OF_TOUCH
-    return assignment.waiting
+    return assignment.waiting and not _can_dawdle(bot, assignment, assignment.follower)
+
+
+def _can_dawdle(bot: Bot, assignment: Assignment, teammate: int) -> bool:
+    """With the site still far off and that teammate on the move, slowing down mends the gap as well."""
+    mate = bot.side.bot(teammate)
+    if mate is None or bot.distance_to(mate.position) < _STANDS_WITHIN:
+        return False
+    is_moving = math.hypot(*mate.body.velocity) > _SLOWEST * mate.shape.run_speed / 2
+    return is_moving and metres_to_start(bot, assignment) > _DAWDLING
 
 
 @condition
@@ -178,4 +200,5 @@ def following_pace(bot: Bot) -> float:
     if ahead.remaining - assignment.remaining > bot.settings.retake.lead_gap * bot.shape.run_speed:
         return 1.0  # its leader is too far behind to be let past
     gap = bot.settings.retake.bait_gap * bot.shape.run_speed
-    return min(max(1 + (assignment.remaining - ahead.remaining - gap) / _EASING, 0.0), 1.0)
+    slowest = _SLOWEST * _can_dawdle(bot, assignment, assignment.leader)
+    return min(max(1 + (assignment.remaining - ahead.remaining - gap) / _EASING, slowest), 1.0)

@@ -11,7 +11,7 @@ class HabitSettings:
     wounded: Share = 0.5  # of full health, below which a bot avoids a duel that it can put off
     duel_range: Positive = 2.1  # times its gun's best range, beyond which a bot with a job declines a duel
     linger: NonNegative = 0.5  # seconds that such a bot stays in cover after a fight
-    given_away: NonNegative = 3.0  # seconds after a fight for which there is no point in being quiet
+    given_away: NonNegative = 4.0  # seconds after a fight for which there is no point in being quiet
     line: tuple[Share, Share] = (0.2, 0.8)  # of the way across a corridor; each bot keeps to a share between
     veer: Annotated[float, Limits(0, 40)] = 33.0  # degrees off its path at most; twice that at a corner
     berth: NonNegative = 3.0  # metres that it likes to keep from a corner that threatens it
@@ -23,10 +23,7 @@ class HabitSettings:
     peek_reach: Positive = 5.0  # metres that a bot steps aside to look round something
     jiggle_reach: NonNegative = 1.6  # metres; a shorter peek is made quickly, and more than once
     jiggles: tuple[PositiveCount, PositiveCount] = (1, 3)
-    between_peeks: tuple[NonNegative, NonNegative] = (
-        0.5,
-        1.8,
-    )  # seconds; a quarter longer before the plant
+    between_peeks: tuple[NonNegative, NonNegative] = (0.5, 1.8)  # seconds; a tenth longer before the plant
     between_corners: tuple[NonNegative, NonNegative] = (1.5, 3.5)  # seconds, for jiggles on the way
     ducking: Share = 0.7  # of a tense holder's peeks, which are in and out of the cover beside it
     stay: tuple[Positive, Positive] = (4.5, 10.0)  # seconds at a quiet hold, before a look at another way in

@@ -98,6 +98,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "retake.bait_gap": 1.9,
         "aim.spray_range": 20,
         "aim.burst_range": 35,
+        "aim.follow_through": 0.4,
         "aim.pause": (0.12, 0.3),
         "combat.suppression_error": 0.5,
         **{f"weapons.{name}": weapon for name, weapon in _WEAPONS.items()},

@@ -48,6 +48,7 @@ class AimSettings:
     point_blank: NonNegative = 4.0  # metres within which a bot shoots on the move
     steady_speed: Positive = 1.2  # m/s below which a bot counts as standing
     recoil_recovery: Positive = 0.3  # seconds for recoil to fall to a third
+    follow_through: NonNegative = 0.0  # seconds that a burst goes on after its target has fallen or hidden
 
 
 @dataclass(frozen=True, slots=True)

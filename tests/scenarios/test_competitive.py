@@ -118,3 +118,38 @@ def test_a_rifleman_aims_high(scenario):
     s.run(3)
     heights = [shot.end[2] for shot in s.events(Shot, bot=bot) if shot.victim]
     assert sum(heights) / len(heights) > 1.33
+
+
+@pytest.mark.control({"red.without": "following_through"})
+def test_a_burst_goes_on_for_a_moment_after_its_target_has_hidden(scenario):
+    level = Sketch().floor(30, 30).box("Wall", (4, 5), (4, 0.5, 3))
+    s = scenario(level, RULES)
+    bot = s.spawn("red", at=(0, -6), facing=0, frozen="movement", kind="rifleman")
+    enemy = s.spawn("blue", at=(0, 6), frozen=True, invulnerable=True)
+    began = s.eventually(lambda: s.events(Shot, bot=bot), within=2)
+    s.teleport(enemy, (5, 7))
+    s.run(1.5)
+    assert 0.25 < s.times(Shot)[-1] - began < 0.7
+
+
+@pytest.mark.control({"red.without": "following_through"})
+def test_there_is_no_pause_between_bursts_that_are_hitting(scenario):
+    s = scenario(YARD, RULES | {"weapons.rifle.damage": 1})
+    bot = s.spawn("red", at=(0, -11), facing=0, frozen="movement")
+    enemy = s.spawn("blue", at=(0, 11), frozen=True)
+    hit = s.eventually(lambda: s.events(Hurt, bot=enemy), within=4)
+    s.run(0.95)
+    assert len(s.events(Shot, since=hit, bot=bot)) >= 10
+
+
+@pytest.mark.control({"red.without": "standing_ground"})
+def test_a_bot_that_is_running_for_cover_turns_to_fight_once_it_sees_the_enemy(scenario):
+    level = Sketch().floor(40, 40).box("Wall", (-9, -6), (3, 0.5, 2.5))
+    s = scenario(level, RULES | {"red.kinds": "rifleman", "blue.kinds": "rifleman"})
+    bot = s.spawn("red", at=(0, -6), facing=180, invulnerable=True)
+    s.spawn("blue", at=(0, 10), facing=bot, frozen="movement", invulnerable=True)
+    with s.setting_up():
+        s.eventually(lambda: bot.threat and bot.threat.visible, within=3)
+    s.run(0.3)
+    s.never(lambda: bot.mind.state == "take_cover", seconds=1.5)
+    assert s.events(Shot, bot=bot)

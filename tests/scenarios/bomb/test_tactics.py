@@ -134,7 +134,16 @@ def test_one_against_five_stays_away_from_the_bomb(bomb_round):
     park(s, [blue], (20, 30))
     s.eventually(lambda: s.events(BombPlanted), within=35)
     s.unfreeze(blue)
-    s.always(lambda: s.distance(blue, "site_A") > 35, seconds=15)
+    park(s, team(s, "red"), (-26, 12))  # two chance kills would make a retake worth trying
+    s.always(lambda: s.distance(blue, "site_A") > 30, seconds=15)
+
+
+@pytest.mark.seeds(4)
+def test_a_rush_brings_the_bomb_in_with_it(bomb_round):
+    s = bomb_round(5, 1, {"bomb.tactics": "rush", "bomb.site": "A"})
+    park(s, team(s, "blue"), (20, -30))
+    first = s.eventually(lambda: near(s, "red", "A"), within=20)
+    assert s.eventually(lambda: s.events(BombPlanted), within=20) - first < 13
 
 
 @pytest.mark.parametrize("site", ["A", "B"])

@@ -3,8 +3,10 @@
 import pytest
 
 from defilade.components import Bomb
+from defilade.systems.retake.briefing import Briefing
 from defilade.systems.retake.signals import BombDefused
 from defilade.systems.signals import Spotted
+from defilade.tools.testing import Sketch
 
 pytestmark = pytest.mark.seeds(2)
 RUN_SPEED = 5.0
@@ -90,6 +92,18 @@ def test_a_leader_that_is_too_far_ahead_waits(retake):
     assert 2.8 < (north(pusher) - north(baiter)) / RUN_SPEED < 3.7
     s.unfreeze(baiter)
     s.eventually(lambda: s.region_of(pusher) == "Hall", within=5)
+
+
+@pytest.mark.control({"red.without": "waiting_for_followers"})
+def test_a_leader_slows_and_does_not_stand_for_a_follower_that_is_coming(scenario):
+    level = Sketch().floor(12, 130).marker("site_A", (0, 55)).marker("spawn_red", (0, -60))
+    s = scenario(level, {"mode": "retake", "retake.clock": 90, "retake.site": "A"})
+    order = s.match.arena.sides[0].briefing(Briefing).site("A").orders[0].name
+    s.spawn("blue", at=(0, 60), frozen=True)
+    leader, follower = (s.spawn("red", at=(0, y), order=order, role="pusher") for y in (-35, -60))
+    s.run(0.7)
+    s.always(lambda: 1 < leader.body.velocity[1] < 2, seconds=1.5)
+    s.eventually(lambda: s.distance(leader, follower) < 16, within=2)
 
 
 @pytest.mark.control({"red.without": "lurking"})
