@@ -84,8 +84,8 @@ def choose(bot: Bot, number: int, seen: Observations, row: int) -> None:
         bot.orders.throw = None
     elif effect and not asked and (kind := kind_held(bot, effect)):
         target = as_vec3(seen.places[row, ENEMY])
-        throw = Throw(target, kind, reason="its policy chose to", timed=bot.may("timing_grenades"))
-        bot.give_order(throw, pinned=False)
+        order = Throw(target, kind, reason="its policy chose to", timed=bot.may("timing_grenades"))
+        bot.give_order(order, pinned=False)
         board[NEXT_THROW] = bot.now + _BETWEEN_THROWS
     bot.alert()
 
