@@ -21,7 +21,7 @@ _LEG_TIME = 0.6  # seconds between looks for a way back
 _STALEST = 5.0  # seconds for which an enemy's last place is kept away from
 _MOST_AVOIDED = 4  # enemies, nearest first
 _SETTLED = 0.75  # of `squad.fall_back`: how near an enemy must be to move a bot that has chosen its cover
-_REACH = 1.1  # of it: and to make one drop out of a fight
+_REACH = 1.1  # of `squad.fall_back`: how near an enemy must be to make a hurt bot drop out of a fight
 _THERE = 0.5  # metres
 _PAST = 3.0  # metres beyond a corner at which it is watched
 

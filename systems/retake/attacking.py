@@ -26,7 +26,7 @@ from defilade.systems.retake.planning.plan import STRIDE
 _WORTH_A_DETOUR = 25.0  # metres from a reported enemy; a bot keeps to its way past one that is further
 _NEARLY_DONE = 0.8  # seconds of defusing that are worth finishing under fire
 _SET_UP = 45.0  # metres from a planted bomb within which any corner may be held
-_OUT_OF_EARSHOT = 52.0  # metres from it, beyond which those who keep it would not hear a run
+_UNHEARD_BY_HOLDERS = 52.0  # metres of walking from a planted bomb, beyond which an attacker runs
 _NEAREST_POSTS = 6  # of the best, among which a guard takes the nearest
 
 
@@ -155,7 +155,7 @@ def mind_the_clock(bot: Bot) -> None:
     if bot.side.objective(Bomb).planted:
         metres = metres_to_bomb(bot)
         order.tense = not order.urgency and metres < _SET_UP
-        order.loud = metres > _OUT_OF_EARSHOT and bot.threat is None
+        order.loud = metres > _UNHEARD_BY_HOLDERS and bot.threat is None
 
 
 wait_for_the_team = Sequence(
