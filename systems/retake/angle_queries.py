@@ -200,7 +200,7 @@ any_hold = PositionQuery(
         there_first: 0.35,
         near_enough_to_the_site: 1.2,
         clear_of_the_bomb: 0.9,
-        near_enough_to_trade: 0.7,
+        near_enough_to_trade: 0.4,
         by_chance: 6,
         hidden_from_known_enemies: 12,
     },
