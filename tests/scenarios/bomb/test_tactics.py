@@ -131,11 +131,12 @@ def test_blue_does_not_rotate_on_enemies_that_nobody_has_sensed(bomb_round):
 def test_one_against_five_stays_away_from_the_bomb(bomb_round):
     s = bomb_round(5, 1, {"bomb.tactics": "rush", "bomb.site": "A"})
     (blue,) = team(s, "blue")
-    park(s, [blue], (20, 30))
+    park(s, [blue], (25, 9))  # behind a shed, so that it has fought nobody
     s.eventually(lambda: s.events(BombPlanted), within=35)
+    park(s, team(s, "red"), (-26, 18))  # two chance kills would make a retake worth trying
+    s.teleport(blue, (20, 30))
     s.unfreeze(blue)
-    park(s, team(s, "red"), (-26, 12))  # two chance kills would make a retake worth trying
-    s.always(lambda: s.distance(blue, "site_A") > 30, seconds=15)
+    s.always(lambda: s.distance(blue, "site_A") > 35, seconds=15)
 
 
 @pytest.mark.seeds(4)
