@@ -7,7 +7,7 @@ import numpy as np
 from defilade.components import NO_SPOT, Aim, Controls, CoverClaim, Health, Restraints, Steering, Transform
 from defilade.engine.physics import Layer
 from defilade.systems import Match
-from defilade.systems.signals import Died, Retried, Spawned
+from defilade.systems.signals import Died, Hurt, Retried, Spawned
 
 _FINITE = (
     Transform.position,
@@ -52,13 +52,14 @@ class Inspector:
                 f"{each.name} is not finite" for each in _FINITE if not np.isfinite(table[each]).all()
             )
             return
-        for signal in self.match.world.signals.delivered:
+        signals = self.match.world.signals.delivered
+        for signal in signals:
             if isinstance(signal, Retried):
                 self._retried_at = self.match.time
             elif (
                 isinstance(signal, Died)
                 and (bot := arena.bots.get(signal.bot or 0))
-                and bot.health.hurt_at < self.match.time
+                and not any(isinstance(each, Hurt) and each.bot == bot.id for each in signals)
             ):
                 yield f"{bot.name} fell out of the world"
         outside = np.abs(bodies.position - self._middle) > self._reach

@@ -10,6 +10,7 @@ from defilade.components import NO_SPOT, Health
 from defilade.engine.level import build_level
 from defilade.systems import Match
 from defilade.systems.modes.catalogue import MODES
+from defilade.systems.signals import Died
 from defilade.tools.cli.app import app
 from defilade.tools.soak.bouts import GENERATED, plan_bout, play_bout
 from defilade.tools.soak.growth import growth
@@ -40,6 +41,27 @@ def test_two_workers_share_a_soak_which_says_what_it_exercised():
     assert (bouts["bomb"], bouts["mission"], bouts["assault"], bouts["arcade"]) == (1, 1, 0, 2)
     assert events["doors opened"] and events["triggers"] and events["checkpoints"]
     assert events["ladders climbed"] + events["lifts boarded"]
+
+
+def test_a_fall_is_a_fault():
+    s = Scenario(Sketch().floor(20, 20))
+    bot, inspector, found = s.spawn("red", at=(0, 0), frozen=True), Inspector(s.match), []
+    bot.transform.position, bot.body.airborne = (0, 0, -2), True
+    while bot.alive and s.time < 20:
+        s.step()
+        found += inspector.faults()
+    assert "fell out of the world" in found[-1]
+
+
+def test_a_death_on_the_tick_that_a_new_round_begins_is_no_fall():
+    match = Match(build_level(Sketch().floor(30, 60).scene()), {"mode": "assault", "round_break": 0.1})
+    inspector, deaths = Inspector(match), []
+    match.connect(Died, deaths.append)
+    for _ in match.play(1):
+        assert not list(inspector.faults())
+        if living := [bot for bot in match.bots if bot.alive]:
+            match.hurt(min(living, key=lambda bot: bot.team), 1000)
+    assert deaths
 
 
 def test_a_body_that_never_comes_down_is_a_fault():
