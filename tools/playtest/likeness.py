@@ -17,25 +17,25 @@ class Likeness:
     differences: tuple[tuple[str, str, str], ...]  # the measure, the bots' figure, and people's
 
 
-_TIME_TO_KILL = ("First hit to kill, 90th percentile", "Up to 1.4 s", "0.5 to 0.8 s")
+_TIME_TO_KILL = ("First hit to kill, 90th percentile", "Up to 1.0 s", "0.5 to 0.8 s")
 LIKENESS = {
     "bomb": Likeness(
         27,
-        (21, 21, 19, 21),
+        (23, 23, 20, 20),
         (
-            ("Retakers standing still, in a bomb round", "26 to 27%", "16 to 17%"),
-            ("Shots that hit after the plant, in a bomb round", "26 to 37%", "21%"),
+            ("Retakers standing still, in a bomb round", "23%", "16 to 17%"),
+            ("Range of a kill after the plant, in a bomb round", "11 m", "15 to 16 m"),
             _TIME_TO_KILL,
         ),
     ),
     "retake": Likeness(
         14,
-        (13, 12, 12, 11),
+        (13, 13, 11, 11),
         (
             _TIME_TO_KILL,
             (
                 "View against movement, in a retake that begins with a run from the spawns",
-                "25 to 26°",
+                "25 to 27°",
                 "59 to 61°",
             ),
         ),
