@@ -86,10 +86,13 @@ def declines(bot: Bot, contact: Contact | None) -> bool:
     )
 
 
+def _duel_range(bot: Bot) -> float:
+    return bot.gun.best_range * bot.settings.habits.duel_range
+
+
 def is_too_far(bot: Bot, enemy: Vec3) -> bool:
-    reach = bot.gun.best_range * bot.settings.habits.duel_range
     is_challenged = bot.now - bot.nerves.shot_at < bot.settings.habits.given_away
-    return bot.distance_to(enemy) > reach and not is_challenged and bot.may("picking_fights")
+    return bot.distance_to(enemy) > _duel_range(bot) and not is_challenged and bot.may("picking_fights")
 
 
 def is_in_a_sudden_death_duel(bot: Bot) -> bool:
@@ -98,8 +101,7 @@ def is_in_a_sudden_death_duel(bot: Bot) -> bool:
     if contact is None or gun.damage * gun.head_multiplier < bot.health.maximum:
         return False
     is_on = can_hit(bot, contact) if contact.visible else bot.now - contact.seen_at < _DUCKED
-    is_near = bot.distance_to(contact.position) < gun.best_range * bot.settings.habits.duel_range
-    return is_on and is_near and bot.may("standing_ground")
+    return is_on and bot.distance_to(contact.position) < _duel_range(bot) and bot.may("standing_ground")
 
 
 def called_behind(bot: Bot, grace: float = 0.0) -> Contact | None:
